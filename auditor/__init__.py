@@ -1,0 +1,1 @@
+"""laraudit: a static auditor for Laravel rate limits and proxy trust."""

@@ -1,0 +1,1 @@
+"""One run: settings, apps times environments, rules, merged findings."""

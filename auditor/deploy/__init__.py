@@ -1,0 +1,1 @@
+"""What stands around the app: env files, Compose and web-server config."""

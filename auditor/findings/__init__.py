@@ -1,0 +1,1 @@
+"""Findings, and what users do with them: accept, suppress, fix."""

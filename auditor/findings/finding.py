@@ -1,0 +1,44 @@
+"""What a rule reports."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from auditor.model.witness import Step
+from auditor.source.span import Span
+
+
+class Severity(IntEnum):
+    NOTE = 1
+    WARNING = 2
+    ERROR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Label(Struct, frozen=True):
+    at: Span
+    message: str
+
+
+class Edit(Struct, frozen=True):
+    """Replace exactly these bytes. An empty span inserts."""
+
+    at: Span
+    text: str
+
+
+class Finding(Struct, frozen=True):
+    """`subject` says what this is about in terms that survive moved lines and reformatting; it feeds the fingerprint."""
+
+    subject: str
+    message: str  # what happens, with numbers
+    advice: str  # what to write instead
+    primary: Label
+    related: tuple[Label, ...] = ()
+    severity: Severity = Severity.WARNING
+    witness: tuple[Step, ...] = ()
+    fix: tuple[Edit, ...] = ()
+    counter: str | None = None  # id of the shared counter, by which reports group findings
+    rule: str = ""  # filled in by the run

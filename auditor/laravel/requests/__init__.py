@@ -1,0 +1,1 @@
+"""Runs limiters, middleware and actions against a symbolic request."""

@@ -1,0 +1,1 @@
+"""The router: declaring routes and resolving their middleware."""

@@ -1,0 +1,1 @@
+"""Laravel's general helpers: strings, arrays, collections and files."""

@@ -1,0 +1,52 @@
+"""Everything that one boot found out."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from auditor.model.effects import AddressOverwrite
+from auditor.model.limiters import Limiter
+from auditor.model.proxies import Proxies
+from auditor.model.release import Release
+from auditor.model.routes import DroppedThrottle, IdleRemoval, Route, Throttle
+from auditor.source.span import Span
+
+
+class Layout(Enum):
+    KERNEL = "kernel"  # app/Http/Kernel.php and providers
+    BUILDER = "builder"  # Application::configure
+    LUMEN = "lumen"
+
+
+class BlindSpot(Struct, frozen=True):
+    """Something unread that could hide a route, a throttle or a proxy setting."""
+
+    at: Span
+    reason: str
+    fatal: bool = False  # start-up code is broken, so the audit is incomplete and exits 2
+
+
+class Store(Struct, frozen=True):
+    """The cache store that holds the counters."""
+
+    driver: str | None  # None when it is not known
+    at: Span  # the config entry that chooses it, else the app's bootstrap file
+    origin: tuple[Span, ...] = ()  # from the env or Compose line, if any, to the config entry
+    sqlite: bool = False  # a database store in a local file
+
+
+class Application(Struct, frozen=True):
+    root: str  # tree path of the app's folder
+    release: Release
+    layout: Layout
+    app_env: str | None
+    routes: tuple[Route, ...]
+    limiters: dict[str, Limiter]
+    proxies: Proxies
+    store: Store
+    global_throttles: tuple[Throttle, ...] = ()
+    all_limiters_known: bool = True  # False when code that we could not read may define more
+    dropped: tuple[DroppedThrottle, ...] = ()
+    idle_removals: tuple[IdleRemoval, ...] = ()
+    address_overwrites: tuple[AddressOverwrite, ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()

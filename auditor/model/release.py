@@ -1,0 +1,62 @@
+"""Which Laravel an app runs on, and the one table of what differs between releases."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+Version = tuple[int, int, int]
+NEWEST: Version = (999, 0, 0)
+
+
+class Trait(Enum):
+    """A behaviour that only some releases have: its description, then the versions that switch it on, off, on..."""
+
+    SHARED_COUNTER = "plain throttles share one counter", (5, 5, 0)
+    GUEST_AND_USER_LIMITS = "a limit can be written guest|user", (5, 5, 0)
+    USER_ATTRIBUTE_LIMIT = "a limit can name an attribute of the user", (5, 6, 0)
+    THROTTLE_PREFIX = "a third parameter prefixes the key", (6, 0, 0)
+    NAMED_LIMITERS = "RateLimiter::for exists", (8, 0, 0)
+    MISSING_LIMITER_THROWS = "an undefined limiter gives a 500", (11, 3, 0)
+    PER_MINUTE_TAKES_WINDOW = "Limit::perMinute reads its second argument", (11, 4, 0)
+    EQUAL_KEYS_COLLIDE = "limits with one key share a counter", (8, 0, 0), (11, 29, 0)
+    EQUAL_KEYS_POOL_CLIENTS = "limits with one key lose it, so all clients share them", (11, 29, 0), (11, 35, 0)
+    CHECKS_LIMITS_BEFORE_CHARGING = "a list of limits is charged only if all allow the request", (13, 0, 0)
+    REDIS_COUNTS_REFUSED = "the Redis throttle counts refused requests", (5, 5, 0), (12, 54, 0)
+    LIMITER_STORE = "cache.limiter chooses the store", (8, 56, 0)
+
+    MIDDLEWARE_PRIORITY = "middleware is sorted by a priority list", (5, 3, 0)
+    PRIORITY_BY_INTERFACE = "an interface can stand in the priority list", (6, 0, 0)
+    PRIORITY_BY_PARENT = "a subclass takes its parent's priority", (8, 72, 0), (8, 73, 1), (10, 10, 0)
+    SLIM_SKELETON = "the framework has default config, aliases and groups", (11, 0, 0)
+
+    TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)
+    COMBINED_HEADER_MASK = "a combined header mask is honoured", (10, 17, 0)
+    DEFAULT_TRUSTS_PREFIX = "the default mask has X-Forwarded-Prefix", (11, 22, 0)
+    WILDCARD_TRUSTS_EVERY_HOP = "* trusts every address, not only the caller", (13, 20, 0)
+    HOST_SUFFIX_TRUST = (
+        "a Forge or Vapor host name switches on *",
+        *((9, 52, 21), (10, 0, 0), (10, 49, 1), (11, 0, 0), (11, 45, 2), (12, 0, 0), (12, 22, 0)),
+    )
+    CLOUD_VARIABLE_TRUST = (
+        "LARAVEL_CLOUD=1 switches on *",
+        *((8, 83, 29), (9, 0, 0), (9, 52, 18), (10, 0, 0), (10, 48, 24), (11, 0, 0), (11, 33, 1)),
+    )
+
+
+class Release(Struct, frozen=True):
+    """The locked version, or the inclusive range that composer.json allows. `text` is what users are shown."""
+
+    lowest: Version
+    highest: Version
+    text: str
+
+    def has(self, trait: Trait) -> bool | None:
+        """None when the range spans a change, so that both outcomes are possible."""
+        switches = trait.value[1:]
+        if any(self.lowest < switch <= self.highest for switch in switches):
+            return None
+        return self.newest_has(trait)
+
+    def newest_has(self, trait: Trait) -> bool:
+        """What holds on the release that `composer install` would pick."""
+        return sum(switch <= self.highest for switch in trait.value[1:]) % 2 == 1

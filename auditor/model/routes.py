@@ -1,0 +1,74 @@
+"""Routes and the throttles that they run."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from auditor.model.keys import Key
+from auditor.source.span import Span
+
+
+class Override(Struct, frozen=True):
+    """What a throttle subclass does otherwise than its parent. None is "as the parent does"."""
+
+    guest_key: Key | None = None
+    user_key: Key | None = None
+    attempts: int | None = None
+    unreadable: bool = False  # reported as a blind spot; nothing may be concluded about its counter
+
+
+class Throttle(Struct, frozen=True):
+    """ThrottleRequests or a subclass, at one place in one route's stack."""
+
+    middleware: str  # the class
+    parameters: str  # as Laravel receives them: "60,1", "api" or ""
+    at: Span  # the declaration to edit
+    literal: str | None = None  # the text, when `at` is exactly one quoted PHP string that spells all of it
+    origin: tuple[Span, ...] = ()  # env lines and config entries that fed the parameters
+    package: str | None = None  # set when a package declares it; `at` is then the nearest line that the user owns
+    bare: bool = False  # no colon: `throttle` means 60,1 while `throttle:` names a limiter
+    readable: bool = True  # False when the parameters have a hole, which is reported as a blind spot
+    redis: bool = False  # counts in Redis itself, apart from the cache store
+    guests: bool = True  # a request can get here with no user known
+    users: bool = True  # a request can get here with its user known
+    conditional: bool = False
+    override: Override | None = None
+
+
+class Route(Struct, frozen=True):
+    methods: tuple[str, ...]
+    domain: str | None
+    uri: str  # as Route::uri() gives it
+    name: str | None
+    at: Span
+    middleware: tuple[str, ...] = ()  # resolved, in execution order
+    throttles: tuple[Throttle, ...] = ()  # outermost first
+    action: str = "Closure"
+    origin: str = "app"  # "app", "framework" or a package's name
+    conditional: bool = False
+    guests: bool = True  # guests reach the action
+    used: bool = True  # False for a package's route that nothing in the app leads to
+
+
+class Loss(Enum):
+    REGISTRAR = "a later middleware() call on the same group replaces it"
+    ROUTE = "a later route with the same method and path replaces its route"
+    GROUP = "its middleware group is defined again later"
+    TOO_LATE = "it is added inside an action, after the middleware has run"
+
+
+class DroppedThrottle(Struct, frozen=True):
+    """A throttle that is written and never runs."""
+
+    written: str
+    at: Span
+    loss: Loss
+    by: Span | None = None  # what replaces it
+
+
+class IdleRemoval(Struct, frozen=True):
+    """A withoutMiddleware entry that names a throttle and removes nothing from any route."""
+
+    written: str
+    at: Span
+    route: Route  # one route that it was meant for, preferably one that is still throttled

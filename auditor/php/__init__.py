@@ -1,0 +1,1 @@
+"""A partial evaluator for PHP. It knows nothing of Laravel."""

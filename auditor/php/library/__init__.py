@@ -1,0 +1,1 @@
+"""PHP's built-in functions and classes."""

@@ -1,0 +1,117 @@
+"""The audited folder. Nothing outside it is read, and nothing in it is read twice."""
+
+import os
+import posixpath
+import stat
+from collections.abc import Mapping
+
+from auditor.errors import AuditError
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+
+
+class Unreadable(AuditError):
+    """A file is there, or should be, and its bytes cannot be had."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+        self.path = path
+        self.cause = cause
+
+
+class Tree:
+    """Paths are normalised, relative to `root` and use `/`; the root itself is the empty string.
+
+    `overlay` holds files that stand in for those on disk. With `committed`, no other file exists.
+    """
+
+    def __init__(
+        self, root: str, overlay: Mapping[str, bytes] | None = None, committed: frozenset[str] | None = None
+    ) -> None:
+        self.root = os.path.realpath(root)
+        self.committed = committed
+        self._contents = dict(overlay or {})
+        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+
+    def read(self, path: str) -> bytes:
+        if (content := self._contents.get(path)) is None:
+            content = self._contents[path] = self._read_from_disk(path)
+        return content
+
+    def is_file(self, path: str) -> bool:
+        """Whether anything but a folder has this name. Reading it can still fail."""
+        return path in self._contents or (self._entry(path) is not None and not self.is_dir(path))
+
+    def is_dir(self, path: str) -> bool:
+        if not path:
+            return True
+        entry = self._entry(path)
+        try:
+            return entry is not None and entry.is_dir()
+        except OSError:
+            return False
+
+    def names(self, folder: str) -> list[str]:
+        """What a folder holds, sorted; nothing if there is no such folder."""
+        return sorted(name for name in self._listing(folder) if self._entry(join(folder, name)) is not None)
+
+    def is_link(self, path: str) -> bool:
+        entry = self._entry(path)
+        return entry is not None and entry.is_symlink()
+
+    def _entry(self, path: str) -> os.DirEntry[str] | None:
+        folder, _, name = path.rpartition("/")
+        entry = self._listing(folder).get(name)
+        if entry is None or self.committed is None or path in self.committed:
+            return entry
+        return entry if entry.is_dir(follow_symlinks=False) or self._real_path(path) in self.committed else None
+
+    def _listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        if (listing := self._listings.get(folder)) is None:
+            listing = self._listings[folder] = self._scan(folder)
+        return listing
+
+    def _scan(self, folder: str) -> dict[str, os.DirEntry[str]]:
+        if not self.is_dir(folder):
+            return {}
+        self._refuse_escape(folder)
+        try:
+            with os.scandir(os.path.join(self.root, folder)) as entries:
+                return {entry.name: entry for entry in entries}
+        except OSError as error:
+            raise Unreadable(folder or ".", error.strerror or "cannot be listed") from error
+
+    def _read_from_disk(self, path: str) -> bytes:
+        if self._entry(path) is None:
+            raise Unreadable(path, "no such file")
+        self._refuse_escape(path)
+        return read_file(os.path.join(self.root, path), shown_as=path)
+
+    def _refuse_escape(self, path: str) -> None:
+        if self.is_link(path) and self._real_path(path) is None:
+            raise Unreadable(path, "is a link that leaves the audited folder")
+
+    def _real_path(self, path: str) -> str | None:
+        real = os.path.realpath(os.path.join(self.root, path))
+        inside = os.path.join(self.root, "")
+        return real.removeprefix(inside).replace(os.sep, "/") if (real + os.sep).startswith(inside) else None
+
+
+def read_file(location: str, shown_as: str) -> bytes:
+    """The bytes of a regular file of a sane size, anywhere on disk."""
+    try:
+        status = os.stat(location)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(shown_as, "is not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Unreadable(shown_as, f"is larger than {MAX_FILE_BYTES >> 20} MiB")
+        with open(location, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        raise Unreadable(shown_as, error.strerror or "cannot be read") from error
+
+
+def join(folder: str, path: str) -> str:
+    """A normalised tree path. One that climbs out keeps its leading `..`, and so names nothing."""
+    joined = posixpath.normpath(f"{folder}/{path}" if folder else path.lstrip("/"))
+    return "" if joined == "." else joined

@@ -1,0 +1,1 @@
+"""One module per rule: model in, findings out. Installed as auditor.rules."""

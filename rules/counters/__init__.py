@@ -1,0 +1,1 @@
+"""Rules about plain throttles and the counters that they spend."""

@@ -1,0 +1,1 @@
+"""Rules about limiters that an app writes itself."""

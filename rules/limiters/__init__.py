@@ -1,0 +1,1 @@
+"""Rules about named limiters and what they leave unprotected."""

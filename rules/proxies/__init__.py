@@ -1,0 +1,1 @@
+"""Rules about whose word is taken for the client's address."""
