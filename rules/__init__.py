@@ -1,1 +1,1 @@
-"""One module per rule: model in, findings out. Installed as auditor.rules."""
+"""One module per rule, grouped by family. Importing this package loads none of them."""

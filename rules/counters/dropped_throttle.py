@@ -1,0 +1,75 @@
+r"""A throttle is written but never runs.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-770
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+The source shows a limit that no request ever meets. Laravel gives no error, so the routes look protected in review.
+
+## Why
+
+In four places Laravel replaces or ignores middleware where you might expect it to add:
+
+- `Route::middleware(a)->middleware(b)->group(...)` keeps only `b`. On a single route the calls add up.
+- A later route with the same method, domain and path replaces the earlier one, with its middleware.
+- A middleware group that is defined again loses its earlier members.
+- `$this->middleware(...)` inside an action runs after Laravel has gathered the route's middleware.
+
+## How to fix
+
+Pass all of a group's middleware in one call, and keep one definition of each route and group.
+
+Declare a controller's throttle on its route. It can also go in the constructor up to Laravel 10, and in the static
+`middleware()` method of `HasMiddleware` from Laravel 11.
+
+## Bad example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware('throttle:10,1,export')->middleware('auth')->group(function () {
+    Route::get('/export', fn () => 'report');
+});
+```
+
+## Good example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
+    Route::get('/export', fn () => 'report');
+});
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label
+from auditor.model.routes import Loss
+from auditor.model.site import Site
+
+_ADVICE = {
+    Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
+    Loss.ROUTE: "Delete one of the two routes, and keep the throttle on the one that stays.",
+    Loss.GROUP: "Define the group once, or add the throttle to its last definition.",
+    Loss.TOO_LATE: "Declare the throttle on the route.",
+}
+
+
+def check(site: Site) -> Iterator[Finding]:
+    for dropped in site.app.dropped:
+        yield Finding(
+            subject=f"{dropped.written} in {dropped.at.file} ({dropped.loss.name.lower()})",
+            message=f"{dropped.written} never runs: {dropped.loss.value}.",
+            advice=_ADVICE[dropped.loss],
+            primary=Label(dropped.at, "never runs"),
+            related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
+        )

@@ -1,0 +1,56 @@
+"""Manual pages, read from the rules' source so that showing one imports neither a rule nor the model.
+
+A page is a module's raw docstring, in Markdown: a one-line title, a paragraph of `Name: value` fields, then the
+sections in `SECTIONS`. In the two examples each fenced block is a whole file, named in backticks on a line above it,
+and laid over a stock app of the release in the field `Examples run on`.
+"""
+
+from typing import NamedTuple
+
+from .catalogue import families, source_file
+
+SECTIONS = ("What happens", "Why", "How to fix", "Bad example", "Good example")
+
+
+class Manual(NamedTuple):
+    id: str
+    family: str
+    title: str  # one sentence, without its full stop
+    severity: str  # the usual one: "note", "warning" or "error"
+    security_severity: float | None  # 0.1 to 10, as code scanning ranks alerts; None when no attacker gains
+    tags: tuple[str, ...]
+    example_release: str
+    body: str  # Markdown: every section, under `##` headings
+
+    @property
+    def sections(self) -> dict[str, str]:
+        """Markdown by heading."""
+        parts = (section.partition("\n") for section in f"\n{self.body}".split("\n## ")[1:])
+        return {heading: text.strip() for heading, _, text in parts}
+
+
+def all_manuals() -> dict[str, Manual]:
+    return {rule: _read(rule, family) for rule, family in families().items()}
+
+
+def manual(rule: str) -> Manual | None:
+    family = families().get(rule)
+    return None if family is None else _read(rule, family)
+
+
+def _read(rule: str, family: str) -> Manual:
+    with open(source_file(rule, family), encoding="utf-8") as file:
+        page = file.read().split('"""', 2)[1]
+    title, header, body = page.split("\n\n", 2)
+    fields = dict(line.split(": ", 1) for line in header.splitlines())
+    security_severity = fields.get("Security severity")
+    return Manual(
+        id=rule,
+        family=family,
+        title=title.removesuffix("."),
+        severity=fields["Severity"],
+        security_severity=None if security_severity is None else float(security_severity),
+        tags=tuple(fields["Tags"].split(", ")),
+        example_release=fields["Examples run on"].removeprefix("Laravel "),
+        body=body.strip(),
+    )

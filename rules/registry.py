@@ -1,0 +1,31 @@
+"""The rules, ready to run.
+
+A rule's module has its manual page as its docstring (see `manual.py`) and defines
+`check(site: Site) -> Iterator[Finding]`. If that reads `site.environment`, the module also sets
+`PER_ENVIRONMENT = True`; every other rule runs once for each distinct boot.
+"""
+
+import importlib
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from auditor.findings.finding import Finding
+from auditor.model.site import Site
+
+from .catalogue import families, module_name
+
+
+class Rule(Struct, frozen=True):
+    id: str
+    check: Callable[[Site], Iterable[Finding]]
+    per_environment: bool
+
+
+def all_rules() -> tuple[Rule, ...]:
+    return tuple(_load(rule, family) for rule, family in families().items())
+
+
+def _load(rule: str, family: str) -> Rule:
+    module = importlib.import_module(module_name(rule, family))
+    return Rule(rule, module.check, getattr(module, "PER_ENVIRONMENT", False))
