@@ -1,0 +1,24 @@
+<?php
+
+use Illuminate\Auth\GenericUser;
+use Illuminate\Contracts\Http\Kernel;
+use Illuminate\Foundation\Bootstrap\BootProviders;
+use Illuminate\Http\Request;
+
+require getcwd().'/vendor/autoload.php';
+
+/** Build the application in the working folder, and pass its answer to $deliver. */
+function judge_handle(Request $request, $user, callable $deliver): void
+{
+    $app = require getcwd().'/bootstrap/app.php';
+    if ($user !== null) {
+        $attributes = (is_array($user) ? $user : ['id' => $user]) + ['password' => '', 'remember_token' => ''];
+        $app->afterBootstrapping(BootProviders::class, function ($app) use ($attributes) {
+            $app['auth']->guard($attributes['guard'] ?? null)->setUser(new GenericUser($attributes));
+        });
+    }
+    $kernel = $app->make(Kernel::class);
+    $response = $kernel->handle($request);
+    $deliver($response);
+    $kernel->terminate($request, $response);
+}
