@@ -2,7 +2,10 @@
 
 from msgspec import Struct
 
+from auditor.model.way_in import RealAddress, WayIn
 from auditor.source.span import Span
+
+DEFAULTS = "defaults"
 
 
 class Variable(Struct, frozen=True):
@@ -11,8 +14,17 @@ class Variable(Struct, frozen=True):
     secret: bool = False  # the value must not reach any output
 
 
+class Replicas(Struct, frozen=True):
+    count: int = 1
+    at: Span | None = None  # the Compose line; None when the settings declare the count
+    shared: tuple[str, ...] = ()  # paths in the container that every replica mounts from one volume or folder
+
+
 class Environment(Struct, frozen=True):
-    name: str  # ".env.production", "compose.yaml:app" or "defaults"
+    name: str  # ".env.production", "compose.yaml:app" or DEFAULTS
     dotenv: dict[str, Variable] = {}  # Laravel loads these during the boot
     process: dict[str, Variable] = {}  # these are there from the start, and win
     complete: bool = True  # False when any other variable may be set too
+    ways_in: tuple[WayIn, ...] = ()  # none when the repository does not show what stands in front
+    replicas: Replicas = Replicas()
+    real_addresses: tuple[RealAddress, ...] = ()  # in the app's web-server config, on a known way in or not

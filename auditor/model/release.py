@@ -27,6 +27,8 @@ class Trait(Enum):
     MIDDLEWARE_PRIORITY = "middleware is sorted by a priority list", (5, 3, 0)
     PRIORITY_BY_INTERFACE = "an interface can stand in the priority list", (6, 0, 0)
     PRIORITY_BY_PARENT = "a subclass takes its parent's priority", (8, 72, 0), (8, 73, 1), (10, 10, 0)
+    DOTENV_3 = "phpdotenv 3 or later reads .env", (5, 8, 0)
+    DOTENV_4 = "phpdotenv 4 or later reads .env", (7, 0, 0)
     SLIM_SKELETON = "the framework has default config, aliases and groups", (11, 0, 0)
 
     TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)

@@ -1,0 +1,85 @@
+"""What a list of trusted proxies amounts to."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.model.addresses import Network, covers_everyone, crashes, networks
+from auditor.model.proxies import Proxies, Proxy, Trust
+
+CALLER = "REMOTE_ADDR"
+PRIVATE_KEYWORDS = ("PRIVATE_SUBNETS", "private_ranges")
+PRIVATE_RANGES = (
+    *("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "169.254.0.0/16", "0.0.0.0/8", "240.0.0.0/4"),
+    *("::1/128", "fc00::/7", "fe80::/10", "::ffff:0:0/96", "::/128"),
+)
+
+Summary = Literal["nobody", "listed", "everyone", "unknown"]
+
+
+class Entry(Struct, frozen=True):
+    proxy: Proxy
+    ranges: tuple[Network, ...]
+
+
+class Trusted(Struct, frozen=True):
+    trust: Trust
+    entries: tuple[Entry, ...]
+
+    @classmethod
+    def of(cls, trust: Trust, private_keywords: bool) -> "Trusted":
+        def ranges(text: str | None) -> tuple[Network, ...]:
+            if text is None or text == CALLER:
+                return ()
+            return networks(PRIVATE_RANGES if private_keywords and text in PRIVATE_KEYWORDS else (text,))
+
+        return cls(trust, tuple(Entry(proxy, ranges(proxy.text)) for proxy in trust.proxies))
+
+    @property
+    def ranges(self) -> tuple[Network, ...]:
+        return tuple(found for entry in self.entries for found in entry.ranges)
+
+    @property
+    def caller(self) -> bool:
+        """Whoever connects is trusted."""
+        return any(entry.proxy.text == CALLER for entry in self.entries)
+
+    @property
+    def every_hop(self) -> bool:
+        """Any address is trusted, wherever it stands in the chain."""
+        return covers_everyone(self.ranges)
+
+    @property
+    def everyone(self) -> bool:
+        return self.caller or self.every_hop
+
+    @property
+    def anyone(self) -> bool:
+        return self.caller or bool(self.ranges)
+
+    @property
+    def useless(self) -> tuple[Proxy, ...]:
+        """Entries that match no address, or crash. A blank one is how an empty variable splits, and is left out."""
+        return tuple(e.proxy for e in self.entries if not e.ranges and e.proxy.text not in (CALLER, ""))
+
+    @property
+    def crashing(self) -> tuple[Proxy, ...]:
+        return tuple(proxy for proxy in self.useless if crashes(proxy.text))
+
+    @property
+    def summary(self) -> Summary:
+        if self.everyone:
+            return "everyone"
+        if self.trust.unknown:
+            return "unknown"
+        return "listed" if self.anyone else "nobody"
+
+
+def trusted_lists(proxies: Proxies) -> tuple[Trusted, ...]:
+    return tuple(Trusted.of(trust, proxies.private_keywords) for trust in proxies.trusts)
+
+
+def proxy_trust(proxies: Proxies) -> Summary:
+    """Who is trusted, in one word. Branches that disagree make it unknown."""
+    summaries = {trusted.summary for trusted in trusted_lists(proxies)}
+    return summaries.pop() if len(summaries) == 1 else "unknown"

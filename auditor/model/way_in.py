@@ -1,0 +1,47 @@
+"""What a request passes through before it reaches PHP."""
+
+from enum import Enum
+
+from msgspec import Struct
+
+from auditor.source.span import Span
+
+
+class Handling(Enum):
+    """What a hop does with a forwarded header that its caller sent."""
+
+    APPEND = "appends to"
+    REPLACE = "replaces"
+    REMOVE = "removes"
+    PASS = "passes on"
+    UNKNOWN = "may pass on"
+
+
+class RealAddress(Struct, frozen=True):
+    """A web server swaps its caller's address for one from a header, as nginx's realip and Apache's remoteip do."""
+
+    header: str
+    sources: tuple[str, ...]  # the callers that it believes
+    at: Span
+    recursive: bool = False  # it reads on to the left for as long as the entries are sources too
+
+
+class Hop(Struct, frozen=True):
+    name: str  # "nginx", "Cloudflare"
+    at: Span | None = None  # the line that hands the request on; None when the settings declare the hop
+    forwarded_for: Handling = Handling.PASS
+    forwarded_host: Handling = Handling.PASS
+    forwarded_prefix: Handling = Handling.PASS
+    proxies: bool = True  # False for PHP's own web server, which hands over its caller's address as REMOTE_ADDR
+    addresses: tuple[str, ...] = ()  # the addresses or ranges that it may connect from; none if we cannot tell
+    believes: tuple[str, ...] = ()  # callers whose X-Forwarded-For it appends to, where it otherwise replaces it
+    real_address: RealAddress | None = None
+
+
+class WayIn(Struct, frozen=True):
+    """One path from outside to the app. With no hops, clients connect to the app itself."""
+
+    hops: tuple[Hop, ...] = ()  # outermost first
+    at: Span | None = None  # the published port, else the first line that shows this path
+    public: bool = True  # False when only the host or its networks can connect, so an unseen front may come first
+    gateways: tuple[str, ...] = ()  # ranges that hold the Docker gateway, from which some outside clients seem to come
