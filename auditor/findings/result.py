@@ -1,0 +1,68 @@
+"""The result of one run, as every format needs it."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.findings.finding import Finding, Severity
+from auditor.model.application import BlindSpot
+from auditor.model.site import Site
+from auditor.source.span import Span
+from auditor.source.tree import Tree
+
+if TYPE_CHECKING:
+    from rules.manual import Manual
+
+
+class Reported(Struct, frozen=True):
+    """A finding that is neither suppressed nor baselined, once for all the environments in which it holds."""
+
+    finding: Finding
+    fingerprint: str
+    environments: tuple[str, ...]
+    app: str = ""  # the root of its app
+
+
+class Notice(Struct, frozen=True):
+    """Something about the run and not about the app: a stale baseline entry, a rule that crashed."""
+
+    kind: str  # for machines, such as "stale-baseline"
+    message: str
+    at: Span | None = None
+    fatal: bool = False  # the audit is incomplete because of it
+
+
+class AuditedApp(Struct, frozen=True):
+    root: str
+    sites: tuple[Site, ...]  # one for each environment, never empty
+
+
+class Repository(Struct, frozen=True):
+    prefix: str = ""  # the tree's root as seen from the repository's root, with `/` between folders and none at the end
+    committed: frozenset[str] | None = None  # tree paths; None outside a repository, where every file counts
+
+
+class Result(Struct, frozen=True):
+    """`manuals` and `repository` cost time, so they are functions, which only some formats call."""
+
+    tree: Tree
+    apps: tuple[AuditedApp, ...]
+    findings: tuple[Reported, ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    suppressed: int = 0
+    baselined: int = 0
+    fail_on: Severity = Severity.WARNING
+    strict: bool = False  # any blind spot makes the audit incomplete
+    folder: str = ""  # the tree's root as seen from the working folder, so that a terminal's paths can be opened
+    manuals: "Callable[[], Mapping[str, Manual]]" = dict
+    repository: Callable[[], Repository] = Repository
+
+    @property
+    def blocking(self) -> list[Reported]:
+        return [reported for reported in self.findings if reported.finding.severity >= self.fail_on]
+
+    @property
+    def incomplete(self) -> bool:
+        return any(spot.fatal or self.strict for spot in self.blind_spots) or any(note.fatal for note in self.notices)

@@ -1,0 +1,83 @@
+"""Text for a terminal or a log, in which audited text can neither give orders nor hide.
+
+`--help` and `explain` load this module, so it imports nothing that click has not.
+"""
+
+import os
+import re
+from typing import NamedTuple, TextIO
+
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
+
+
+def visible(text: str) -> str:
+    """One line of text, with controls, direction marks and other invisible characters spelt out as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else _escape(character) for character in text)
+
+
+def _escape(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
+        return f"\\x{ord(character) & 0xFF:02x}"
+    return character.encode("unicode_escape").decode()
+
+
+def cells(text: str) -> int:
+    """How many columns printable text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    return sum(0 if category(each) in ("Mn", "Me") else 1 + (east_asian_width(each) in "WF") for each in text)
+
+
+class Terminal(NamedTuple):
+    """Where text goes. The default suits a file."""
+
+    colour: bool = False
+    width: int = 80
+    encoding: str = "utf-8"
+
+    @classmethod
+    def of(cls, stream: TextIO) -> "Terminal":
+        """Colour is for a terminal only; NO_COLOR and FORCE_COLOR overrule that."""
+        live = stream.isatty()
+        wanted = bool(os.environ.get("FORCE_COLOR")) or (live and os.environ.get("TERM") != "dumb")
+        try:
+            columns = os.get_terminal_size(stream.fileno()).columns if live else 0
+        except OSError:
+            columns = 0
+        width = min(max(columns or 80, 60), 110)
+        return cls(wanted and not os.environ.get("NO_COLOR"), width, stream.encoding or "utf-8")
+
+    def show(self, text: str) -> str:
+        """Audited text, safe to print and in characters that this terminal has."""
+        text = visible(text)
+        return text if text.isascii() else text.encode(self.encoding, "backslashreplace").decode(self.encoding)
+
+    def paint(self, shown: str, *styles: str) -> str:
+        if not (self.colour and shown and styles):
+            return shown
+        return f"\x1b[{';'.join(_STYLES[style] for style in styles)}m{shown}\x1b[0m"
+
+    def wrap(self, text: str, first: str = "", rest: str | None = None) -> list[str]:
+        """Audited text as safe lines, after the prefixes `first` and `rest`. A word is never broken."""
+        rest = " " * len(first) if rest is None else rest
+        lines, line, room = [], first, self.width - len(first)
+        separator = ""
+        for word in self.show(text).split(" "):
+            needed = len(separator) + cells(word)
+            if needed > room and separator:
+                lines.append(line)
+                line, room = rest + word, self.width - len(rest) - cells(word)
+            else:
+                line, room = line + separator + word, room - needed
+            separator = " "
+        return [*lines, line]
+
+    def encode(self, lines: list[str]) -> bytes:
+        """The finished text. CI runners obey `::` at the start of a line and `##[` anywhere, so those are escaped."""
+        text = "\n".join(lines).rstrip("\n") + "\n"
+        text = re.sub(r"(?m)^( *):(?=:)", r"\1\\x3a", text).replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")
+        return text.encode(self.encoding, "backslashreplace")
