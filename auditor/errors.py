@@ -3,3 +3,14 @@
 
 class AuditError(Exception):
     """Input that we cannot work with. The message is one line that names the file and the cause."""
+
+
+def describe_crash(error: Exception) -> str:
+    """A bug of ours, in one line. The exception's own text is left out, since it may quote a secret."""
+    place = ""
+    frame = error.__traceback__
+    while frame is not None:
+        if (module := frame.tb_frame.f_globals.get("__name__", "")).startswith("auditor."):
+            place = f" in {module}, line {frame.tb_lineno}"
+        frame = frame.tb_next
+    return f"internal error ({type(error).__name__}{place}); please report it"
