@@ -22,6 +22,8 @@ class Trait(Enum):
     EQUAL_KEYS_POOL_CLIENTS = "limits with one key lose it, so all clients share them", (11, 29, 0), (11, 35, 0)
     CHECKS_LIMITS_BEFORE_CHARGING = "a list of limits is charged only if all allow the request", (13, 0, 0)
     REDIS_COUNTS_REFUSED = "the Redis throttle counts refused requests", (5, 5, 0), (12, 54, 0)
+    REFUSAL_STARTS_LOCKOUT = "the first refusal starts a new window", (0, 0, 0), (5, 5, 0)
+    REMAINING_STOPS_AT_ZERO = "X-RateLimit-Remaining is never negative", (12, 40, 0)
     LIMITER_STORE = "cache.limiter chooses the store", (8, 56, 0)
 
     MIDDLEWARE_PRIORITY = "middleware is sorted by a priority list", (5, 3, 0)
