@@ -19,7 +19,7 @@ class Misreading(Enum):
     LIMITER_NOT_ALONE = auto()  # `api,1` or `a|b`: a name is looked up only when it is the whole text
     ATTRIBUTE_OF_GUEST = auto()  # `rate_limit,1` where there is no user to ask
     LIMIT_NOT_A_NUMBER = auto()  # `3:60`, or nothing at all
-    LIMIT_NOT_WHOLE = auto()  # `3.2`
+    LIMIT_NOT_WHOLE = auto()  # `3.2` alone, a full stop for the comma
     LIMIT_NOT_POSITIVE = auto()  # `0,1`
     WINDOW_NOT_A_NUMBER = auto()  # `3,1m`
     WINDOW_EMPTY = auto()  # `3,0`
@@ -55,7 +55,7 @@ def read_parameters(parameters: str, bare: bool, release: Release, has_user: boo
     if (number := _number(limit)) is not None:
         if number < 1:
             misreading = Misreading.LIMIT_NOT_POSITIVE
-        elif not number.is_integer():
+        elif limit == parameters and not number.is_integer():
             misreading = Misreading.LIMIT_NOT_WHOLE
     else:
         misreading = _not_a_number(limit, limit == parameters, release, has_user, limiters)
@@ -77,7 +77,7 @@ def _not_a_number(
     """None when the limit is a plausible attribute of the user."""
     if not alone and limit in limiters:
         return Misreading.LIMITER_NOT_ALONE
-    if not limit.strip() or re.match(rf"{_NUMBER}($|[^A-Za-z_-])", limit):
+    if not limit.strip() or re.match(rf"{_NUMBER}($|[^A-Za-z0-9_-])", limit):
         return Misreading.LIMIT_NOT_A_NUMBER
     if alone and release.newest_has(Trait.NAMED_LIMITERS):
         return Misreading.UNDEFINED_LIMITER

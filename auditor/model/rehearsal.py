@@ -1,5 +1,7 @@
 """Witnesses: request sequences whose statuses the simulator fills in."""
 
+from collections.abc import Iterable
+
 from auditor.model.counters import ENDLESS, Counters
 from auditor.model.gates import route_method
 from auditor.model.routes import Route
@@ -7,6 +9,15 @@ from auditor.model.simulator import Burst, Client, Simulator
 from auditor.model.witness import Step
 
 GUEST = Client()
+
+
+def simplest(routes: Iterable[Route]) -> Route:
+    """The route that is easiest to try by hand, and whose answers the fewest other throttles affect."""
+    return min(routes, key=_difficulty)
+
+
+def _difficulty(route: Route) -> tuple[int, ...]:
+    return not route.used, route.conditional, len(route.throttles), "{" in route.uri, "GET" not in route.methods
 
 
 class Rehearsal:
@@ -81,4 +92,5 @@ def _step(
         signed_in=client.signed_in,
         wait=wait,
         note=note,
+        node=client.node,
     )

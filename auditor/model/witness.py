@@ -16,3 +16,4 @@ class Step(Struct, frozen=True):
     signed_in: bool = False
     wait: int = 0  # seconds to let pass first
     note: str = ""  # what to notice
+    node: int = 1  # which replica the requests reach

@@ -1,0 +1,32 @@
+"""How findings name a written throttle and the routes that it covers."""
+
+from collections.abc import Sequence
+
+from auditor.findings.finding import Label
+from auditor.model.gates import route_title
+from auditor.model.rates import plural
+from auditor.model.routes import Route, Throttle
+
+
+def written(throttle: Throttle) -> str:
+    return "throttle" if throttle.bare else f"throttle:{throttle.parameters}"
+
+
+def subject(throttle: Throttle, routes: Sequence[Route]) -> str:
+    """Holds no value from the environment, and stays the same when a group gains a route."""
+    where = route_title(routes[0]) if len(routes) == 1 else "a group"
+    return f"{throttle.literal or throttle.package or 'a throttle'} on {where}"
+
+
+def coverage(example: Route, routes: Sequence[Route]) -> str:
+    """For example "GET /a" or "GET /a (with 3 more routes)"."""
+    others = len(routes) - 1
+    return route_title(example) + (f" (with {plural(others, 'more route')})" if others else "")
+
+
+def context(throttle: Throttle, route: Route) -> tuple[Label, ...]:
+    """The route, and the lines that the parameters come from."""
+    labels = {at: Label(at, "the parameters come from here") for at in throttle.origin}
+    labels[route.at] = Label(route.at, route_title(route))
+    labels.pop(throttle.at, None)
+    return tuple(labels.values())

@@ -1,0 +1,94 @@
+"""The remedy for throttles that meet on one counter: a prefix of its own for each."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from auditor.findings.finding import Edit
+from auditor.model.counters import Counters, Declaration, declaration
+from auditor.model.parameters import split_parameters
+from auditor.model.release import Trait
+from auditor.model.routes import Route, Throttle
+from auditor.source.span import Span
+
+from ._declarations import written
+
+_LONGEST = 32
+_PACKAGE_SETTINGS = {
+    "livewire/livewire": "set livewire.temporary_file_upload.middleware to '{throttle}'",
+    "laravel/fortify": "set its entry in fortify.limiters to '{parameters}'",
+}
+
+
+class Prefixes:
+    def __init__(self, counters: Counters) -> None:
+        self._counters = counters
+        self._release = counters.app.release
+
+    def advice(self, throttle: Throttle) -> str:
+        if self._release.has(Trait.THROTTLE_PREFIX) is not True:
+            return (
+                "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
+                "whose resolveRequestSignature() adds a name to the key, one for each limit."
+            )
+        limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
+        parameters = f"{limit},{window},{self._chosen[declaration(throttle)]}"
+        if throttle.package and throttle.literal is None:
+            if setting := _PACKAGE_SETTINGS.get(throttle.package):
+                step = setting.format(throttle=f"throttle:{parameters}", parameters=parameters)
+                return f"Give it a counter of its own with a prefix: {step}."
+            return f"This throttle belongs to {throttle.package}, so give each of the others a prefix of its own."
+        advice = f"Give it a counter of its own with a prefix: throttle:{parameters} for {written(throttle)}."
+        if self._release.has(Trait.NAMED_LIMITERS):
+            advice += " A named limiter that is keyed with by() also counts apart."
+        return advice
+
+    def fix(self, throttle: Throttle) -> tuple[Edit, ...]:
+        """Adds to the end of the quoted string, so that every byte already there stays."""
+        given = [] if throttle.bare else throttle.parameters.split(",")
+        literal = throttle.literal
+        if literal is None or not literal.endswith(throttle.parameters) or len(given) > 3:
+            return ()
+        if self._release.has(Trait.THROTTLE_PREFIX) is not True:
+            return ()
+        prefix = self._chosen[declaration(throttle)]
+        addition = prefix.removeprefix(given[2]) if len(given) == 3 else (":60,1,", ",1,", ",")[len(given)] + prefix
+        closing_quote = throttle.at.end - 1
+        return (Edit(Span(throttle.at.file, closing_quote, closing_quote), addition),)
+
+    @cached_property
+    def _chosen(self) -> dict[Declaration, str]:
+        """A prefix for every plain declaration, unlike each other and unlike those in use."""
+        covered: dict[Declaration, tuple[Throttle, list[Route]]] = {}
+        for route in self._counters.throttled:
+            for throttle in (*self._counters.app.global_throttles, *route.throttles):
+                covered.setdefault(declaration(throttle), (throttle, []))[1].append(route)
+        present = {key: split_parameters(each.parameters, each.bare)[2] for key, (each, _) in covered.items()}
+        taken = set(present.values())
+        tries: dict[str, int] = {}
+        chosen = {}
+        for key, (throttle, routes) in covered.items():
+            if throttle.parameters in self._counters.app.limiters:
+                continue
+            prefix = stem = f"{present[key]}-{_name(throttle, routes)}" if present[key] else _name(throttle, routes)
+            while prefix in taken:
+                tries[stem] = tries.get(stem, 1) + 1
+                prefix = f"{stem}-{tries[stem]}"
+            taken.add(prefix)
+            chosen[key] = prefix
+        return chosen
+
+
+def _name(throttle: Throttle, routes: Sequence[Route]) -> str:
+    """The path that the routes have in common, else the name of the file that declares the throttle."""
+    common = posixpath.commonpath([route.uri.strip("/") for route in routes])
+    file = posixpath.basename(throttle.at.file).removesuffix(".php")
+    words = _words(re.sub(r"\{[^}]*\}", "", common)) or _words(file) or ["limit"]
+    while len(words) > 1 and len("-".join(words)) > _LONGEST:
+        del words[0]
+    return "-".join(words)[:_LONGEST]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall("[a-z0-9]+", text.lower())

@@ -1,0 +1,103 @@
+r"""A call of withoutMiddleware names a throttle and removes nothing.
+
+Severity: warning
+Tags: reliability, rate-limiting
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+A route that is meant to be exempt, such as a webhook, is still throttled. Its callers get 429s under load.
+
+If the route inherits no throttle, the call is only a leftover, and this is a note.
+
+## Why
+
+`withoutMiddleware` compares whole strings, parameters included, once aliases are resolved. So neither `'throttle'` nor
+`ThrottleRequests::class` removes `throttle:api` or `throttle:60,1`.
+
+## How to fix
+
+Repeat the throttle exactly as the group has it. Up to Laravel 10 the `api` group is in `app/Http/Kernel.php`. From
+Laravel 11, `throttleApi()` in `bootstrap/app.php` adds `throttle:api`, and without that call there is nothing to
+remove.
+
+## Bad example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware('throttle:60,1')->group(function () {
+    Route::get('/orders', fn () => 'orders');
+    Route::post('/webhook', fn () => 'received')->withoutMiddleware('throttle');
+});
+```
+
+## Good example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware('throttle:60,1')->group(function () {
+    Route::get('/orders', fn () => 'orders');
+    Route::post('/webhook', fn () => 'received')->withoutMiddleware('throttle:60,1');
+});
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.counters import audiences
+from auditor.model.gates import route_title
+from auditor.model.rates import plural
+from auditor.model.rehearsal import Rehearsal
+from auditor.model.routes import IdleRemoval, Throttle
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+
+from ._declarations import written
+
+
+def check(site: Site) -> Iterator[Finding]:
+    for removal in site.app.idle_removals:
+        title = route_title(removal.route)
+        primary = Label(removal.at, "removes nothing")
+        inherited = [throttle for throttle in removal.route.throttles if not _is_replacement(throttle, removal)]
+        if not inherited:
+            yield Finding(
+                subject=removal.written,
+                message=f"Excluding {removal.written} removes nothing, because {title} inherits no throttle.",
+                advice="Delete the exclusion.",
+                primary=primary,
+                severity=Severity.NOTE,
+            )
+            continue
+
+        rehearsal = Rehearsal(site.counters)
+        client = Client(signed_in=audiences(removal.route)[0])
+        passed = rehearsal.exhaust(removal.route, client, note="still throttled")
+        effect = "" if passed is None else f", and answers 429 after {plural(passed, 'request')}"
+        yield Finding(
+            subject=removal.written,
+            message=f"Excluding {removal.written} removes nothing, because the class and the parameters must both "
+            f"match. {title} still runs {' and '.join(map(written, inherited))}{effect}.",
+            advice=f"Exclude it exactly as it is declared: withoutMiddleware({_in_php(inherited[0])}).",
+            primary=primary,
+            related=tuple(Label(throttle.at, "still runs") for throttle in inherited[:3]),
+            witness=rehearsal.witness,
+        )
+
+
+def _is_replacement(throttle: Throttle, removal: IdleRemoval) -> bool:
+    """Whether it is written on the route or after the exclusion, and so is meant to stay."""
+    return any(throttle.at.file == at.file and throttle.at.start > at.start for at in (removal.at, removal.route.at))
+
+
+def _in_php(throttle: Throttle) -> str:
+    if throttle.literal is not None and throttle.literal.endswith(f":{throttle.parameters}"):
+        return f"'{throttle.literal}'"
+    return f"\\{throttle.middleware}::class" + ("" if throttle.bare else f".':{throttle.parameters}'")

@@ -1,0 +1,209 @@
+r"""Throttles with different limits spend one counter.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-799
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+Requests to one route use up the allowance of another. With `throttle:30,1` on a page and `throttle:60,1` on an API
+route, 30 API calls lock the page, while the API route carries on to 60. The smallest limit on a counter is its
+effective ceiling: after that many requests, to any of its routes, the client starts to get 429s.
+
+The first request also fixes the window for all of them. After one call to a `throttle:5,60` route, a `throttle:60,1`
+route allows 59 more in that whole hour. In the other order the hourly count starts again every minute, which lets an
+attacker past the limit; that is an error.
+
+Separate throttles with equal limits are a note, as is a clash with a package's route that the app does not use.
+
+## Why
+
+Since Laravel 5.5 the key of a plain throttle is the user's id, or for a guest the route's domain and the client's
+address. The path, the limit and the window are not in it. Each throttle compares that one count with its own limit.
+
+## How to fix
+
+From Laravel 6, give each throttle a prefix as its third parameter; `laraudit check --fix` does this. Routes that should
+share an allowance belong in one group, under one throttle.
+
+From Laravel 8 you can define a named limiter instead, and choose its key with `by()`. Define it in the `boot()` method
+of `RouteServiceProvider` up to Laravel 10, and of `AppServiceProvider` from Laravel 11.
+
+On Laravel 5.5 to 5.8, use a subclass of `ThrottleRequests` whose `resolveRequestSignature()` adds a name to the key.
+
+## Bad example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/search', fn () => 'page')->middleware('throttle:30,1');
+Route::get('/instant', fn () => 'suggestions')->middleware('throttle:60,1');
+```
+
+## Good example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/search', fn () => 'page')->middleware('throttle:30,1,search');
+Route::get('/instant', fn () => 'suggestions')->middleware('throttle:60,1,instant');
+```
+"""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.counters import Counter, Counters, Member, audiences
+from auditor.model.gates import route_title
+from auditor.model.parameters import split_parameters
+from auditor.model.rates import Rate, duration, plural
+from auditor.model.rehearsal import Rehearsal, simplest
+from auditor.model.release import Release, Trait
+from auditor.model.routes import Route
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+from auditor.model.witness import Step
+
+from ._clashes import Clash, Harm, find_clashes, limit
+from ._declarations import context, coverage, subject
+from ._prefixes import Prefixes
+from ._stacks import find_stacks
+
+
+class _Side(Struct, frozen=True):
+    """One of two clashing throttles, with a route and a client through which it spends their counter."""
+
+    rate: Rate
+    route: Route
+    client: Client
+
+    def __str__(self) -> str:
+        return route_title(self.route)
+
+
+class _Account(Struct, frozen=True):
+    consequence: str
+    witness: tuple[Step, ...]
+
+
+def check(site: Site) -> Iterator[Finding]:
+    counters = site.counters
+    prefixes = Prefixes(counters)
+    sides: dict[Member, _Side] = {}
+    for clash in find_clashes(counters, set_aside=find_stacks(counters)):
+        for member in (clash.member, clash.rivals[0]):
+            if member not in sides:
+                sides[member] = _side(counters, clash.counter, member)
+        yield _finding(counters, clash, sides[clash.member], sides[clash.rivals[0]], prefixes)
+
+
+def _side(counters: Counters, counter: Counter, member: Member) -> _Side:
+    route = simplest(member.routes)
+    signed_in = next(
+        signed_in
+        for signed_in in audiences(route)
+        for gate in counters.gates(route, signed_in)
+        if any(allowance.counter == counter.keys[0] for allowance in gate.allowances)
+    )
+    return _Side(member.rate, route, Client(signed_in=signed_in))
+
+
+def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixes: Prefixes) -> Finding:
+    member, throttle = clash.member, clash.member.throttle
+    severity = Severity.WARNING if clash.harm >= Harm.OTHER_LIMIT else Severity.NOTE
+    if clash.harm is Harm.SHORTER_WINDOW and (account := _reset(counters, own, rival)):
+        severity = Severity.ERROR
+    elif not (clash.harm is Harm.LONGER_WINDOW and (account := _prolonged(counters, own, rival))):
+        strict, loose = (own, rival) if limit(member) <= limit(clash.rivals[0]) else (rival, own)
+        account = _locked(counters, clash.counter, strict, loose)
+
+    more = len(clash.counter.members) - 2
+    sentences = [
+        f"{coverage(own.route, member.routes)} allows {own.rate}, but it shares one counter with {rival} ({rival.rate})"
+        + (f" and {plural(more, 'more throttle')}." if more else "."),
+        account.consequence,
+        *_caveats(counters.app.release, clash),
+    ]
+    return Finding(
+        subject=subject(throttle, member.routes),
+        message=" ".join(sentences),
+        advice=prefixes.advice(throttle),
+        primary=Label(throttle.at, f"allows {own.rate}"),
+        related=(
+            *context(throttle, own.route),
+            *(Label(other.throttle.at, f"spends the same counter, and allows {other.rate}") for other in clash.rivals),
+        ),
+        severity=severity,
+        witness=account.witness,
+        fix=prefixes.fix(throttle) if severity > Severity.NOTE else (),
+        counter=clash.counter.id,
+    )
+
+
+def _reset(counters: Counters, long: _Side, short: _Side) -> _Account | None:
+    """The bypass, if other throttles on the two routes let the simulator show it."""
+    allowed, wait = long.rate.attempts, short.rate.seconds
+    if allowed is None or wait is None:
+        return None
+    rehearsal = Rehearsal(counters)
+    rehearsal.send(short.route, 1, short.client, note=f"opens a window of {duration(wait)}")
+    before = rehearsal.send(long.route, allowed - 1, long.client)
+    after = rehearsal.send(long.route, 2, long.client, wait=wait, note=f"{allowed + 1:,} have passed, not {allowed:,}")
+    if (before, after) != (allowed - 1, 2):
+        return None
+    consequence = (
+        f"The first request fixes the window, so a client that calls {short} first gets "
+        f"{Rate(allowed - 1, wait)} from {long}, again and again."
+    )
+    return _Account(consequence, rehearsal.witness)
+
+
+def _prolonged(counters: Counters, short: _Side, long: _Side) -> _Account | None:
+    if short.rate.seconds is None or long.rate.seconds is None:
+        return None
+    rehearsal = Rehearsal(counters)
+    window = duration(long.rate.seconds)
+    rehearsal.send(long.route, 1, long.client, note=f"opens a window of {window}")
+    passed = rehearsal.exhaust(short.route, short.client)
+    later = rehearsal.send(short.route, 1, short.client, wait=short.rate.seconds, note="its own window has ended")
+    if passed is None or later != 0:
+        return None
+    consequence = (
+        f"The first request fixes the window, so after one call to {long}, {short} allows "
+        f"{plural(passed, 'request')} in {window}."
+    )
+    return _Account(consequence, rehearsal.witness)
+
+
+def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -> _Account:
+    allowed = strict.rate.attempts
+    if allowed is None:
+        return _Account("Requests to either use up the allowance of both.", ())
+    effect = f"{plural(allowed, 'request')} to either, {strict} answers 429."
+    if counter.ceiling == allowed:
+        consequence = f"The effective ceiling is {allowed:,}: after {effect}"
+    else:
+        consequence = f"After {effect} The effective ceiling of the whole counter is {counter.ceiling:,}."
+
+    rehearsal = Rehearsal(counters)
+    spent = rehearsal.send(loose.route, allowed, loose.client, until_refused=True) or 0
+    left = rehearsal.exhaust(strict.route, strict.client, note="the requests before these count against it")
+    shown = spent > 0 and left is not None and left < (Rehearsal(counters).exhaust(strict.route, strict.client) or 0)
+    return _Account(consequence, rehearsal.witness if shown else ())
+
+
+def _caveats(release: Release, clash: Clash) -> Iterator[str]:
+    throttle = clash.member.throttle
+    if clash.harm is Harm.UNUSED_RIVAL:
+        yield f"That route comes from {clash.rivals[0].routes[0].origin}, and the app does not seem to use it."
+    if release.has(Trait.SHARED_COUNTER) is None:
+        yield f"That holds from Laravel 5.5; {release.text} also allows releases where each route counts apart."
+    if split_parameters(throttle.parameters, throttle.bare)[2] and not release.newest_has(Trait.THROTTLE_PREFIX):
+        yield "Laravel 5 ignores the third parameter."

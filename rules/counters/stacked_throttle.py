@@ -1,0 +1,147 @@
+r"""Two throttles on one route count each request twice.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-799
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+Fewer requests pass than either throttle states. With `throttle:60,1` on a group and `throttle:10,1` on a route, 5
+requests pass. With `throttle:1,1` on the route none does.
+
+The outer window also replaces the inner one, so `throttle:6,60` inside `throttle:60,1` lets 3 requests through every
+minute. Both that and a route which nobody can reach are errors.
+
+## Why
+
+Plain throttles keep one counter for each client, and each of them adds one to it. The first to count a request fixes
+the window. Laravel drops a repeated throttle only when the two are spelt exactly alike, so one named limiter also
+counts twice when two different classes run it.
+
+## How to fix
+
+From Laravel 6, give the inner throttle a prefix as its third parameter; `laraudit check --fix` does this. From
+Laravel 8 you can also make either one a named limiter.
+
+The outer throttle is often in the `api` group: look in `app/Http/Kernel.php`, or for `throttleApi()` in
+`bootstrap/app.php`. On Laravel 5, move the route out of that group.
+
+## Bad example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware('throttle:60,1')->group(function () {
+    Route::get('/orders', fn () => 'orders');
+    Route::get('/export', fn () => 'report')->middleware('throttle:10,1');
+});
+```
+
+## Good example
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::middleware('throttle:60,1')->group(function () {
+    Route::get('/orders', fn () => 'orders');
+    Route::get('/export', fn () => 'report')->middleware('throttle:10,1,export');
+});
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.counters import Counters, measure
+from auditor.model.gates import Gate
+from auditor.model.rates import Rate
+from auditor.model.rehearsal import Rehearsal, simplest
+from auditor.model.release import Trait
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+
+from ._declarations import context, coverage, subject, written
+from ._prefixes import Prefixes
+from ._stacks import Stack, find_stacks
+
+
+def check(site: Site) -> Iterator[Finding]:
+    prefixes = Prefixes(site.counters)
+    for stacks in find_stacks(site.counters).values():
+        yield _finding(site.counters, stacks, prefixes)
+
+
+def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Finding:
+    routes = list({id(stack.route): stack.route for stack in stacks}.values())
+    route = simplest(routes)
+    stack = next(stack for stack in stacks if stack.route is route)
+    throttle = stack.extra.throttle
+    others = [gate.throttle for gate in stack.gates if gate is not stack.extra]
+    real = measure(counters.app, stack.gates, stack.signed_in)[1]
+    outrun = _outrun(stack.gates, real)
+
+    times = "twice" if len(stack.gates) == 2 else f"{len(stack.gates)} times"
+    names = " and ".join(written(gate.throttle) for gate in stack.gates)
+    message = f"Each request to {coverage(route, routes)} is counted {times} on one counter, by {names}."
+    if real is not None:
+        message += f" {_consequence(stack.gates, real, outrun)}"
+    severity = Severity.ERROR if outrun or (real is not None and real.attempts == 0) else Severity.WARNING
+    if throttle.conditional and all(other.conditional for other in others):
+        severity = Severity.NOTE
+        message += " Each is added under a condition that could not be decided, so they may never meet."
+    elif not route.used:
+        severity = Severity.NOTE
+
+    rehearsal = Rehearsal(counters)
+    client = Client(signed_in=stack.signed_in)
+    rehearsal.exhaust(route, client, note=f"each request costs {len(stack.gates)}")
+    if outrun and real is not None:
+        rehearsal.send(route, 1, client, wait=real.seconds or 0, note=f"allowed again, despite the limit of {outrun}")
+
+    key = stack.extra.allowances[0].counter
+    if key.limiter is not None:
+        advice = "Remove one of the two, or write both with the same class, so that Laravel runs the limiter once."
+    elif counters.app.release.has(Trait.THROTTLE_PREFIX):
+        advice = prefixes.advice(throttle)
+    else:
+        advice = "Keep one throttle on the route: before Laravel 6 there is no prefix to set them apart."
+    return Finding(
+        subject=subject(throttle, routes),
+        message=message,
+        advice=advice,
+        primary=Label(throttle.at, "counts the request again"),
+        related=(*context(throttle, route), *(Label(other.at, "counts the same request") for other in others[:3])),
+        severity=severity,
+        witness=rehearsal.witness,
+        fix=prefixes.fix(throttle) if key.limiter is None and severity > Severity.NOTE else (),
+        counter=counters.counter(key).id,
+    )
+
+
+def _rates(gates: tuple[Gate, ...]) -> list[Rate]:
+    return [allowance.rate for gate in gates for allowance in gate.allowances]
+
+
+def _outrun(gates: tuple[Gate, ...], real: Rate | None) -> Rate | None:
+    """A stated limit that a client can exceed, because a shorter window replaces its own."""
+    if real is None or not real.attempts or not real.seconds or gates[0].allowances[0].counter.limiter is not None:
+        return None
+    for rate in _rates(gates):
+        windows = -(-(rate.seconds or 0) // real.seconds)
+        if windows * real.attempts > (rate.attempts or 0):
+            return rate
+    return None
+
+
+def _consequence(gates: tuple[Gate, ...], real: Rate, outrun: Rate | None) -> str:
+    if real.attempts == 0:
+        return "No request ever passes: even the first gets a 429."
+    if outrun:
+        return f"The outer window wins, so {real} pass, again and again, although the limit is {outrun}."
+    strictest = min(_rates(gates), key=lambda rate: rate.attempts or 0)
+    return f"Only {real} pass, although the limit is {strictest}." if real != strictest else f"{real} pass."

@@ -1,0 +1,56 @@
+"""What the rules about the cache store have in common."""
+
+from msgspec import Struct
+
+from auditor.findings.finding import Label
+from auditor.model.application import Store
+from auditor.model.counters import Counters, measure
+from auditor.model.rates import Rate
+from auditor.model.rehearsal import simplest
+from auditor.model.release import Release, Trait
+from auditor.model.routes import Route
+
+
+class Dependants(Struct, frozen=True):
+    """The routes whose throttles count in the cache store, and the strictest of them as an example."""
+
+    count: int
+    example: Route
+    signed_in: bool
+    rate: Rate | None  # what the example allows with a working store
+
+
+def dependants(counters: Counters) -> Dependants | None:
+    visits = [
+        (route, signed_in, gates)
+        for route, signed_in, gates in counters.visits()
+        if route.used and any(not gate.throttle.redis and (any(gate.outcomes) or not gate.known) for gate in gates)
+    ]
+    if not visits:
+        return None
+
+    def strictness(route: Route, signed_in: bool) -> float:
+        gates = counters.gates(route, signed_in)
+        if any(not gate.known or gate.misreading or gate.throttle.redis for gate in gates):
+            return float("inf")
+        return min((each.rate.attempts or 0 for gate in gates for each in gate.allowances), default=float("inf"))
+
+    ranked = [(strictness(route, signed_in), route, signed_in) for route, signed_in, _ in visits]
+    lowest = min(rank for rank, _, _ in ranked)
+    example = simplest(route for rank, route, _ in ranked if rank == lowest)
+    signed_in = next(signed_in for rank, route, signed_in in ranked if rank == lowest and route is example)
+    rate = measure(counters.app, counters.gates(example, signed_in), signed_in)[1]
+    return Dependants(len({id(route) for route, _, _ in visits}), example, signed_in, rate)
+
+
+def store_labels(store: Store, message: str) -> tuple[Label, ...]:
+    """First the line that chooses the store, then the config entries that pass the choice on."""
+    first, *rest = dict.fromkeys(store.origin or (store.at,))
+    return Label(first, message), *(Label(at, "the counters' store is set here") for at in rest)
+
+
+def store_advice(release: Release, stores: str) -> str:
+    advice = f"Use {stores} as the default cache store"
+    if release.has(Trait.LIMITER_STORE):
+        return f"{advice}, or name one for the counters alone with 'limiter' in config/cache.php."
+    return f"{advice}."

@@ -1,0 +1,144 @@
+r"""Each replica keeps counters of its own, which multiplies every limit.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-770
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+With three replicas, `throttle:5,1` lets a client make up to 15 requests a minute, 5 on each. Its
+`X-RateLimit-Remaining` jumps about as the requests reach one replica or another.
+
+This is an error when a Compose file sets the number of replicas, and a warning when `laraudit.toml` declares it.
+
+## Why
+
+Laravel keeps its counters in the store that `cache.limiter` names, or else in the default cache store. The `file`,
+`apc` and `octane` stores are local to one machine or container, and so is a `database` store on SQLite. Files in a
+volume that every replica mounts are shared, and are not reported.
+
+## How to fix
+
+Use one `redis`, `memcached` or database server for all replicas. The variable is `CACHE_DRIVER` in the skeletons up to
+Laravel 10 and `CACHE_STORE` from Laravel 11.
+
+To keep a local cache for everything else, set `'limiter' => 'redis'` in `config/cache.php`, from Laravel 8.56.
+
+## Bad example
+
+`compose.yaml`
+
+```yaml
+services:
+  app:
+    build: .
+    environment:
+      APP_ENV: production
+      CACHE_STORE: file
+    deploy:
+      replicas: 3
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/quote', fn () => 'quote')->middleware('throttle:5,1');
+```
+
+## Good example
+
+`compose.yaml`
+
+```yaml
+services:
+  app:
+    build: .
+    environment:
+      APP_ENV: production
+      CACHE_STORE: redis
+      REDIS_HOST: redis
+    deploy:
+      replicas: 3
+  redis:
+    image: redis:7
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/quote', fn () => 'quote')->middleware('throttle:5,1');
+```
+"""
+
+import posixpath
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.application import Store
+from auditor.model.gates import route_title
+from auditor.model.rates import Rate
+from auditor.model.rehearsal import Rehearsal
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+
+from ._store import dependants, store_advice, store_labels
+
+PER_ENVIRONMENT = True
+
+_IN_MEMORY = ("apc", "octane")
+_SYSTEM_FOLDERS = ("/etc/", "/usr/local/etc/", "/run/", "/var/run/", "/var/log/", "/tmp/")
+_APP_FOLDERS = ("bootstrap", "config", "database", "node_modules", "public", "resources", "routes", "vendor")
+
+
+def check(site: Site) -> Iterator[Finding]:
+    store, replicas = site.app.store, site.environment.replicas
+    if replicas.count < 2 or not _is_local(store, replicas.shared) or not (routes := dependants(site.counters)):
+        return
+    where = "a SQLite file" if store.driver == "database" else f"the {store.driver} cache store"
+    message = (
+        f"The counters are in {where}, and each of the {replicas.count} replicas has its own, "
+        f"so a client gets up to {replicas.count} times every limit."
+    )
+    rehearsal = Rehearsal(site.counters)
+    rehearsal.exhaust(routes.example, Client(signed_in=routes.signed_in), note="on one replica")
+    shown = rehearsal.send(routes.example, 1, Client(signed_in=routes.signed_in, node=2), note="on another replica")
+    if shown and (rate := routes.rate) and rate.attempts:
+        multiplied = Rate(rate.attempts * replicas.count, rate.seconds)
+        message += f" {route_title(routes.example)} should allow {rate}, and allows {multiplied}."
+    primary, *related = store_labels(store, "local to each replica")
+    if replicas.at:
+        related.append(Label(replicas.at, f"{replicas.count} replicas"))
+    yield Finding(
+        subject="the counters' store",
+        message=message,
+        advice=store_advice(site.app.release, "one redis, memcached or database server"),
+        primary=primary,
+        related=tuple(related),
+        severity=Severity.ERROR if replicas.at else Severity.WARNING,
+        witness=rehearsal.witness if shown else (),
+    )
+
+
+def _is_local(store: Store, shared: tuple[str, ...]) -> bool:
+    if store.driver == "file":
+        return not any(_may_hold(mount, "storage/framework/cache/data/") for mount in shared)
+    if store.driver == "database" and store.sqlite:
+        return not any(_may_hold(mount, "database/", "storage/") or "sqlite" in mount for mount in shared)
+    return store.driver in _IN_MEMORY
+
+
+def _may_hold(mount: str, *folders: str) -> bool:
+    """Whether a mount may hold one of these folders of the app, whose own place in the container is not known."""
+    path = posixpath.join(mount, "")
+    if path.startswith(_SYSTEM_FOLDERS) or posixpath.splitext(mount)[1] in (".conf", ".ini", ".php", ".sh", ".sock"):
+        return False
+    names = path.split("/")
+    inside = next((place for place, name in enumerate(names) if name == "storage" or name in _APP_FOLDERS), None)
+    if inside is None:
+        return not posixpath.basename(mount).startswith(".env")
+    return any(folder.startswith("/".join(names[inside:])) for folder in folders)

@@ -1,0 +1,100 @@
+r"""Rate limits are counted in a cache store that forgets them.
+
+Severity: warning
+Security severity: 7.5
+Tags: security, rate-limiting, external/cwe/cwe-770
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+No throttle ever refuses a request, and neither does a login limit. Responses still carry `X-RateLimit-Limit`, so the
+limits look alive, but `X-RateLimit-Remaining` never falls.
+
+This is an error where `APP_ENV` is `production`. Environments for tests are not reported.
+
+## Why
+
+Laravel keeps its counters in the store that `cache.limiter` names, or else in the default cache store. The `array`
+store lasts for one request, and `null` keeps nothing. Only `ThrottleRequestsWithRedis` does without the cache.
+
+## How to fix
+
+Choose `redis`, `database` or `memcached`; `file` will do on a single server. The variable is `CACHE_DRIVER` in the
+skeletons up to Laravel 10 and `CACHE_STORE` from Laravel 11. Your own `config/cache.php` decides which one is read.
+
+To keep the default store as it is, set `'limiter' => 'redis'` in `config/cache.php`, from Laravel 8.56.
+
+## Bad example
+
+`.env.production`
+
+```ini
+APP_ENV=production
+CACHE_STORE=array
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/quote', fn () => 'quote')->middleware('throttle:3,1');
+```
+
+## Good example
+
+`.env.production`
+
+```ini
+APP_ENV=production
+CACHE_STORE=redis
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/quote', fn () => 'quote')->middleware('throttle:3,1');
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Severity
+from auditor.model.gates import route_title
+from auditor.model.rates import plural
+from auditor.model.rehearsal import Rehearsal
+from auditor.model.simulator import VOLATILE_DRIVERS, Client
+from auditor.model.site import Site
+
+from ._store import dependants, store_advice, store_labels
+
+
+def check(site: Site) -> Iterator[Finding]:
+    app, driver = site.app, site.app.store.driver
+    if driver not in VOLATILE_DRIVERS or app.app_env == "testing" or not (routes := dependants(site.counters)):
+        return
+    message = (
+        f"The counters are in the {driver} cache store, which keeps nothing from one request to the next, "
+        f"so the throttles on {plural(routes.count, 'route')} never limit."
+    )
+    rehearsal = Rehearsal(site.counters, driver)
+    shown = False
+    if routes.rate is not None and routes.rate.attempts:
+        count = routes.rate.attempts + 1
+        shown = count == rehearsal.send(
+            routes.example, count, Client(signed_in=routes.signed_in), note="none is refused"
+        )
+    if shown:
+        message += f" {route_title(routes.example)} should allow {routes.rate}, and allows any number."
+    primary, *related = store_labels(app.store, "forgets every count")
+    yield Finding(
+        subject="the counters' store",
+        message=message,
+        advice=store_advice(app.release, "redis, database, memcached or, on a single server, file"),
+        primary=primary,
+        related=tuple(related),
+        severity=Severity.ERROR if app.app_env == "production" else Severity.WARNING,
+        witness=rehearsal.witness if shown else (),
+    )
