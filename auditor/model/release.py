@@ -32,6 +32,8 @@ class Trait(Enum):
     DOTENV_3 = "phpdotenv 3 or later reads .env", (5, 8, 0)
     DOTENV_4 = "phpdotenv 4 or later reads .env", (7, 0, 0)
     SLIM_SKELETON = "the framework has default config, aliases and groups", (11, 0, 0)
+    EXTENSIBLE_HTTP_CLIENT = "a subclass of the HTTP client's factory sees every request", (8, 13, 0)
+    GLOBAL_HTTP_MIDDLEWARE = "Http::globalMiddleware exists", (10, 14, 0)
 
     TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)
     COMBINED_HEADER_MASK = "a combined header mask is honoured", (10, 17, 0)
