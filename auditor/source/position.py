@@ -13,7 +13,7 @@ from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable
 
 _STRIDE = 1024  # bytes between remembered columns on a long line
-_MARGIN = 60  # bytes shown on each side of a span
+_MARGIN = 160  # bytes shown on each side of a span
 _MAX_MARKED = 160  # bytes of a span shown for each line
 
 
@@ -49,13 +49,13 @@ class Positions:
         start, end = file.trim(span)
         return Region(file.index(start) + 1, file.column(start), file.index(end) + 1, file.column(end))
 
-    def excerpt(self, span: Span, max_rows: int) -> list[Row]:
-        """The span's first lines, with what stands beside it."""
+    def excerpt(self, span: Span, max_rows: int, neighbours: bool = True) -> list[Row]:
+        """The span's first lines, with or without what stands beside it on them."""
         file = self._file(span.file)
         start, end = file.trim(span)
         first, last = file.index(start), file.index(end)
-        shown = range(first, min(last + 1, first + max_rows)) if file.content else ()
-        return [file.row(index, start, end, more=index == shown[-1] < last) for index in shown]
+        shown = range(first, min(last + 1, first + max_rows)) if file.content else range(0)
+        return [file.row(index, start, end, neighbours, more=index == shown[-1] < last) for index in shown]
 
     def _file(self, path: str) -> "_File":
         if (file := self._files.get(path)) is None:
@@ -102,12 +102,13 @@ class _File:
             counts.append(counts[-1] + self._units(self._whole(begin, start), self._whole(begin + _STRIDE, start)))
         return counts[stride] + self._units(self._whole(start + stride * _STRIDE, start), offset) + 1
 
-    def row(self, index: int, start: int, end: int, more: bool) -> Row:
+    def row(self, index: int, start: int, end: int, neighbours: bool, more: bool) -> Row:
         left, right = self._starts[index], self._end_of(index)
         start, end = min(max(start, left), right), min(end, right)
-        before = self._text(self._whole(max(left, start - _MARGIN), left), start)
-        if self._whole(max(left, start - _MARGIN), left) > left:
-            before = "..." + before
+        if not neighbours:
+            left, right = start, end
+        begin = self._whole(max(left, start - _MARGIN), left)
+        before = ("..." if begin > left else "") + self._text(begin, start)
         if end - start > _MAX_MARKED:
             return Row(index + 1, before, self._text(start, self._whole(start + _MAX_MARKED, start)), "...")
         stop = right if right - end <= _MARGIN else self._whole(end + _MARGIN, end)

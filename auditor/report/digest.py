@@ -1,0 +1,109 @@
+"""What the formats have in common: the order of findings, their groups, and the verdict."""
+
+from collections import Counter as Tally
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from auditor.findings.finding import Severity
+from auditor.findings.result import AuditedApp, Reported, Result
+from auditor.model.application import BlindSpot
+from auditor.model.counters import Counter
+from auditor.model.rates import plural
+from auditor.model.sighting import Sighting, sighting
+from auditor.model.site import Site
+
+
+class Group(Struct, frozen=True, eq=False):
+    """The findings of one rule in one app, and on one counter if they name one. The worst comes first."""
+
+    findings: list[Reported]
+    counter: Counter | None
+
+    @property
+    def first(self) -> Reported:
+        return self.findings[0]
+
+
+class Answer(Struct, frozen=True):
+    """Environments in which the limiter sees the same."""
+
+    sighting: Sighting
+    sites: list[Site]
+
+    @property
+    def names(self) -> list[str]:
+        return [site.environment.name for site in self.sites]
+
+
+def worst_first(findings: Iterable[Reported]) -> list[Reported]:
+    return sorted(findings, key=lambda each: (-each.finding.severity, each.finding.primary.at, each.finding.rule))
+
+
+def blind_spots(result: Result) -> list[BlindSpot]:
+    return sorted(result.blind_spots, key=lambda spot: (not spot.fatal, spot.at))
+
+
+def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
+    grouped: dict[tuple[str, str, str | None], list[Reported]] = {}
+    for reported in worst_first(findings):
+        grouped.setdefault((reported.app, reported.finding.rule, reported.finding.counter), []).append(reported)
+    counters: dict[tuple[str, str, str | None], Counter] = {}
+    if any(counter for _, _, counter in grouped):
+        sites = ((app.root, site) for app in result.apps for site in app.sites)
+        counters = {(root, site.environment.name, each.id): each for root, site in sites for each in site.counters.all}
+    return [
+        Group(found, counters.get((app, next(iter(found[0].environments), ""), counter)))
+        for (app, _, counter), found in grouped.items()
+    ]
+
+
+def answers(app: AuditedApp) -> list[Answer]:
+    found: dict[str, Answer] = {}
+    for site in app.sites:
+        seen = sighting(site.app, site.environment)
+        found.setdefault(seen.line, Answer(seen, [])).sites.append(site)
+    return list(found.values())
+
+
+def where_it_holds(result: Result, reported: Reported) -> str:
+    """The environments of a finding, in few words."""
+    total = next((len(app.sites) for app in result.apps if app.root == reported.app), 0)
+    return "every environment" if len(reported.environments) == total > 1 else ", ".join(reported.environments)
+
+
+def severity_counts(findings: Iterable[Reported]) -> dict[Severity, int]:
+    counts = Tally(reported.finding.severity for reported in findings)
+    return {severity: counts[severity] for severity in reversed(Severity)}
+
+
+def tally(findings: Iterable[Reported]) -> list[str]:
+    """Such as ["1 error", "3 notes"]."""
+    return [plural(count, str(severity)) for severity, count in severity_counts(findings).items() if count]
+
+
+def set_aside(result: Result) -> list[str]:
+    counts = ((result.suppressed, "suppressed"), (result.baselined, "in the baseline"))
+    return [f"{plural(count, 'finding')} {where}" for count, where in counts if count]
+
+
+def verdict(result: Result) -> str:
+    """The outcome in a sentence or three. It never says "No findings." over code that was not read."""
+    if result.findings:
+        found = listed(tally(result.findings))
+    else:
+        found = "No other findings" if set_aside(result) else "No findings"
+        found += " in what could be read" if result.blind_spots or result.incomplete else ""
+    rest = [*([plural(len(result.blind_spots), "blind spot")] if result.blind_spots else []), *set_aside(result)]
+    opening = "The audit is incomplete. " if result.incomplete else ""
+    return f"{opening}{found}." + (f" {listed(rest)}." if rest else "")
+
+
+def scope(app: AuditedApp) -> str:
+    site = app.sites[0]
+    routes = f"{plural(len(site.app.routes), 'route')} ({len(site.counters.throttled):,} throttled)"
+    return f"Laravel {site.app.release.text}, {routes}, {plural(len(app.sites), 'environment')}"
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

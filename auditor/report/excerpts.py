@@ -1,0 +1,60 @@
+"""The source text that a report may show. No format reads audited files in any other way."""
+
+from functools import cached_property
+
+from auditor.findings.result import Result
+from auditor.model.environment import Variable
+from auditor.source.position import Positions, Row
+from auditor.source.span import Span
+
+_MAX_ROWS = 4
+
+
+class Excerpts:
+    """PHP is shown by the line. Any other file may hold secrets, so only the span's own text is shown."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._rows: dict[Span, list[Row]] = {}
+        self.positions = Positions(result.tree)
+
+    def rows(self, span: Span) -> list[Row]:
+        if (rows := self._rows.get(span)) is None:
+            rows = self._rows[span] = self._code(span) if is_php(span.file) else self._setting(span)
+        return rows
+
+    def _code(self, span: Span) -> list[Row]:
+        """Without tabs, and without the indentation that all rows share."""
+        rows = [
+            Row(row.number, *(part.replace("\t", "    ") for part in (row.before, row.marked, row.after)))
+            for row in self.positions.excerpt(span, _MAX_ROWS)
+        ]
+        starts = [row.before + row.marked for row in rows]
+        indent = min((len(start) - len(start.lstrip(" ")) for start in starts if start.strip()), default=0)
+        return [
+            Row(row.number, row.before[indent:], row.marked[max(indent - len(row.before), 0) :], row.after.rstrip())
+            for row in rows
+        ]
+
+    def _setting(self, span: Span) -> list[Row]:
+        variables = self._variables.get(span.file, {})
+        touched = [variable for at, variable in variables.items() if at.start < span.end and span.start < at.end]
+        if span.start >= span.end or len(touched) > 1 or any(variable.secret for variable in touched):
+            return []
+        rows = self.positions.excerpt(span, 1, neighbours=False)
+        return [Row(row.number, "", row.marked.replace("\t", " "), row.after) for row in rows]
+
+    @cached_property
+    def _variables(self) -> dict[str, dict[Span, Variable]]:
+        """By file and place. A variable is secret if it is so in any environment."""
+        found: dict[str, dict[Span, Variable]] = {}
+        for environment in (site.environment for app in self._result.apps for site in app.sites):
+            for variable in (*environment.dotenv.values(), *environment.process.values()):
+                if variable.at and (variable.secret or variable.at not in found.get(variable.at.file, ())):
+                    found.setdefault(variable.at.file, {})[variable.at] = variable
+        return found
+
+
+def is_php(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(".php") and not name.startswith(".env")

@@ -1,0 +1,44 @@
+"""Workflow commands that make GitHub annotations. GitHub keeps ten of each level, so the worst come first."""
+
+from auditor.findings.finding import Severity
+from auditor.findings.result import Result
+from auditor.report import digest
+from auditor.report.anchors import Anchors
+from auditor.report.terminal import visible
+from auditor.source.span import Span
+
+_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+
+
+def render(result: Result) -> bytes:
+    anchors = Anchors(result)
+    remarks = [("blind spot", spot.at, spot.reason, spot.fatal or result.strict) for spot in digest.blind_spots(result)]
+    notices = [(notice.kind, notice.at, notice.message, notice.fatal) for notice in result.notices]
+    caveats = [*remarks, *notices]
+    lines = [_command("error", title, at, [text], anchors) for title, at, text, fatal in caveats if fatal]
+    for reported in digest.worst_first(result.findings):
+        finding = reported.finding
+        text = [finding.message, f"Fix: {finding.advice}", f"Holds in: {digest.where_it_holds(result, reported)}."]
+        lines.append(_command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
+    lines += (_command("notice", title, at, [text], anchors) for title, at, text, fatal in caveats if not fatal)
+    return "\n".join((*lines, f"laraudit: {digest.verdict(result)}\n")).encode()
+
+
+def _command(level: str, title: str, at: Span | None, text: list[str], anchors: Anchors) -> str:
+    properties: dict[str, object] = {}
+    if at:
+        region = anchors.positions.region(at)
+        properties = {"file": anchors.path(at), "line": region.line, "endLine": region.end_line}
+        if region.line == region.end_line:  # GitHub takes columns for one line only
+            properties |= {"col": region.column, "endColumn": region.end_column}
+    properties["title"] = f"laraudit: {title}"
+    settings = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    return f"::{level} {settings}::{'%0A'.join(map(_data, text))}"
+
+
+def _data(text: str) -> str:
+    return visible(text).replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,44 @@
+"""A GitLab Code Quality report. It has no other place for blind spots and notices, so they are items too."""
+
+from hashlib import sha256
+
+from auditor.findings.finding import Severity
+from auditor.findings.result import Result
+from auditor.report import digest
+from auditor.report.anchors import Anchors
+from auditor.report.json_text import encode
+from auditor.report.terminal import visible
+from auditor.source.span import Span
+from auditor.source.tree import join
+
+_SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.NOTE: "info"}
+
+
+def render(result: Result) -> bytes:
+    anchors = Anchors(result)
+
+    def item(name: str, text: str, severity: str, at: Span, fingerprint: str) -> dict[str, object]:
+        return {
+            "check_name": name,
+            "description": visible(text),
+            "severity": severity,
+            "fingerprint": fingerprint,
+            "location": {"path": anchors.path(at), "lines": {"begin": anchors.positions.line(at)}},
+        }
+
+    items = []
+    for reported in digest.worst_first(result.findings):
+        finding, at = reported.finding, anchors.anchor(reported).at
+        text = f"{finding.message} Fix: {finding.advice}"
+        items.append(item(finding.rule, text, _SEVERITIES[finding.severity], at, reported.fingerprint))
+
+    anywhere = Span(join(result.apps[0].root if result.apps else "", "composer.json"), 0, 0)
+    caveats = [("blind-spot", f"Blind spot: {spot.reason}", spot.at, spot.fatal) for spot in digest.blind_spots(result)]
+    caveats += [(notice.kind, notice.message, notice.at or anywhere, notice.fatal) for notice in result.notices]
+    repeats: dict[str, int] = {}  # GitLab merges items that have one fingerprint
+    for name, text, at, fatal in caveats:
+        identity = visible(f"{anchors.path(at)} {text}")
+        repeats[identity] = repeats.get(identity, 0) + 1
+        fingerprint = sha256(f"{identity} {repeats[identity]}".encode()).hexdigest()[:32]
+        items.append(item(name, text, "blocker" if fatal else "info", at, fingerprint))
+    return encode(items)

@@ -1,0 +1,61 @@
+"""A job summary in GitHub's Markdown. GitHub drops one above 1 MiB, so each table has a budget."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from auditor.findings.result import Result
+from auditor.report import digest
+from auditor.report.anchors import Anchors
+from auditor.report.quoting import markdown_text
+from auditor.source.span import Span
+
+_TABLE_BYTES = 200_000
+
+
+def render(result: Result) -> bytes:
+    anchors = Anchors(result)
+
+    def place(span: Span | None) -> str:
+        return f"{anchors.path(span)}:{anchors.positions.line(span)}" if span else ""
+
+    findings = [
+        (
+            str(each.finding.severity),
+            each.finding.rule,
+            place(each.finding.primary.at),
+            f"{each.finding.message} Fix: {each.finding.advice}",
+            digest.where_it_holds(result, each),
+        )
+        for each in digest.worst_first(result.findings)
+    ]
+    answers = [
+        (app.root or ".", ", ".join(answer.names), answer.sighting.line)
+        for app in result.apps
+        for answer in digest.answers(app)
+    ]
+    spots = [(place(spot.at), spot.reason) for spot in digest.blind_spots(result)]
+    notices = [(place(notice.at), notice.message) for notice in result.notices]
+    lines = (
+        *("## laraudit", "", f"**{digest.verdict(result)}**", ""),
+        *_table("Findings", ("Severity", "Rule", "Where", "What happens", "Holds in"), findings),
+        *_table("Client addresses", ("App", "Environments", "Answer"), answers),
+        *_table("Blind spots", ("Where", "What could not be read"), spots),
+        *_table("Notices", ("Where", "Notice"), notices),
+    )
+    return "\n".join(lines).encode()
+
+
+def _table(title: str, heading: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    if not rows:
+        return
+    yield from (f"### {title}", "", _row(heading), "|" + "---|" * len(heading))
+    room = _TABLE_BYTES
+    for shown, line in enumerate(map(_row, rows)):
+        if (room := room - len(line.encode())) < 0:
+            yield from ("", f"{len(rows) - shown:,} more do not fit here; the other formats have them all.")
+            break
+        yield line
+    yield ""
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(markdown_text, cells))} |"

@@ -1,0 +1,104 @@
+"""Counters and quotas in the words and shapes that people read."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from msgspec import Struct
+
+from auditor.model.counters import Counter, Counters, Quota, Verdict
+from auditor.model.rates import Rate
+from auditor.model.routes import Route
+
+_UNITS = ((86400, "day"), (3600, "h"), (60, "min"), (1, "s"))
+
+
+class Tier(Struct, frozen=True):
+    """The routes of a counter that declare one limit."""
+
+    rate: Rate
+    examples: list[str]
+    more: int
+
+
+def tiers(counter: Counter, examples: int) -> list[Tier]:
+    """Tightest first."""
+    routes: dict[Rate, dict[int, Route]] = {}
+    for member in counter.members:
+        routes.setdefault(member.rate, {}).update((id(route), route) for route in member.routes)
+    return [
+        Tier(
+            rate,
+            [title(route) for route in islice(routes[rate].values(), examples)],
+            max(len(routes[rate]) - examples, 0),
+        )
+        for rate in sorted(routes, key=lambda rate: (rate.attempts is None, rate.attempts or 0, -(rate.seconds or 0)))
+    ]
+
+
+def methods(route: Route) -> str:
+    shown = [method for method in route.methods if method != "HEAD" or "GET" not in route.methods]
+    return "ANY" if len(shown) >= 6 else "|".join(shown)
+
+
+def path(route: Route) -> str:
+    return f"{route.domain or ''}/{route.uri.lstrip('/')}"
+
+
+def title(route: Route) -> str:
+    return f"{methods(route)} {path(route)}"
+
+
+def short_rate(rate: Rate) -> str:
+    """Such as "60/min" or "5/10min"."""
+    window = "?" if rate.seconds is None else "0s"
+    for size, unit in _UNITS:
+        if rate.seconds and rate.seconds % size == 0:
+            window = unit if rate.seconds == size else f"{rate.seconds // size}{unit}"
+            break
+    return f"{'?' if rate.attempts is None else rate.attempts}/{window}"
+
+
+def counter_ceiling(counter: Counter) -> str:
+    return "unknown" if counter.ceiling is None else f"{counter.ceiling:,}"
+
+
+def ceiling(quota: Quota) -> int | None:
+    """After this many requests a client can meet a 429. Stacked throttles can put that below every declared limit."""
+    if quota.verdict in (Verdict.UNLIMITED, Verdict.CRASHES):
+        return None
+    numbers = (quota.ceiling, quota.real.attempts if quota.real else None)
+    return min((number for number in numbers if number is not None), default=None)
+
+
+def ceiling_word(quota: Quota) -> str:
+    if (number := ceiling(quota)) is not None:
+        return str(number)
+    return {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crash"}.get(quota.verdict, "?")
+
+
+def is_lowered(quota: Quota) -> bool:
+    """Whether the ceiling is below all that the route itself declares."""
+    declared = [rate.attempts for rate in quota.declared if rate.attempts is not None]
+    number = ceiling(quota)
+    return number is not None and bool(declared) and number < min(declared)
+
+
+def whom(quota: Quota) -> str:
+    return ", ".join(dict.fromkeys(counter.whom for counter in quota.counters))
+
+
+def remarks(quota: Quota) -> list[str]:
+    """What the numbers alone do not tell."""
+    found = []
+    if quota.verdict is not Verdict.LIMITED:
+        found.append("its limit could not be worked out" if quota.verdict is Verdict.UNKNOWN else quota.verdict.value)
+    elif quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
+        found.append(f"really lets {quota.real.attempts} through")
+    if quota.varies:
+        found.append("the limiter allows some requests more")
+    return found
+
+
+def spent_by(routes: Iterable[Route], counters: Counters) -> list[Counter]:
+    """In the order in which the routes meet them."""
+    return list(dict.fromkeys(each for route in routes for quota in counters.quotas(route) for each in quota.counters))

@@ -1,0 +1,74 @@
+"""Labelled source excerpts for a terminal."""
+
+from auditor.findings.finding import Label
+from auditor.findings.result import Result
+from auditor.report.excerpts import Excerpts
+from auditor.report.terminal import Terminal, cells
+from auditor.source.position import Row
+from auditor.source.span import Span
+from auditor.source.tree import join
+
+
+class Snippets:
+    def __init__(self, result: Result, terminal: Terminal) -> None:
+        self._folder = result.folder
+        self._terminal = terminal
+        self._excerpts = Excerpts(result)
+
+    def place(self, span: Span) -> str:
+        """`file:line:column`, as editors and terminals open it."""
+        region = self._excerpts.positions.region(span)
+        return f"{join(self._folder, span.file) or '.'}:{region.line}:{region.column}"
+
+    def lines(self, primary: Label, related: tuple[Label, ...], colour: str) -> list[str]:
+        """Each file once, the primary's first. Labels on one line stand under one copy of it."""
+        terminal = self._terminal
+        files: dict[str, list[Label]] = {}
+        for label in dict.fromkeys((primary, *related)):
+            files.setdefault(label.at.file, []).append(label)
+        digits = max(len(str(self._excerpts.positions.line(label.at) + 3)) for label in (primary, *related)) + 1
+        bar = terminal.paint(f"{'':{digits}} |", "blue")
+        room = terminal.width - digits - 3
+        lines = []
+        for labels in files.values():
+            arrow = terminal.paint(f"{'':{digits}}{'-->' if labels[0] is primary else ':::'}", "blue")
+            lines.append(f"{arrow} {terminal.show(self.place(labels[0].at))}")
+            previous = None
+            for label in sorted(labels, key=lambda label: self._excerpts.positions.line(label.at)):
+                mark, style = ("^", colour) if label is primary else ("-", "blue")
+                rows = self._excerpts.rows(label.at)
+                start = width = 0
+                for row in rows:
+                    before, marked, after = self._fit(row, room)
+                    source = f"{terminal.paint(f'{row.number:{digits}} |', 'blue')} {before}{marked}{after}".rstrip()
+                    if source != previous:
+                        lines.append(source)
+                    previous = source
+                    start, width = cells(before + marked) - cells(marked.lstrip()), max(cells(marked.strip()), 1)
+                message = label.message if rows else f"line {self._excerpts.positions.line(label.at)}: {label.message}"
+                lines += (
+                    f"{bar} {terminal.paint(line, style)}"
+                    for line in self._underline(" " * start + mark * width, message, room)
+                )
+        return lines
+
+    def _fit(self, row: Row, room: int) -> tuple[str, str, str]:
+        """The marked text always stays; its neighbours give way, first the one on the right."""
+        before, marked, after = map(self._terminal.show, (row.before, row.marked, row.after))
+        spare = room - cells(marked)
+        if cells(before) + cells(after) > spare:
+            keep = max(spare - cells(before), min(spare // 4, 12), 3)
+            after = after if len(after) <= keep else after[: keep - 3] + "..."
+            keep = max(spare - cells(after), 3)
+            before = before if len(before) <= keep else "..." + before[len(before) - keep + 3 :]
+        return before, marked, after
+
+    def _underline(self, underline: str, message: str, room: int) -> list[str]:
+        shown = self._terminal.show(message)
+        start = len(underline) - len(underline.lstrip())
+        if len(underline) + 1 + cells(shown) <= room:
+            return [f"{underline} {shown}".rstrip()]
+        if cells(shown) < start:
+            return [" " * (start - cells(shown) - 1) + shown + underline[start - 1 :]]
+        indent = " " * max(min(start, room - cells(shown)), 0)
+        return [*filter(None, [underline]), *self._terminal._replace(width=room).wrap(message, indent)]

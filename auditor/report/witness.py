@@ -1,0 +1,105 @@
+"""A witness as sentences and as commands for a POSIX shell."""
+
+import re
+
+from msgspec import Struct
+
+from auditor.model.rates import duration
+from auditor.model.witness import Step
+from auditor.report.digest import listed
+from auditor.report.quoting import shell_word, url_path
+
+
+class Told(Struct, frozen=True):
+    """One step."""
+
+    request: str
+    outcome: str
+    note: str
+    command: str
+    refused: bool
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.request}: {self.outcome}. {self.note}".rstrip()
+
+
+def tell(witness: tuple[Step, ...]) -> list[Told]:
+    several = len({step.client for step in witness}) > 1
+    return [
+        Told(
+            _request(step, several),
+            _outcome(step),
+            step.note and f"{step.note[0].upper()}{step.note[1:].removesuffix('.')}.",
+            _command(step),
+            refused=any(status != 200 for status, _ in step.statuses),
+        )
+        for step in witness
+    ]
+
+
+def preparation(witness: tuple[Step, ...]) -> str:
+    """What the commands expect to find in the shell."""
+    users = list(dict.fromkeys(_credentials(step) for step in witness if step.signed_in))
+    signing = (
+        f" and {listed(users)} to {'a header that signs a user' if len(users) == 1 else 'headers that sign users'} in"
+    )
+    return f"set URL to the app's address{signing if users else ''}"
+
+
+def _credentials(step: Step) -> str:
+    return "AUTH" if step.client == 1 else f"AUTH{step.client}"
+
+
+def _request(step: Step, several: bool) -> str:
+    words = [f"wait {duration(step.wait)}, then"] if step.wait else []
+    if step.signed_in:
+        words.append(f"as signed-in user {step.client}," if several else "signed in,")
+    elif several:
+        words.append(f"from address {step.client},")
+    words.append(f"send {step.method} {step.domain or ''}/{step.uri.lstrip('/')}")
+    words.append("once" if step.count == 1 else f"{step.count:,} times")
+    if step.headers:
+        words.append("with " + listed([f"{name}: {value.replace('{i}', 'N')}" for name, value in step.headers]))
+    if any("{i}" in value for _, value in step.headers):
+        words.append("(N counts up)")
+    sentence = " ".join(words)
+    return sentence[0].upper() + sentence[1:]
+
+
+def _outcome(step: Step) -> str:
+    def verb(status: int, count: int) -> str:
+        if status == 200:
+            return "passes" if count == 1 else "pass"
+        return f"{'gets' if count == 1 else 'get'} {status}"
+
+    if len(step.statuses) == 1:
+        return f"{'it' if step.count == 1 else 'all'} {verb(*step.statuses[0])}"
+    return ", then ".join(f"{count:,} {verb(status, count)}" for status, count in step.statuses)
+
+
+def _command(step: Step) -> str:
+    words = [r"curl -so /dev/null -w '%{http_code}\n'"]
+    if step.method == "HEAD":
+        words.append("-I")
+    elif step.method != "GET":
+        words.append(f"-X {url_path(step.method)}")
+    if step.signed_in:
+        words.append(f'-H "${_credentials(step)}"')
+    if step.domain:
+        words.append(f"-H {shell_word('Host: ' + _filled(step.domain))}")
+    for name, value in step.headers:
+        # The name is encoded because curl reads a file for a header that starts with `@`.
+        header = f"{url_path(name)}: {value}"
+        pieces = header.split("{i}") if step.count > 1 else [header.replace("{i}", "1")]
+        words.append("-H " + '"$i"'.join(piece and shell_word(piece) for piece in pieces))
+    words.append(f'"$URL/{url_path(_filled(step.uri).strip("/"))}"')
+    command = " ".join(words)
+    if step.count > 1:
+        command = f"for i in $(seq {step.count}); do {command}; done"
+    return f"sleep {step.wait}; {command}" if step.wait else command
+
+
+def _filled(pattern: str) -> str:
+    """Optional parameters are left out, and the others become 1."""
+    return re.sub(r"\{[^{}]*\}", "1", re.sub(r"\{[^{}]*\?\}", "", pattern))
