@@ -10,8 +10,7 @@ from auditor.findings.result import AuditedApp, Reported, Result
 from auditor.model.application import BlindSpot
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
-from auditor.model.sighting import Sighting, sighting
-from auditor.model.site import Site
+from auditor.model.sighting import sighting
 
 
 class Group(Struct, frozen=True, eq=False):
@@ -23,17 +22,6 @@ class Group(Struct, frozen=True, eq=False):
     @property
     def first(self) -> Reported:
         return self.findings[0]
-
-
-class Answer(Struct, frozen=True):
-    """Environments in which the limiter sees the same."""
-
-    sighting: Sighting
-    sites: list[Site]
-
-    @property
-    def names(self) -> list[str]:
-        return [site.environment.name for site in self.sites]
 
 
 def worst_first(findings: Iterable[Reported]) -> list[Reported]:
@@ -58,12 +46,12 @@ def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
     ]
 
 
-def answers(app: AuditedApp) -> list[Answer]:
-    found: dict[str, Answer] = {}
+def answers(app: AuditedApp) -> dict[str, list[str]]:
+    """What the limiter sees, in one line, and the environments in which it does."""
+    found: dict[str, list[str]] = {}
     for site in app.sites:
-        seen = sighting(site.app, site.environment)
-        found.setdefault(seen.line, Answer(seen, [])).sites.append(site)
-    return list(found.values())
+        found.setdefault(sighting(site.app, site.environment).line, []).append(site.environment.name)
+    return found
 
 
 def where_it_holds(result: Result, reported: Reported) -> str:

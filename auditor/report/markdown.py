@@ -28,9 +28,9 @@ def render(result: Result) -> bytes:
         for each in digest.worst_first(result.findings)
     ]
     answers = [
-        (app.root or ".", ", ".join(answer.names), answer.sighting.line)
+        (app.root or ".", ", ".join(names), answer)
         for app in result.apps
-        for answer in digest.answers(app)
+        for answer, names in digest.answers(app).items()
     ]
     spots = [(place(spot.at), spot.reason) for spot in digest.blind_spots(result)]
     notices = [(place(notice.at), notice.message) for notice in result.notices]

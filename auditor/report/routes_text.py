@@ -47,8 +47,7 @@ class _Table:
     def _route(self, route: Route) -> Iterator[str]:
         terminal = self._terminal
         left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
-        remarks = [] if route.origin == "app" else [f"from {route.origin}"]
-        remarks += ["registered on a condition that could not be decided"] if route.conditional else []
+        remarks = sharing.provenance(route)
         quotas = self._site.counters.quotas(route)
         rows = [row for quota in quotas for row in self._quota(quota, len(quotas) > 1, remarks)] or ["-"]
         if cells(left) >= self._left:

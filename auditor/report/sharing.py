@@ -48,6 +48,12 @@ def title(route: Route) -> str:
     return f"{methods(route)} {path(route)}"
 
 
+def provenance(route: Route) -> list[str]:
+    """Nothing for a route that the app itself always registers."""
+    origin = [] if route.origin == "app" else [f"from {route.origin}"]
+    return [*origin, "registered only under a condition"] if route.conditional else origin
+
+
 def short_rate(rate: Rate) -> str:
     """Such as "60/min" or "5/10min"."""
     window = "?" if rate.seconds is None else "0s"

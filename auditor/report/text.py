@@ -43,9 +43,9 @@ class TextReport:
             yield from self._group(group)
         for app in result.apps:
             yield from self._title(f"{app.root}: {digest.scope(app)}" if app.root else digest.scope(app))
-            for answer in digest.answers(app):
-                yield from self._terminal.wrap(", ".join(answer.names), "  ")
-                yield from self._terminal.wrap(answer.sighting.line, "    ")
+            for answer, names in digest.answers(app).items():
+                yield from self._terminal.wrap(", ".join(names), "  ")
+                yield from self._terminal.wrap(answer, "    ")
             yield ""
         yield from self.caveats()
         yield from self._verdict()

@@ -1,0 +1,70 @@
+"""Pieces of HTML that a template would be too slow to build: highlighted source, and manual pages."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from markupsafe import Markup, escape
+
+from auditor.report import prose
+from auditor.report.terminal import visible
+from auditor.source.position import Row
+
+_TOKENS = (
+    r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)|(?P<comment>(?://|/\*|#(?!\[)).*)"""
+    r"|(?P<variable>\$\w+)|(?P<keyword>\b(?:class|fn|function|if|new|null|protected|public|return|static|use)\b)"
+)
+
+
+def source_row(row: Row, php: bool) -> Markup:
+    """A line of source, with its span marked."""
+    before, marked, after = map(visible, (row.before, row.marked, row.after))
+    line = before + marked + after
+    tokens = list(_tokens(line)) if php else [("", 0, len(line))]
+    start, end = len(before), len(before) + len(marked)
+    middle = _coloured(line, tokens, start, end)
+    return Markup(
+        _coloured(line, tokens, 0, start)
+        + (f"<mark>{middle}</mark>" if middle else "")
+        + _coloured(line, tokens, end, len(line))
+    )
+
+
+def manual_text(markdown: str) -> Markup:
+    return Markup("".join(map(_block, prose.blocks(markdown))))
+
+
+def _tokens(line: str) -> Iterator[tuple[str, int, int]]:
+    done = 0
+    for token in re.finditer(_TOKENS, line):
+        yield from (("", done, token.start()), (token.lastgroup or "", *token.span()))
+        done = token.end()
+    yield "", done, len(line)
+
+
+def _coloured(line: str, tokens: list[tuple[str, int, int]], start: int, end: int) -> str:
+    pieces = ((kind, line[max(first, start) : min(last, end)]) for kind, first, last in tokens)
+    return "".join(
+        f'<i class="{kind}">{escape(text)}</i>' if kind else str(escape(text)) for kind, text in pieces if text
+    )
+
+
+def _block(block: prose.Block) -> str:
+    if block.kind == "code":
+        return _elements("pre", ["\n".join(source_row(Row(0, line, "", ""), php=True) for line in block.parts)])
+    if block.kind == "list":
+        return _elements("ul", [_elements("li", map(_inline, block.parts))])
+    if block.kind == "table":
+        rows = (
+            _elements("td" if number else "th", map(_inline, prose.table_cells(row)))
+            for number, row in enumerate(block.parts)
+        )
+        return _elements("table", [_elements("tr", rows)])
+    return _elements("h4" if block.kind == "heading" else "p", map(_inline, block.parts))
+
+
+def _inline(text: str) -> str:
+    return "".join(_elements(tag, [escape(run)]) if tag else str(escape(run)) for tag, run in prose.inline(text))
+
+
+def _elements(tag: str, contents: Iterable[str]) -> str:
+    return "".join(f"<{tag}>{content}</{tag}>" for content in contents)

@@ -1,0 +1,136 @@
+"""The two pictures of the HTML report, as data: a shared counter, and the way in."""
+
+from msgspec import Struct
+
+from auditor.findings.result import AuditedApp
+from auditor.model.counters import Counter
+from auditor.model.journey import CLIENT, FORGED, Journey, Party, Sees, Stop, follow, gateway
+from auditor.model.proxies import Header
+from auditor.model.sighting import Sighting, forged_through_gateway, sighting
+from auditor.model.site import Site
+from auditor.model.trusted import Trusted, trusted_lists
+from auditor.report import sharing
+
+_TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
+_MAX_BARS = 12
+_MAX_ENTRIES = 3
+_MAX_STRETCH = 12  # a bar is cut at this many times the ceiling, so that the ceiling stays in sight
+
+
+class Bar(Struct, frozen=True):
+    """Widths are percentages."""
+
+    tier: sharing.Tier
+    width: float
+    cut: bool
+
+
+class Chart(Struct, frozen=True):
+    bars: list[Bar]
+    ceiling: str
+    ceiling_width: float
+    more_limits: int
+
+
+class Node(Struct, frozen=True):
+    """One box on the way in. `sends` is the X-Forwarded-For that leaves it."""
+
+    name: str
+    text: str
+    tone: str = "neutral"
+    believes: bool = False  # this is where the forged address is taken for true
+    sends: tuple[tuple[str, str], ...] = ()  # each entry with its tone
+
+
+class Way(Struct, frozen=True):
+    caption: str
+    nodes: tuple[Node, ...]
+
+
+class Scene(Struct, frozen=True):
+    """Environments that have the same answer and the same pictures."""
+
+    environments: list[str]
+    answer: str
+    tone: str
+    ways: tuple[Way, ...]
+
+
+def chart(counter: Counter) -> Chart:
+    tiers = sharing.tiers(counter, examples=3)
+    shown, ceiling = tiers[:_MAX_BARS], max(counter.ceiling or 0, 0)
+    scale = max(min(max(tier.rate.attempts or 0 for tier in shown), max(ceiling, 1) * _MAX_STRETCH), 1)
+
+    def percent(attempts: int | None) -> float:
+        return round(100 * min(max(attempts or 0, 0), scale) / scale, 1)
+
+    bars = [Bar(tier, percent(tier.rate.attempts), (tier.rate.attempts or 0) > scale) for tier in shown]
+    return Chart(bars, sharing.counter_ceiling(counter), percent(ceiling), len(tiers) - len(shown))
+
+
+def scenes(app: AuditedApp) -> list[Scene]:
+    found: dict[tuple[str, tuple[Way, ...]], Scene] = {}
+    for site in app.sites:
+        seen = sighting(site.app, site.environment)
+        ways = _ways(site, seen)
+        scene = found.setdefault((seen.line, ways), Scene([], seen.line, _TONES[seen.sees], ways))
+        scene.environments.append(site.environment.name)
+    return list(found.values())
+
+
+def _ways(site: Site, seen: Sighting) -> tuple[Way, ...]:
+    found = []
+    for journey in seen.journeys:
+        trusted = trusted_lists(site.app.proxies)[0]
+        first = journey.way.hops[0].name if journey.way.hops else None
+        if seen.supposed:
+            caption = f"If {first} stands in front" if first else "If clients connect directly"
+        else:
+            caption = f"Through {first}" if first else "Straight to the published port"
+        found.append(_way(caption, journey, trusted, CLIENT))
+        if journey.sees is not Sees.CLAIM and forged_through_gateway(journey.way, trusted):
+            masked = gateway(journey.way)
+            caption += ", where Docker puts its gateway's address in place of the client's"
+            found.append(_way(caption, follow(journey.way, trusted, masked), trusted, masked))
+    return tuple(dict.fromkeys(found))
+
+
+def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way:
+    nodes = [Node("Client", "Sends an address of its own choosing", sends=_header((FORGED,)))]
+    if client is not CLIENT:
+        nodes.append(Node("Docker", "Relays it from the gateway's private address", sends=_header((FORGED,))))
+    nodes += (_hop(stop) for stop in journey.stops)
+    forged = journey.sees is Sees.CLAIM
+    believes = forged and not any(node.believes for node in nodes)
+    nodes.append(Node("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
+    counted = f"the address of {journey.counted.name}" if journey.sees is Sees.PROXY else journey.sees.value
+    together = ", so all clients count as one" if journey.sees is Sees.PROXY else ""
+    conditions = "".join(f", if {party.name} is a trusted address" for party in journey.assumed)
+    nodes.append(Node("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[journey.sees]))
+    return Way(caption, tuple(nodes))
+
+
+def _hop(stop: Stop) -> Node:
+    hop = stop.hop
+    if stop.peer == FORGED and hop.real_address:
+        return Node(
+            hop.name, f"Takes the address from {hop.real_address.header}", "error", True, _header(stop.forwarded_for)
+        )
+    return Node(hop.name, f"{stop.handling.value.capitalize()} the header", sends=_header(stop.forwarded_for))
+
+
+def _header(entries: tuple[Party, ...]) -> tuple[tuple[str, str], ...]:
+    words = (("forged" if party == FORGED else party.name, _TONES[party.kind]) for party in entries)
+    return tuple(words) or (("empty", "neutral"),)
+
+
+def _trusts(trusted: Trusted) -> str:
+    if not trusted.anyone:
+        return "Trusts no proxy"
+    if not trusted.trust.headers & Header.FOR:
+        return "Ignores the header"
+    if trusted.everyone:
+        return "Trusts every address" if trusted.every_hop else "Trusts whoever connects"
+    entries = list(dict.fromkeys(entry.proxy.written for entry in trusted.entries if entry.ranges))
+    more = f" and {len(entries) - _MAX_ENTRIES} more" if len(entries) > _MAX_ENTRIES else ""
+    return f"Trusts {', '.join(entries[:_MAX_ENTRIES])}{more}"
