@@ -42,6 +42,7 @@ class Gate(Struct, frozen=True, eq=False):
     outcomes: tuple[tuple[Allowance, ...], ...] = ()
     crashes: bool = False
     misreading: Misreading | None = None
+    checked_before_crash: tuple[Allowance, ...] = ()  # if one of these is used up, the answer is 429 and not 500
 
     @property
     def allowances(self) -> tuple[Allowance, ...]:
@@ -77,10 +78,11 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
     elif _has_unknown(key):
         # Nothing says that another route or declaration arrives at the same key.
         key = (*key, KeyPart(Part.ROUTE), KeyPart(Part.UNKNOWN, f"{throttle.middleware}:{throttle.parameters}"))
-    if reading.crashes:
-        return Gate(throttle, crashes=True, misreading=reading.misreading)
     counter = CounterKey(throttle.redis, None, reading.prefix, _on_route(key, route))
     allowance = Allowance(counter, Rate(reading.attempts, reading.seconds))
+    if reading.crashes:
+        at_once = throttle.redis or app.release.newest_has(Trait.WINDOW_READ_BEFORE_CHECK)
+        return Gate(throttle, (), True, reading.misreading, () if at_once else (allowance,))
     return Gate(throttle, ((allowance,),), misreading=reading.misreading)
 
 

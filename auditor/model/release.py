@@ -24,6 +24,7 @@ class Trait(Enum):
     REDIS_COUNTS_REFUSED = "the Redis throttle counts refused requests", (5, 5, 0), (12, 54, 0)
     REFUSAL_STARTS_LOCKOUT = "the first refusal starts a new window", (0, 0, 0), (5, 5, 0)
     REMAINING_STOPS_AT_ZERO = "X-RateLimit-Remaining is never negative", (12, 40, 0)
+    WINDOW_READ_BEFORE_CHECK = "a bad window crashes even when the counter is used up", (11, 0, 0)
     LIMITER_STORE = "cache.limiter chooses the store", (8, 56, 0)
 
     MIDDLEWARE_PRIORITY = "middleware is sorted by a priority list", (5, 3, 0)

@@ -81,7 +81,10 @@ class Simulator:
 
         The cost grows with the number of changes in what happens, and not with `count`.
         """
-        stack = [None if gate.crashes else [self._charge(each, client) for each in gate.allowances] for gate in gates]
+        stack = [
+            ([self._charge(each, client) for each in gate.allowances or gate.checked_before_crash], gate.crashes)
+            for gate in gates
+        ]
         runs: list[tuple[int, int]] = []
         while True:
             trace = _Trace()
@@ -118,16 +121,13 @@ class Simulator:
             lasting=kept and not any(part.kind in client.changing for part in counter.parts),
         )
 
-    def _request(self, stack: list[list[_Charge] | None], selected: bool, trace: _Trace) -> Response:
+    def _request(self, stack: list[tuple[list[_Charge], bool]], selected: bool, trace: _Trace) -> Response:
         response = Response(200)
         passed: list[tuple[list[_Charge], dict[_StoredKey, int]]] = []
-        for charges in stack:
-            if charges is None:
-                response = Response(500)
-                break
+        for charges, crashes in stack:
             left: dict[_StoredKey, int] = {}
-            if refusal := self._enter(charges, left, trace):
-                response = refusal
+            if (refusal := self._enter(charges, left, trace)) or crashes:
+                response = refusal or Response(500)
                 break
             passed.append((charges, left))
         for charges, left in reversed(passed):
@@ -137,8 +137,8 @@ class Simulator:
                 remaining = left[charge.key] if charge.redis and charge.key in left else self._remaining(charge)
                 if response.remaining is None or remaining < response.remaining:
                     response = Response(response.status, charge.limit, remaining, response.retry_after)
-        for charges in stack:
-            for charge in charges or ():
+        for charges, _ in stack:
+            for charge in charges:
                 if not charge.lasting:
                     self._windows.pop(charge.key, None)
         return response
