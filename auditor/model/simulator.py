@@ -126,8 +126,8 @@ class Simulator:
         passed: list[tuple[list[_Charge], dict[_StoredKey, int]]] = []
         for charges, crashes in stack:
             left: dict[_StoredKey, int] = {}
-            if (refusal := self._enter(charges, left, trace)) or crashes:
-                response = refusal or Response(500)
+            if stopped := self._crash(charges, trace) if crashes else self._enter(charges, left, trace):
+                response = stopped
                 break
             passed.append((charges, left))
         for charges, left in reversed(passed):
@@ -158,6 +158,12 @@ class Simulator:
         for charge in put_off:
             self._hit(charge, trace)
         return None
+
+    def _crash(self, checked_first: list[_Charge], trace: _Trace) -> Response:
+        for charge in checked_first:
+            if window := self._exhausted(charge, trace):
+                return self._refuse(charge, window, trace)
+        return Response(500)
 
     def _exhausted(self, charge: _Charge, trace: _Trace) -> _Window | None:
         window = self._open_window(charge)
