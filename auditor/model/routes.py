@@ -64,6 +64,7 @@ class DroppedThrottle(Struct, frozen=True):
     at: Span
     loss: Loss
     by: Span | None = None  # what replaces it
+    route: Route | None = None  # one route that it was meant for, as that route ends up
 
 
 class IdleRemoval(Struct, frozen=True):

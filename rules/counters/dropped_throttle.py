@@ -53,8 +53,13 @@ Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
 from collections.abc import Iterator
 
 from auditor.findings.finding import Finding, Label
-from auditor.model.routes import Loss
+from auditor.model.counters import Counters, audiences, measure
+from auditor.model.gates import open_gate, route_title
+from auditor.model.rehearsal import Rehearsal
+from auditor.model.routes import DroppedThrottle, Loss, Throttle
+from auditor.model.simulator import Client
 from auditor.model.site import Site
+from auditor.model.witness import Step
 
 _ADVICE = {
     Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
@@ -66,10 +71,29 @@ _ADVICE = {
 
 def check(site: Site) -> Iterator[Finding]:
     for dropped in site.app.dropped:
+        consequence, witness = _excess(site.counters, dropped)
         yield Finding(
-            subject=f"{dropped.written} in {dropped.at.file} ({dropped.loss.name.lower()})",
-            message=f"{dropped.written} never runs: {dropped.loss.value}.",
+            subject=f"{dropped.written} ({dropped.loss.name.lower()})",
+            message=f"{dropped.written} never runs: {dropped.loss.value}.{consequence}",
             advice=_ADVICE[dropped.loss],
             primary=Label(dropped.at, "never runs"),
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
+            witness=witness,
         )
+
+
+def _excess(counters: Counters, dropped: DroppedThrottle) -> tuple[str, tuple[Step, ...]]:
+    """A sentence and a witness, if the route accepts more than the lost throttle would have allowed."""
+    if (route := dropped.route) is None:
+        return "", ()
+    name, colon, parameters = dropped.written.partition(":")
+    signed_in = audiences(route)[0]
+    gate = open_gate(counters.app, Throttle(name, parameters, dropped.at, bare=not colon), route, signed_in)
+    meant = measure(counters.app, (gate,), signed_in)[1]
+    if meant is None or meant.attempts is None or gate.misreading:
+        return "", ()
+    rehearsal = Rehearsal(counters)
+    count = meant.attempts + 1
+    if rehearsal.send(route, count, Client(signed_in=signed_in), note="none is refused") != count:
+        return "", ()
+    return f" {route_title(route)} accepts more than the {meant} that it states.", rehearsal.witness
