@@ -1,4 +1,6 @@
-"""The one exception that reaches users."""
+"""The one exception that reaches users, and the wording that errors share."""
+
+from collections.abc import Iterable
 
 
 class AuditError(Exception):
@@ -14,3 +16,13 @@ def describe_crash(error: Exception) -> str:
             place = f" in {module}, line {frame.tb_lineno}"
         frame = frame.tb_next
     return f"internal error ({type(error).__name__}{place}); please report it"
+
+
+def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The end of a message about a misspelt word: the nearest known one, else `otherwise`, else all of them."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    if close := get_close_matches(word.lower(), choices, n=1):
+        return f"did you mean {close[0]!r}?"
+    return otherwise or f"choose from {', '.join(choices)}"

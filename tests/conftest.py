@@ -26,7 +26,8 @@ def laraudit():
 @pytest.fixture
 def audit(make_app):
     """Takes what `make_app` takes, or the Path of an app, and gives an `Audited`. A crashing rule fails the test."""
-    from auditor.audit.run import Request, run_audit
+    from auditor.audit.request import Request
+    from auditor.audit.run import run_audit
 
     def run(routes="", **parts):
         folder = routes if isinstance(routes, Path) else make_app(routes, **parts)

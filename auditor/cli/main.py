@@ -105,3 +105,7 @@ def tell(message: str) -> None:
     from auditor.report.terminal import visible
 
     click.echo(f"laraudit: {visible(message)}", err=True)
+
+
+def print_bytes(report: bytes) -> None:
+    click.echo(report, nl=False)

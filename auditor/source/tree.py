@@ -38,6 +38,13 @@ class Tree:
             content = self._contents[path] = self._read_from_disk(path)
         return content
 
+    def files_read(self) -> Mapping[str, bytes]:
+        return self._contents
+
+    def with_overlay(self, overlay: Mapping[str, bytes]) -> "Tree":
+        """This tree as it was read, with some files changed."""
+        return Tree(self.root, {**self._contents, **overlay}, self.committed)
+
     def is_file(self, path: str) -> bool:
         """Whether anything but a folder has this name. Reading it can still fail."""
         return path in self._contents or (self._entry(path) is not None and not self.is_dir(path))
@@ -109,6 +116,21 @@ def read_file(location: str, shown_as: str) -> bytes:
             return file.read()
     except OSError as error:
         raise Unreadable(shown_as, error.strerror or "cannot be read") from error
+
+
+def decode_text(content: bytes, shown_as: str) -> str:
+    """One of laraudit's own files, which are UTF-8."""
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Unreadable(shown_as, f"line {line} is not UTF-8; save the file in that encoding") from None
+
+
+def is_php(path: str) -> bool:
+    """Any other file that an audit reads describes a deployment, and may hold secrets."""
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(".php") and not name.startswith(".env")
 
 
 def join(folder: str, path: str) -> str:

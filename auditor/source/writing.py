@@ -1,5 +1,6 @@
 """The one way in which laraudit writes a file."""
 
+import errno
 import os
 import stat
 from contextlib import suppress
@@ -27,6 +28,8 @@ def write_file(location: str, content: bytes) -> None:
 
 
 def _replace(target: str, content: bytes, old: os.stat_result | None) -> None:
+    if old is not None and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
     folder = os.path.dirname(target)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".laraudit-{os.urandom(6).hex()}.tmp")

@@ -1,0 +1,125 @@
+"""Trying fixes on a copy in memory, and keeping those that a second audit bears out."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from auditor.audit.run import Audit
+from auditor.errors import AuditError
+from auditor.findings.edits import Patch, diff
+from auditor.findings.finding import Severity
+from auditor.findings.result import Reported, Result
+from auditor.php.syntax import parse
+from auditor.source.tree import Tree, join, read_file
+from auditor.source.writing import write_file
+
+MAX_TRIALS = 50
+
+_Place = tuple[str, str, str, int]
+
+
+class Fixed(Struct, frozen=True):
+    before: Tree
+    files: dict[str, bytes]  # the new content of each file that changes
+    result: Result  # of auditing them
+    count: int  # findings that they remove
+    refused: int  # findings whose fix did not pass
+
+    def diff(self) -> bytes:
+        """Paths count from the working folder if the tree is in it, else from the tree's root."""
+        folder = self.result.folder
+        below = "" if os.path.isabs(folder) or folder.partition("/")[0] == ".." else folder
+        return b"".join(
+            diff(join(below, path), self.before.read(path), new) for path, new in sorted(self.files.items())
+        )
+
+    def write(self) -> None:
+        locations = {path: os.path.join(self.before.root, path) for path in self.files}
+        for path, location in locations.items():
+            if read_file(location, path) != self.before.read(path):
+                raise AuditError(f"{path}: changed during the audit, so nothing was fixed")
+        for path, location in locations.items():
+            write_file(location, self.files[path])
+
+
+def fix(audit: Audit, result: Result) -> Fixed:
+    """Fix what is neither suppressed nor baselined.
+
+    All fixes are tried at once, which nearly always passes. A batch that fails is tried again in halves.
+    """
+    first, count, trials = result, 0, 0
+    files: dict[str, bytes] = {}
+    refused: set[str] = set()
+    size = len(result.findings)
+    while trials < MAX_TRIALS and (
+        waiting := [each for each in _fixable(audit, result) if each.fingerprint not in refused]
+    ):
+        trials += 1
+        patch = Patch()
+        batch = [each for each in waiting[:size] if patch.add(each.finding.fix)]
+        changed = patch.apply(result.tree)
+        trial = audit.check(result.tree.with_overlay(changed))
+        after = dict(_places(trial, patch))
+        if staying := [each for each in batch if _place(each) in after]:
+            refused.update(each.fingerprint for each in staying)
+        elif _is_harmless(result, trial, after, changed):
+            count += len(result.findings) - len(trial.findings)
+            files |= changed
+            result, size = trial, size * 2
+        elif len(batch) > 1:
+            size = len(batch) // 2
+        else:
+            refused.add(batch[0].fingerprint)
+    return Fixed(first.tree, files, result, count, len(_fixable(audit, result)))
+
+
+def _fixable(audit: Audit, result: Result) -> list[Reported]:
+    return [
+        each
+        for each in audit.without_baselined(result).findings
+        if each.finding.fix and all(audit.may_edit(each.app, edit.at.file) for edit in each.finding.fix)
+    ]
+
+
+def _is_harmless(before: Result, trial: Result, after: dict[_Place, Reported], changed: dict[str, bytes]) -> bool:
+    """The files parse as well as they did, as much can be read, and no finding is new or worse."""
+    by_name = {each.fingerprint: each.finding.severity for each in before.findings}
+    by_place: dict[_Place, Severity] = {}
+    for each in before.findings:
+        by_place[_place(each)] = max(each.finding.severity, by_place.get(_place(each), Severity.NOTE))
+    return (
+        all(_parses_as_well(new, before.tree.read(path)) for path, new in changed.items())
+        and len(trial.blind_spots) <= len(before.blind_spots)
+        and not any(notice.fatal for notice in trial.notices)
+        and all(
+            each.finding.severity <= max(by_name.get(each.fingerprint, 0), by_place.get(place, 0))
+            for place, each in after.items()
+        )
+    )
+
+
+def _parses_as_well(new: bytes, old: bytes) -> bool:
+    errors = _count_errors(new)
+    return not errors or errors <= _count_errors(old)
+
+
+def _count_errors(source: bytes) -> int:
+    count, pending = 0, [parse(source)]
+    while pending:
+        if (node := pending.pop()).has_error:
+            count += node.is_error or node.is_missing
+            pending += node.children
+    return count
+
+
+def _place(reported: Reported) -> _Place:
+    at = reported.finding.primary.at
+    return reported.app, reported.finding.rule, at.file, at.start
+
+
+def _places(trial: Result, patch: Patch) -> Iterator[tuple[_Place, Reported]]:
+    """Each finding by where it would have been before the patch. Of several in one place, the worst comes last."""
+    for each in sorted(trial.findings, key=lambda reported: reported.finding.severity):
+        app, rule, file, offset = _place(each)
+        yield (app, rule, file, patch.origin(file, offset)), each

@@ -1,0 +1,41 @@
+"""Running the rules on a booted app."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from auditor.audit.settings import Settings
+from auditor.errors import describe_crash
+from auditor.findings.finding import Finding
+from auditor.findings.merging import Occurrence
+from auditor.findings.result import AuditedApp, Notice
+from auditor.model.site import Site
+
+if TYPE_CHECKING:
+    from rules.registry import Rule
+
+
+def judge(app: AuditedApp, rules: "Iterable[Rule]", settings: Settings) -> tuple[list[Occurrence], list[Notice]]:
+    """What the rules find in each environment, and a fatal notice for each rule that crashed."""
+    occurrences = []
+    crashes: dict[str, Notice] = {}
+    for rule in rules:
+        if not settings.runs(rule.id):
+            continue
+        by_boot: dict[int, list[Finding]] = {}
+        for site in app.sites:
+            if rule.per_environment or id(site.app) not in by_boot:
+                by_boot[id(site.app)] = _check(rule, site, crashes)
+            occurrences += [Occurrence(finding, app.root, site.environment.name) for finding in by_boot[id(site.app)]]
+    return occurrences, list(crashes.values())
+
+
+def _check(rule: "Rule", site: Site, crashes: dict[str, Notice]) -> list[Finding]:
+    findings = []
+    try:
+        for finding in rule.check(site):
+            findings.append(replace(finding, rule=rule.id))
+    except Exception as error:
+        crashes[rule.id] = Notice("rule-crash", f"{rule.id} did not finish: {describe_crash(error)}", fatal=True)
+    return findings

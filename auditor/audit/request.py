@@ -1,0 +1,22 @@
+"""What a user asks of a run."""
+
+from msgspec import Struct
+
+from auditor.findings.finding import Severity
+
+
+class Request(Struct, frozen=True):
+    path: str = "."
+    env_file: str | None = None  # audit this environment alone
+    environments: tuple[str, ...] = ()  # or these, by name
+    variables: dict[str, str] = {}  # process variables
+    settings_file: str | None = None
+    committed_only: bool = False
+    baseline: str | None = None
+    fail_on: Severity = Severity.WARNING
+    strict: bool = False
+
+    @property
+    def narrowed(self) -> bool:
+        """The run leaves out or changes environments, so a finding that it lacks may still be there."""
+        return bool(self.env_file or self.environments or self.variables)

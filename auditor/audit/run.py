@@ -1,0 +1,152 @@
+"""One run, from a request to its result."""
+
+import os
+from contextlib import suppress as ignoring
+from functools import cache
+
+from msgspec.structs import replace
+
+from auditor.audit import rulebook
+from auditor.audit.judging import judge
+from auditor.audit.locate import locate
+from auditor.audit.request import Request
+from auditor.audit.settings import Settings
+from auditor.audit.settings_file import settings_of
+from auditor.audit.sites import boot_apps
+from auditor.errors import AuditError
+from auditor.findings.fingerprint import fingerprints
+from auditor.findings.merging import Occurrence, by_identity, merge
+from auditor.findings.result import Notice, Reported, Repository, Result
+from auditor.findings.suppressions import read_suppressions, suppress
+from auditor.source.git import path_below, repository_root, tracked_files
+from auditor.source.tree import Tree, is_php, join
+
+
+def run_audit(request: Request) -> Result:
+    audit = Audit(request)
+    return audit.without_baselined(audit.check(audit.tree))
+
+
+def is_broken(result: Result) -> bool:
+    """Whether the audit is incomplete for more than `--strict`."""
+    return replace(result, strict=False).incomplete
+
+
+class Audit:
+    """The apps that a request leads to, which can be audited more than once to try out a fix."""
+
+    def __init__(self, request: Request) -> None:
+        located = locate(request.path, request.committed_only)
+        self.request = request
+        self.tree = located.tree
+        self.prefix = path_below(repository_root(self.tree.root) or self.tree.root, self.tree.root)
+        self._notices = located.notices
+        self._rule_ids = rulebook.rule_ids()
+        self._apps: dict[str, Settings] = {}
+        for root in located.apps:
+            settings = settings_of(self.tree, root, self._rule_ids, request.settings_file)
+            if not (root and settings.excludes(self.tree, root)):
+                self._apps[root] = settings
+        if not self._apps:
+            raise AuditError(f"{settings.file}: excludes every app in {request.path}")
+
+    def routes(self) -> Result:
+        """Each app in its most production-like environment, with no rule run."""
+        return self._boot(self.tree, one_environment=True)
+
+    def check(self, tree: Tree) -> Result:
+        """Every finding that is not suppressed, baselined or not."""
+        result = self._boot(tree)
+        occurrences: list[Occurrence] = []
+        rules = rulebook.all_rules()
+        for app in result.apps:
+            settings = self._apps[app.root]
+            found, crashes = judge(app, rules, settings)
+            occurrences += found
+            result = replace(result, notices=(*result.notices, *crashes))
+
+        names = fingerprints(by_identity(occurrences), self.prefix)
+        suppressions, invalid = read_suppressions(tree.files_read(), self._rule_ids)
+        whole = self._saw_everything(result)
+        occurrences, unused = suppress(occurrences, suppressions, lambda each: whole and self._runs(each.rule))
+        remaining = by_identity(occurrences)
+        several = {app.root: len(app.sites) > 1 for app in result.apps}
+        findings = (
+            self._reported(group, names[identity], several[group[0].app])
+            for identity, group in sorted(remaining.items())
+            if not self._apps[group[0].app].excludes(tree, group[0].finding.primary.at.file)
+        )
+        return replace(
+            result,
+            findings=tuple(findings),
+            notices=tuple(dict.fromkeys((*result.notices, *invalid, *unused))),
+            suppressed=len(names) - len(remaining),
+        )
+
+    def without_baselined(self, result: Result) -> Result:
+        if self.request.baseline is None:
+            return result
+        from auditor.findings.baseline import apply_baseline, read_baseline
+
+        new, unmatched = apply_baseline(result.findings, read_baseline(self.request.baseline))
+        roots = {join(self.prefix, root) for root in self._apps} if self._saw_everything(result) else set()
+        stale = (
+            Notice("stale-baseline", f"the baseline lists a finding that is gone: {each.rule} for {each.subject}")
+            for each in unmatched
+            if each.app in roots
+        )
+        baselined = len(result.findings) - len(new)
+        return replace(result, findings=tuple(new), baselined=baselined, notices=(*result.notices, *stale))
+
+    def write_baseline(self, result: Result, location: str) -> Result:
+        """Accept every finding of a result."""
+        from auditor.findings.baseline import encode_baseline
+        from auditor.source.writing import write_file
+
+        write_file(location, encode_baseline(result.findings, self.prefix))
+        return replace(result, findings=(), baselined=len(result.findings))
+
+    def may_edit(self, app: str, path: str) -> bool:
+        """Only the project's own PHP."""
+        return is_php(path) and "vendor" not in path.split("/") and not self._apps[app].excludes(self.tree, path)
+
+    def _boot(self, tree: Tree, one_environment: bool = False) -> Result:
+        booted = boot_apps(tree, self._apps, self.request, one_environment)
+        return Result(
+            tree=tree,
+            apps=tuple(booted.apps),
+            blind_spots=tuple(booted.blind_spots),
+            notices=(*self._notices, *booted.notices),
+            fail_on=self.request.fail_on,
+            strict=self.request.strict,
+            folder=self._folder(),
+            manuals=cache(rulebook.all_manuals),
+            repository=cache(self._repository),
+        )
+
+    def _reported(self, occurrences: list[Occurrence], fingerprint: str, several_environments: bool) -> Reported:
+        app, rule = occurrences[0].app, occurrences[0].finding.rule
+        if (severity := self._apps[app].severities.get(rule)) is not None:
+            occurrences = [replace(each, finding=replace(each.finding, severity=severity)) for each in occurrences]
+        environments = tuple(dict.fromkeys(each.environment for each in occurrences))
+        return Reported(merge(occurrences, several_environments), fingerprint, environments, app)
+
+    def _saw_everything(self, result: Result) -> bool:
+        """Only then does a finding's absence show that its suppression or baseline entry can go."""
+        return not (self.request.narrowed or is_broken(result))
+
+    def _runs(self, rule: str) -> bool:
+        return all(settings.runs(rule) for settings in self._apps.values())
+
+    def _folder(self) -> str:
+        with ignoring(OSError, ValueError):  # the working folder is gone, or on another drive
+            folder = path_below(os.path.realpath(os.getcwd()), self.tree.root)
+            if len(folder) <= len(self.tree.root):
+                return folder
+        return self.tree.root.replace(os.sep, "/")
+
+    def _repository(self) -> Repository:
+        """A folder of which git tracks nothing, or can say nothing, is taken as it stands."""
+        with ignoring(AuditError):
+            return Repository(self.prefix, self.tree.committed or tracked_files(self.tree.root) or None)
+        return Repository(self.prefix)

@@ -1,0 +1,47 @@
+"""What a project can set. Nothing needs setting."""
+
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from auditor.findings.finding import Severity
+from auditor.model.environment import Environment
+from auditor.source.git import path_below
+from auditor.source.tree import Tree, join
+
+
+class Deployment(Struct, frozen=True):
+    """What the repository does not show. None declares nothing."""
+
+    front: tuple[str, ...] | None = None
+    replicas: int | None = None
+
+    def over(self, general: "Deployment") -> "Deployment":
+        return Deployment(general.front if self.front is None else self.front, self.replicas or general.replicas)
+
+    def declared_on(self, environment: Environment) -> Environment:
+        if self == Deployment():
+            return environment
+        from auditor.deploy.declared import declare
+
+        return declare(environment, self.front, self.replicas)
+
+
+class Settings(Struct, frozen=True):
+    file: str = ""  # as messages name it
+    folder: str = ""  # the real path that `exclude` is relative to
+    severities: dict[str, Severity | None] = {}  # None switches a rule off
+    exclude: tuple[str, ...] = ()
+    environments: tuple[str, ...] = ()  # none means all
+    deployment: Deployment = Deployment()
+    deployments: dict[str, Deployment] = {}  # by environment
+
+    def runs(self, rule: str) -> bool:
+        return self.severities.get(rule, Severity.NOTE) is not None
+
+    def excludes(self, tree: Tree, path: str) -> bool:
+        """Whether a pattern matches this tree path or a folder that holds it."""
+        if not self.exclude:
+            return False
+        seen = join(path_below(self.folder, tree.root), path)
+        return any(fnmatchcase(f"{seen}/", f"{pattern}/*") for pattern in self.exclude)

@@ -1,0 +1,107 @@
+"""`laraudit check`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from auditor.cli.main import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
+from auditor.cli.options import app_options, choose_outputs, deliver, output_options, tell_if_incomplete
+from auditor.report.formats import CHECK_FORMATS, render_check
+from auditor.report.terminal import Terminal
+
+if TYPE_CHECKING:
+    from auditor.audit.run import Audit
+    from auditor.findings.result import Result
+
+
+@click.command()
+@app_options
+@output_options(CHECK_FORMATS)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["note", "warning", "error"], case_sensitive=False),
+    default="warning",
+    show_default=True,
+    help="The lowest severity that exits 1.",
+)
+@click.option("--strict", is_flag=True, help="Exit 2 on any blind spot.")
+@click.option("--baseline", metavar="FILE", help="Leave out the findings that FILE accepts.")
+@click.option("--write-baseline", metavar="FILE", help="Accept today's findings, in FILE.")
+@click.option("--fix", is_flag=True, help="Edit the PHP where a fault has one right answer.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+def check(
+    formats: tuple[str, ...],
+    files: tuple[str, ...],
+    fail_on: str,
+    write_baseline: str | None,
+    fix: bool,
+    diff: bool,
+    **asked: Any,
+) -> None:
+    """Report faults in rate limits and proxy trust.
+
+    PATH is an app, a folder in one, or a repository with apps in subfolders. It defaults to the working folder.
+    """
+    from auditor.audit.request import Request
+    from auditor.audit.run import Audit
+    from auditor.findings.finding import Severity
+
+    outputs = choose_outputs(formats, files, CHECK_FORMATS)
+    if diff and (fix or write_baseline):
+        raise click.UsageError("--diff changes nothing, so it cannot go with --fix or --write-baseline")
+    if diff:
+        outputs = [output for output in outputs if output.file is not None]
+
+    audit = Audit(Request(fail_on=Severity[fail_on.upper()], **asked))
+    result = audit.check(audit.tree)
+    if fix or diff:
+        result = _fix(audit, result, write=fix)
+    if write_baseline is not None and not result.incomplete:
+        result = audit.write_baseline(result, write_baseline)
+        tell(f"accepted {_findings(result.baselined)} in {write_baseline}")
+    else:
+        result = audit.without_baselined(result)
+
+    deliver(outputs, lambda name, terminal: render_check(result, name, terminal))
+    if outputs and all(output.file for output in outputs):
+        written = ", ".join(str(output.file) for output in outputs)
+        tell(f"{_findings(len(result.findings))}, {len(result.blocking)} blocking; wrote {written}")
+    tell_if_incomplete(result)
+    if write_baseline is not None and result.incomplete:
+        tell(f"{write_baseline} was not written")
+    sys.exit(COULD_NOT_AUDIT if result.incomplete else FINDINGS if result.blocking else CLEAN)
+
+
+def _fix(audit: "Audit", result: "Result", write: bool) -> "Result":
+    """Gives the result for the files as they are on disk afterwards."""
+    from auditor.audit.fixing import fix
+    from auditor.audit.run import is_broken
+
+    if is_broken(result):
+        tell("nothing is fixed while start-up code cannot be read")
+        return result
+    fixed = fix(audit, result)
+    if write:
+        fixed.write()
+    else:
+        _print_diff(fixed.diff())
+    where = f" in {', '.join(sorted(fixed.files))}" if fixed.files else ""
+    tell(f"{'fixed' if write else 'would fix'} {_findings(fixed.count)}{where}")
+    if fixed.refused:
+        tell(f"left {_findings(fixed.refused)} alone, where a second audit did not bear the fix out")
+    return fixed.result if write else result
+
+
+def _print_diff(diff: bytes) -> None:
+    """A pipe gets the exact bytes, for `git apply`; a terminal gets them as safe text."""
+    if diff and sys.stdout.isatty():
+        terminal = Terminal.of(sys.stdout)
+        lines = (line.decode("utf-8", "surrogateescape").expandtabs(4) for line in diff.splitlines())
+        colours = {"+": ["green"], "-": ["red"], "@": ["cyan"]}
+        diff = terminal.encode([terminal.paint(terminal.show(line), *colours.get(line[:1], ())) for line in lines])
+    print_bytes(diff)
+
+
+def _findings(count: int) -> str:
+    return f"{count} finding{'' if count == 1 else 's'}"

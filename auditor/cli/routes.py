@@ -1,0 +1,42 @@
+"""`laraudit routes`."""
+
+import sys
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from auditor.cli.main import CLEAN, COULD_NOT_AUDIT
+from auditor.cli.options import app_options, choose_outputs, deliver, output_options, tell_if_incomplete
+from auditor.report.formats import ROUTES_FORMATS, render_routes
+
+if TYPE_CHECKING:
+    from auditor.model.routes import Route
+
+
+@click.command()
+@app_options
+@output_options(ROUTES_FORMATS)
+@click.option("--path", "uri", metavar="TEXT", help="Only routes whose path holds TEXT; * stands for anything.")
+@click.option("--throttled/--unthrottled", default=None, help="Only routes with a throttle, or only those without.")
+def routes(
+    formats: tuple[str, ...], files: tuple[str, ...], uri: str | None, throttled: bool | None, **asked: Any
+) -> None:
+    """List routes with their real limits and shared counters.
+
+    It shows one environment and names it: the most production-like one, unless you choose.
+    """
+    from auditor.audit.request import Request
+    from auditor.audit.run import Audit
+
+    outputs = choose_outputs(formats, files, ROUTES_FORMATS)
+    result = Audit(Request(**asked)).routes()
+    limited = {id(route) for app in result.apps for route in app.sites[0].counters.throttled}
+
+    def keep(route: "Route") -> bool:
+        matches = uri is None or fnmatchcase(f"/{route.uri}".lower(), f"*{uri.lower()}*")
+        return matches and throttled in (None, id(route) in limited)
+
+    deliver(outputs, lambda name, terminal: render_routes(result, name, terminal, keep))
+    tell_if_incomplete(result)
+    sys.exit(COULD_NOT_AUDIT if result.incomplete else CLEAN)

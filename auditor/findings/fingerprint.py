@@ -1,0 +1,24 @@
+"""A name for a finding that survives moved lines, reformatting and new wording."""
+
+from _blake2 import blake2b  # what hashlib hands out, without the cost of loading OpenSSL
+from collections import Counter
+from collections.abc import Iterable
+
+from auditor.findings.merging import Identity
+from auditor.source.tree import join
+
+
+def fingerprints(identities: Iterable[Identity], prefix: str) -> dict[Identity, str]:
+    """Paths count from the repository's root, `prefix` above the tree, so it does not matter where a run starts.
+
+    Findings that differ only in their place in one file are numbered in source order.
+    """
+    seen: Counter[str] = Counter()
+    named = {}
+    for identity in sorted(identities):
+        app, rule, at, subject = identity
+        meaning = "\0".join((join(prefix, app), rule, join(prefix, at.file), subject))
+        seen[meaning] += 1
+        text = f"{meaning}\0{seen[meaning]}"
+        named[identity] = blake2b(text.encode("utf-8", "backslashreplace"), digest_size=12).hexdigest()
+    return named

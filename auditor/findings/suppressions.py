@@ -1,0 +1,132 @@
+"""Comments that accept a finding: `// laraudit: ignore[rule-id] reason`."""
+
+import re
+from bisect import bisect_left
+from codecs import BOM_UTF8
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import accumulate
+
+from msgspec import Struct
+
+from auditor.errors import suggest
+from auditor.findings.merging import Occurrence
+from auditor.findings.result import Notice
+from auditor.source.span import Span
+from auditor.source.tree import is_php
+
+_MAX_REACH = 200  # lines
+_MAX_LINE_BYTES = 4096
+_FORM = "write laraudit: ignore[rule-id] and then a reason"
+_COMMENT_STARTS = (b"//", b"#", b"/*", b"*")
+# Code with its strings closed, then the start of a comment, then the directive.
+_DIRECTIVE = rb"""(?ix)
+    (?P<code> (?: \s*+\* (?=\s) | (?: '(?:\\.|[^'\\])*+' | "(?:\\.|[^"\\])*+" | [^'"] )*? (?://|\#|/\*) ) )
+    [\s*/\#]*+ (?P<directive> laraudit \s*+:\s*+ ignore \s*+ (?: \[ (?P<rules>[^]]*+) \] )? ) (?P<reason>.*)
+"""
+
+
+class Suppression(Struct, frozen=True):
+    rule: str
+    at: Span
+    reach: tuple[int, ...]  # where each line that it can apply to starts, and where the last one ends
+
+
+def read_suppressions(files: Mapping[str, bytes], rules: Collection[str]) -> tuple[list[Suppression], list[Notice]]:
+    """The valid ones, and a notice for each that is not."""
+    suppressions, notices = [], []
+    for path, content in files.items():
+        for at, names, reason, reach in _directives(path, content):
+            faults = [] if names else [f"this suppression names no rule; {_FORM}"]
+            if names and not reason:
+                faults.append(f"this suppression has no reason, so it does not count; {_FORM}")
+            for name in names:
+                if name not in rules:
+                    hint = suggest(name, rules, "`laraudit explain` lists the rules")
+                    faults.append(f"this suppression names the unknown rule {name!r}; {hint}")
+                elif reason:
+                    suppressions.append(Suppression(name, at, reach))
+            notices += [Notice("invalid-suppression", fault, at) for fault in faults]
+    return suppressions, notices
+
+
+def suppress(
+    occurrences: list[Occurrence], suppressions: list[Suppression], expected: Callable[[Suppression], bool]
+) -> tuple[list[Occurrence], list[Notice]]:
+    """What is left, and a notice for each suppression that was `expected` to match and did not.
+
+    A suppression takes the first line in its reach that has a finding of its rule, and no other. So one above a route
+    group does not hide what is later written inside the group.
+    """
+    if not suppressions:
+        return occurrences, []
+    offsets: dict[tuple[str, str], set[int]] = {}
+    for occurrence in occurrences:
+        for rule, file, offset in _places(occurrence):
+            offsets.setdefault((rule, file), set()).add(offset)
+    in_order = {key: sorted(found) for key, found in offsets.items()}
+
+    accepted: set[tuple[str, str, int]] = set()
+    notices = []
+    for each in suppressions:
+        if taken := _on_first_line(in_order.get((each.rule, each.at.file), []), each.reach):
+            accepted.update((each.rule, each.at.file, offset) for offset in taken)
+        elif expected(each):
+            notices.append(Notice("unused-suppression", f"there is no {each.rule} finding to ignore here", each.at))
+    return [each for each in occurrences if accepted.isdisjoint(_places(each))], notices
+
+
+def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:
+    """A finding can be accepted where it is reported, or at a deployment line that causes it in this environment."""
+    finding = occurrence.finding
+    spans = [finding.primary.at, *(label.at for label in finding.related if not is_php(label.at.file))]
+    return [(finding.rule, span.file, span.start) for span in spans]
+
+
+def _on_first_line(offsets: list[int], reach: tuple[int, ...]) -> list[int]:
+    first = bisect_left(offsets, reach[0])
+    if first == len(offsets) or offsets[first] >= reach[-1]:
+        return []
+    line_end = reach[bisect_left(reach, offsets[first] + 1)]
+    return offsets[first : bisect_left(offsets, line_end)]
+
+
+def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bool, tuple[int, ...]]]:
+    """Each one's place, its rules, whether it gives a reason, and its reach."""
+    if path.endswith((".json", ".lock", ".toml")) or b"laraudit" not in content.lower():
+        return
+    lines = content.removeprefix(BOM_UTF8).splitlines(keepends=True)
+    starts = list(accumulate(map(len, lines), initial=len(BOM_UTF8) * content.startswith(BOM_UTF8)))
+    for index, line in enumerate(lines):
+        if b"laraudit" in line.lower() and (found := re.match(_DIRECTIVE, line[:_MAX_LINE_BYTES])):
+            names = (found["rules"] or b"").decode(errors="replace").replace(",", " ").split()
+            reason = found["reason"].partition(b"*/")[0].partition(b"?>")[0].strip(b" \t\r\n:-")
+            first, last = _reach(lines, index)
+            at = Span(path, starts[index] + found.start("directive"), starts[index] + found.end("directive"))
+            yield at, names, bool(reason), tuple(starts[first : last + 2])
+
+
+def _reach(lines: list[bytes], index: int) -> tuple[int, int]:
+    """The line of code that a comment stands on or above, and the last of the lines that carry that code on."""
+    end = min(index + _MAX_REACH, len(lines))
+    first = next((each for each in range(index, end) if _is_code(lines[each])), index)
+    last, margin = first, _indent(lines[first])
+    for each in range(first + 1, end):
+        if not _is_code(line := lines[each]):
+            continue
+        carries_on = line.lstrip().startswith((b"->", b"?->", b")", b"]", b"{", b"}"))
+        if _indent(line) < margin + (not carries_on):
+            break
+        last = each
+    return first, last
+
+
+def _is_code(line: bytes) -> bool:
+    text = line.strip()
+    if text.startswith((b"/*", b"*")):
+        text = text.partition(b"*/")[2].strip()
+    return bool(text) and not text.startswith(_COMMENT_STARTS)
+
+
+def _indent(line: bytes) -> int:
+    spaced = line.expandtabs(4)
+    return len(spaced) - len(spaced.lstrip())
