@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from auditor.findings.finding import Finding, Label
 from auditor.findings.result import Result
 from auditor.model.environment import Variable
 from auditor.source.position import Positions, Row
@@ -17,6 +18,15 @@ class Excerpts:
         self._result = result
         self._rows: dict[Span, list[Row]] = {}
         self.positions = Positions(result.tree)
+
+    def related(self, finding: Finding) -> tuple[Label, ...]:
+        """The labels worth an excerpt. A route that is declared on the primary's own line is in sight already."""
+        at, line = finding.primary.at, self.positions.line
+        return tuple(
+            label
+            for label in dict.fromkeys(finding.related)
+            if not (label.at.file == at.file and line(label.at) == line(at) and label.at in self._routes)
+        )
 
     def rows(self, span: Span) -> list[Row]:
         if (rows := self._rows.get(span)) is None:
@@ -43,6 +53,10 @@ class Excerpts:
             return []
         rows = self.positions.excerpt(span, 1, neighbours=False)
         return [Row(row.number, "", row.marked.replace("\t", " "), row.after) for row in rows]
+
+    @cached_property
+    def _routes(self) -> set[Span]:
+        return {route.at for app in self._result.apps for route in app.sites[0].app.routes}
 
     @cached_property
     def _variables(self) -> dict[str, dict[Span, Variable]]:

@@ -94,7 +94,7 @@ class _Report:
         return [(row.number, markup.source_row(row, is_php(span.file))) for row in self._excerpts.rows(span)]
 
     def quotes(self, finding: Finding) -> list[_Quote]:
-        labels = dict.fromkeys((finding.primary, *finding.related))
+        labels = (finding.primary, *self._excerpts.related(finding))
         return [_Quote(self.place(label.at), self.rows(label.at), label.message) for label in labels]
 
     def unread(self) -> list[_Quote]:

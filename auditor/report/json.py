@@ -126,6 +126,7 @@ def _step(step: Step, told: witness.Told) -> Object:
         "count": step.count,
         "headers": [{"name": name, "value": value} for name, value in step.headers],
         "client": step.client,
+        "replica": step.node,
         "signed_in": step.signed_in,
         "wait": step.wait,
         "statuses": [{"status": status, "count": count} for status, count in step.statuses],

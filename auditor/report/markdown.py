@@ -8,7 +8,7 @@ from auditor.report.anchors import Anchors
 from auditor.report.quoting import markdown_text
 from auditor.source.span import Span
 
-_TABLE_BYTES = 200_000
+TABLE_BYTES = 200_000
 
 
 def render(result: Result) -> bytes:
@@ -48,7 +48,7 @@ def _table(title: str, heading: tuple[str, ...], rows: Sequence[tuple[str, ...]]
     if not rows:
         return
     yield from (f"### {title}", "", _row(heading), "|" + "---|" * len(heading))
-    room = _TABLE_BYTES
+    room = TABLE_BYTES
     for shown, line in enumerate(map(_row, rows)):
         if (room := room - len(line.encode())) < 0:
             yield from ("", f"{len(rows) - shown:,} more do not fit here; the other formats have them all.")

@@ -10,6 +10,7 @@ from auditor.model.sighting import Sighting, forged_through_gateway, sighting
 from auditor.model.site import Site
 from auditor.model.trusted import Trusted, trusted_lists
 from auditor.report import sharing
+from auditor.report.digest import listed
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
 _MAX_BARS = 12
@@ -73,9 +74,15 @@ def scenes(app: AuditedApp) -> list[Scene]:
     for site in app.sites:
         seen = sighting(site.app, site.environment)
         ways = _ways(site, seen)
-        scene = found.setdefault((seen.line, ways), Scene([], seen.line, _TONES[seen.sees], ways))
+        scene = found.setdefault((seen.line, ways), Scene([], seen.line, _tone(seen, ways), ways))
         scene.environments.append(site.environment.name)
     return list(found.values())
+
+
+def _tone(seen: Sighting, ways: tuple[Way, ...]) -> str:
+    """A forged address that is believed on some ways in only is still worth a warning."""
+    believed = any(node.believes for way in ways for node in way.nodes)
+    return "warning" if believed and seen.sees is not Sees.CLAIM else _TONES[seen.sees]
 
 
 def _ways(site: Site, seen: Sighting) -> tuple[Way, ...]:
@@ -96,7 +103,7 @@ def _ways(site: Site, seen: Sighting) -> tuple[Way, ...]:
 
 
 def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way:
-    nodes = [Node("Client", "Sends an address of its own choosing", sends=_header((FORGED,)))]
+    nodes = [Node("Client", "Forges the header", sends=_header((FORGED,)))]
     if client is not CLIENT:
         nodes.append(Node("Docker", "Relays it from the gateway's private address", sends=_header((FORGED,))))
     nodes += (_hop(stop) for stop in journey.stops)
@@ -105,7 +112,7 @@ def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way
     nodes.append(Node("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
     counted = f"the address of {journey.counted.name}" if journey.sees is Sees.PROXY else journey.sees.value
     together = ", so all clients count as one" if journey.sees is Sees.PROXY else ""
-    conditions = "".join(f", if {party.name} is a trusted address" for party in journey.assumed)
+    conditions = f", if Laravel trusts {listed([party.name for party in journey.assumed])}" if journey.assumed else ""
     nodes.append(Node("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[journey.sees]))
     return Way(caption, tuple(nodes))
 

@@ -1,6 +1,6 @@
 """Labelled source excerpts for a terminal."""
 
-from auditor.findings.finding import Label
+from auditor.findings.finding import Finding, Label
 from auditor.findings.result import Result
 from auditor.report.excerpts import Excerpts
 from auditor.report.terminal import Terminal, cells
@@ -20,9 +20,10 @@ class Snippets:
         region = self._excerpts.positions.region(span)
         return f"{join(self._folder, span.file) or '.'}:{region.line}:{region.column}"
 
-    def lines(self, primary: Label, related: tuple[Label, ...], colour: str) -> list[str]:
+    def lines(self, finding: Finding, colour: str, with_related: bool) -> list[str]:
         """Each file once, the primary's first. Labels on one line stand under one copy of it."""
-        terminal = self._terminal
+        terminal, primary = self._terminal, finding.primary
+        related = self._excerpts.related(finding) if with_related else ()
         files: dict[str, list[Label]] = {}
         for label in dict.fromkeys((primary, *related)):
             files.setdefault(label.at.file, []).append(label)
@@ -53,14 +54,16 @@ class Snippets:
         return lines
 
     def _fit(self, row: Row, room: int) -> tuple[str, str, str]:
-        """The marked text always stays; its neighbours give way, first the one on the right."""
+        """The marked text always stays. Its neighbours give way, and the line's start, which names a route, goes last."""
         before, marked, after = map(self._terminal.show, (row.before, row.marked, row.after))
         spare = room - cells(marked)
         if cells(before) + cells(after) > spare:
             keep = max(spare - cells(before), min(spare // 4, 12), 3)
             after = after if len(after) <= keep else after[: keep - 3] + "..."
             keep = max(spare - cells(after), 3)
-            before = before if len(before) <= keep else "..." + before[len(before) - keep + 3 :]
+            if len(before) > keep:
+                head = (keep - 3) * 3 // 4
+                before = f"{before[:head]}...{before[len(before) - (keep - 3 - head) :]}"
         return before, marked, after
 
     def _underline(self, underline: str, message: str, room: int) -> list[str]:

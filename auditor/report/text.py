@@ -109,7 +109,7 @@ class TextReport:
     def _in_full(self, reported: Reported) -> Iterator[str]:
         finding, terminal = reported.finding, self._terminal
         yield from self._heading(reported)
-        yield from self._snippets.lines(finding.primary, finding.related, COLOURS[finding.severity])
+        yield from self._snippets.lines(finding, COLOURS[finding.severity], with_related=True)
         yield from self._field("Holds in", digest.where_it_holds(self._result, reported))
         if finding.witness:
             yield from self._field("To see it", witness.preparation(finding.witness))
@@ -122,7 +122,7 @@ class TextReport:
     def _briefly(self, reported: Reported, leader: Reported) -> Iterator[str]:
         finding = reported.finding
         yield from self._heading(reported)
-        yield from self._snippets.lines(finding.primary, (), COLOURS[finding.severity])
+        yield from self._snippets.lines(finding, COLOURS[finding.severity], with_related=False)
         if reported.environments != leader.environments:
             yield from self._field("Holds in", digest.where_it_holds(self._result, reported))
         if finding.advice != leader.finding.advice:

@@ -26,9 +26,10 @@ class Told(Struct, frozen=True):
 
 def tell(witness: tuple[Step, ...]) -> list[Told]:
     several = len({step.client for step in witness}) > 1
+    replicas = len({step.node for step in witness}) > 1
     return [
         Told(
-            _request(step, several),
+            _request(step, several, replicas),
             _outcome(step),
             step.note and f"{step.note[0].upper()}{step.note[1:].removesuffix('.')}.",
             _command(step),
@@ -40,18 +41,22 @@ def tell(witness: tuple[Step, ...]) -> list[Told]:
 
 def preparation(witness: tuple[Step, ...]) -> str:
     """What the commands expect to find in the shell."""
-    users = list(dict.fromkeys(_credentials(step) for step in witness if step.signed_in))
-    signing = (
-        f" and {listed(users)} to {'a header that signs a user' if len(users) == 1 else 'headers that sign users'} in"
-    )
-    return f"set URL to the app's address{signing if users else ''}"
+    urls = list(dict.fromkeys(map(_url, witness)))
+    text = f"set {listed(urls)} to " + ("the replicas' own addresses" if len(urls) > 1 else "the app's address")
+    if users := list(dict.fromkeys(_credentials(step) for step in witness if step.signed_in)):
+        text += f" and {listed(users)} to {'headers that sign users' if users[1:] else 'a header that signs a user'} in"
+    return text
+
+
+def _url(step: Step) -> str:
+    return "URL" if step.node == 1 else f"URL{step.node}"
 
 
 def _credentials(step: Step) -> str:
     return "AUTH" if step.client == 1 else f"AUTH{step.client}"
 
 
-def _request(step: Step, several: bool) -> str:
+def _request(step: Step, several: bool, replicas: bool) -> str:
     words = [f"wait {duration(step.wait)}, then"] if step.wait else []
     if step.signed_in:
         words.append(f"as signed-in user {step.client}," if several else "signed in,")
@@ -59,6 +64,8 @@ def _request(step: Step, several: bool) -> str:
         words.append(f"from address {step.client},")
     words.append(f"send {step.method} {step.domain or ''}/{step.uri.lstrip('/')}")
     words.append("once" if step.count == 1 else f"{step.count:,} times")
+    if replicas:
+        words.append(f"to replica {step.node}")
     if step.headers:
         words.append("with " + listed([f"{name}: {value.replace('{i}', 'N')}" for name, value in step.headers]))
     if any("{i}" in value for _, value in step.headers):
@@ -93,7 +100,7 @@ def _command(step: Step) -> str:
         header = f"{url_path(name)}: {value}"
         pieces = header.split("{i}") if step.count > 1 else [header.replace("{i}", "1")]
         words.append("-H " + '"$i"'.join(piece and shell_word(piece) for piece in pieces))
-    words.append(f'"$URL/{url_path(_filled(step.uri).strip("/"))}"')
+    words.append(f'"${_url(step)}/{url_path(_filled(step.uri).strip("/"))}"')
     command = " ".join(words)
     if step.count > 1:
         command = f"for i in $(seq {step.count}); do {command}; done"

@@ -17,6 +17,12 @@ for (const card of document.querySelectorAll(".routes")) {
   };
   search.addEventListener("input", filter);
   choice.addEventListener("change", filter);
+  for (const link of document.querySelectorAll("[data-search]")) {
+    link.addEventListener("click", () => {
+      [search.value, choice.value] = [link.dataset.search, ""];
+      filter();
+    });
+  }
   filter();
   card.querySelector(".tools").hidden = false;
 

@@ -1,0 +1,75 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from auditor.model.witness import Step
+from auditor.report.witness import preparation, tell
+from tests.judge import need
+
+PLAIN = ["-so", "/dev/null", "-w", r"%{http_code}\n"]
+
+
+@pytest.fixture
+def requests_of(tmp_path):
+    """Runs a step's command in a real shell, with a `curl` that only prints its arguments."""
+    need("sh", "seq")
+    curl = tmp_path / "curl"
+    curl.write_text(f"#!{sys.executable} -S\nimport json, sys\nprint(json.dumps(sys.argv[1:]))\n")
+    curl.chmod(0o755)
+    variables = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "URL": "APP", "AUTH2": "Cookie: a=b"}
+
+    def run(step):
+        command = tell((step,))[0].command
+        assert command.isprintable()
+        done = subprocess.run(["sh", "-c", command], env=variables, cwd=tmp_path, capture_output=True, check=True)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    return run
+
+
+def test_a_counting_header_counts(requests_of):
+    step = Step("POST", "users/{id}/{tab?}", 2, ((200, 2),), "{team}.test", (("X-Forwarded-For", "203.0.113.{i}"),))
+
+    assert requests_of(step) == [
+        [*PLAIN, "-X", "POST", "-H", "Host: 1.test", "-H", f"X-Forwarded-For: 203.0.113.{number}", "APP/users/1"]
+        for number in (1, 2)
+    ]
+
+
+def test_a_signed_in_user_sends_their_own_header(requests_of):
+    step = Step("HEAD", "/", 1, ((429, 1),), client=2, signed_in=True)
+
+    assert requests_of(step) == [[*PLAIN, "-I", "-H", "Cookie: a=b", "APP/"]]
+    assert "AUTH2" in preparation((step,))
+
+
+def test_shell_syntax_in_audited_text_stays_text(requests_of):
+    text = "'\"$(echo x)`echo y`;\\\n!"
+    step = Step("A;B", f"a{text}[1-9]", 1, ((200, 1),), text, (("@notes", text),))
+
+    shown = text.replace("\n", "\\n")
+    path = "APP/a%27%22%24%28echo%20x%29%60echo%20y%60%3B%5C%0A%21%5B1-9%5D"
+    assert requests_of(step) == [[*PLAIN, "-X", "A%3BB", "-H", f"Host: {shown}", "-H", f"%40notes: {shown}", path]]
+
+
+def test_each_replica_has_its_own_address():
+    steps = tuple(Step("GET", "a", 1, ((200, 1),), node=node) for node in (1, 2))
+
+    assert tell(steps)[1].sentence == "Send GET /a once to replica 2: it passes."
+    assert tell(steps)[1].command.endswith('"$URL2/a"')
+    assert preparation(steps) == "set URL and URL2 to the replicas' own addresses"
+
+
+def test_steps_read_as_sentences():
+    steps = (
+        Step("GET", "search", 31, ((200, 30), (429, 1))),
+        Step("GET", "search", 1, ((429, 1),), client=2, wait=60, note="it has sent nothing before"),
+    )
+
+    assert [step.sentence for step in tell(steps)] == [
+        "From address 1, send GET /search 31 times: 30 pass, then 1 gets 429.",
+        "Wait a minute, then from address 2, send GET /search once: it gets 429. It has sent nothing before.",
+    ]
