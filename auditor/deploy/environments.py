@@ -1,18 +1,25 @@
 """Every environment of one app."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from posixpath import basename
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.deploy import dotenv
+from auditor.deploy.discovery import deployment_files
 from auditor.deploy.env_files import env_files
 from auditor.deploy.secrets import variable
-from auditor.deploy.text import Files, Malformed
+from auditor.deploy.surroundings import Deployed, Surroundings
+from auditor.deploy.text import Files, Malformed, words
 from auditor.errors import AuditError
 from auditor.model.application import BlindSpot
-from auditor.model.environment import DEFAULTS, Environment
+from auditor.model.environment import DEFAULTS, Environment, Variable
 from auditor.model.release import Release
 from auditor.source.tree import Tree, read_file
+
+_DEVELOPMENT_WORDS = frozenset({"local", "dev", "develop", "development", "sail", "debug"})
 
 
 class Environments(Struct, frozen=True):
@@ -27,19 +34,110 @@ def environments(
 
     `variables` are process variables for each of them.
     """
-    files, dialect = Files(tree), dotenv.Dialect.of(release)
     process = {name: variable(name, value, None) for name, value in (variables or {}).items()}
-    if env_file is not None:
+    finder = _Finder(Files(tree), folder, dotenv.Dialect.of(release), process)
+    found = (finder.given(env_file),) if env_file is not None else finder.described()
+    return Environments(found, tuple(finder.files.blind_spots.values()))
+
+
+class _Finder:
+    def __init__(self, files: Files, folder: str, dialect: dotenv.Dialect, process: dict[str, Variable]) -> None:
+        self.files = files
+        self._folder = folder
+        self._dialect = dialect
+        self._process = process
+        self._surroundings = Surroundings(files, folder, deployment_files(files, folder))
+        self._loaded_by: dict[str, list[Environment]] = {}
+
+    def given(self, location: str) -> Environment:
+        # A null device is a common way to say "no variables".
+        content = b"" if location == os.devnull else read_file(location, location)
+        path = self._tree_path(location)
         try:
-            loaded = dotenv.load(read_file(env_file, env_file), None, dialect, process)
+            loaded = dotenv.load(content, path, self._dialect, self._process)
         except Malformed as fault:
-            raise AuditError(f"{env_file}: {fault}") from None
-        return Environments((Environment(env_file, loaded, process),))
-    found = []
-    for path in env_files(files, folder):
-        if (content := files.read(path)) is not None:
-            try:
-                found.append(Environment(path, dotenv.load(content, path, dialect, process), process))
-            except Malformed as fault:
-                files.give_up(path, fault)
-    return Environments((*found, Environment(DEFAULTS, {}, process)), tuple(files.blind_spots.values()))
+            line = len((content[: fault.offset] + b".").splitlines())
+            raise AuditError(f"{location}:{line}: {fault}") from None
+        return self._on_host(Environment(path or basename(location.replace(os.sep, "/")), loaded, self._process), True)
+
+    def described(self) -> tuple[Environment, ...]:
+        services = list(self._services())
+        from_files = list(self._from_files())
+        # Config for a server describes an example file only when nothing better stands for production.
+        has_production = any(not (found.development or _is_example(found.name)) for found in from_files + services)
+        return (
+            *(self._on_host(found, not (has_production and _is_example(found.name))) for found in from_files),
+            *services,
+            self._on_host(Environment(DEFAULTS, {}, self._process), not has_production),
+        )
+
+    def _from_files(self) -> Iterator[Environment]:
+        for path in env_files(self.files, self._folder):
+            if (loaded := self._load(path, self._process)) is not None and _app_env(loaded) != "testing":
+                development = _is_development(basename(path), self._process | loaded)
+                loaded_by = tuple(self._loaded_by.get(path, ()))
+                yield Environment(path, loaded, self._process, development=development, loaded_by=loaded_by)
+
+    def _services(self) -> Iterator[Environment]:
+        for deployed in self._surroundings.services():
+            process, complete = deployed.container.process()
+            process |= self._process
+            path, is_known = deployed.container.dotenv_path(_app_env(process))
+            loaded = self._load(path, process) if path else {}
+            if loaded is None or _app_env(loaded | process) == "testing":
+                continue
+            environment = self._service(deployed, loaded, process, complete and is_known)
+            if not environment.development:
+                sources = {known.at.file for known in process.values() if known.at} | {path or ""}
+                for source in sources:
+                    self._loaded_by.setdefault(source, []).append(environment)
+            yield environment
+
+    def _service(
+        self, deployed: Deployed, loaded: dict[str, Variable], process: dict[str, Variable], complete: bool
+    ) -> Environment:
+        service = deployed.container.service
+        development = _is_development_service(deployed, loaded | process)
+        name = f"{deployed.file}:{service.name}"
+        return Environment(
+            name, loaded, process, complete, deployed.ways_in, service.replicas, deployed.real_addresses, development
+        )
+
+    def _on_host(self, environment: Environment, is_fronted: bool) -> Environment:
+        ways = self._surroundings.host_ways() if is_fronted and not environment.development else ()
+        return replace(environment, ways_in=ways, real_addresses=self._surroundings.host.real_addresses)
+
+    def _load(self, path: str, process: dict[str, Variable]) -> dict[str, Variable] | None:
+        if (content := self.files.read(path)) is None:
+            return None
+        try:
+            return dotenv.load(content, path, self._dialect, process)
+        except Malformed as fault:
+            self.files.give_up(path, fault)
+            return None
+
+    def _tree_path(self, location: str) -> str | None:
+        real, inside = os.path.realpath(location), os.path.join(self.files.tree.root, "")
+        path = real.removeprefix(inside).replace(os.sep, "/")
+        return path if real.startswith(inside) and self.files.is_file(path) else None
+
+
+def _app_env(variables: Mapping[str, Variable]) -> str | None:
+    return known.value if (known := variables.get("APP_ENV")) else None
+
+
+def _is_development(path: str, variables: Mapping[str, Variable]) -> bool:
+    return not _DEVELOPMENT_WORDS.isdisjoint(words(f"{path} {_app_env(variables) or ''}"))
+
+
+def _is_development_service(deployed: Deployed, variables: Mapping[str, Variable]) -> bool:
+    """Nearly every example file says `local`, so that counts only where the source is mounted too."""
+    container, app_env = deployed.container, variables.get("APP_ENV")
+    from_example = app_env is not None and app_env.at is not None and _is_example(app_env.at.file)
+    names = f"{deployed.file} {container.build.dockerfile if container.build else ''}"
+    telling = {} if from_example and not container.mounts_app() else variables
+    return "LARAVEL_SAIL" in variables or _is_development(names, telling)
+
+
+def _is_example(name: str) -> bool:
+    return basename(name) in (".env.example", ".env.dist", ".env.sample", ".env.template", "env.example")

@@ -28,3 +28,5 @@ class Environment(Struct, frozen=True):
     ways_in: tuple[WayIn, ...] = ()  # none when the repository does not show what stands in front
     replicas: Replicas = Replicas()
     real_addresses: tuple[RealAddress, ...] = ()  # in the app's web-server config, on a known way in or not
+    development: bool = False  # for a developer's machine, so its open ports prove no harm
+    loaded_by: "tuple[Environment, ...]" = ()  # Compose services, not for development, that load this env file

@@ -45,6 +45,8 @@ def _answer(trusted: Trusted, environment: Environment) -> Sighting:
         return _unknown("an entry in the list of trusted proxies crashes the request")
     if trusted.summary == "unknown":
         return _unknown("the list of trusted proxies could not be read")
+    if trusted.anyone and trusted.trust.headers & (Header.FORWARDED | Header.FOR) == Header.FORWARDED:
+        return _unknown("the app reads the Forwarded header, and what the front does to that is not followed")
     if not (ways := shown_ways(environment)):
         journeys = tuple(follow(way, trusted) for way in _LIKELY_WAYS)
         return Sighting(Sees.DEPENDS, _line(_behind_unknown_front(trusted, environment)), journeys, supposed=True)
@@ -54,6 +56,9 @@ def _answer(trusted: Trusted, environment: Environment) -> Sighting:
     if any(journey.sees is not worst.sees for journey in journeys):
         text += f" on the way in through {worst.way.hops[0].name if worst.way.hops else 'the published port'}"
     conditions = [f"{party.name} connects from a trusted address" for party in worst.assumed]
+    if worst.sees is Sees.CLAIM:
+        unread = (stop.hop.name for stop in worst.stops if stop.handling is Handling.UNKNOWN)
+        conditions += [f"{name} passes X-Forwarded-For on" for name in unread]
     if not worst.way.public and worst.sees is not Sees.PROXY:
         conditions.append(f"no other proxy stands before {worst.way.hops[0].name}")
     if conditions:
@@ -64,7 +69,7 @@ def _answer(trusted: Trusted, environment: Environment) -> Sighting:
 
 
 def forged_through_gateway(way: WayIn, trusted: Trusted) -> bool:
-    if not (way.public and way.gateways):
+    if not (way.public and way.gateways and (trusted.anyone or any(hop.real_address for hop in way.hops))):
         return False
     return follow(way, trusted, gateway(way)).sees is Sees.CLAIM
 

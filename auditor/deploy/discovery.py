@@ -1,0 +1,61 @@
+"""Where deployment files are looked for. The tree as a whole is never walked."""
+
+from collections.abc import Iterator
+
+from auditor.deploy.env_files import TEST_WORDS
+from auditor.deploy.text import Files, words
+from auditor.source.tree import join
+
+MAX_FOLDERS = 150
+MAX_DEPTH = 8
+
+_DEPLOYMENT_WORDS = frozenset(
+    {"docker", "dockerfiles", "compose", "container", "containers", "deploy", "deployment", "deployments", "infra"}
+    | {"infrastructure", "ops", "devops", "nginx", "caddy", "apache", "apache2", "httpd", "traefik", "proxy"}
+    | {"conf", "etc", "platform", "provision", "provisioning"}
+)
+_SKIPPED = frozenset({"vendor", "node_modules", ".git", "data", "logs", "storage", "certs", "examples", "docs"})
+
+
+def deployment_files(files: Files, folder: str) -> list[str]:
+    """Files in the app's folder and each one above it, and under those of their subfolders that are named for this."""
+    found: list[str] = []
+    roots = []
+    for level in ancestors(folder):
+        for name in files.names(level):
+            path = join(level, name)
+            if not files.is_dir(path):
+                found.append(path)
+            elif not _DEPLOYMENT_WORDS.isdisjoint(words(name)) and not is_within(folder, path):
+                roots.append(path)
+    return found + files_under(files, roots)
+
+
+def files_under(files: Files, roots: list[str]) -> list[str]:
+    """Breadth first and bounded. Links to folders are not followed."""
+    found = []
+    queue = [(root, 0) for root in roots]
+    for folder, depth in queue:
+        for name in files.names(folder):
+            path = join(folder, name)
+            if not files.is_dir(path):
+                found.append(path)
+            elif depth < MAX_DEPTH and len(queue) < MAX_FOLDERS and _is_entered(name) and not files.tree.is_link(path):
+                queue.append((path, depth + 1))
+    return found
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, then each one above it, up to the root."""
+    yield folder
+    while folder:
+        folder = folder.rpartition("/")[0]
+        yield folder
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def _is_entered(name: str) -> bool:
+    return name not in _SKIPPED and TEST_WORDS.isdisjoint(words(name))

@@ -1,0 +1,93 @@
+"""Compose's `${NAME:-default}` syntax, and the env files that Compose reads, which differ from Laravel's."""
+
+import re
+from collections import ChainMap
+from collections.abc import Mapping
+
+from auditor.deploy.secrets import MAX_VALUE_LENGTH, variable
+from auditor.deploy.text import BOM, Malformed
+from auditor.model.environment import Variable
+from auditor.source.span import Span
+
+HOLE = "\0"  # stands for text that the caller's shell supplies
+MAX_NESTING = 20
+
+_TOKEN = r"\$\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(\}|:?[-+?])|\}"
+_ENTRY = (
+    rb"[ \t]*+(?:export[ \t]++)?(?P<name>[\w.\[\]-]++)[ \t]*+(?:[=:][ \t]*+"
+    rb"""(?:"(?P<double>(?:[^"\\]|\\[\s\S])*+)"|'(?P<single>(?:\\'|[^'])*+)'|(?P<bare>(?!["'])[^\r\n]*+))|(?=[\r\n]|\Z))"""
+)
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "$": "$$", '"': '"', "\\": "\\"}
+
+
+class Interpolation:
+    """The text with its references filled in, and whether a secret went into it."""
+
+    def __init__(self, template: str, variables: Mapping[str, Variable]) -> None:
+        self.secret = False
+        self._variables = variables
+        self._template = template
+        self._position = 0
+        if "$" not in template:
+            self.text = template
+        else:
+            self.text = self._expand(0) if len(template) <= MAX_VALUE_LENGTH else HOLE
+
+    def as_variable(self, name: str, at: Span | None) -> Variable:
+        return variable(name, None if HOLE in self.text else self.text, at, self.secret)
+
+    def _expand(self, depth: int) -> str:
+        """Reads on to the end, or inside braces to the one that closes them."""
+        text, pattern = "", re.compile(_TOKEN)
+        while token := pattern.search(self._template, self._position):
+            text += self._template[self._position : token.start()]
+            self._position = token.end()
+            if token[0] == "}" and depth:
+                return text
+            if depth > MAX_NESTING or len(text) > MAX_VALUE_LENGTH:
+                self._position = len(self._template)
+                return HOLE
+            if name := token[1] or token[2]:
+                operator = (token[3] or "").strip("}")
+                text += self._choose(name, operator, self._expand(depth + 1) if operator else "")
+            else:
+                text += token[0][0]
+        return text + (HOLE if depth else self._template[self._position :])
+
+    def _choose(self, name: str, operator: str, argument: str) -> str:
+        source = self._variables.get(name)
+        if source is not None and source.value is None:
+            return HOLE
+        value = source.value if source else None
+        given = bool(value) if operator.startswith(":") else value is not None
+        if operator.endswith("+"):
+            return argument if given else ""
+        if not given and operator.endswith("-"):
+            self.secret |= variable(name, argument, None).secret
+            return argument
+        self.secret |= source is not None and source.secret
+        return value if value is not None and given else HOLE
+
+
+def load_env_file(content: bytes, file: str, outer: Mapping[str, Variable]) -> dict[str, Variable]:
+    """An `env_file`, or the `.env` beside a Compose file. Raises Malformed."""
+    loaded: dict[str, Variable] = {}
+    known = ChainMap(loaded, dict(outer))
+    entry, gap = re.compile(_ENTRY), re.compile(rb"(?:\s++|#[^\r\n]*+)*+")
+    position = len(BOM) if content.startswith(BOM) else 0
+    while (skipped := gap.match(content, position)) and (position := skipped.end()) < len(content):
+        if not (match := entry.match(content, position)):
+            raise Malformed("Compose refuses this env file: a name is not valid, or a quote is never closed", position)
+        name, position, end = match["name"].decode(), match.end(), match.end()
+        if match["single"] is not None:
+            template = match["single"].decode(errors="replace").replace("\\'", "'").replace("$", "$$")
+        elif match["double"] is not None:
+            written = match["double"].decode(errors="replace")
+            template = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), written)
+        elif match["bare"] is not None:
+            bare = match["bare"].partition(b" #")[0].rstrip()
+            template, end = bare.decode(errors="replace"), match.start("bare") + len(bare)
+        else:
+            template = f"${{{name}}}"
+        loaded[name] = Interpolation(template, known).as_variable(name, Span(file, match.start("name"), end))
+    return loaded

@@ -1,0 +1,52 @@
+"""The containers and web servers that a repository puts around one app."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from auditor.deploy.compose import stacks
+from auditor.deploy.containers import Container
+from auditor.deploy.host_front import local_hops, loose_config
+from auditor.deploy.text import Files
+from auditor.deploy.topology import Topology
+from auditor.deploy.web_servers import is_config
+from auditor.model.way_in import RealAddress, WayIn
+
+
+class Deployed(Struct, frozen=True):
+    """A Compose service that serves the app."""
+
+    file: str
+    container: Container
+    ways_in: tuple[WayIn, ...]
+    real_addresses: tuple[RealAddress, ...]
+
+
+class Surroundings:
+    def __init__(self, files: Files, folder: str, paths: list[str]) -> None:
+        self._stacks = []
+        for stack in stacks(files, paths):
+            containers = {name: Container(files, folder, service) for name, service in stack.services.items()}
+            self._stacks.append((stack.file, containers, Topology(files, containers)))
+        in_containers = {path for _, _, topology in self._stacks for path in topology.config_paths}
+        loose = [path for path in paths if is_config(path) and path not in in_containers]
+        self.host = loose_config(files, loose)
+        self._uses_fastcgi = bool(self.host.forwards) and any(b"fastcgi" in (files.read(path) or b"") for path in loose)
+
+    def services(self) -> Iterator[Deployed]:
+        for file, containers, topology in self._stacks:
+            for container in containers.values():
+                if container.serves_app():
+                    ways = topology.ways_in(container.service, self.host)
+                    yield Deployed(file, container, ways, topology.real_addresses(container.service, ways))
+
+    def host_ways(self) -> tuple[WayIn, ...]:
+        """The ways to an app that runs outside Docker. A forward to a published port belongs to its container."""
+        containers = (container for _, by_name, _ in self._stacks for container in by_name.values())
+        published = {port.published for container in containers for port in container.service.ports}
+        forwards = tuple(
+            forward
+            for forward in self.host.forwards
+            if not (forward.hop.proxies and (self._uses_fastcgi or forward.port in published))
+        )
+        return tuple(WayIn((hop,), hop.at, public=False) for hop in local_hops(forwards))
