@@ -1,0 +1,142 @@
+"""The places, advice and witnesses that the proxy rules share."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from auditor.findings.finding import Label
+from auditor.model.counters import Counters, audiences
+from auditor.model.environment import Environment
+from auditor.model.gates import route_method
+from auditor.model.keys import Part
+from auditor.model.proxies import Header, Idle, IdleSetting, Proxies, Proxy, Trust
+from auditor.model.rehearsal import Rehearsal, simplest
+from auditor.model.release import Release, Trait
+from auditor.model.routes import Route
+from auditor.model.sighting import shown_ways
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+from auditor.model.way_in import WayIn
+from auditor.model.witness import Step
+from auditor.source.span import Span
+
+ADDRESS_HEADERS = Header.FOR | Header.FORWARDED
+SETTING = "the trusted proxies"
+_ROUTES_TRIED = 5
+
+
+def known_ways(environment: Environment) -> tuple[WayIn, ...]:
+    """Also those of the services that load this env file. They may excuse a setting, but prove nothing against it."""
+    return environment.ways_in or tuple(way for service in environment.loaded_by for way in service.ways_in)
+
+
+def open_ways(environment: Environment) -> tuple[WayIn, ...]:
+    """Ways in that are shown from end to end, outside development, so that what happens on them is proven."""
+    return () if environment.development else tuple(way for way in shown_ways(environment) if way.public)
+
+
+def blocking_idle(proxies: Proxies) -> tuple[IdleSetting, ...]:
+    return tuple(idle for idle in proxies.idle if idle.cause is not Idle.LEFTOVER_CLASS)
+
+
+def origin_labels(proxies: Iterable[Proxy], primary: Span) -> tuple[Label, ...]:
+    places = dict.fromkeys(at for proxy in proxies for at in proxy.origin if not _nested(at, primary))
+    return tuple(Label(at, "the value comes from here") for at in list(places)[:4])
+
+
+def way_labels(way: WayIn) -> tuple[Label, ...]:
+    labels = [Label(hop.at, f"{hop.name} {hop.forwarded_for.value} X-Forwarded-For") for hop in way.hops if hop.at]
+    if way.at and way.public:
+        labels.insert(0, Label(way.at, "anyone can connect here"))
+    return tuple(labels)
+
+
+def listing(texts: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(texts))
+    shown = distinct if len(distinct) <= 4 else [*distinct[:3], f"{len(distinct) - 3} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def proxy_address(ways: Iterable[WayIn]) -> str:
+    """Words for the address to trust."""
+    for hop in (hop for way in ways for hop in reversed(way.hops) if hop.proxies):
+        if len(hop.addresses) == 1 and "/" not in hop.addresses[0]:
+            return f"{hop.name}'s own address, {hop.addresses[0]}"
+        if any(way.gateways for way in ways):
+            return f"{hop.name}'s own address (fix it with ipv4_address in Compose)"
+        return f"the addresses that {hop.name} connects from"
+    return "your proxy's own address"
+
+
+def safe_headers(release: Release) -> str:
+    """A mask without the forwarded host and prefix, which this release honours."""
+    if release.has(Trait.COMBINED_HEADER_MASK):
+        return "Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO"
+    return "Request::HEADER_X_FORWARDED_AWS_ELB"
+
+
+def header_advice(site: Site, trust: Trust) -> str:
+    """Trusting a proxy under the default mask would let a client choose the host instead."""
+    believes_more = trust.headers & (Header.HOST | Header.PREFIX)
+    return f" Set the trusted headers to {safe_headers(site.app.release)}." if believes_more else ""
+
+
+def narrowing_advice(site: Site, trust: Trust) -> str:
+    address = proxy_address(known_ways(site.environment))
+    return f"Trust only {address}, or nothing if no HTTP proxy stands in front.{header_advice(site, trust)}"
+
+
+def forged_witness(
+    counters: Counters, header: str = "X-Forwarded-For", note: str = "", host: str = ""
+) -> tuple[Step, ...]:
+    """A client uses up a limit, then carries on under forged addresses."""
+    forged = ((header, "for=203.0.113.{i}" if header == "Forwarded" else "203.0.113.{i}"),)
+
+    def carries_on(rehearsal: Rehearsal, route: Route, signed_in: bool) -> bool:
+        if (host and route.domain) or not rehearsal.exhaust(route, Client(signed_in=signed_in), note=note):
+            return False
+        client = Client(signed_in=signed_in, changing=(Part.ADDRESS,))
+        headers = (("Host", host), *forged) if host else forged
+        return rehearsal.send(route, 3, client, headers=headers, note="each forged address has a new allowance") == 3
+
+    return _first_witness(counters, carries_on)
+
+
+def pooled_witness(counters: Counters) -> tuple[Step, ...]:
+    """One client uses up a limit, and another is refused."""
+
+    def locks_out(rehearsal: Rehearsal, route: Route, signed_in: bool) -> bool:
+        first, second = (Client(number, signed_in, fixed=((Part.ADDRESS, "proxy"),)) for number in (1, 2))
+        if not rehearsal.exhaust(route, first, note="through the proxy"):
+            return False
+        return rehearsal.send(route, 1, second, note="another client's first request is refused") == 0
+
+    return _first_witness(counters, locks_out)
+
+
+def plain_step(route: Route, status: int, headers: tuple[tuple[str, str], ...] = (), note: str = "") -> Step:
+    """One request whose outcome has nothing to do with counters."""
+    return Step(route_method(route), route.uri, 1, ((status, 1),), route.domain, headers, note=note)
+
+
+def _first_witness(counters: Counters, shows: Callable[[Rehearsal, Route, bool], bool]) -> tuple[Step, ...]:
+    for route in _limited_by_address(counters):
+        rehearsal = Rehearsal(counters)
+        if shows(rehearsal, route, audiences(route)[0]) and rehearsal.witness:
+            return rehearsal.witness
+    return ()
+
+
+def _limited_by_address(counters: Counters) -> Iterator[Route]:
+    """The strictest first, as they make the shortest witness."""
+    members = [
+        member
+        for counter in counters.all
+        if any(part.kind is Part.ADDRESS for key in counter.keys for part in key.parts)
+        for member in counter.members
+        if member.rate.attempts and not member.misread
+    ]
+    for member in sorted(members, key=lambda member: member.rate.attempts or 0)[:_ROUTES_TRIED]:
+        yield simplest([route for route in member.routes if route.guests] or member.routes)
+
+
+def _nested(one: Span, other: Span) -> bool:
+    return one.file == other.file and one.start < other.end and other.start < one.end

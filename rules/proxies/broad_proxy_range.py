@@ -1,0 +1,196 @@
+r"""A range far wider than a proxy is trusted.
+
+Severity: warning
+Security severity: 5.8
+Tags: security, proxies, rate-limiting, external/cwe/cwe-348
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+Any client whose connection comes from inside the range counts as a proxy. It can send a new `X-Forwarded-For` value
+with each request and never meet a limit, even through a proxy that appends to the header.
+
+The rule looks at Laravel's trusted proxies, nginx's `set_real_ip_from` and Apache's `RemoteIP` lists. It reports a
+range that holds a Docker gateway, a private range of 4,096 addresses or more, and a public range of 65,536 or more.
+It accepts Cloudflare's and Google's published ranges, and long lists of public ranges, which are taken for another
+provider's. The finding is a note when every way in that the repository shows replaces the header.
+
+## Why
+
+A private address does not mean a proxy. Other containers, pods and office machines have one too, and Docker gives its
+gateway's address to outside clients in several common cases: IPv6 clients of an IPv4 network, rootless Docker,
+Docker Desktop, Swarm's routing mesh, and Kubernetes services with the default traffic policy.
+
+## How to fix
+
+Trust the proxy's own address: in `$middleware->trustProxies(at: [...])` from Laravel 11, and in the `$proxies`
+property of `TrustProxies` before that. In Compose, give the proxy an `ipv4_address`, and do not publish the app's
+own port.
+
+Or have the outermost proxy replace the header, as `proxy_set_header X-Forwarded-For $remote_addr` does in nginx.
+
+## Bad example
+
+`config/trustedproxy.php`
+
+```php
+<?php
+
+return ['proxies' => ['172.16.0.0/12']];
+```
+
+## Good example
+
+`bootstrap/app.php`
+
+```php
+<?php
+
+use Illuminate\Foundation\Application;
+use Illuminate\Foundation\Configuration\Middleware;
+use Illuminate\Http\Request;
+
+return Application::configure(basePath: dirname(__DIR__))
+    ->withRouting(web: __DIR__.'/../routes/web.php')
+    ->withMiddleware(function (Middleware $middleware) {
+        $middleware->trustProxies(
+            at: ['172.30.0.10'],
+            headers: Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO,
+        );
+    })
+    ->create();
+```
+"""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.addresses import Network, covers, covers_everyone, networks
+from auditor.model.cloudflare import CLOUDFLARE_FORMER_RANGES, CLOUDFLARE_RANGES
+from auditor.model.journey import Party, Sees, follow
+from auditor.model.proxies import Header
+from auditor.model.site import Site
+from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
+from auditor.model.way_in import RealAddress, WayIn
+
+from ._evidence import (
+    ADDRESS_HEADERS,
+    SETTING,
+    forged_witness,
+    known_ways,
+    listing,
+    narrowing_advice,
+    origin_labels,
+    way_labels,
+)
+
+PER_ENVIRONMENT = True
+
+_GOOGLE_LOAD_BALANCERS = ("35.191.0.0/16", "130.211.0.0/22")
+_ACCEPTED = (*CLOUDFLARE_RANGES, *CLOUDFLARE_FORMER_RANGES, *_GOOGLE_LOAD_BALANCERS, "127.0.0.0/8")
+_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16", "fc00::/7", "fe80::/10")
+_DOCKER_GATEWAYS = tuple(f"172.{second}.0.1" for second in range(17, 32))
+_PROVIDER_LIST = 8  # this many public ranges are taken for a provider's published list
+# The shortest prefix that is accepted, by the number of bits in an address.
+_PRIVATE_PREFIX = {32: 21, 128: 49}
+_PUBLIC_PREFIX = {32: 17, 128: 33}
+_PROVIDER_PREFIX = {32: 10, 128: 20}
+
+
+def check(site: Site) -> Iterator[Finding]:
+    branches = trusted_lists(site.app.proxies)
+    reported = set()
+    for trusted in branches:
+        if trusted.everyone or not trusted.trust.headers & ADDRESS_HEADERS or trusted.trust.at in reported:
+            continue
+        if broad := _broad(trusted.ranges, known_ways(site.environment)):
+            reported.add(trusted.trust.at)
+            yield _in_app(site, trusted, broad)
+    for setting in site.environment.real_addresses:
+        sources = networks(setting.sources)
+        if not covers_everyone(sources) and (broad := _broad(sources, known_ways(site.environment))):
+            yield _in_web_server(site, setting, broad)
+
+
+def _broad(ranges: Sequence[Network], ways: Sequence[WayIn]) -> list[Network]:
+    wide = [found for found in ranges if found.size > 2]
+    if not wide:
+        return []
+    accepted, private = networks(_ACCEPTED), networks(_PRIVATE)
+    public = {found for found in wide if not covers(private, found)}
+    public_prefix = _PROVIDER_PREFIX if len(public) >= _PROVIDER_LIST else _PUBLIC_PREFIX
+    gateways = _gateways(ways)
+
+    def is_broad(found: Network) -> bool:
+        prefix = (public_prefix if found in public else _PRIVATE_PREFIX)[found.bits]
+        return found.size > 1 << found.bits - prefix or any(map(found.overlaps, gateways))
+
+    return [found for found in wide if is_broad(found) and not covers(accepted, found)]
+
+
+def _gateways(ways: Sequence[WayIn]) -> tuple[Network, ...]:
+    return networks({*_DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)})
+
+
+def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
+    trust, ways = trusted.trust, known_ways(site.environment)
+    culprits = [entry.proxy for entry in trusted.entries if not set(entry.ranges).isdisjoint(broad)]
+    texts = [proxy.text or "" for proxy in culprits]
+    insider = Party("a client inside the range", Sees.PROXY, tuple(_PRIVATE if texts[0] in PRIVATE_KEYWORDS else texts))
+    exposed = [way for way in ways if follow(way, trusted, insider).sees is Sees.CLAIM]
+    is_excused = bool(ways) and not exposed and bool(trust.headers & Header.FOR)
+    message = f"{_extent(texts, broad)} trusted as proxies. "
+    if is_excused:
+        message += "Every way in replaces X-Forwarded-For, so only a neighbour on that network can forge its address."
+    else:
+        message += f"{_who(broad, ways)} can send any X-Forwarded-For and get a fresh allowance with each request."
+    if trust.condition:
+        message += f" This holds on a branch that could not be decided: {trust.condition}."
+    shown = exposed[0] if exposed and site.environment.ways_in else None
+    header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
+    return Finding(
+        subject=SETTING,
+        message=message,
+        advice=narrowing_advice(site, trust),
+        primary=Label(trust.at, f"trusts {listing(texts)}"),
+        related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
+        severity=Severity.NOTE if is_excused else Severity.WARNING,
+        witness=forged_witness(site.counters, header, f"from an address in {texts[0]}"),
+    )
+
+
+def _in_web_server(site: Site, setting: RealAddress, broad: list[Network]) -> Finding:
+    ways = site.environment.ways_in
+    texts = [source for source in setting.sources if not set(networks((source,))).isdisjoint(broad)]
+    # An outer proxy has the last word on the header, unless the server reads on past what that proxy added.
+    is_excused = (
+        bool(ways)
+        and not setting.recursive
+        and all(any(hop.real_address == setting for hop in way.hops[1:]) for way in ways)
+    )
+    return Finding(
+        subject=f"the web server's trust in {setting.header}",
+        message=(
+            f"{_extent(texts, broad)} believed when they send {setting.header}. "
+            + (
+                "Every way in passes another proxy first, so only a neighbour on that network can forge its address."
+                if is_excused
+                else f"{_who(broad, ways)} can choose its address and get a fresh allowance with each request."
+            )
+        ),
+        advice="List only your proxy's own address here.",
+        primary=Label(setting.at, f"believes {listing(texts)}"),
+        severity=Severity.NOTE if is_excused else Severity.WARNING,
+        witness=forged_witness(site.counters, setting.header, f"from an address in {texts[0]}"),
+    )
+
+
+def _extent(texts: list[str], broad: list[Network]) -> str:
+    count = sum(found.size for found in set(broad) if found.bits == 32)
+    return f"All {f'{count:,} ' if all(found.bits == 32 for found in broad) else ''}addresses of {listing(texts)} are"
+
+
+def _who(broad: list[Network], ways: Sequence[WayIn]) -> str:
+    if any(found.overlaps(gateway) for found in broad for gateway in _gateways(ways)):
+        return "That takes in Docker's gateway, from which outside clients can seem to come. Such a client"
+    return "A client that connects from any of them"

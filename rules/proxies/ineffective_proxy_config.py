@@ -1,0 +1,183 @@
+r"""A proxy setting never takes effect, matches nothing, or crashes.
+
+Severity: warning
+Security severity: 4.3
+Tags: security, proxies, rate-limiting, external/cwe/cwe-15
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+The source names a proxy and Laravel does not trust it. Every client behind that proxy then has the proxy's address,
+so they all share one allowance. A setting that crashes requests is an error, and a leftover class is a note.
+
+## Why
+
+- `env()` in `withMiddleware` runs before `.env` is loaded, and sees only process variables. Feature tests load `.env`
+  first, so they pass. `config()` and `app()->environment()` crash there.
+- `*` is a wildcard only as the whole value. `['*']`, which `explode(',', '*')` gives, matches nothing.
+- An entry is one address or one CIDR range. Host names, ports, spaces and `10.0.*.*` match nothing. A `null` entry, a
+  dotted mask and two ranges in one entry crash.
+- `TrustProxies::at()` beats the `$proxies` property, which beats `config/trustedproxy.php`. Nothing is merged.
+- `TrustProxies` resets whatever `Request::setTrustedProxies()` set before it.
+- No setting is read unless `TrustProxies` is in the global middleware, and Laravel itself reads no `TRUSTED_PROXIES`.
+
+## How to fix
+
+Keep one setting. To take it from the environment, read the variable in `config/trustedproxy.php` and leave it a
+string, because Laravel splits it on commas. Laravel 8.83.3 and 9.3.1 and later read that file, in both layouts, as
+does fideloper/proxy.
+
+## Bad example
+
+`config/trustedproxy.php`
+
+```php
+<?php
+
+return ['proxies' => ['nginx']];
+```
+
+## Good example
+
+`bootstrap/app.php`
+
+```php
+<?php
+
+use Illuminate\Foundation\Application;
+use Illuminate\Foundation\Configuration\Middleware;
+use Illuminate\Http\Request;
+
+return Application::configure(basePath: dirname(__DIR__))
+    ->withRouting(web: __DIR__.'/../routes/web.php')
+    ->withMiddleware(function (Middleware $middleware) {
+        $middleware->trustProxies(headers: Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO);
+    })
+    ->create();
+```
+
+`config/trustedproxy.php`
+
+```php
+<?php
+
+return ['proxies' => env('TRUSTED_PROXIES', '10.0.0.5')];
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.proxies import Idle, IdleSetting
+from auditor.model.rehearsal import simplest
+from auditor.model.site import Site
+from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
+from auditor.model.witness import Step
+
+from ._evidence import SETTING, header_advice, listing, origin_labels, plain_step, pooled_witness
+
+PER_ENVIRONMENT = True
+
+_POOLED = "Behind a proxy, all clients share its address and so one allowance."
+_IN_CONFIG = "Read the variable in config/trustedproxy.php: return ['proxies' => env('TRUSTED_PROXIES')];"
+_ADVICE = {
+    Idle.LEFTOVER_CLASS: "Delete the class. If it is needed, register it, with your proxy's own address.",
+    Idle.NO_MIDDLEWARE: "Put TrustProxies in the global middleware and list your proxy's own address, or delete this.",
+    Idle.OVERRIDDEN: "Keep one setting, with all of your proxies in it.",
+    Idle.WIPED: "List the proxies in the settings of TrustProxies instead.",
+    Idle.ENV_TOO_EARLY: _IN_CONFIG,
+    Idle.FATAL_TOO_EARLY: "Make this setting in config/trustedproxy.php, where the environment is known.",
+    Idle.UNREAD_VARIABLE: _IN_CONFIG,
+    Idle.NOT_A_LIST: "Give the proxies as a list of addresses, or as one string with commas.",
+}
+_BY = {Idle.OVERRIDDEN: "this one wins", Idle.WIPED: "this resets it", Idle.ENV_TOO_EARLY: "not loaded yet"}
+_SEVERITY = {Idle.LEFTOVER_CLASS: Severity.NOTE, Idle.FATAL_TOO_EARLY: Severity.ERROR}
+
+
+def check(site: Site) -> Iterator[Finding]:
+    branches = trusted_lists(site.app.proxies)
+    for idle in site.app.proxies.idle:
+        # A wildcard that stands in for the unread variable is reported as a wildcard.
+        if not (idle.cause is Idle.ENV_TOO_EARLY and any(trusted.everyone for trusted in branches)):
+            yield _idle(site, idle, trusts_nobody=all(trusted.summary == "nobody" for trusted in branches))
+    reported = set()
+    for trusted in branches:
+        if (trusted.crashing or (trusted.useless and not trusted.everyone)) and trusted.trust.at not in reported:
+            reported.add(trusted.trust.at)
+            yield _crashing(site, trusted) if trusted.crashing else _unmatched(site, trusted)
+
+
+def _idle(site: Site, idle: IdleSetting, trusts_nobody: bool) -> Finding:
+    severity = _SEVERITY.get(idle.cause, Severity.WARNING)
+    pools = trusts_nobody and severity is Severity.WARNING
+    message = f"The proxy setting {idle.written} has no effect: {idle.cause.value}."
+    witness = pooled_witness(site.counters) if pools else ()
+    if idle.cause is Idle.FATAL_TOO_EARLY:
+        message, witness = f"Every web request fails at {idle.written}: {idle.cause.value}.", _crash_witness(site)
+    elif idle.cause is Idle.ENV_TOO_EARLY and _is_exported(site, idle):
+        severity, pools = Severity.NOTE, False
+        message += " It works under Compose, which makes it a process variable."
+    return Finding(
+        subject=f"a proxy setting ({idle.cause.name.lower()})",
+        message=f"{message} {_POOLED}" if pools else message,
+        advice=_ADVICE[idle.cause],
+        primary=Label(idle.at, "crashes" if severity is Severity.ERROR else "has no effect"),
+        related=(Label(idle.by, _BY.get(idle.cause, "set here")),) if idle.by and idle.by != idle.at else (),
+        severity=severity,
+        witness=witness,
+    )
+
+
+def _is_exported(site: Site, idle: IdleSetting) -> bool:
+    environment = site.environment
+    names = [name for name, variable in environment.dotenv.items() if idle.by and variable.at == idle.by]
+    return bool(names and environment.loaded_by) and all(names[0] in other.process for other in environment.loaded_by)
+
+
+def _crashing(site: Site, trusted: Trusted) -> Finding:
+    entries = listing("null" if proxy.text is None else f"'{proxy.text}'" for proxy in trusted.crashing)
+    # Symfony stops at the first entry that matches, so callers listed before the bad one are spared.
+    first = next(place for place, entry in enumerate(trusted.entries) if entry.proxy in trusted.crashing)
+    spares_some = any(entry.ranges for entry in trusted.entries[:first])
+    whom = "a request with any address that no earlier entry matches" if spares_some else "every request"
+    return Finding(
+        subject=SETTING,
+        message=f"Laravel answers 500 to {whom}: it cannot match an address against the trusted proxy {entries}.",
+        advice="Make each entry one address or one range such as 10.0.0.0/28, and leave out those that are not set.",
+        primary=Label(trusted.trust.at, f"holds {entries}"),
+        related=origin_labels(trusted.crashing, trusted.trust.at),
+        severity=Severity.WARNING if trusted.trust.condition else Severity.ERROR,
+        witness=_crash_witness(site),
+    )
+
+
+def _unmatched(site: Site, trusted: Trusted) -> Finding:
+    texts = [proxy.text or "" for proxy in trusted.useless]
+    entries = listing(f"'{text}'" for text in texts)
+    pools = trusted.summary == "nobody"
+    message = f"The trusted proxy {entries} matches no address: {_reason(texts[0])}."
+    advice = "List your proxy's own address, with one address or range in each entry."
+    return Finding(
+        subject=SETTING,
+        message=f"{message} {_POOLED}" if pools else message,
+        advice=advice + header_advice(site, trusted.trust),
+        primary=Label(trusted.trust.at, f"holds {entries}"),
+        related=origin_labels(trusted.useless, trusted.trust.at),
+        witness=pooled_witness(site.counters) if pools else (),
+    )
+
+
+def _reason(text: str) -> str:
+    if text.strip() in ("*", "**"):
+        return "it is a wildcard only as the whole value, and not inside a list"
+    if text in PRIVATE_KEYWORDS:
+        return "this release of Symfony does not know that word"
+    if "," in text or text.split() != [text]:
+        return "the entries of a list are neither split nor trimmed"
+    return "an entry must be an IP address or a CIDR range"
+
+
+def _crash_witness(site: Site) -> tuple[Step, ...]:
+    """A throttle asks for the client's address, so a throttled route is sure to fail."""
+    routes = [route for route in site.counters.throttled if route.guests]
+    return (plain_step(simplest(routes), 500),) if routes else ()

@@ -1,0 +1,202 @@
+r"""Every caller is trusted as a proxy, so a client can choose its own address.
+
+Severity: warning
+Security severity: 7.5
+Tags: security, proxies, rate-limiting, external/cwe/cwe-348
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+A client sends a new `X-Forwarded-For` value with each request. `$request->ip()` returns that value, so each request
+gets a fresh allowance, and the address in logs and allow-lists is the client's choice too.
+
+The finding is an error when the setting trusts every address in the chain, or when the repository shows an open way
+in on which the forged value wins. It is a note when a hosting platform makes the setting.
+
+## Why
+
+Laravel reads `X-Forwarded-For` from the right and stops at the first address that it does not trust.
+
+| Setting | Trusts | Safe only behind a proxy that |
+|---|---|---|
+| `*` or `**` up to Laravel 13.19, and `REMOTE_ADDR` | whoever connects | appends to the header or replaces it |
+| `*` or `**` from Laravel 13.20, and `0.0.0.0/0` | every address | replaces the header |
+
+nginx with `$proxy_add_x_forwarded_for`, Cloudflare and AWS load balancers all append. nginx in front of PHP-FPM
+passes the header on untouched.
+
+## How to fix
+
+List the addresses of your proxies: in `$middleware->trustProxies(at: [...])` from Laravel 11, and in the `$proxies`
+property of `TrustProxies` before that. To set them from `.env`, read the variable in `config/trustedproxy.php`.
+
+A web server that talks FastCGI to PHP is not a proxy and needs no trust.
+
+If a load balancer has no fixed address, list its own small subnet, and let nothing else connect to the app.
+
+## Bad example
+
+`config/trustedproxy.php`
+
+```php
+<?php
+
+return ['proxies' => '*'];
+```
+
+## Good example
+
+`bootstrap/app.php`
+
+```php
+<?php
+
+use Illuminate\Foundation\Application;
+use Illuminate\Foundation\Configuration\Middleware;
+use Illuminate\Http\Request;
+
+return Application::configure(basePath: dirname(__DIR__))
+    ->withRouting(web: __DIR__.'/../routes/web.php')
+    ->withMiddleware(function (Middleware $middleware) {
+        $middleware->trustProxies(
+            at: ['10.0.0.5'],
+            headers: Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO,
+        );
+    })
+    ->create();
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.addresses import covers_everyone
+from auditor.model.journey import Journey, Sees, follow
+from auditor.model.proxies import Header, Idle, Proxy
+from auditor.model.release import Release, Trait
+from auditor.model.sighting import shown_ways
+from auditor.model.site import Site
+from auditor.model.trusted import CALLER, Trusted, trusted_lists
+from auditor.model.way_in import Handling
+
+from ._evidence import (
+    ADDRESS_HEADERS,
+    SETTING,
+    forged_witness,
+    known_ways,
+    listing,
+    narrowing_advice,
+    open_ways,
+    origin_labels,
+    way_labels,
+)
+
+PER_ENVIRONMENT = True
+
+_PLATFORMS = {"LARAVEL_CLOUD": "LARAVEL_CLOUD=1", "laravel/vapor-core": "laravel/vapor-core"}
+
+
+def check(site: Site) -> Iterator[Finding]:
+    reported = set()
+    for trusted in trusted_lists(site.app.proxies):
+        if trusted.everyone and trusted.trust.headers & ADDRESS_HEADERS and trusted.trust.at not in reported:
+            reported.add(trusted.trust.at)
+            yield _finding(site, trusted)
+
+
+def _finding(site: Site, trusted: Trusted) -> Finding:
+    trust, environment = trusted.trust, site.environment
+    culprits = _culprits(trusted)
+    written = listing(_PLATFORMS.get(proxy.written, f"'{proxy.written}'") for proxy in culprits)
+    journeys = [follow(way, trusted) for way in shown_ways(environment)] if trust.headers & Header.FOR else []
+    shown = next((journey for journey in journeys if journey.sees is Sees.CLAIM), journeys[0] if journeys else None)
+    sentences = [_meaning(written, trusted, site.app.release)]
+    if shown:
+        sentences.append(_on_the_way(shown))
+    if trust.condition:
+        sentences.append(f"This holds on a branch that could not be decided: {trust.condition}.")
+    related = [*origin_labels(culprits, trust.at), *(way_labels(shown.way) if shown else ())]
+    advice = narrowing_advice(site, trust)
+    for idle in site.app.proxies.idle:
+        if idle.cause is Idle.ENV_TOO_EARLY:
+            sentences.append("The value in the env file does not apply, because env() runs here before .env is loaded.")
+            related += [Label(idle.by, "not loaded yet")] if idle.by else []
+            advice += " Read the variable in config/trustedproxy.php."
+            break
+    is_blocked = shown is not None and shown.sees is not Sees.CLAIM
+    header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
+    return Finding(
+        subject=SETTING,
+        message=" ".join(sentences),
+        advice=advice,
+        primary=Label(trust.at, "trusts every address" if trusted.every_hop else "trusts whoever connects"),
+        related=tuple(related),
+        severity=_severity(site, trusted, culprits),
+        witness=forged_witness(site.counters, header, "straight to the app, past the proxy" if is_blocked else ""),
+    )
+
+
+def _culprits(trusted: Trusted) -> list[Proxy]:
+    """The entries that cover everyone, alone or only together."""
+    alone = [entry.proxy for entry in trusted.entries if entry.proxy.text == CALLER or covers_everyone(entry.ranges)]
+    return alone or [entry.proxy for entry in trusted.entries if entry.ranges]
+
+
+def _meaning(written: str, trusted: Trusted, release: Release) -> str:
+    harm = "can send any X-Forwarded-For and get a fresh allowance with each request"
+    if _spans_the_change(trusted, release):
+        return (
+            f"{written} trusts whoever connects up to Laravel 13.19, and every address from 13.20; composer.json "
+            f"allows both. A client that reaches the app directly {harm}, and from 13.20 also through a proxy that "
+            "appends to that header."
+        )
+    on_release = f" on Laravel {release.text}" if _is_star(trusted) else ""
+    if trusted.every_hop:
+        return f"{written} trusts every address{on_release}. A client {harm}, even through a proxy that appends to it."
+    return f"{written} trusts whoever connects{on_release}. A client that reaches the app with no proxy between {harm}."
+
+
+def _on_the_way(journey: Journey) -> str:
+    if journey.sees is Sees.PROXY:
+        return f"Here only the last proxy is trusted, so all clients count as {journey.counted.name}."
+    actions = (
+        listing(f"{stop.hop.name} {stop.handling.value} the header" for stop in journey.stops) if journey.stops else ""
+    )
+    if journey.sees is Sees.CLIENT:
+        return f"Here {actions}, so limits hold only while nothing else can reach the app."
+    if not journey.stops:
+        return "Here the app takes connections from anywhere."
+    return f"Here {actions}, so the forged value wins{'' if _is_certain(journey) else ' unless something removes it'}."
+
+
+def _severity(site: Site, trusted: Trusted, culprits: list[Proxy]) -> Severity:
+    if all(proxy.written in _PLATFORMS for proxy in culprits):
+        return Severity.NOTE
+    if trusted.trust.condition or not trusted.trust.headers & Header.FOR:
+        return Severity.WARNING
+    if trusted.every_hop and not _spans_the_change(trusted, site.app.release):
+        ways = known_ways(site.environment)
+        is_proven = not ways or any(follow(way, trusted).sees is Sees.CLAIM for way in ways)
+    else:
+        journeys = (follow(way, trusted) for way in open_ways(site.environment))
+        is_proven = any(
+            journey.sees is Sees.CLAIM and _is_certain(journey) and _passes_untouched(journey) for journey in journeys
+        )
+    return Severity.ERROR if is_proven else Severity.WARNING
+
+
+def _is_certain(journey: Journey) -> bool:
+    return journey.way.public and all(stop.handling is not Handling.UNKNOWN for stop in journey.stops)
+
+
+def _passes_untouched(journey: Journey) -> bool:
+    """Then the bypass works under either meaning of `*`."""
+    return all(stop.handling is Handling.PASS or not stop.hop.proxies for stop in journey.stops)
+
+
+def _is_star(trusted: Trusted) -> bool:
+    return any(entry.proxy.written in ("*", "**") for entry in trusted.entries)
+
+
+def _spans_the_change(trusted: Trusted, release: Release) -> bool:
+    return _is_star(trusted) and release.has(Trait.WILDCARD_TRUSTS_EVERY_HOP) is None
