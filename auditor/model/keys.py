@@ -19,6 +19,8 @@ class Part(Enum):
     ROUTE_PARAMETER = "route parameter"
     INPUT = "request input"
     HEADER = "request header"
+    COOKIE = "cookie"
+    TIME = "time"
     UNKNOWN = "unknown"
 
 
@@ -30,6 +32,19 @@ class KeyPart(Struct, frozen=True):
 
 
 Key = tuple[KeyPart, ...]
+
+CHOSEN_BY_CLIENT = frozenset((Part.INPUT, Part.HEADER, Part.COOKIE))
+SAME_FOR_ALL = frozenset((Part.CONSTANT, Part.ROUTE, Part.DOMAIN, Part.TIME))
+
+
+def is_shared(key: Key) -> bool:
+    """Whether every client of a route has this same key."""
+    return all(part.kind in SAME_FOR_ALL for part in key)
+
+
+def names_address(header: str) -> bool:
+    """Whether proxies use a header of this name to pass on the client's address."""
+    return header.lower().endswith(("-ip", "-ipv6", "forwarded-for", "forwarded"))
 
 
 class Limit(Struct, frozen=True):

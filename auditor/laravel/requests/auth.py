@@ -1,0 +1,186 @@
+"""The user, the guards and the checking of passwords."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.laravel.requests.symbols import Symbol, named_value, parts_in
+from auditor.laravel.requests.visit import visit_of
+from auditor.laravel.state import laravel_of
+from auditor.model.keys import Part
+from auditor.php.call import Call
+from auditor.php.convert import negate, to_bool
+from auditor.php.functions import Function
+from auditor.php.objects import Object
+from auditor.php.values import MISSING, Unknown, Value, each_option, either
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.machine import Machine
+
+_PASSWORD_WORDS = ("pass", "pwd")
+
+
+class PasswordTried(Struct, frozen=True):
+    at: Span
+    callers: tuple[Function, ...]
+
+
+class PasswordStored(Struct, frozen=True):
+    """A password is hashed, as it is when an account is made."""
+
+
+class User(Object):
+    """Whoever is signed in. The app's own model is opened only to answer `instanceof`."""
+
+    NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
+
+    def php_get_auth_identifier(self, call: Call) -> Value:
+        return self.missing_property("id", call.at)
+
+    def php_get_attribute(self, call: Call) -> Value:
+        return self.element(call.arg(0, "key"), call.at)
+
+    php_get_key = php_get_id = php_get_route_key = php_get_auth_identifier
+
+    def missing_property(self, name: str, at: Span) -> Value:
+        if name in ("id", "uuid", "ulid", "email"):
+            return Symbol(Part.USER, "" if name == "id" else name, at, truthy=True)
+        return named_value(name, Part.USER, at)
+
+    def element(self, key: Value, at: Span) -> Value:
+        return self.missing_property(key if isinstance(key, str) else "attribute", at)
+
+    def missing_method(self, call: Call) -> Value:
+        return named_value(f"{call.name}()", Part.USER, call.at)
+
+    def as_text(self) -> Value:
+        return Symbol(Part.USER, "as JSON", self.vm.at, truthy=True)
+
+    def real(self) -> Value:
+        model = laravel_of(self.vm).config.get("auth.providers.users.model", self.vm.at)
+        if isinstance(model, str) and (cls := self.vm.classes.get(model)).in_app:
+            return Object(self.vm, cls)
+        return Unknown("is the user", self.vm.at, truthy=True)
+
+
+def current_user(call: Call, guard: Value = None) -> Value:
+    visit = visit_of(call.vm)
+    visit.read_user = True
+    visit.named_guard |= guard is not None
+    if (given := visit.peek("user")) is not MISSING:
+        return given
+    if visit.signed_in is None:
+        return either((User(call.vm), None), Unknown("depends on whether a user is signed in", call.at))
+    return User(call.vm) if visit.signed_in else None
+
+
+def sign_in(call: Call) -> None:
+    if not call.vm.starting_up:
+        call.vm.paths.store(visit_of(call.vm), "user", User(call.vm))
+
+
+class Auth(Object):
+    """The manager and each of its guards."""
+
+    NAME = "Illuminate\\Auth\\AuthManager"
+    INTERFACES = ("Illuminate\\Contracts\\Auth\\Factory", "Illuminate\\Contracts\\Auth\\Guard")
+    guard: Value = None
+
+    def php_guard(self, call: Call) -> Value:
+        named = Auth(self.vm)
+        named.guard = call.arg(0, "name")
+        return named
+
+    def php_user(self, call: Call) -> Value:
+        return current_user(call, self.guard)
+
+    def php_id(self, call: Call) -> Value:
+        return each_option(self.php_user(call), lambda user: user and Symbol(Part.USER, "", call.at, truthy=True))
+
+    def php_check(self, call: Call) -> Value:
+        return to_bool(self.php_user(call))
+
+    def php_guest(self, call: Call) -> Value:
+        return negate(self.php_user(call))
+
+    def php_authenticate(self, call: Call) -> Value:
+        user = self.php_user(call)
+        return self.vm.throw(call.unknown("Auth"), call.at) if user is None else user
+
+    def php_login(self, call: Call) -> Value:
+        sign_in(call)
+        return call.unknown("Auth")
+
+    def php_validate(self, call: Call) -> Value:
+        credentials = call.arg(0, "credentials")
+        return try_password(call) if parts_in(credentials) else call.unknown("Auth")
+
+    def php_attempt(self, call: Call) -> Value:
+        sign_in(call)
+        return self.php_validate(call)
+
+    def php_validate_credentials(self, call: Call) -> Value:
+        return try_password(call)
+
+    def php_get_provider(self, call: Call) -> Value:
+        return self
+
+    php_has_user = php_check
+    php_set_user = php_login_using_id = php_once_using_id = php_login
+    php_attempt_when = php_once = php_attempt
+    php_create_user_provider = php_get_provider
+
+    def missing_method(self, call: Call) -> Value:
+        return call.unknown("Auth")
+
+
+class Hasher(Object):
+    NAME = "Illuminate\\Hashing\\HashManager"
+
+    def php_check(self, call: Call) -> Value:
+        return verify_password(call)
+
+    def php_make(self, call: Call) -> Value:
+        return hash_password(call)
+
+    def php_driver(self, call: Call) -> Value:
+        return self
+
+    def missing_method(self, call: Call) -> Value:
+        return call.unknown("Hash")
+
+
+def auth(call: Call) -> Value:
+    return Auth(call.vm).php_guard(call)
+
+
+def tenant(call: Call) -> Value:
+    return Symbol(Part.TENANT, "", call.at)
+
+
+def try_password(call: Call) -> Value:
+    _note(call.vm, PasswordTried(call.at, tuple(call.vm.active)))
+    return Unknown("depends on whether the password is right", call.at, nullable=False)
+
+
+def verify_password(call: Call) -> Value:
+    """Hashes also guard tokens and keys, which nobody can guess. Only an input that is called a password counts."""
+    return try_password(call) if _is_password(call.arg(0, "value")) else call.unknown()
+
+
+def hash_password(call: Call) -> Value:
+    if _is_password(call.arg(0, "value")):
+        _note(call.vm, PasswordStored())
+    return call.unknown()
+
+
+def _is_password(value: Value) -> bool:
+    names = (part.name.lower() for part in parts_in(value) if part.kind is Part.INPUT)
+    return any(word in name for name in names for word in _PASSWORD_WORDS)
+
+
+def _note(vm: Machine, event: object) -> None:
+    visit_of(vm).events.append(event)

@@ -1,0 +1,96 @@
+"""Unknown values whose meaning we know, and the keys that are built from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from auditor.model.keys import Key, KeyPart, Part
+from auditor.php.convert import to_text
+from auditor.php.limits import MAX_ALTERNATIVES
+from auditor.php.objects import Object
+from auditor.php.values import Array, OneOf, Unknown, Value
+from auditor.source.span import Span
+
+_ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
+_MAX_PIECES = 200  # of one key
+_CLOCKS = ("time()", "now()", "today()", "date()")
+
+
+class Symbol(Unknown):
+    """Something about the request, such as its address or one of its headers."""
+
+    __slots__ = ("part",)
+
+    def __init__(self, kind: Part, name: str, at: Span, *, truthy: bool | None = None) -> None:
+        reason = f"is the {kind.value} {name}".rstrip()
+        super().__init__(reason, at, truthy=truthy or kind in _ALWAYS_THERE or None)
+        self.part = KeyPart(kind, name)
+
+    def member(self, name: str, at: Span) -> Value:
+        kind = self.part.kind
+        if kind is Part.INPUT:
+            return Symbol(kind, f"{self.part.name}.{name}".strip("."), at)
+        return Symbol(kind, self.part.name, at, truthy=self.truthy)
+
+
+def named_value(name: Value, kind: Part, at: Span) -> Symbol:
+    """What the server keeps under a name. One that speaks of a tenant is taken at its word."""
+    text = name if isinstance(name, str) else ""
+    return Symbol(Part.TENANT, "", at, truthy=True) if "tenant" in text.lower() else Symbol(kind, text, at)
+
+
+def ingredients(value: Value) -> Iterator[Unknown]:
+    """Every unknown that a value is a plain function of, itself included."""
+    pending, seen = [value], set()
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Unknown | Array) and id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, Unknown):
+                yield value
+            pending += value.inputs if isinstance(value, Unknown) else value.values()
+
+
+def parts_in(value: Value) -> set[KeyPart]:
+    """What a value depends on, in no order and without its constants."""
+    return {_part(unknown) for unknown in ingredients(value) if not unknown.inputs}
+
+
+def keys_of(value: Value) -> list[Key]:
+    """The keys that a value can be, one for each alternative in it."""
+    budget = iter(range(_MAX_PIECES))
+
+    def spell(value: Value) -> list[Key]:
+        if next(budget, None) is None:
+            return [(KeyPart(Part.UNKNOWN, "is too long to follow"),)]
+        if not isinstance(value, Unknown | Array):
+            text = value.as_text() if isinstance(value, Object) else to_text(value)
+            return [(KeyPart(Part.CONSTANT, str(text)),)] if isinstance(text, str) else spell(text)
+        pieces = value.inputs if isinstance(value, Unknown) else value.values()
+        if isinstance(value, Unknown) and not pieces:
+            return [(_part(value),)]
+        if isinstance(value, OneOf):
+            return [key for option in pieces for key in spell(option)]
+        return [sum(chosen, ()) for chosen in islice(product(*map(spell, pieces)), MAX_ALTERNATIVES)]
+
+    return list(dict.fromkeys(map(_tidy, spell(value))))[:MAX_ALTERNATIVES]
+
+
+def _part(unknown: Unknown) -> KeyPart:
+    if isinstance(unknown, Symbol):
+        return unknown.part
+    if unknown.reason.endswith(_CLOCKS):
+        return KeyPart(Part.TIME)
+    return KeyPart(Part.TENANT) if "tenan" in unknown.reason.lower() else KeyPart(Part.UNKNOWN, unknown.reason)
+
+
+def _tidy(key: Key) -> Key:
+    """Join neighbouring constants and drop empty ones."""
+    parts: list[KeyPart] = []
+    for part in key:
+        if part.kind is Part.CONSTANT and parts and parts[-1].kind is Part.CONSTANT:
+            parts[-1] = KeyPart(Part.CONSTANT, parts[-1].name + part.name)
+        elif part.name or part.kind is not Part.CONSTANT:
+            parts.append(part)
+    return tuple(parts)
