@@ -69,7 +69,7 @@ def choose_outputs(formats: Sequence[str], files: Sequence[str], known: Sequence
         implied = _BY_EXTENSION.get(os.path.splitext(files[0])[1].lower()) if files else None
         name = unplaced[0].format if unplaced else implied if implied and implied in known else "text"
         outputs.append(Output(name, files[0] if files else None))
-    outputs = [Output(name, None if file == "-" else file) for name, file in outputs]
+    outputs = [Output(name, None if file in ("-", "/dev/stdout") else file) for name, file in outputs]
     if len({file and os.path.realpath(file) for _, file in outputs}) < len(outputs):
         raise click.UsageError("two formats cannot go to the same place")
     return outputs

@@ -71,7 +71,10 @@ class Tree:
         entry = self._listing(folder).get(name)
         if entry is None or self.committed is None or path in self.committed:
             return entry
-        return entry if entry.is_dir(follow_symlinks=False) or self._real_path(path) in self.committed else None
+        if entry.is_dir(follow_symlinks=False):
+            return entry
+        real_folder = self._real_path(folder)  # git knows a file behind a linked folder by its real path
+        return entry if real_folder is not None and join(real_folder, name) in self.committed else None
 
     def _listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
         if (listing := self._listings.get(folder)) is None:
@@ -95,13 +98,13 @@ class Tree:
         return read_file(os.path.join(self.root, path), shown_as=path)
 
     def _refuse_escape(self, path: str) -> None:
-        if self.is_link(path) and self._real_path(path) is None:
+        if path and self.is_link(path) and self._real_path(path) is None:
             raise Unreadable(path, "is a link that leaves the audited folder")
 
     def _real_path(self, path: str) -> str | None:
-        real = os.path.realpath(os.path.join(self.root, path))
+        real = os.path.join(os.path.realpath(os.path.join(self.root, path)), "")
         inside = os.path.join(self.root, "")
-        return real.removeprefix(inside).replace(os.sep, "/") if (real + os.sep).startswith(inside) else None
+        return real.removeprefix(inside).replace(os.sep, "/").rstrip("/") if real.startswith(inside) else None
 
 
 def read_file(location: str, shown_as: str) -> bytes:

@@ -12,7 +12,7 @@ def write_file(location: str, content: bytes) -> None:
     """Create or replace a file, and its folders, so that it is at all times either the old one or the new one.
 
     A link is followed and stays a link, and a replaced file keeps its mode and owner.
-    A device or a pipe, such as /dev/stdout, cannot be replaced and is written to.
+    A device or a pipe, such as /dev/null, cannot be replaced and is written to.
     """
     try:
         old = os.stat(location) if os.path.exists(location) else None
