@@ -2,7 +2,7 @@
 
 import secrets
 
-from auditor.probe.counter import LiveCounter
+from auditor.probe.counter import LiveCounter, highest_cost
 from auditor.probe.doubts import REFUSED, count_of
 from auditor.probe.result import Cause, Conclusion, Count, Inconclusive, Reading, Verdict
 
@@ -64,11 +64,17 @@ def check_cookie(counter: LiveCounter) -> Conclusion:
         return Conclusion(Verdict.SAME_BUCKET, "Another cookie spends the same allowance.")
     another = _disguised_count(counter.ask("third cookie", counter.client.made_up_cookies(counter.target)))
     counter.confirm_untouched([first, another])
-    if another.remaining < first.remaining:
+    if another.remaining < first.remaining and "cookie" in counter.client.own_headers:
         return Conclusion(
             Verdict.FRESH_BUCKET,
             "Another cookie is counted apart, but made-up cookies all share that second allowance, "
             "as when a signed-in user becomes a guest. That is no bypass.",
+        )
+    if another != first or first.used > highest_cost(first):
+        raise Inconclusive(
+            Cause.AMBIGUOUS,
+            "Made-up cookies are counted apart from the plain requests, but get no fresh allowance. "
+            "They may reach another node, which has a cache of its own.",
         )
     return Conclusion(
         Verdict.FRESH_BUCKET,

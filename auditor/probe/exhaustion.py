@@ -93,7 +93,8 @@ class Exhaustion:
             opened = self._client.readings[-1]
         for pause in _PAUSES:
             paused_after = self._client.readings[-1]
-            self._sleep_until(self._client.now() + (0 if self._erratic else pause))
+            if not self._erratic:  # a slow server blurs the moment of return, by two round trips
+                self._sleep_until(self._client.now() + pause + 2 * (paused_after.received - paused_after.sent))
             passes: list[Reading] = []
             while len(passes) <= count.limit:
                 reading = self._send("spending")
@@ -108,9 +109,7 @@ class Exhaustion:
                     break
                 passes.append(reading)
             else:
-                took = passes[-1].received - passes[0].sent
-                message = f"{len(passes)} requests passed in {took:.1f} s against a limit of {count.limit}"
-                return Conclusion(Verdict.OFF, f"{message}, and none was refused.")
+                return self._judge_no_refusal(passes, count)
         raise Inconclusive(Cause.ROLLED_OVER, "The window keeps ending before the allowance can be used up.")
 
     def _announce(self) -> Count:
@@ -132,6 +131,13 @@ class Exhaustion:
         self._deadline = self._client.now() + self._caps.seconds
         return count
 
+    def _judge_no_refusal(self, passes: list[Reading], last: Count) -> Conclusion:
+        if not self._erratic and last.remaining > 0:
+            raise Inconclusive(Cause.AMBIGUOUS, "The allowance comes back as fast as the probe can spend it.")
+        took = passes[-1].received - passes[0].sent
+        message = f"{len(passes)} requests passed in {took:.1f} s against a limit of {last.limit}"
+        return Conclusion(Verdict.OFF, f"{message}, and none was refused.")
+
     def _judge_boundary(self, passes: list[Reading], last: Count, refusal: Reading) -> Conclusion:
         """Requests from before the burst are taken from the server's own count."""
         counts, cost = [count_of(reading) for reading in passes], self._cost or 1
@@ -147,6 +153,10 @@ class Exhaustion:
         earlier = (counts[0].used - 1) // cost if counts else math.ceil(last.used / cost)
         passed = earlier + len(passes)
         story = f"{plural(passed, 'request')} passed ({earlier} before the burst)" if earlier else f"{passed} passed"
+        if passed != last.limit and cost == 1 and self._counter.cost is None:
+            raise Inconclusive(
+                Cause.AMBIGUOUS, f"{story}, but the limit of {last.limit} is too small to rule out other traffic."
+            )
         if passed != last.limit:
             reason = f": each is counted {cost} times, as with stacked throttles" if cost > 1 else ""
             return Conclusion(Verdict.OFF, f"{story}, where the limit says {last.limit}{reason}.", passed=passed)

@@ -51,6 +51,10 @@ class Inconclusive(Exception):
         super().__init__(message)
         self.cause = cause
 
+    @property
+    def conclusion(self) -> "Conclusion":
+        return Conclusion(Verdict.INCONCLUSIVE, str(self), cause=self.cause)
+
 
 class Reading(Struct, frozen=True):
     """One reply. `sent` and `received` are seconds since the probe began."""

@@ -7,7 +7,7 @@ from auditor.probe.client import Client
 from auditor.probe.counter import LiveCounter
 from auditor.probe.disguises import check_cookie, check_forwarded_for
 from auditor.probe.exhaustion import Caps, Exhaustion
-from auditor.probe.result import Check, CheckId, Conclusion, Inconclusive, ProbeResult, Verdict
+from auditor.probe.result import Cause, Check, CheckId, Conclusion, Inconclusive, ProbeResult, Verdict
 from auditor.probe.sharing import check_shared_counter
 from auditor.probe.target import Target
 
@@ -23,8 +23,8 @@ def run_probe(
     checks = [
         _run_on_baseline(CheckId.FORWARDED_FOR, counter, check_forwarded_for, shown_from=0),
         _run_on_baseline(CheckId.COOKIE, counter, check_cookie, shown_from=-1),
-        shared,
     ]
+    checks.append(_with_hindsight(shared, counter))
     if not client.readings and counter.doubt:
         raise AuditError(str(counter.doubt))
     if caps is None:
@@ -51,7 +51,7 @@ def _run(check_id: CheckId, client: Client, check: Callable[[], Conclusion]) -> 
     try:
         conclusion = check()
     except Inconclusive as doubt:
-        conclusion = Conclusion(Verdict.INCONCLUSIVE, str(doubt), cause=doubt.cause)
+        conclusion = doubt.conclusion
     return Check(check_id, conclusion, tuple(client.readings[first:]))
 
 
@@ -63,6 +63,15 @@ def _run_on_baseline(
     earlier = counter.client.readings[shown_from:] if known else []
     done = _run(check_id, counter.client, lambda: check(counter))
     return Check(check_id, done.conclusion, (*earlier, *done.readings) if done.readings else ())
+
+
+def _with_hindsight(shared: Check, counter: LiveCounter) -> Check:
+    """Strays and other nodes can mimic either answer, unless both routes were seen to read the very same count."""
+    doubt = counter.doubt
+    decided = shared.conclusion.verdict in (Verdict.SHARED, Verdict.SEPARATE)
+    if decided and counter.other_limit is None and doubt and doubt.cause in (Cause.OTHER_TRAFFIC, Cause.JUMPS):
+        return Check(shared.id, doubt.conclusion, shared.readings)
+    return shared
 
 
 def _skipped(check_id: CheckId, message: str) -> Check:

@@ -55,6 +55,16 @@ def test_a_limit_too_small_for_the_gentle_checks(serve, probe, clock, limit, win
     assert probe(serve(Limiter(limit)).url, "--exhaust").verdicts == ["little-left", "little-left", "exact", window]
 
 
+@pytest.mark.parametrize(
+    ("limiter", "verdicts"),
+    [(Limiter(3), ["exact", "fixed"]), (Limiter(30, 10, rolling=True), ["ambiguous", "ambiguous"])],
+)
+def test_a_slow_server(serve, probe, clock, limiter, verdicts):
+    server = serve(lambda asked: time.sleep(0.6) or limiter(asked))
+
+    assert probe(server.url, "--exhaust").verdicts[2:] == verdicts
+
+
 def test_two_nodes_pass_more_than_the_limit(serve, probe, clock):
     probed = probe(serve(in_turn(Limiter(20), Limiter(20))).url, "--exhaust")
 

@@ -154,6 +154,21 @@ def test_one_stray_request_is_not_taken_for_a_shared_counter(serve, probe):
     assert probe(f"{url}/a", "--other", f"{url}/b").verdicts == ["holds", "same-bucket", "other-traffic"]
 
 
+def test_strays_that_keep_coming_are_not_taken_for_a_shared_counter(serve, probe):
+    first, second = script(29, 28, 26, 24, 22, 20, 18, 16, 15, 13), Limiter()
+    url = serve(lambda asked: (first if asked.path == "/a" else second)(asked)).url
+    probed = probe(f"{url}/a", "--other", f"{url}/b")
+
+    assert (probed.verdicts, probed.code) == (["other-traffic"] * 3, 2)
+
+
+def test_cookies_that_reach_other_nodes_are_no_bypass(serve, probe):
+    plain, others = Limiter(), in_turn(Limiter(used=2), Limiter())
+    probed = probe(serve(lambda asked: (others if asked.headers["Cookie"] else plain)(asked)).url)
+
+    assert (probed.verdicts, probed.code) == (["holds", "ambiguous"], 0)
+
+
 def test_an_unthrottled_other_route_costs_only_its_own_check(serve, probe):
     limiter = Limiter()
     url = serve(lambda asked: limiter(asked) if asked.path == "/a" else (404, {})).url

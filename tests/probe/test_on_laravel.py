@@ -13,7 +13,7 @@ ROUTES = """
     Route::get('/named', fn () => 'd')->middleware('throttle:named');
     Route::get('/stacked', fn () => 'e')->middleware(['throttle:60,1', 'throttle:40,1']);
     Route::get('/both', fn () => 'f')->middleware(['throttle:60,1', 'throttle:25,1,both']);
-    Route::get('/short', fn () => 'g')->middleware('throttle:12,0.07');
+    Route::get('/short', fn () => 'g')->middleware('throttle:12,0.1');
     Route::get('/private', fn () => 'h')->middleware(['auth', 'throttle:30,1']);
     Route::post('/login', fn () => redirect('/a'))->middleware('throttle:5,1');
 """
