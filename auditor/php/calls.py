@@ -64,10 +64,16 @@ class Arguments:
                 given.put(label, value)
             else:
                 given.append(value)
-        call.named = {key: value for key, value in given.entries.items() if isinstance(key, str)}
-        call.args = [value for key, value in given.entries.items() if isinstance(key, int)]
-        if given.rest is not None:
-            call.args.append(given.rest)
+        unpack(given, call)
+
+
+def unpack(given: Array, call: Call) -> Call:
+    """Make an array a call's arguments: string keys name parameters."""
+    call.named = {key: value for key, value in given.entries.items() if isinstance(key, str)}
+    call.args = [value for key, value in given.entries.items() if isinstance(key, int)]
+    if given.rest is not None:
+        call.args.append(given.rest)
+    return call
 
 
 @expression("function_call_expression")

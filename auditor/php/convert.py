@@ -113,6 +113,11 @@ def to_int(value: Value) -> int | Unknown:
     return number
 
 
+def to_float(value: Value) -> float | Unknown:
+    number = to_number(value)
+    return number if isinstance(number, Unknown) else float(number)
+
+
 def to_key(value: Value) -> Key | Unknown:
     if isinstance(value, str):
         looks_whole = value[-1:].isdigit() and len(value) < 19 and re.fullmatch("0|-?[1-9][0-9]*", value)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, expression
-from auditor.php.convert import concatenate, is_null, negate, to_array, to_bool, to_int, to_number, to_text, truth
+from auditor.php.convert import concatenate, is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
 from auditor.php.literals import constant
 from auditor.php.members import class_reference
 from auditor.php.objects import Object
@@ -164,21 +164,16 @@ def _match(compiler: Compiler, node: Node) -> Expression:
     return lambda frame: from_arm(frame, subject(frame), 0)
 
 
-def _to_float(value: Value) -> Value:
-    number = to_number(value)
-    return number if isinstance(number, Unknown) else float(number)
-
-
 _CASTS: dict[str, Callable[[Value], Value]] = {
     "array": to_array,
     "binary": to_text,
     "bool": to_bool,
     "boolean": to_bool,
-    "double": _to_float,
-    "float": _to_float,
+    "double": to_float,
+    "float": to_float,
     "int": to_int,
     "integer": to_int,
-    "real": _to_float,
+    "real": to_float,
     "string": to_text,
     "unset": lambda _: None,
 }

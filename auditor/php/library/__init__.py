@@ -1,23 +1,70 @@
-"""PHP's built-in functions, constants and classes."""
+"""PHP's built-in functions, constants and classes. A group is imported when one of its members is first asked for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from auditor.php.library.catalogue import Catalogue
+from auditor.php.values import Missing, Value
 
-from auditor.php.call import Call
-from auditor.php.objects import Object
-from auditor.php.values import MISSING, Missing, Value
-
-
-def function(name: str) -> Callable[[Call], Value] | None:
-    """A function by its lower-case name."""
-    return None
+CATALOGUE = Catalogue(
+    __name__,
+    functions={
+        "strings": """
+            addcslashes addslashes chop chr ctype_alnum ctype_alpha ctype_digit explode implode join lcfirst ltrim
+            mb_strlen mb_strtolower mb_strtoupper mb_substr ord rtrim str_contains str_ends_with str_ireplace str_pad
+            str_repeat str_replace str_split str_starts_with strcasecmp strcmp stripos strlen strncmp strpos strrchr
+            strrev strrpos strstr strtolower strtoupper strtr substr substr_count substr_replace trim ucfirst ucwords
+        """,
+        "formatting": "number_format sprintf version_compare vsprintf",
+        "arrays": """
+            array_chunk array_column array_combine array_diff array_diff_key array_fill array_fill_keys array_flip
+            array_intersect array_intersect_key array_is_list array_key_exists array_key_first array_key_last
+            array_keys array_merge array_merge_recursive array_pad array_pop array_push array_replace
+            array_replace_recursive array_reverse array_search array_shift array_slice array_splice array_unique
+            array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
+        """,
+        "callbacks": """
+            array_filter array_map array_reduce array_walk arsort asort krsort ksort rsort sort uasort uksort usort
+        """,
+        "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
+        "runtime": """
+            boolval call_user_func call_user_func_array compact constant define defined extract floatval func_get_arg
+            func_get_args func_num_args function_exists gettype intval is_array is_bool is_callable is_countable
+            is_float is_int is_integer is_iterable is_null is_numeric is_object is_scalar is_string php_sapi_name strval
+        """,
+        "introspection": """
+            class_alias class_exists class_implements class_parents class_uses enum_exists get_called_class get_class
+            get_parent_class interface_exists is_a is_subclass_of method_exists property_exists trait_exists
+        """,
+        "filters": "filter_var ip2long long2ip",
+        "urls": "parse_url rawurldecode rawurlencode urldecode urlencode",
+        "encodings": """
+            base64_decode base64_encode bin2hex crc32 hash hash_equals hash_hmac json_decode json_encode md5 sha1
+        """,
+        "patterns": "preg_grep preg_match preg_match_all preg_quote preg_replace preg_replace_callback preg_split",
+        "filesystem": """
+            basename dirname file_exists file_get_contents fnmatch glob is_dir is_file is_readable pathinfo realpath
+            scandir
+        """,
+    },
+    classes={
+        "exceptions": """
+            ArgumentCountError ArithmeticError BadFunctionCallException BadMethodCallException DivisionByZeroError
+            DomainException Error ErrorException Exception InvalidArgumentException JsonException LengthException
+            LogicException OutOfBoundsException OutOfRangeException OverflowException RangeException RuntimeException
+            TypeError UnderflowException UnexpectedValueException UnhandledMatchError ValueError
+        """,
+        "iterators": """
+            ArrayIterator DirectoryIterator FilesystemIterator RecursiveDirectoryIterator
+            RecursiveIteratorIterator SplFileInfo
+        """,
+        "introspection": "ReflectionClass ReflectionObject",
+    },
+)
+function = CATALOGUE.function
+model = CATALOGUE.model
 
 
 def constant(name: str) -> Value | Missing:
-    return MISSING
+    from auditor.php.library.constants import CONSTANTS
 
-
-def model(name: str) -> type[Object] | None:
-    """A class by its lower-case name."""
-    return None
+    return CONSTANTS.get(name, Missing.MISSING)

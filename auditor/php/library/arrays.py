@@ -1,0 +1,300 @@
+"""Array functions that take no callback."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from auditor.php.call import Call
+from auditor.php.convert import numeric, to_array, to_key, to_number, to_text, truth
+from auditor.php.library.lifting import Items, Known, Option, Undecided, check_count, closed, items_of, known_text
+from auditor.php.library.strings import window
+from auditor.php.objects import Object
+from auditor.php.operators import BINARY
+from auditor.php.values import Array, Key, Unknown, Value, derived
+
+Entries = Iterable[tuple[Key, Value]]
+
+
+def known_key(value: Value) -> Key:
+    if isinstance(key := to_key(value), Unknown):
+        raise Undecided(key)
+    return key
+
+
+def keyed(pairs: Iterable[tuple[Value, Value]], rest: Unknown | None = None) -> Array:
+    """An array from keys and values. What has an unknown key joins its rest."""
+    array = Array({}, rest)
+    for written, value in pairs:
+        if isinstance(key := to_key(written), Unknown):
+            array.rest = Unknown(key.reason, key.at, (value,) if array.rest is None else (value, array.rest))
+        else:
+            array.put(key, value)
+    return array
+
+
+def renumbered(entries: Entries, rest: Unknown | None = None) -> Array:
+    array = Array({}, None, 0)
+    array.extend(Array(dict(entries), rest))
+    return array
+
+
+def any_of(answers: Iterable[Value]) -> Value:
+    """True if one is; unknown if none is and one may be."""
+    doubtful = []
+    for answer in answers:
+        if (holds := truth(answer)) is None:
+            doubtful.append(answer)
+        elif holds:
+            return True
+    return derived(*doubtful) if doubtful else False
+
+
+def php_count(call: Call, value: Option) -> Value:
+    if isinstance(value, Object):
+        return call.vm.send(value, "count", call.at)
+    items = items_of(call, value)
+    if items.rest is not None:
+        return Unknown(items.rest.reason, items.rest.at, (value,), truthy=truth(items), nullable=False)
+    return len(items.entries)
+
+
+def php_in_array(needle: Option, haystack: Items, strict: bool = False) -> Value:
+    return any_of(BINARY["===" if strict else "=="](needle, value) for value in haystack.values())
+
+
+def php_array_search(needle: Known, haystack: Array, strict: bool = False) -> Key | bool:
+    for key, value in haystack.entries.items():
+        found = BINARY["===" if strict else "=="](needle, value)
+        if isinstance(found, Unknown):
+            raise Undecided(found)
+        if found:
+            return key
+    return False
+
+
+def php_array_key_exists(key: Known, array: Items) -> bool:
+    return known_key(key) in array.entries or known_key(key) in closed(array).entries
+
+
+def php_array_keys(array: Items) -> Array:
+    return Array.of(array.entries, None if array.rest is None else Unknown(array.rest.reason, array.rest.at))
+
+
+def php_array_values(array: Items) -> Array:
+    return Array.of(array.entries.values(), array.rest)
+
+
+def php_iterator_to_array(iterator: Items, preserve_keys: bool = True) -> Array:
+    return iterator if preserve_keys else php_array_values(iterator)
+
+
+def php_array_is_list(array: Array) -> bool:
+    return all(key == index for index, key in enumerate(array.entries))
+
+
+def php_array_key_first(array: Array) -> Key | None:
+    return next(iter(array.entries), None)
+
+
+def php_array_key_last(array: Array) -> Key | None:
+    return next(reversed(array.entries), None)
+
+
+def php_reset(array: Array) -> Value:
+    return next(iter(array.entries.values()), False)
+
+
+def php_end(array: Array) -> Value:
+    return next(reversed(array.entries.values()), False)
+
+
+def php_array_merge(*arrays: Items) -> Array:
+    merged = Array({}, None, 0)
+    for array in arrays:
+        merged.extend(array)
+    return merged
+
+
+def php_array_merge_recursive(call: Call, *arrays: Items) -> Array:
+    merged = Array({}, None, 0)
+    for array in arrays:
+        call.vm.spend(1 + len(array.entries))
+        joined: dict[Key, Value] = {
+            key: php_array_merge_recursive(call, _as_list(merged.entries[key]), _as_list(value))
+            for key, value in array.entries.items()
+            if isinstance(key, str) and key in merged.entries
+        }
+        merged.extend(Array({**array.entries, **joined}, array.rest))
+    return merged
+
+
+def _as_list(value: Value) -> Array:
+    return value if isinstance(value, Array) else Array({}, value) if isinstance(value, Unknown) else Array.of([value])
+
+
+def php_array_replace(*arrays: Items) -> Array:
+    rest = next((array.rest for array in arrays if array.rest is not None), None)
+    return Array({key: value for array in arrays for key, value in array.entries.items()}, rest)
+
+
+def php_array_replace_recursive(call: Call, array: Items, *replacements: Items) -> Array:
+    for replacement in replacements:
+        call.vm.spend(1 + len(array.entries) + len(replacement.entries))
+        deeper: dict[Key, Value] = {
+            key: php_array_replace_recursive(call, old, new)
+            for key, new in replacement.entries.items()
+            if isinstance(new, Array) and isinstance(old := array.entries.get(key), Array)
+        }
+        array = php_array_replace(array, replacement, Array(deeper))
+    return array
+
+
+def php_array_combine(keys: Array, values: Array) -> Array:
+    return keyed(zip(map(to_text, keys.values()), values.values(), strict=True))
+
+
+def php_array_flip(array: Items) -> Array:
+    pairs = (
+        (value, key) for key, value in array.entries.items() if type(value) is int or isinstance(value, str | Unknown)
+    )
+    return keyed(pairs, array.rest)
+
+
+def php_array_fill_keys(keys: Items, value: Value) -> Array:
+    return keyed((to_text(key), value) for key in keys.values())
+
+
+def php_array_fill(start_index: int, count: int, value: Value) -> Array:
+    check_count(count)
+    return Array(dict.fromkeys(range(start_index, start_index + count), value))
+
+
+def php_array_pad(array: Array, length: int, value: Value) -> Array:
+    padding = php_array_fill(0, abs(length) - len(array.entries), value)
+    if not padding.entries:
+        return array
+    return php_array_merge(array, padding) if length > 0 else php_array_merge(padding, array)
+
+
+def php_range(start: Known, end: Known, step: float = 1) -> list[Value]:
+    if isinstance(start, str) and isinstance(end, str) and start and end and numeric(start) is numeric(end) is None:
+        return [chr(code) for code in php_range(ord(start[0]), ord(end[0]), int(step)) if isinstance(code, int)]
+    first, last = to_number(start), to_number(end)
+    if isinstance(first, Unknown) or isinstance(last, Unknown):
+        raise ValueError
+    check_count(count := int(abs(last - first) / abs(step) + 1e-9) + 1)
+    stride = abs(int(step) if step == int(step) else step) * (1 if last >= first else -1)
+    return [(float(first) if isinstance(last, float) else first) + index * stride for index in range(count)]
+
+
+def php_array_slice(array: Array, offset: int, length: int | None = None, preserve_keys: bool = False) -> Array:
+    entries = list(array.entries.items())[window(len(array.entries), offset, length)]
+    return Array(dict(entries)) if preserve_keys else renumbered(entries)
+
+
+def php_array_reverse(array: Items, preserve_keys: bool = False) -> Array:
+    entries = reversed(array.entries.items())
+    return Array(dict(entries), array.rest) if preserve_keys else renumbered(entries, array.rest)
+
+
+def php_array_chunk(array: Array, length: int, preserve_keys: bool = False) -> list[Array]:
+    entries = iter(array.entries.items())
+    chunks = [dict(islice(entries, length)) for _ in range(0, len(array.entries), length)]
+    return [Array(chunk) if preserve_keys else Array.of(chunk.values()) for chunk in chunks]
+
+
+def php_array_column(call: Call, array: Array, column_key: Known, index_key: Known = None) -> Array:
+    column = Array({})
+    for row in array.values():
+        cells = closed(items_of(call, to_array(row))).entries
+        if column_key is None or known_key(column_key) in cells:
+            value = row if column_key is None else cells[known_key(column_key)]
+            if index_key is not None and known_key(index_key) in cells:
+                column.put(known_key(cells[known_key(index_key)]), value)
+            else:
+                column.append(value)
+    return column
+
+
+def php_array_unique(array: Items, flags: int = 2) -> Array:
+    """What may be a repeat is kept."""
+    first: dict[object, Key] = {}
+    for key, value in array.entries.items():
+        first.setdefault(value if isinstance(value, Array | Object | Unknown) else known_text(value), key)
+    return Array({key: array.entries[key] for key in first.values()}, array.rest)
+
+
+def _sifted(array: Array, others: Iterable[Array], *, by_key: bool, keep_shared: bool) -> Array:
+    entries = array.entries
+    for other in others:
+        listed = set(closed(other).entries) if by_key else set(map(known_text, closed(other).values()))
+        entries = {k: v for k, v in entries.items() if ((k if by_key else known_text(v)) in listed) is keep_shared}
+    return Array(entries, array.rest)
+
+
+def php_array_diff(array: Items, *arrays: Array) -> Array:
+    return _sifted(array, arrays, by_key=False, keep_shared=False)
+
+
+def php_array_diff_key(array: Items, *arrays: Array) -> Array:
+    return _sifted(array, arrays, by_key=True, keep_shared=False)
+
+
+def php_array_intersect(array: Items, *arrays: Array) -> Array:
+    return _sifted(array, arrays, by_key=False, keep_shared=True)
+
+
+def php_array_intersect_key(array: Items, *arrays: Array) -> Array:
+    return _sifted(array, arrays, by_key=True, keep_shared=True)
+
+
+def php_array_push(call: Call, array: Items, *values: Value) -> Value:
+    longer = array.copy()
+    longer.extend(Array.of(values))
+    call.write_back(0, longer)
+    return php_count(call, longer)
+
+
+def php_array_unshift(call: Call, array: Items, *values: Value) -> Value:
+    call.write_back(0, longer := php_array_merge(Array.of(values), array))
+    return php_count(call, longer)
+
+
+def forget_shape(call: Call, array: Array) -> None:
+    """Before a change in place: if the array has unknown entries, nothing is known of it afterwards."""
+    if array.rest is not None:
+        call.write_back(0, derived(array))
+        raise Undecided(array.rest)
+
+
+def php_array_pop(call: Call, array: Items) -> Value:
+    forget_shape(call, array)
+    entries = array.entries.copy()
+    last = entries.popitem()[1] if entries else None
+    call.write_back(0, Array(entries))
+    return last
+
+
+def php_array_shift(call: Call, array: Items) -> Value:
+    forget_shape(call, array)
+    call.write_back(0, php_array_slice(array, 1))
+    return next(iter(array.entries.values()), None)
+
+
+def php_array_splice(
+    call: Call, array: Items, offset: Option, length: Option = None, replacement: Value = None
+) -> Array:
+    start, count = to_number(offset), None if length is None else to_number(length)
+    if isinstance(start, Unknown) or isinstance(count, Unknown):
+        array, start, count = Array({}, derived(array, start, count, replacement)), 0, 0
+    forget_shape(call, array)
+    entries = list(array.entries.items())
+    cut = window(len(entries), int(start), None if count is None else int(count))
+    before, after = Array(dict(entries[: cut.start])), Array(dict(entries[cut.stop :]))
+    call.write_back(0, php_array_merge(before, php_array_values(items_of(call, replacement)), after))
+    return renumbered(entries[cut])
+
+
+php_key_exists = php_array_key_exists
+php_sizeof = php_count

@@ -1,0 +1,129 @@
+"""Array functions that call back or sort."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cmp_to_key
+from itertools import product, zip_longest
+
+from auditor.php.call import Call
+from auditor.php.convert import to_int, truth
+from auditor.php.library.arrays import php_array_values
+from auditor.php.library.lifting import Items, Undecided, closed, known_text
+from auditor.php.operators import compare
+from auditor.php.values import Array, Key, Unknown, Value, derived, either, options
+
+Visit = Callable[[Value, Value], Value]  # takes a value and its key
+
+_MAX_DOUBTFUL_ENTRIES = 3  # each doubles the number of arrays that a filter may give
+_BY_KEY, _BY_BOTH = 2, 1
+
+
+def mapped(call: Call, array: Array, visit: Visit) -> Array:
+    """Unknown entries are visited once, on a path that may not be taken."""
+    results = Array({key: visit(value, key) for key, value in array.entries.items()})
+    if (rest := array.rest) is not None:
+        result = call.vm.paths.maybe(rest, lambda: visit(rest.member("", call.at), Unknown(rest.reason, rest.at)))
+        results.rest = Unknown(rest.reason, rest.at, (result,))
+    return results
+
+
+def filtered(call: Call, array: Array, test: Visit | None) -> Value:
+    """With no test, what is true stays."""
+    verdicts = array if test is None else mapped(call, array, test)
+    decided = {key: call.vm.paths.decide(verdict) for key, verdict in verdicts.entries.items()}
+    kept = {key: value for key, value in array.entries.items() if decided[key] is not False}
+    if not (doubtful := [key for key in kept if decided[key] is None]):
+        return Array(kept, array.rest)
+    why = derived(verdicts.entries[doubtful[0]])
+    if test is None:
+        kept |= {key: either((o for o in options(kept[key]) if truth(o) is not False), why) for key in doubtful}
+    if len(doubtful) > _MAX_DOUBTFUL_ENTRIES:
+        possible = [kept.pop(key) for key in doubtful] + ([] if array.rest is None else [array.rest])
+        return Array(kept, Unknown(why.reason, why.at, possible))
+    omissions = product(*[(None, key) for key in doubtful])
+    return either(
+        (Array({k: v for k, v in kept.items() if k not in omitted}, array.rest) for omitted in omissions), why
+    )
+
+
+def ordered(call: Call, array: Array, order: Callable[[Key, Key], Value]) -> Array:
+    """Sorted by a comparison of keys. An order that cannot be told leaves only the entries known."""
+
+    def decide(one: Key, other: Key) -> int:
+        call.vm.spend(1)
+        if isinstance(answer := to_int(order(one, other)), Unknown):
+            raise Undecided(answer)
+        return answer
+
+    try:
+        return Array({key: array.entries[key] for key in sorted(array.entries, key=cmp_to_key(decide))}, array.rest)
+    except Undecided as undecided:
+        return Array({}, Unknown(undecided.cause.reason, undecided.cause.at, array.values()))
+
+
+def php_array_map(call: Call, callback: Value, array: Items, *arrays: Items) -> Array:
+    if not arrays:
+        return array if callback is None else mapped(call, array, lambda v, _: call.vm.call(callback, call.at, v))
+    rows = zip_longest(*(closed(each).values() for each in (array, *arrays)))
+    return Array.of(Array.of(row) if callback is None else call.vm.call(callback, call.at, *row) for row in rows)
+
+
+def php_array_filter(call: Call, array: Items, callback: Value = None, mode: int = 0) -> Value:
+    def test(value: Value, key: Value) -> Value:
+        return call.vm.call(callback, call.at, *{_BY_KEY: [key], _BY_BOTH: [value, key]}.get(mode, [value]))
+
+    return filtered(call, array, None if callback is None else test)
+
+
+def reduced(call: Call, array: Array, initial: Value, step: Callable[[Value, Value, Value], Value]) -> Value:
+    """`step` takes the result so far, a value and its key."""
+    carried = [initial]
+
+    def visit(value: Value, key: Value) -> Value:
+        carried[0] = step(carried[0], value, key)
+        return None
+
+    mapped(call, array, visit)
+    return carried[0] if array.rest is None else derived(array.rest, carried[0])
+
+
+def php_array_reduce(call: Call, array: Items, callback: Value, initial: Value = None) -> Value:
+    return reduced(call, array, initial, lambda carry, value, _: call.vm.call(callback, call.at, carry, value))
+
+
+def php_array_walk(call: Call, array: Items, callback: Value, *extra: Value) -> bool:
+    def visit(value: Value, key: Value) -> Value:
+        call.vm.invoke(callback, inner := call.with_arguments(value, key, *extra))
+        return (inner.written or {}).get(0, value)
+
+    call.write_back(0, mapped(call, array, visit))
+    return True
+
+
+def _sorter(*, by_key: bool = False, descending: bool = False, keep_keys: bool = True) -> Callable[..., bool]:
+    def sort(call: Call, array: Items, how: Value = 0) -> bool:
+        """`how` is a callback or one of the SORT_ constants."""
+
+        def order(one: Key, other: Key) -> Value:
+            pair = (one, other) if by_key else (array.entries[one], array.entries[other])
+            left, right = pair[::-1] if descending else pair
+            if not isinstance(how, int):
+                return call.vm.call(how, call.at, left, right)
+            if how == 2:
+                return (known_text(left) > known_text(right)) - (known_text(left) < known_text(right))
+            return compare(left, right)
+
+        result = ordered(call, array, order)
+        call.write_back(0, result if keep_keys else php_array_values(result))
+        return True
+
+    return sort
+
+
+php_sort = php_usort = _sorter(keep_keys=False)
+php_rsort = _sorter(descending=True, keep_keys=False)
+php_asort = php_uasort = _sorter()
+php_arsort = _sorter(descending=True)
+php_ksort = php_uksort = _sorter(by_key=True)
+php_krsort = _sorter(by_key=True, descending=True)

@@ -1,0 +1,105 @@
+"""JSON, base64 and hashes."""
+
+from __future__ import annotations
+
+import binascii
+import re
+
+import msgspec
+
+from auditor.php.call import Call
+from auditor.php.convert import fit, to_key_of_name
+from auditor.php.library.arrays import php_array_is_list
+from auditor.php.library.lifting import Known, check_length
+from auditor.php.objects import Object
+from auditor.php.values import Array, Value, origin_of, traced
+
+_AS_ARRAY, _PLAIN_SLASHES, _PRETTY, _PLAIN_UNICODE, _THROWS = 1, 64, 128, 256, 1 << 22
+
+
+def php_json_decode(call: Call, json: str, associative: bool | None = None, depth: int = 512, flags: int = 0) -> Value:
+    origin = (*origin_of(json), call.at)
+
+    def value_of(data: object) -> Value:
+        call.vm.spend(1)
+        if isinstance(data, list):
+            return Array.of(map(value_of, data))
+        if not isinstance(data, dict):
+            assert data is None or isinstance(data, str | int | float)
+            return traced(data, origin) if isinstance(data, str) else data if data is None else fit(data)
+        if flags & _AS_ARRAY if associative is None else associative:
+            return Array({to_key_of_name(name): value_of(item) for name, item in data.items()})
+        plain = Object(call.vm)
+        plain.properties = {name: value_of(item) for name, item in data.items()}
+        return plain
+
+    try:
+        return value_of(msgspec.json.decode(json.encode()))
+    except msgspec.DecodeError:
+        if flags & _THROWS:
+            call.vm.throw(call.vm.instantiate(call.vm.classes.get("JsonException"), call.with_arguments()), call.at)
+        return None
+
+
+def php_json_encode(call: Call, value: Known, flags: int = 0) -> str:
+    import json
+
+    def data_of(item: Value) -> object:
+        call.vm.spend(1 + (len(item) >> 8 if isinstance(item, str) else 0))
+        if isinstance(item, Array) and php_array_is_list(item):
+            return list(map(data_of, item.values()))
+        if isinstance(item, Array):
+            return {key: data_of(entry) for key, entry in item.entries.items()}
+        if isinstance(item, Object):
+            raise ValueError
+        return int(item) if isinstance(item, float) and item.is_integer() and abs(item) < 1e15 else item
+
+    indent, separators = (4, None) if flags & _PRETTY else (None, (",", ":"))
+    escapes = not flags & _PLAIN_UNICODE
+    text = json.dumps(data_of(value), ensure_ascii=escapes, allow_nan=False, indent=indent, separators=separators)
+    check_length(len(text))
+    return text if flags & _PLAIN_SLASHES else text.replace("/", "\\/")
+
+
+def php_base64_encode(string: str) -> str:
+    return binascii.b2a_base64(string.encode(), newline=False).decode()
+
+
+def php_base64_decode(string: str, strict: bool = False) -> str | bool:
+    if strict and re.search(r"[^A-Za-z0-9+/=\s]", string):
+        return False
+    return binascii.a2b_base64(string.encode() + b"==").decode()
+
+
+def php_bin2hex(string: str) -> str:
+    return string.encode().hex()
+
+
+def php_crc32(string: str) -> int:
+    return binascii.crc32(string.encode())
+
+
+def php_hash(algo: str, data: str) -> str:
+    import hashlib
+
+    if algo.lower() == "crc32b":
+        return f"{php_crc32(data):08x}"
+    return hashlib.new(algo.lower(), data.encode(), usedforsecurity=False).hexdigest()
+
+
+def php_md5(string: str) -> str:
+    return php_hash("md5", string)
+
+
+def php_sha1(string: str) -> str:
+    return php_hash("sha1", string)
+
+
+def php_hash_hmac(algo: str, data: str, key: str) -> str:
+    import hmac
+
+    return hmac.new(key.encode(), data.encode(), algo.lower()).hexdigest()
+
+
+def php_hash_equals(known_string: str, user_string: str) -> bool:
+    return known_string == user_string

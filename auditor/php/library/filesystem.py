@@ -1,0 +1,163 @@
+"""Paths and files. The audited tree answers for what is deployed with it; the rest is unknown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from auditor.php.call import Call
+from auditor.php.library.lifting import Undecided, check_count
+from auditor.php.values import Array, Unknown, Value, traced
+from auditor.source.span import Span
+from auditor.source.tree import Unreadable, join
+
+_SOURCE_FILES = (".php", ".json")  # any other file may be a marker, a lock or a database
+_MADE_AT_RUN_TIME = ("storage/", "bootstrap/cache/", "vendor/", "node_modules/")  # beside a composer.json
+_MARK, _BRACES, _ONLY_FOLDERS = 2, 1024, 8192
+
+
+def _undecided(call: Call, path: str) -> Undecided:
+    inside = call.vm.files.tree_path(path)
+    shown = "a path outside the audited folder" if inside is None else inside
+    return Undecided(Unknown(f"depends on {shown} as it is on the server", call.at))
+
+
+@contextmanager
+def _in_tree(call: Call, path: str) -> Iterator[str]:
+    """The tree's name for a path, if the tree can speak for it."""
+    files = call.vm.files
+    try:
+        if (inside := files.tree_path(path)) is None:
+            raise _undecided(call, path)
+        for folder in _MADE_AT_RUN_TIME:
+            app, found, _ = f"/{inside}/".partition(f"/{folder}")
+            if found and files.tree.is_file(join(app[1:], "composer.json")):
+                raise _undecided(call, path)
+        yield inside
+    except Unreadable:
+        raise _undecided(call, path) from None
+
+
+def php_is_dir(call: Call, filename: str) -> bool:
+    if not filename:
+        return False
+    with _in_tree(call, filename) as path:
+        return call.vm.files.tree.is_dir(path)
+
+
+def php_is_file(call: Call, filename: str) -> bool:
+    if not filename or filename.endswith("/") or php_is_dir(call, filename):
+        return False
+    with _in_tree(call, filename) as path:
+        if not path.endswith(_SOURCE_FILES):
+            raise _undecided(call, filename)
+        return call.vm.files.tree.is_file(path)
+
+
+def php_file_exists(call: Call, filename: str) -> bool:
+    return php_is_dir(call, filename) or php_is_file(call, filename)
+
+
+def php_realpath(call: Call, path: str) -> str | bool:
+    return php_file_exists(call, path) and "/" + join("", path)
+
+
+def php_file_get_contents(call: Call, filename: str) -> Value:
+    tree = call.vm.files.tree
+    with _in_tree(call, filename) as path:
+        if "env" in re.split("[^a-z]+", php_basename(path).lower()) or tree.is_link(path):
+            raise _undecided(call, filename)
+        if not tree.is_file(path):
+            return php_is_file(call, filename)
+        content = tree.read(path)
+    call.vm.spend(len(content) >> 8)
+    return traced(content.decode(errors="replace"), (Span(path, 0, 0), call.at))
+
+
+def names_in(call: Call, folder: str) -> list[str]:
+    with _in_tree(call, folder) as path:
+        names = call.vm.files.tree.names(path)
+    call.vm.spend(1 + len(names))
+    return names
+
+
+def walk(call: Call, folder: str, depth: float) -> Iterator[tuple[str, bool]]:
+    """Each path below a folder, relative to it, and whether it is a folder. Links are not followed."""
+    files = call.vm.files
+    for name in names_in(call, folder):
+        path = files.tree_path(f"{folder}/{name}") or ""
+        yield name, (is_folder := files.tree.is_dir(path))
+        if is_folder and depth > 0 and not files.tree.is_link(path):
+            yield from ((f"{name}/{below}", kind) for below, kind in walk(call, f"{folder}/{name}", depth - 1))
+
+
+def php_scandir(call: Call, directory: str, sorting_order: int = 0) -> list[str] | bool:
+    return php_is_dir(call, directory) and sorted([".", "..", *names_in(call, directory)], reverse=sorting_order == 1)
+
+
+def php_fnmatch(pattern: str, filename: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(filename, pattern.replace("[^", "[!"))
+
+
+def php_glob(call: Call, pattern: str, flags: int = 0) -> Array:
+    found: list[str] = []
+    for plain in without_braces(pattern) if flags & _BRACES else [pattern]:
+        found += sorted(_matching(call, plain))
+    if flags & _ONLY_FOLDERS:
+        found = [path for path in found if php_is_dir(call, path)]
+    marked = (path + "/" * (flags & _MARK != 0 and php_is_dir(call, path)) for path in found)
+    return Array.of(traced(path, (call.at,)) for path in marked)
+
+
+def without_braces(pattern: str) -> list[str]:
+    """`{a,b}.php` gives `a.php` and `b.php`."""
+    done, pending = list[str](), [pattern]
+    while pending:
+        check_count((len(done) + len(pending)) * 100)
+        if (found := re.search(r"\{([^{}]*)\}", pattern := pending.pop())) is None:
+            done.append(pattern)
+        else:
+            pending += (pattern[: found.start()] + word + pattern[found.end() :] for word in found[1].split(",")[::-1])
+    return list(dict.fromkeys(done))
+
+
+def _matching(call: Call, pattern: str) -> list[str]:
+    first, *segments = pattern.split("/")
+    if first:
+        raise _undecided(call, pattern)
+    paths = [""]
+    for segment in segments:
+        if any(wildcard in segment for wildcard in "*?["):
+            names = ((path, name) for path in paths for name in names_in(call, path))
+            paths = [f"{p}/{n}" for p, n in names if php_fnmatch(segment, n) and (n[0] != "." or segment[0] == ".")]
+        else:
+            paths = [f"{path}/{segment}" for path in paths]
+    return [
+        path for path in paths if php_is_dir(call, path) or path.rpartition("/")[2] in names_in(call, php_dirname(path))
+    ]
+
+
+def php_basename(path: str, suffix: str = "") -> str:
+    name = path.rstrip("/").rpartition("/")[2]
+    return name if name == suffix else name.removesuffix(suffix)
+
+
+def php_dirname(path: str, levels: int = 1) -> str:
+    for _ in range(min(levels, path.count("/") + 1) if path else 0):
+        path = path.rstrip("/").rpartition("/")[0].rstrip("/") or ("/" if path.startswith("/") else ".")
+    return path
+
+
+def php_pathinfo(path: str, flags: int = 15) -> dict[str, str] | str:
+    name = php_basename(path)
+    stem, dot, extension = name.rpartition(".")
+    parts = {"dirname": php_dirname(path) or None, "basename": name, "extension": extension if dot else None}
+    numbered = enumerate((parts | {"filename": stem if dot else name}).items())
+    wanted = {label: part for bit, (label, part) in numbered if flags >> bit & 1 and part is not None}
+    return wanted if flags == 15 else next(iter(wanted.values()), "")
+
+
+php_is_readable = php_file_exists

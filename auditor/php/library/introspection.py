@@ -1,0 +1,152 @@
+"""Questions about classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from auditor.php.call import Call
+from auditor.php.classes import PhpClass
+from auditor.php.library.lifting import Known, Option, Undecided
+from auditor.php.objects import Object
+from auditor.php.values import MISSING, Array, Unknown, Value
+
+
+def class_named(call: Call, value: Value) -> PhpClass:
+    if isinstance(cls := call.vm.class_of(value, call.at), Unknown):
+        raise Undecided(cls)
+    return cls
+
+
+def _existence_test(*kinds: str) -> Callable[..., Value]:
+    def exists(call: Call, name: str, autoload: Value = True) -> Value:
+        cls = call.vm.classes.get(name)
+        if cls.in_app:
+            return call.unknown() if cls.heading is None else cls.heading.kind in kinds
+        if cls.model is not None and "class" in kinds:
+            return True
+        return bool(name) and call.vm.host.foreign_class_exists(cls.name, call.at)
+
+    return exists
+
+
+php_class_exists = _existence_test("class", "enum")
+php_enum_exists = _existence_test("enum")
+php_interface_exists = _existence_test("interface")
+php_trait_exists = _existence_test("trait")
+
+
+def php_class_alias(call: Call, original: str, alias: str, autoload: Value = True) -> bool:
+    call.vm.classes.alias(alias.lstrip("\\"), call.vm.classes.get(original))
+    return True
+
+
+def _lacking(call: Call, cls: PhpClass) -> Value:
+    """The answer when a member or a relative is not found."""
+    if cls.partly_foreign and (
+        cls.in_app or cls.model or call.vm.host.foreign_class_exists(cls.name, call.at) is not False
+    ):
+        return Unknown(f"depends on what {cls.short_name} inherits", call.at)
+    return False
+
+
+def php_method_exists(call: Call, object_or_class: Option, method: str) -> Value:
+    cls = class_named(call, object_or_class)
+    return cls.method(method.lower()) is not None or _lacking(call, cls)
+
+
+def php_property_exists(call: Call, object_or_class: Option, property: str) -> Value:
+    cls = class_named(call, object_or_class)
+    dynamic = isinstance(object_or_class, Object) and property in object_or_class.properties
+    return dynamic or cls.default(property) is not MISSING or _lacking(call, cls)
+
+
+def php_is_a(call: Call, object_or_class: Known, name: str, allow_string: bool = False) -> Value:
+    if not isinstance(object_or_class, str):
+        return call.vm.instance_of(object_or_class, name, call.at)
+    if not allow_string:
+        return False
+    cls = call.vm.classes.get(object_or_class)
+    if cls.is_a(name):
+        return True
+    return not (cls.ancestry[-1].in_app or call.vm.classes.get(name).in_app) and _lacking(call, cls)
+
+
+def php_is_subclass_of(call: Call, object_or_class: Known, name: str, allow_string: bool = True) -> Value:
+    itself = call.vm.class_of(object_or_class, call.at) is call.vm.classes.get(name)
+    return not itself and php_is_a(call, object_or_class, name, allow_string)
+
+
+def php_get_class(call: Call, instance: Option = None) -> str:
+    return class_named(
+        call, call.frame.cls.name if instance is None and call.frame and call.frame.cls else instance
+    ).name
+
+
+def php_get_called_class(call: Call) -> Value:
+    return call.frame.static.name if call.frame and call.frame.static else call.unknown()
+
+
+def php_get_parent_class(call: Call, object_or_class: Option = None) -> Value:
+    cls = call.vm.classes.get(php_get_class(call, object_or_class))
+    return cls.parent.name if cls.parent else _lacking(call, cls)
+
+
+def names_of(call: Call, cls: PhpClass, names: Iterable[str]) -> Array:
+    """Relatives of a class, of which it may have more."""
+    rest = _lacking(call, cls)
+    return Array({name: name for name in names}, rest if isinstance(rest, Unknown) else None)
+
+
+def php_class_implements(call: Call, object_or_class: Option) -> Array:
+    cls = class_named(call, object_or_class)
+    return names_of(call, cls, (interface.name for interface in cls.interfaces))
+
+
+def php_class_parents(call: Call, object_or_class: Option) -> Array:
+    cls = class_named(call, object_or_class)
+    return names_of(call, cls, (parent.name for parent in cls.ancestry[1:]))
+
+
+def php_class_uses(call: Call, object_or_class: Option) -> Value:
+    heading = class_named(call, object_or_class).heading
+    return call.unknown() if heading is None else Array({trait: trait for trait in heading.traits})
+
+
+class ReflectionClass(Object):
+    NAME = "ReflectionClass"
+
+    def php_construct(self, call: Call) -> Value:
+        cls = call.vm.class_of(call.arg(0, "objectOrClass"), call.at)
+        self.set("name", cls if isinstance(cls, Unknown) else cls.name)
+        return None
+
+    def missing_method(self, call: Call) -> Value:
+        cls = call.vm.class_of(name := self.get("name"), call.at)
+        if isinstance(cls, Unknown):
+            return call.vm.method(cls, call)
+        match call.name.lower(), call.args:
+            case "getname", _:
+                return name
+            case "getshortname", _:
+                return cls.short_name
+            case "getnamespacename", _:
+                return cls.name.rpartition("\\")[0]
+            case "getfilename", _ if cls.heading:
+                return call.vm.files.absolute(cls.heading.at.file)
+            case "hasmethod", [str() as method]:
+                return php_method_exists(call, name, method)
+            case "issubclassof" | "implementsinterface", [str() as relative]:
+                return php_is_subclass_of(call, name, relative)
+            case "isabstract", _ if cls.body:
+                return any(child.type == "abstract_modifier" for child in cls.body.node.children)
+            case "newinstance", _:
+                return call.vm.instantiate(cls, call)
+        return super().missing_method(call)
+
+
+class ReflectionObject(ReflectionClass):
+    NAME = "ReflectionObject"
+    PARENT = "ReflectionClass"
+
+
+MODELS = (ReflectionClass, ReflectionObject)

@@ -1,0 +1,173 @@
+"""Types, variables, constants and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from auditor.php.call import Call
+from auditor.php.calls import unpack
+from auditor.php.convert import is_null, numeric, to_float
+from auditor.php.functions import Invokable
+from auditor.php.library.lifting import Items, Known, Option, Undecided, items_of, known_text
+from auditor.php.objects import Object
+from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derived, either
+
+_TYPES = ((bool, "boolean"), (int, "integer"), (float, "double"), (str, "string"), (Array, "array"), (Object, "object"))
+_COMMAND_LINE_CONSTANTS = ("STDIN", "STDOUT", "STDERR")
+
+
+def php_gettype(value: Option) -> str:
+    if isinstance(value, Text):
+        return "string"
+    if isinstance(value, Unknown):
+        raise Undecided(value)
+    return next((name for kind, name in _TYPES if isinstance(value, kind)), "NULL")
+
+
+def _type_test(*names: str) -> Callable[[Value], bool]:
+    def test(value: Option) -> bool:
+        return php_gettype(value) in names
+
+    return test
+
+
+php_is_array = _type_test("array")
+php_is_bool = _type_test("boolean")
+php_is_float = _type_test("double")
+php_is_int = php_is_integer = _type_test("integer")
+php_is_object = _type_test("object")
+php_is_scalar = _type_test("boolean", "integer", "double", "string")
+php_is_string = _type_test("string")
+
+
+def php_is_null(value: Value) -> bool | Unknown:
+    null = is_null(value)
+    return derived(value) if null is None else null
+
+
+def php_is_numeric(value: Known) -> bool:
+    return numeric(value) is not None if isinstance(value, str) else type(value) in (int, float)
+
+
+def php_is_iterable(call: Call, value: Option) -> Value:
+    return php_is_array(value) or call.vm.instance_of(value, "Traversable", call.at)
+
+
+def php_is_countable(call: Call, value: Option) -> Value:
+    return php_is_array(value) or call.vm.instance_of(value, "Countable", call.at)
+
+
+def php_is_callable(call: Call, value: Known) -> Value:
+    from auditor.php.library.introspection import php_method_exists
+
+    if isinstance(value, Object):
+        return isinstance(value, Invokable) or value.cls.method("__invoke") is not None
+    if isinstance(value, Array):
+        return (
+            len(value.entries) == 2
+            and isinstance(name := value.get(1), str)
+            and php_method_exists(call, value.get(0), name)
+        )
+    if not isinstance(value, str):
+        return False
+    owner, _, name = value.rpartition("::")
+    if owner:
+        return php_method_exists(call, owner, name)
+    return name.replace("\\", "").isidentifier() and php_function_exists(call, name)
+
+
+def php_intval(value: int) -> int:
+    return value
+
+
+def php_floatval(value: float) -> float | Unknown:
+    return to_float(value)
+
+
+def php_boolval(value: bool) -> bool:
+    return value
+
+
+def php_strval(value: str) -> str:
+    return value
+
+
+def php_php_sapi_name() -> Value:
+    return "fpm-fcgi"
+
+
+def php_function_exists(call: Call, function: str) -> Value:
+    """One that we do not find may come with an extension or a package."""
+    return call.vm.symbols.find_function((function.lstrip("\\").lower(),)) is not None or call.unknown()
+
+
+def php_call_user_func(call: Call) -> Value:
+    return call.vm.invoke(
+        call.arg(0, "callback"), Call(call.vm, call.name, call.at, call.args[1:], call.named, call.frame)
+    )
+
+
+def php_call_user_func_array(call: Call, callback: Value, args: Items) -> Value:
+    return call.vm.invoke(callback, unpack(args, call.with_arguments()))
+
+
+def php_func_get_args(call: Call) -> Array:
+    if call.frame is None or call.frame.function is None:
+        raise ValueError
+    frame, parameters = call.frame, call.frame.function.parameters
+    arguments = list(frame.arguments)
+    for index, parameter in enumerate(parameters[: len(arguments)]):
+        if not parameter.variadic and (current := frame.lookup(parameter.name)) is not MISSING:
+            arguments[index] = current
+    return Array.of(arguments)
+
+
+def php_func_get_arg(call: Call, position: int) -> Value:
+    return php_func_get_args(call).get(position)
+
+
+def php_func_num_args(call: Call) -> int:
+    return len(php_func_get_args(call).entries)
+
+
+def php_compact(call: Call, *names: Items) -> Array:
+    found: dict[Key, Value] = {}
+    for name in (known_text(item) for listed in names for item in listed.values()):
+        if call.frame is not None and (value := call.frame.lookup(name)) is not MISSING:
+            found[name] = value
+    return Array(found)
+
+
+def php_extract(call: Call) -> Value:
+    """Alternatives are joined here, because variables set on a path of their own would be lost."""
+    source, frame = call.arg(0, "array"), call.frame
+    array, keeps = items_of(call, source), call.arg(1, "flags", 0) == 1
+    for name, value in array.entries.items():
+        if frame is not None and isinstance(name, str) and not (keeps and name in frame.variables):
+            frame.assign(name, value)
+    return len(array.entries) if array.rest is None else derived(array)
+
+
+def php_define(call: Call, constant_name: str, value: Value) -> bool:
+    constants, guards = call.vm.symbols.constants, call.vm.paths.guards
+    if constant_name not in constants:
+        constants[constant_name] = value
+    elif guards:
+        constants[constant_name] = either((constants[constant_name], value), guards[-1].condition)
+    return True
+
+
+def php_constant(call: Call, name: str) -> Value:
+    owner, _, short = name.lstrip("\\").rpartition("::")
+    if not owner:
+        return call.vm.symbols.constant((short,), call.at)
+    cls = call.frame.static if call.frame and owner in ("self", "static") else call.vm.classes.get(owner)
+    value = cls.constant(short) if cls else MISSING
+    return call.unknown() if value is MISSING else value
+
+
+def php_defined(call: Call, constant_name: str) -> Value:
+    """One that we do not find may come with an extension, a package or the entry script."""
+    if not isinstance(php_constant(call, constant_name), Unknown) or constant_name in call.vm.symbols.constants:
+        return True
+    return constant_name not in _COMMAND_LINE_CONSTANTS and call.unknown()
