@@ -4,8 +4,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-from auditor.model.effects import AddressOverwrite
-from auditor.model.limiters import Limiter
+from auditor.model.effects import AddressOverwrite, Tenancy
+from auditor.model.limiters import Limiter, Refusal
 from auditor.model.proxies import Proxies
 from auditor.model.release import Release
 from auditor.model.routes import DroppedThrottle, IdleRemoval, Route, Throttle
@@ -50,3 +50,5 @@ class Application(Struct, frozen=True):
     idle_removals: tuple[IdleRemoval, ...] = ()
     address_overwrites: tuple[AddressOverwrite, ...] = ()
     blind_spots: tuple[BlindSpot, ...] = ()
+    throttled_pages: tuple[Refusal, ...] = ()  # what the exception handler answers in place of a throttle's 429
+    tenancy: Tenancy | None = None  # looked for only when a hand-written limiter counts by user

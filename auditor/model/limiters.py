@@ -1,9 +1,19 @@
 """Named limiters, as their callbacks answer a guest and a signed-in user."""
 
+from enum import Enum
+
 from msgspec import Struct
 
 from auditor.model.keys import Limit
 from auditor.source.span import Span
+
+
+class Refusal(Struct, frozen=True):
+    """A 429 that the app's own code builds. `retry_after` is None when we cannot see all of its headers."""
+
+    at: Span
+    retry_after: bool | None
+    repair: tuple[tuple[Span, str], ...] = ()  # insertions that hand it the headers that Laravel has prepared
 
 
 class Answer(Struct, frozen=True):
@@ -15,6 +25,20 @@ class Answer(Struct, frozen=True):
 
     outcomes: tuple[tuple[Limit, ...], ...] = ()
     null_user: Span | None = None  # where a user is dereferenced who is not there
+    refusals: tuple[Refusal, ...] = ()
+
+
+class Slip(Enum):
+    NOT_RETURNED = "the callback does not return it"
+    CHAINED = "the next call in the chain starts a new limit and throws this one away"
+
+
+class LostLimit(Struct, frozen=True):
+    """A limit that a callback builds and Laravel never gets."""
+
+    limit: Limit
+    slip: Slip
+    by: Span | None = None  # the call that starts anew
 
 
 class Limiter(Struct, frozen=True):
@@ -24,3 +48,5 @@ class Limiter(Struct, frozen=True):
     user: Answer
     in_route_file: bool = False  # defined by code that route:cache skips
     conditional: bool = False
+    lost: tuple[LostLimit, ...] = ()
+    asks_guard: bool = False  # it names the guard that has its user, and so needs no middleware to run first

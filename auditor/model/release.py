@@ -25,6 +25,9 @@ class Trait(Enum):
     REFUSAL_STARTS_LOCKOUT = "the first refusal starts a new window", (0, 0, 0), (5, 5, 0)
     REMAINING_STOPS_AT_ZERO = "X-RateLimit-Remaining is never negative", (12, 40, 0)
     WINDOW_READ_BEFORE_CHECK = "a bad window crashes even when the counter is used up", (11, 0, 0)
+    LIMIT_IN_SECONDS = "a Limit keeps its window in seconds, and Limit::perSecond exists", (11, 0, 0)
+    CACHE_IN_SECONDS = "the cache and the rate limiter take lifetimes in seconds", (5, 8, 0)
+    LOGIN_TRAIT_THROTTLES = "AuthenticatesUsers brings ThrottlesLogins with it", (5, 3, 0)
     LIMITER_STORE = "cache.limiter chooses the store", (8, 56, 0)
 
     MIDDLEWARE_PRIORITY = "middleware is sorted by a priority list", (5, 3, 0)

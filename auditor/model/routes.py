@@ -4,7 +4,9 @@ from enum import Enum
 
 from msgspec import Struct
 
-from auditor.model.keys import Key
+from auditor.model.effects import HandLimiter, PasswordCheck
+from auditor.model.keys import Key, KeyPart
+from auditor.model.limiters import Limiter
 from auditor.source.span import Span
 
 
@@ -15,6 +17,8 @@ class Override(Struct, frozen=True):
     user_key: Key | None = None
     attempts: int | None = None
     unreadable: bool = False  # reported as a blind spot; nothing may be concluded about its counter
+    seconds: int | None = None
+    idle: bool = False  # it passes every request on without counting it
 
 
 class Throttle(Struct, frozen=True):
@@ -33,6 +37,7 @@ class Throttle(Struct, frozen=True):
     users: bool = True  # a request can get here with its user known
     conditional: bool = False
     override: Override | None = None
+    limiter: Limiter | None = None  # the named limiter's answers on this route, if they depend on the route
 
 
 class Route(Struct, frozen=True):
@@ -48,6 +53,9 @@ class Route(Struct, frozen=True):
     conditional: bool = False
     guests: bool = True  # guests reach the action
     used: bool = True  # False for a package's route that nothing in the app leads to
+    hand_limiters: tuple[HandLimiter, ...] = ()  # outermost first
+    password_check: PasswordCheck | None = None  # looked for only where no middleware limits the route
+    vetted: tuple[KeyPart, ...] = ()  # inputs in its limiters' keys that other middleware checks or sets
 
 
 class Loss(Enum):
