@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from auditor.model.application import Application
 from auditor.model.gates import CounterKey, Gate, open_gate
-from auditor.model.keys import Part
+from auditor.model.keys import SAME_FOR_ALL, Part
 from auditor.model.rates import Rate
 from auditor.model.routes import Route, Throttle
 from auditor.model.simulator import Client, Simulator
@@ -208,7 +208,7 @@ def measure(
 
 def _whom(key: CounterKey) -> str:
     words = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
-    telling = (part.kind for part in key.parts if part.kind not in (Part.CONSTANT, Part.DOMAIN, Part.ROUTE))
+    telling = (part.kind for part in key.parts if part.kind not in SAME_FOR_ALL)
     return " and ".join(dict.fromkeys(words.get(kind, kind.value) for kind in telling)) or "everyone together"
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from auditor.model.application import Application
 from auditor.model.keys import Key, KeyPart, Limit, Part
 from auditor.model.limiters import Limiter
-from auditor.model.parameters import Misreading, read_parameters
+from auditor.model.parameters import Misreading, Reading, read_parameters
 from auditor.model.rates import Rate
 from auditor.model.release import Release, Trait
 from auditor.model.routes import Override, Route, Throttle
@@ -61,12 +61,13 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
     override = throttle.override or _AS_PARENT
     if not throttle.readable or override.unreadable:
         return Gate(throttle)
+    if override.idle:
+        return Gate(throttle, ((),))
     if limiter := named_limiter(app, throttle):
         return _named_gate(app.release, throttle, route, limiter, has_user)
 
     reading = read_parameters(throttle.parameters, throttle.bare, app.release, has_user, app.limiters)
-    if override.attempts is not None and reading.seconds:
-        reading = replace(reading, attempts=override.attempts, crashes=False, misreading=None)
+    reading = _overridden(reading, override)
     if reading.misreading is Misreading.UNDEFINED_LIMITER and not app.all_limiters_known:
         return Gate(throttle)
     key = override.user_key if has_user else override.guest_key
@@ -86,11 +87,21 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
     return Gate(throttle, ((allowance,),), misreading=reading.misreading)
 
 
+def _overridden(reading: Reading, override: Override) -> Reading:
+    """A parameter that a subclass replaces cannot be misread."""
+    attempts = reading.attempts if override.attempts is None else override.attempts
+    seconds = reading.seconds if override.seconds is None else override.seconds
+    of_window = reading.misreading in (Misreading.WINDOW_EMPTY, Misreading.WINDOW_NOT_A_NUMBER)
+    if (override.seconds if of_window else override.attempts) is None:
+        return replace(reading, attempts=attempts, seconds=seconds)
+    return Reading(attempts, seconds, reading.prefix)
+
+
 def named_limiter(app: Application, throttle: Throttle) -> Limiter | None:
     """The limiter that a throttle runs. Laravel looks a name up only when it is the sole parameter."""
     if throttle.bare or not throttle.readable or "," in throttle.parameters:
         return None
-    return app.limiters.get(throttle.parameters)
+    return throttle.limiter or app.limiters.get(throttle.parameters)
 
 
 def _named_gate(release: Release, throttle: Throttle, route: Route, limiter: Limiter, has_user: bool) -> Gate:

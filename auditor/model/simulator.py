@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from auditor.model.gates import Allowance, CounterKey, Gate
-from auditor.model.keys import KeyPart, Part
+from auditor.model.keys import SAME_FOR_ALL, KeyPart, Part
 from auditor.model.release import Release, Trait
 
 VOLATILE_DRIVERS = ("array", "null")
@@ -214,7 +214,7 @@ def _stored_key(counter: CounterKey, client: Client) -> _StoredKey:
 def _value(part: KeyPart, client: Client) -> str:
     if part.kind is Part.CONSTANT:
         return part.name
-    if part.kind in (Part.ROUTE, Part.DOMAIN):
+    if part.kind in SAME_FOR_ALL:
         return f"<{part.name}>"
     if part.kind in client.changing:
         return f"<new {part.kind.name} {part.name}>"

@@ -39,7 +39,7 @@ class Prefixes:
                 step = setting.format(throttle=f"throttle:{parameters}", parameters=parameters)
                 return f"Give it a counter of its own with a prefix: {step}."
             return f"This throttle belongs to {throttle.package}, so give each of the others a prefix of its own."
-        advice = f"Give it a counter of its own with a prefix: throttle:{parameters} for {written(throttle)}."
+        advice = f"Give it a counter of its own with a prefix: change {written(throttle)} to throttle:{parameters}."
         if self._release.has(Trait.NAMED_LIMITERS):
             advice += " A named limiter that is keyed with by() also counts apart."
         return advice
