@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from auditor.deploy.lines import lines
-from auditor.deploy.text import Malformed
+from auditor.deploy.text import Files, Malformed
 from auditor.deploy.web_config import (
     EVERYONE,
     MAX_DEPTH,
     MAX_DIRECTIVES,
+    MAX_FORWARDS,
     Directive,
     Forward,
     WebConfig,
@@ -21,17 +22,26 @@ from auditor.model.trusted import PRIVATE_RANGES
 from auditor.model.way_in import Handling, Hop, RealAddress
 
 
-def read(content: bytes, file: str, variables: Mapping[str, Variable]) -> WebConfig:
-    """Raises Malformed."""
-    top = _parse(content, file, variables)
+def read(files: Files, path: str, variables: Mapping[str, Variable]) -> WebConfig:
+    try:
+        return _config(_parse(files.read(path) or b"", path, variables))
+    except Malformed as fault:
+        files.give_up(path, fault)
+        return WebConfig()
+
+
+def _config(top: list[Directive]) -> WebConfig:
     snippets = {directive.name[1:-1]: directive.block or [] for directive in top if directive.name.startswith("(")}
     everything = list(_walk([directive for directive in top if not directive.name.startswith("(")], snippets))
     options = [inner for directive, _ in everything if directive.name == "servers" for inner in directive.block or []]
-    forwards = []
+    trusted = named(options, "trusted_proxies")[:1]
+    forwards: list[Forward] = []
     for directive, path in everything:
         if directive.name in ("reverse_proxy", "php_fastcgi"):
+            if len(forwards) > MAX_FORWARDS:
+                raise Malformed(f"this Caddyfile has more than {MAX_FORWARDS} upstreams")
             block = [inner for inner, _ in _walk(directive.block or [], snippets)]
-            hop = _hop(directive, block, _trusted(block + options))
+            hop = _hop(directive, block, _trusted(block + trusted))
             upstreams = [*directive.arguments, *(word for to in named(block, "to") for word in to.arguments)]
             if upstreams and upstreams[0].startswith(("/", "@", "*")):
                 path = upstreams.pop(0)
@@ -79,7 +89,7 @@ def _walk(block: list[Directive], snippets: Mapping[str, list[Directive]]) -> It
         pending += [(child, first if is_matcher else path) for child in reversed(inner)]
         if len(pending) > MAX_DIRECTIVES:
             break
-    raise Malformed("the imports of this Caddyfile are circular, or too many")
+    raise Malformed(f"this Caddyfile has circular imports, or more than {MAX_DIRECTIVES:,} directives")
 
 
 def _trusted(block: list[Directive]) -> tuple[str, ...]:

@@ -6,7 +6,8 @@ from posixpath import basename, dirname
 from msgspec import Struct
 
 from auditor.deploy import yaml_nodes
-from auditor.deploy.env_files import TEST_WORDS, file_or_example
+from auditor.deploy.discovery import is_compose_file
+from auditor.deploy.env_files import file_or_example
 from auditor.deploy.interpolation import Interpolation, load_env_file
 from auditor.deploy.service import Service, host_path, pairs
 from auditor.deploy.text import Files, Malformed, words
@@ -17,6 +18,7 @@ from auditor.source.tree import join
 MAX_SERVICES = 200
 MAX_CHAIN = 8  # of `extends` and `include`
 
+_BYTES_PER_VALUE = 16
 _BASE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")  # in Compose's order
 # A file with none of these has no service that is built, runs PHP, is configured or takes requests.
 _SIGNS = (b"build", b"php", b"env", b"ports", b"include", b"extends", b"deploy", b"scale", b"labels", b"\0")
@@ -31,17 +33,10 @@ class Stack(Struct, frozen=True):
 
 def stacks(files: Files, paths: list[str]) -> Iterator[Stack]:
     by_folder: dict[str, list[str]] = {}
-    for path in filter(_is_compose_file, paths):
+    for path in filter(is_compose_file, paths):
         by_folder.setdefault(dirname(path), []).append(path)
     for folder, group in by_folder.items():
         yield from _Folder(files, folder).stacks(group)
-
-
-def _is_compose_file(path: str) -> bool:
-    if not path.endswith((".yml", ".yaml")):
-        return False
-    parts = words(basename(path))
-    return ("compose" in parts or parts[:2] == ["docker", "stack"]) and TEST_WORDS.isdisjoint(parts)
 
 
 class _Folder:
@@ -62,7 +57,9 @@ class _Folder:
             override = self._with_includes(overrides[0]) if overrides else None
             yield from self._stack(base_path, merge(base, override) if override else base)
         for path in paths:
-            if path != base_path and path not in overrides and (variant := self._with_includes(path)):
+            if path == base_path or path in overrides or (base and not self._afford(path, base)):
+                continue
+            if variant := self._with_includes(path):
                 is_overlay = base is not None and (_is_partial(variant) or _completes(variant, base))
                 yield from self._stack(path, merge(base, variant) if base and is_overlay else variant)
 
@@ -70,9 +67,12 @@ class _Folder:
         nodes = document.get("services").fields
         if len(nodes) > MAX_SERVICES:
             self._files.give_up(path, Malformed(f"this file has more than {MAX_SERVICES} services"))
-        elif nodes:
+        elif nodes and self._afford(path, document):
             variables = self._project_variables()
             yield Stack(path, {name: Service(name, node, document, variables) for name, node in nodes.items()})
+
+    def _afford(self, path: str, node: Node) -> bool:
+        return self._files.afford(path, node.size * _BYTES_PER_VALUE)
 
     def _project_variables(self) -> dict[str, Variable]:
         if self._variables is None:
@@ -95,11 +95,11 @@ class _Folder:
             return self._included.get(path)
         self._included[path] = None
         services = {name: self._extended(node, document) for name, node in document.get("services").fields.items()}
-        whole = Node(document.fields | {"services": Node(services, document.at)}, document.at)
+        whole = Node(document.fields | {"services": Node(services, document.at)}, document.at, size=document.size)
         entries = (item for entry in document.get("include").items for item in entry.get("path").items or [entry])
         for other in dict.fromkeys(map(self._path, entries)):
             if other and self._files.is_file(other) and (included := self._with_includes(other, depth + 1)):
-                whole = Node(whole.fields | _side_by_side(included, whole), whole.at)
+                whole = Node(whole.fields | _side_by_side(included, whole), whole.at, size=whole.size + included.size)
         self._included[path] = whole
         return whole
 
@@ -114,6 +114,8 @@ class _Folder:
             self._files.give_up(
                 extends.at.file, Malformed("the service that this extends is not found", extends.at.start)
             )
+            return service
+        if not self._afford(extends.at.file, parent):
             return service
         return merge(self._extended(parent, source, depth + 1), service)
 
@@ -145,7 +147,7 @@ def merge(base: Node, over: Node, key: str = "") -> Node:
             else:
                 inner = "" if key == "services" or key in _KEYED_LISTS else name
                 fields[name] = merge(fields[name], node, inner) if name in fields else node
-        return Node(fields, base.at)
+        return Node(fields, base.at, size=base.size + over.size)
     if key == "env_file" or (isinstance(over.value, list) and key not in _REPLACED_LISTS):
         return Node(base.items + over.items, over.at)
     return base if over.value is None and base.fields else over

@@ -38,12 +38,22 @@ class _Manifest(msgspec.Struct):
     name: str = ""
 
 
+def package_words(files: Files, folder: str) -> frozenset[str]:
+    """The words of the app's Composer name, after which its images tend to be named."""
+    try:
+        manifest = files.tree.read(join(folder, "composer.json")).decode("utf-8-sig", errors="replace")
+        return frozenset(words(msgspec.json.decode(manifest, type=_Manifest).name))
+    except (Unreadable, msgspec.MsgspecError, RecursionError):
+        return frozenset()
+
+
 class Container:
     """A service as seen from the app in `folder`."""
 
-    def __init__(self, files: Files, folder: str, service: Service) -> None:
+    def __init__(self, files: Files, folder: str, package: frozenset[str], service: Service) -> None:
         self._files = files
         self._folder = folder
+        self._package = package
         self.service = service
         self.build = service.build
         self.mounts = service.mounts
@@ -58,6 +68,7 @@ class Container:
     def process(self) -> tuple[dict[str, Variable], bool]:
         """Its variables, and whether those are all."""
         variables: dict[str, Variable] = {}
+        doubtful: dict[str, Variable] = {}
         complete = True
         for path, required in self.service.env_files:
             found = file_or_example(self._files, path) if path else None
@@ -65,9 +76,9 @@ class Container:
                 variables |= loaded
             elif found or required:
                 # The missing file could give any earlier name another value.
-                variables = {name: Variable(None, known.at, known.secret) for name, known in variables.items()}
-                complete = False
-        return variables | self.service.environment, complete
+                doubtful |= {name: Variable(None, known.at, known.secret) for name, known in variables.items()}
+                variables, complete = {}, False
+        return doubtful | variables | self.service.environment, complete
 
     def dotenv_path(self, app_env: str | None) -> tuple[str | None, bool]:
         """The file that Laravel loads in the container, and whether we know."""
@@ -163,14 +174,13 @@ class Container:
 
     def _is_named_for_app(self, image: str) -> bool:
         """`acme/shop-api` is the package `acme/shop`; `acme/shop-search` is not."""
-        try:
-            manifest = self._files.tree.read(join(self._folder, "composer.json")).decode("utf-8-sig", errors="replace")
-            own = set(words(msgspec.json.decode(manifest, type=_Manifest).name))
-        except (Unreadable, msgspec.MsgspecError, RecursionError):
-            return False
         repository = _repository(image)
         last = set(words(basename(repository)))
-        return bool(last) and last <= own | _APP_WORDS and not (own - _APP_WORDS).isdisjoint(words(repository))
+        return (
+            bool(last)
+            and last <= self._package | _APP_WORDS
+            and not (self._package - _APP_WORDS).isdisjoint(words(repository))
+        )
 
 
 def _repository(image: str) -> str:

@@ -1,6 +1,7 @@
 """Where deployment files are looked for. The tree as a whole is never walked."""
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from auditor.deploy.env_files import TEST_WORDS
 from auditor.deploy.text import Files, words
@@ -14,11 +15,12 @@ _DEPLOYMENT_WORDS = frozenset(
     | {"infrastructure", "ops", "devops", "nginx", "caddy", "apache", "apache2", "httpd", "traefik", "proxy"}
     | {"conf", "etc", "platform", "provision", "provisioning"}
 )
+_TEMPLATE_ENDINGS = (".template", ".tmpl", ".tpl", ".j2")
 _SKIPPED = frozenset({"vendor", "node_modules", ".git", "data", "logs", "storage", "certs", "examples", "docs"})
 
 
 def deployment_files(files: Files, folder: str) -> list[str]:
-    """Files in the app's folder and each one above it, and under those of their subfolders that are named for this."""
+    """Compose files and web-server config in the app's folder, above it, and in subfolders of those named for them."""
     found: list[str] = []
     roots = []
     for level in ancestors(folder):
@@ -28,7 +30,7 @@ def deployment_files(files: Files, folder: str) -> list[str]:
                 found.append(path)
             elif not _DEPLOYMENT_WORDS.isdisjoint(words(name)) and not is_within(folder, path):
                 roots.append(path)
-    return found + files_under(files, roots)
+    return [path for path in found + files_under(files, roots) if is_compose_file(path) or is_config(path)]
 
 
 def files_under(files: Files, roots: list[str]) -> list[str]:
@@ -43,6 +45,24 @@ def files_under(files: Files, roots: list[str]) -> list[str]:
             elif depth < MAX_DEPTH and len(queue) < MAX_FOLDERS and _is_entered(name) and not files.tree.is_link(path):
                 queue.append((path, depth + 1))
     return found
+
+
+def is_compose_file(path: str) -> bool:
+    if not path.endswith((".yml", ".yaml")):
+        return False
+    parts = words(basename(path))
+    return ("compose" in parts or parts[:2] == ["docker", "stack"]) and TEST_WORDS.isdisjoint(parts)
+
+
+def is_config(path: str) -> bool:
+    """By name. An example is what somebody might deploy, not what is deployed."""
+    name = basename(path).lower()
+    for ending in _TEMPLATE_ENDINGS:
+        name = name.removesuffix(ending)
+    if "example" in name.split(".")[1:] or name.endswith((".sample", ".dist")):
+        return False
+    is_site = "/sites-" in f"/{path}" or "/site-opts" in path
+    return is_site or name.endswith((".conf", ".nginx", ".vhost", "caddyfile")) or name.startswith("caddyfile")
 
 
 def ancestors(folder: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from enum import Enum
 
 from msgspec import Struct
 
-from auditor.deploy.secrets import MAX_VALUE_LENGTH, variable
+from auditor.deploy.secrets import MAX_EXPANDED_LENGTH, variable
 from auditor.deploy.text import BOM, Malformed
 from auditor.model.environment import Variable
 from auditor.model.release import Release, Trait
@@ -161,7 +161,7 @@ def _resolve(value: _Value, process: Mapping[str, Variable], loaded: Mapping[str
         if (source := process.get(name) or loaded.get(name)) is None:
             continue
         derived |= source.secret
-        if source.value is None or len(text) > MAX_VALUE_LENGTH:
+        if source.value is None or len(text) + len(source.value) > MAX_EXPANDED_LENGTH:
             return None, derived
         text = text[:offset] + source.value.encode(errors="replace") + text[match.end() :]
     return text.decode(errors="replace"), derived

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from posixpath import basename
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,13 +12,15 @@ from auditor.deploy import dotenv
 from auditor.deploy.discovery import deployment_files
 from auditor.deploy.env_files import env_files
 from auditor.deploy.secrets import variable
-from auditor.deploy.surroundings import Deployed, Surroundings
 from auditor.deploy.text import Files, Malformed, words
 from auditor.errors import AuditError
 from auditor.model.application import BlindSpot
 from auditor.model.environment import DEFAULTS, Environment, Variable
 from auditor.model.release import Release
 from auditor.source.tree import Tree, read_file
+
+if TYPE_CHECKING:
+    from auditor.deploy.surroundings import Deployed, Surroundings
 
 _DEVELOPMENT_WORDS = frozenset({"local", "dev", "develop", "development", "sail", "debug"})
 
@@ -46,7 +49,7 @@ class _Finder:
         self._folder = folder
         self._dialect = dialect
         self._process = process
-        self._surroundings = Surroundings(files, folder, deployment_files(files, folder))
+        self._surroundings = _surroundings(files, folder)
         self._loaded_by: dict[str, list[Environment]] = {}
 
     def given(self, location: str) -> Environment:
@@ -79,7 +82,7 @@ class _Finder:
                 yield Environment(path, loaded, self._process, development=development, loaded_by=loaded_by)
 
     def _services(self) -> Iterator[Environment]:
-        for deployed in self._surroundings.services():
+        for deployed in self._surroundings.services() if self._surroundings else ():
             process, complete = deployed.container.process()
             process |= self._process
             path, is_known = deployed.container.dotenv_path(_app_env(process))
@@ -94,7 +97,7 @@ class _Finder:
             yield environment
 
     def _service(
-        self, deployed: Deployed, loaded: dict[str, Variable], process: dict[str, Variable], complete: bool
+        self, deployed: "Deployed", loaded: dict[str, Variable], process: dict[str, Variable], complete: bool
     ) -> Environment:
         service = deployed.container.service
         development = _is_development_service(deployed, loaded | process)
@@ -104,6 +107,8 @@ class _Finder:
         )
 
     def _on_host(self, environment: Environment, is_fronted: bool) -> Environment:
+        if self._surroundings is None:
+            return environment
         ways = self._surroundings.host_ways() if is_fronted and not environment.development else ()
         return replace(environment, ways_in=ways, real_addresses=self._surroundings.host.real_addresses)
 
@@ -122,6 +127,15 @@ class _Finder:
         return path if real.startswith(inside) and self.files.is_file(path) else None
 
 
+def _surroundings(files: Files, folder: str) -> "Surroundings | None":
+    """The readers take time to import, and many repositories have nothing for them."""
+    if not (paths := deployment_files(files, folder)):
+        return None
+    from auditor.deploy.surroundings import Surroundings
+
+    return Surroundings(files, folder, paths)
+
+
 def _app_env(variables: Mapping[str, Variable]) -> str | None:
     return known.value if (known := variables.get("APP_ENV")) else None
 
@@ -130,7 +144,7 @@ def _is_development(path: str, variables: Mapping[str, Variable]) -> bool:
     return not _DEVELOPMENT_WORDS.isdisjoint(words(f"{path} {_app_env(variables) or ''}"))
 
 
-def _is_development_service(deployed: Deployed, variables: Mapping[str, Variable]) -> bool:
+def _is_development_service(deployed: "Deployed", variables: Mapping[str, Variable]) -> bool:
     """Nearly every example file says `local`, so that counts only where the source is mounted too."""
     container, app_env = deployed.container, variables.get("APP_ENV")
     from_example = app_env is not None and app_env.at is not None and _is_example(app_env.at.file)

@@ -4,7 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping
 
-from auditor.deploy.secrets import MAX_VALUE_LENGTH, variable
+from auditor.deploy.secrets import MAX_EXPANDED_LENGTH, variable
 from auditor.deploy.text import BOM, Malformed
 from auditor.model.environment import Variable
 from auditor.source.span import Span
@@ -28,10 +28,7 @@ class Interpolation:
         self._variables = variables
         self._template = template
         self._position = 0
-        if "$" not in template:
-            self.text = template
-        else:
-            self.text = self._expand(0) if len(template) <= MAX_VALUE_LENGTH else HOLE
+        self.text = self._expand(0) if "$" in template else template
 
     def as_variable(self, name: str, at: Span | None) -> Variable:
         return variable(name, None if HOLE in self.text else self.text, at, self.secret)
@@ -44,15 +41,20 @@ class Interpolation:
             self._position = token.end()
             if token[0] == "}" and depth:
                 return text
-            if depth > MAX_NESTING or len(text) > MAX_VALUE_LENGTH:
-                self._position = len(self._template)
-                return HOLE
+            if depth > MAX_NESTING:
+                return self._give_up()
             if name := token[1] or token[2]:
                 operator = (token[3] or "").strip("}")
                 text += self._choose(name, operator, self._expand(depth + 1) if operator else "")
             else:
                 text += token[0][0]
+            if len(text) > MAX_EXPANDED_LENGTH:
+                return self._give_up()
         return text + (HOLE if depth else self._template[self._position :])
+
+    def _give_up(self) -> str:
+        self._position = len(self._template)
+        return HOLE
 
     def _choose(self, name: str, operator: str, argument: str) -> str:
         source = self._variables.get(name)

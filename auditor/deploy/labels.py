@@ -28,7 +28,7 @@ def labelled_fronts(service: Service, others: list[Service]) -> Iterator[tuple[H
     if (proxy := running("nginx-proxy")) and (host := service.environment.get("VIRTUAL_HOST")):
         yield Hop("nginx-proxy", host.at, Handling.APPEND, Handling.UNKNOWN, Handling.UNKNOWN), proxy
     for other in others:
-        target = re.search(r"reverse-proxy\b.{0,200}?--to[ =](\S+)", other.command)
+        target = "caddy" in other.image and re.search(r"reverse-proxy\b.{0,200}?--to[ =](\S+)", other.command)
         if target and split_upstream(target[1])[0] in service.host_names:
             yield Hop("Caddy", other.node.get("command").at, Handling.REPLACE, Handling.REPLACE), other
 

@@ -9,6 +9,7 @@ from auditor.deploy.web_config import (
     EVERYONE,
     MAX_DEPTH,
     MAX_DIRECTIVES,
+    MAX_FORWARDS,
     Directive,
     Forward,
     WebConfig,
@@ -50,8 +51,13 @@ def read(files: Files, paths: list[str], variables: Mapping[str, Variable]) -> W
     forwards: list[Forward] = []
     settings: list[RealAddress | None] = []
     for block, scope, path in _blocks(http, {}, "/"):
-        settings.append(_real_address(scope))
-        for directive in named(block, "proxy_pass") + named(block, "fastcgi_pass"):
+        if any("real_ip_" in directive.name for directive in block):
+            settings.append(_real_address(scope))
+        passes = named(block, "proxy_pass") + named(block, "fastcgi_pass")
+        if len(settings) + len(passes) > MAX_FORWARDS:
+            files.give_up(paths[0], Malformed(f"this nginx config has more than {MAX_FORWARDS} upstreams"))
+            return WebConfig()
+        for directive in passes:
             hop = _hop(directive, scope)
             settings.append(hop.real_address)
             host, port = split_upstream(_upstream(directive, scope))
@@ -88,7 +94,7 @@ class _Reader:
     def _expand(self, directives: list[Directive], depth: int) -> list[Directive]:
         self._budget -= len(directives)
         if self._budget < 0 or depth > MAX_DEPTH:
-            raise Malformed("the includes of this nginx config are circular, or too many")
+            raise Malformed(f"this nginx config has circular includes, or more than {MAX_DIRECTIVES:,} directives")
         expanded = []
         for directive in directives:
             if directive.block is not None:

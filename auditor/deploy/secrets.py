@@ -3,10 +3,12 @@
 import re
 
 from auditor.deploy.text import words
+from auditor.model.addresses import network
 from auditor.model.environment import Variable
 from auditor.source.span import Span
 
 MAX_VALUE_LENGTH = 16 * 1024
+MAX_EXPANDED_LENGTH = 2 * 1024  # of a value that refers to other variables
 
 _KEYWORDS = frozenset({"", "true", "false", "null", "empty", "yes", "no", "on", "off", "*", "**"})
 _SECRET_WORDS = frozenset(
@@ -45,7 +47,10 @@ def _is_secret_name(name: str) -> bool:
 
 def _is_limit_or_addresses(value: str) -> bool:
     """Six digits in a row under a secret name are a PIN, not a plain number."""
-    return re.fullmatch(r"(?:throttle:)?(?:\d{1,5}+[\s,.|/]*+(?<!\d)|\d{1,5}+\Z)++", value) is not None
+    parts = re.split(r"[\s,|]+", value.removeprefix("throttle:").strip())
+    return all(
+        re.fullmatch(r"\d{1,5}(\.\d{1,2})?", part) or (("." in part or ":" in part) and network(part)) for part in parts
+    )
 
 
 def _has_secret_shape(value: str) -> bool:

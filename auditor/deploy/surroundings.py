@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from auditor.deploy.compose import stacks
-from auditor.deploy.containers import Container
+from auditor.deploy.containers import Container, package_words
+from auditor.deploy.discovery import is_config
 from auditor.deploy.host_front import local_hops, loose_config
 from auditor.deploy.text import Files
 from auditor.deploy.topology import Topology
-from auditor.deploy.web_servers import is_config
 from auditor.model.way_in import RealAddress, WayIn
 
 
@@ -25,8 +25,9 @@ class Deployed(Struct, frozen=True):
 class Surroundings:
     def __init__(self, files: Files, folder: str, paths: list[str]) -> None:
         self._stacks = []
+        package = package_words(files, folder)
         for stack in stacks(files, paths):
-            containers = {name: Container(files, folder, service) for name, service in stack.services.items()}
+            containers = {name: Container(files, folder, package, service) for name, service in stack.services.items()}
             self._stacks.append((stack.file, containers, Topology(files, containers)))
         in_containers = {path for _, _, topology in self._stacks for path in topology.config_paths}
         loose = [path for path in paths if is_config(path) and path not in in_containers]

@@ -6,6 +6,7 @@ from auditor.source.tree import Tree, Unreadable
 
 BOM = b"\xef\xbb\xbf"
 MAX_CONFIG_BYTES = 512 * 1024
+MAX_TOTAL_BYTES = 2 * 1024 * 1024  # for one app; a file counts each time that it is used
 
 
 class Malformed(Exception):
@@ -22,17 +23,26 @@ class Files:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.blind_spots: dict[str, BlindSpot] = {}
+        self._budget = MAX_TOTAL_BYTES
 
     def read(self, path: str) -> bytes | None:
         try:
             content = self.tree.read(path)
-            if len(content) <= MAX_CONFIG_BYTES:
-                return content
-            cause = f"is larger than {MAX_CONFIG_BYTES >> 10} KiB"
         except Unreadable as error:
-            cause = error.cause
-        self.give_up(path, Malformed(f"this file cannot be read: {cause}"))
-        return None
+            self.give_up(path, Malformed(f"this file cannot be read: {error.cause}"))
+            return None
+        if len(content) > MAX_CONFIG_BYTES:
+            self.give_up(path, Malformed(f"this file is larger than {MAX_CONFIG_BYTES >> 10} KiB"))
+            return None
+        return content if self.afford(path, len(content)) else None
+
+    def afford(self, path: str, size: int) -> bool:
+        """Charges one use of so many bytes of a file. Small files that refer to each other can add up to any amount."""
+        if size > self._budget:
+            self.give_up(path, Malformed(f"the deployment files add up to more than {MAX_TOTAL_BYTES >> 20} MiB"))
+            return False
+        self._budget -= size
+        return True
 
     def give_up(self, path: str, fault: Malformed) -> None:
         # The span is empty, so that no report takes it for something to show.

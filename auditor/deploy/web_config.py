@@ -8,7 +8,8 @@ from auditor.source.span import Span
 EVERYONE = ("0.0.0.0/0", "::/0")
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "unix")
 MAX_DEPTH = 30
-MAX_DIRECTIVES = 50_000  # with includes expanded
+MAX_DIRECTIVES = 10_000  # with includes expanded
+MAX_FORWARDS = 200
 
 
 class Directive(Struct, frozen=True):

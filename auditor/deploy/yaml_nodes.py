@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from yaml import Event, Mark
 
 MAX_DEPTH = 50
-MAX_NODES = 200_000  # with aliases expanded
+MAX_NODES = 20_000  # with aliases expanded
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 # Each byte past ASCII is parsed as one private-use character, so that the parser's offsets are byte offsets.
