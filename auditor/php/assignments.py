@@ -5,10 +5,12 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, Statement, expression, statement
+from auditor.php.convert import is_null, numeric
 from auditor.php.expressions import apply, coalesce
 from auditor.php.paths import Frame, Reference
+from auditor.php.references import locate
 from auditor.php.syntax import field, parts
-from auditor.php.values import MISSING, Value
+from auditor.php.values import MISSING, Unknown, Value
 from auditor.php.variables import element_target, optional, target
 
 
@@ -26,15 +28,20 @@ def _assignment(compiler: Compiler, node: Node) -> Expression:
 
 @expression("reference_assignment_expression")
 def _reference_assignment(compiler: Compiler, node: Node) -> Expression:
-    """Variables can share a value. A reference to an element or a property is taken as a copy."""
-    left, right = field(node, "left"), field(node, "right")
-    if left.type != "variable_name" or right.type != "variable_name":
-        return _assignment(compiler, node)
-    name, other = compiler.text(left)[1:], compiler.text(right)[1:]
+    """A variable can be bound to any place. A reference that is stored in an element or a property is a copy."""
+    left, copy = field(node, "left"), _assignment(compiler, node)
+    if left.type != "variable_name":
+        return copy
+    name, place = compiler.text(left)[1:], locate(compiler, field(node, "right"))
 
     def evaluate(frame: Frame) -> Value:
-        shared = frame.variables[name] = frame.reference(other)
-        return shared.properties.get("")
+        if (shared := place(frame)) is None:
+            return copy(frame)
+        frame.variables[name] = shared
+        value = frame.vm.variable(frame, name, frame.vm.at)
+        if is_null(value) is not False:
+            shared.write(frame.vm, value)  # taking a reference creates the element
+        return value
 
     return evaluate
 
@@ -61,7 +68,9 @@ def _update(compiler: Compiler, node: Node) -> Expression:
 
     def evaluate(frame: Frame) -> Value:
         old = read(frame)
-        new = apply(symbol, old, 1, frame, at)
+        new = old if old is None and symbol == "-" else apply(symbol, old, 1, frame, at)
+        if isinstance(old, str) and old and numeric(old) is None:
+            new = Unknown("is a word that is counted up or down", at)
         assign(frame, new)
         return new if prefix else old
 

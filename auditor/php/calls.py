@@ -169,7 +169,11 @@ def _new(compiler: Compiler, node: Node) -> Expression:
 @expression("arrow_function")
 def _arrow_function(compiler: Compiler, node: Node) -> Expression:
     function = Function(compiler, node)
-    return lambda frame: Closure(frame, function, frame.snapshot())
+
+    def evaluate(frame: Frame) -> Value:
+        return Closure(frame, function, {n: v for n in frame.variables if (v := frame.lookup(n)) is not MISSING})
+
+    return evaluate
 
 
 @expression("anonymous_function")

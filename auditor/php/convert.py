@@ -5,14 +5,28 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from itertools import product
 
-from auditor.php.limits import MAX_STRING_LENGTH, BoundReached
+from auditor.php.limits import MAX_ALTERNATIVES, MAX_ORIGIN, MAX_STRING_LENGTH, BoundReached
 from auditor.php.objects import Object
-from auditor.php.values import Array, Key, OneOf, Str, Text, Unknown, Value, derived, each_option, either, traced
+from auditor.php.values import (
+    Array,
+    Key,
+    OneOf,
+    Text,
+    Unknown,
+    Value,
+    derived,
+    each_option,
+    either,
+    options,
+    origin_of,
+    traced,
+)
 from auditor.source.span import Span
 
 _NUMBER = r"[ \t\n\r\v\f]*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[ \t\n\r\v\f]*"
-_MAX_TEXT_PIECES = 64
+_MAX_HOLES = 32
 INT_MAX = (1 << 63) - 1
 
 
@@ -108,6 +122,8 @@ def to_number(value: Value) -> int | float | Unknown:
 
 def to_int(value: Value) -> int | Unknown:
     number = to_number(value)
+    if isinstance(number, float) and isinstance(value, str):
+        return int(max(-INT_MAX - 1, min(number, INT_MAX)))
     if isinstance(number, float):
         return (int(number) + INT_MAX + 1) % (1 << 64) - INT_MAX - 1 if math.isfinite(number) else 0
     return number
@@ -150,27 +166,46 @@ def to_key_of_name(name: str) -> Key:
 
 def concatenate(values: Sequence[Value], at: Span) -> Value:
     """Join values into a string, which has holes where they are unknown."""
-    pieces: list[str | Unknown] = []
-    origin: tuple[Span, ...] = ()
-    for index, value in enumerate(values):
-        text = to_text(value)
-        if isinstance(text, OneOf) and not any(isinstance(later, OneOf) for later in values[index + 1 :]):
-            rest = values[index + 1 :]
-            return either((concatenate([*values[:index], option, *rest], at) for option in text.inputs), text)
-        for piece in map(to_text, text.inputs) if isinstance(text, Text) else (text,):
-            if isinstance(piece, Str):
-                origin += piece.origin
-            if isinstance(piece, str) and pieces and isinstance(last := pieces[-1], str):
-                pieces[-1] = last + piece
-                if len(last) + len(piece) > MAX_STRING_LENGTH:
-                    raise BoundReached(f"builds a string of more than {MAX_STRING_LENGTH:,} characters")
-            elif piece != "":
-                pieces.append(piece)
-    holes = [piece for piece in pieces if isinstance(piece, Unknown)]
-    known = [traced(piece, (*origin, at)) if isinstance(piece, str) else piece for piece in pieces or [""]]
+    texts = list(map(to_text, values))
+    choices = [text for text in texts if isinstance(text, OneOf)]
+    if not choices or len(choices) > MAX_ALTERNATIVES or math.prod(len(c.inputs) for c in choices) > MAX_ALTERNATIVES:
+        return _joined(texts, at)
+    return either((_joined(combination, at) for combination in product(*map(options, texts))), choices[-1])
+
+
+def _joined(texts: Sequence[Value], at: Span) -> str | Unknown:
+    runs: list[list[str]] = [[]]  # the known text before, between and after the holes
+    holes: list[Unknown] = []
+    origin: list[Span] = []
+    length = 0
+    for text in texts:
+        for piece in text.inputs if isinstance(text, Text) else (text,):
+            if isinstance(piece, Unknown):
+                holes.append(piece)
+                runs.append([])
+            elif isinstance(piece, str):
+                runs[-1].append(piece)
+                origin += origin_of(piece)
+                length += len(piece)
+    check_length(length)
+    places = (*list(dict.fromkeys(origin))[: MAX_ORIGIN - 1], at)
     if not holes:
-        return known[0]
-    if len(pieces) > _MAX_TEXT_PIECES:
+        return traced("".join(runs[0]), places)
+    if len(holes) > _MAX_HOLES:
         return Unknown(holes[0].reason, holes[0].at, nullable=False)
-    filled = any(truth(piece) for piece in pieces) or None
-    return Text(holes[0].reason, holes[0].at, known, truthy=filled, nullable=False)
+    known = [traced("".join(run), places) for run in runs]
+    pieces = [piece for pair in zip(known, (*holes, ""), strict=True) for piece in pair if piece != ""]
+    filled = any(map(truth, pieces)) or None
+    return Text(holes[0].reason, holes[0].at, pieces, truthy=filled, nullable=False)
+
+
+def check_length(length: float) -> None:
+    if length > MAX_STRING_LENGTH:
+        raise BoundReached(f"builds a string of more than {MAX_STRING_LENGTH:,} characters")
+
+
+def text_cost(value: Value) -> int:
+    """The steps that building a string costs, so that the bound on steps is one on memory too."""
+    if isinstance(value, str):
+        return len(value) >> (9 if value.isascii() else 7)
+    return sum(map(text_cost, value.inputs)) if isinstance(value, Text) else 0

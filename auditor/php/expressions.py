@@ -7,8 +7,8 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, expression
-from auditor.php.convert import concatenate, is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
-from auditor.php.literals import constant
+from auditor.php.convert import is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
+from auditor.php.literals import constant, joined
 from auditor.php.members import class_reference
 from auditor.php.objects import Object
 from auditor.php.operators import BINARY, identical
@@ -42,9 +42,11 @@ def _first_or(frame: Frame, value: Value, kept: list[Value], fallback: Expressio
 
 def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Value:
     if symbol == ".":
-        return concatenate((left, right), at)
+        return joined(frame, (left, right), at)
     if symbol == "|>":
         return frame.vm.call(right, at, left)
+    if isinstance(left, Array) and isinstance(right, Array):
+        frame.vm.spend(len(left.entries) + len(right.entries) >> 3)
     try:
         return BINARY[symbol](left, right)
     except (ArithmeticError, ValueError):
@@ -101,7 +103,7 @@ def _concatenation(compiler: Compiler, node: Node) -> Expression:
         operands.append(compiler.expression(field(node, "right")))
         node = field(node, "left")
     operands = [compiler.expression(node), *reversed(operands)]
-    return lambda frame: concatenate([operand(frame) for operand in operands], at)
+    return lambda frame: joined(frame, [operand(frame) for operand in operands], at)
 
 
 def _instance_of(compiler: Compiler, node: Node) -> Expression:
@@ -200,10 +202,17 @@ def _cast(compiler: Compiler, node: Node) -> Expression:
 
 @expression("clone_expression")
 def _clone(compiler: Compiler, node: Node) -> Expression:
-    operand = compiler.expression(parts(node)[0])
-    return lambda frame: each_option(
-        operand(frame), lambda value: value.clone() if isinstance(value, Object) else value
-    )
+    operand, at = compiler.expression(parts(node)[0]), compiler.span(node)
+
+    def copy(value: Value) -> Value:
+        if not isinstance(value, Object):
+            return value
+        twin = value.clone()
+        if twin.cls.method("__clone") is not None:
+            twin.vm.send(twin, "__clone", at)
+        return twin
+
+    return lambda frame: each_option(operand(frame), copy)
 
 
 @expression("throw_expression")
@@ -222,12 +231,17 @@ def _yield(compiler: Compiler, node: Node) -> Expression:
     def evaluate(frame: Frame) -> Value:
         *key, value = [operand(frame) for operand in operands] or [None]
         yielded = frame.yielded = frame.yielded or Array({})
-        if not single:
-            yielded.extend(frame.vm.iterable(value, at))
+        vm = frame.vm
+        if frame.function is not None and len(vm.paths.guards) > vm.active[frame.function]:
+            why = vm.paths.guards[-1].condition
+            yielded.rest = Unknown(why.reason, why.at, (value, yielded.rest))
+        elif not single:
+            yielded.extend(vm.iterable(value, at))
         elif key and isinstance(key[0], str):
             yielded.put(key[0], value)
         else:
             yielded.append(value)
+        vm.check_size(yielded)
         return None
 
     return evaluate

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, expression
-from auditor.php.convert import concatenate, fit, to_key
+from auditor.php.convert import concatenate, fit, text_cost, to_key
+from auditor.php.limits import BoundReached
 from auditor.php.paths import Frame
 from auditor.php.syntax import field, parts
-from auditor.php.values import Array, Str, Unknown, Value, traced
+from auditor.php.values import Array, Str, Unknown, Value, options, traced
+from auditor.source.span import Span
 
 _ESCAPE = r"\\(?:([nrtvef\\$\"])|([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|u\{([0-9A-Fa-f]{1,6})\})"
 _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "v": "\v", "e": "\x1b", "f": "\f"}
 _PLAIN_TEXT = ("string_content", "escape_sequence", "nowdoc_string")
+
+
+def joined(frame: Frame, values: Sequence[Value], at: Span) -> Value:
+    text = concatenate(values, at)
+    frame.vm.spend(sum(map(text_cost, options(text))))
+    return text
 
 
 def constant(value: Value) -> Expression:
@@ -36,7 +45,10 @@ def _integer(compiler: Compiler, node: Node) -> Expression:
     digits = compiler.text(node).replace("_", "")
     if len(digits) > 300:
         return constant(float("inf"))
-    return constant(fit(int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)))
+    try:
+        return constant(fit(int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)))
+    except ValueError:
+        raise BoundReached("has a number that PHP would reject") from None
 
 
 @expression("float")
@@ -114,7 +126,7 @@ def _template(compiler: Compiler, node: Node, pieces: list[str | Expression]) ->
     at = compiler.span(node)
     if len(pieces) == 1:
         return constant(traced(str(pieces[0]), (at,)))
-    return lambda frame: concatenate([piece if isinstance(piece, str) else piece(frame) for piece in pieces], at)
+    return lambda frame: joined(frame, [piece if isinstance(piece, str) else piece(frame) for piece in pieces], at)
 
 
 @expression("array_creation_expression")
@@ -135,7 +147,8 @@ def _array(compiler: Compiler, node: Node) -> Expression:
         for key, value, spread in items:
             if spread:
                 array.extend(frame.vm.iterable(value(frame), at))
-                frame.vm.spend_on(array)
+                frame.vm.check_size(array)
+                frame.vm.spend(len(array.entries) >> 4)
             elif key is None:
                 array.append(value(frame))
             elif isinstance(index := to_key(key(frame)), Unknown):
@@ -158,6 +171,8 @@ def _named_constant(compiler: Compiler, node: Node) -> Expression:
             return lambda frame: frame.vm.files.absolute(compiler.path.rpartition("/")[0])
         case "__NAMESPACE__":
             return constant(compiler.names.namespace)
+        case "__LINE__":
+            return constant(Unknown("is a line number", at, truthy=True))
         case "__CLASS__":
             return lambda frame: frame.cls.name if frame.cls else ""
         case "__FUNCTION__":

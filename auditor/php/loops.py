@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
@@ -10,6 +10,7 @@ from auditor.php.compiler import Compiler, Expression, Statement, statement
 from auditor.php.limits import MAX_LOOP_ROUNDS, BoundReached
 from auditor.php.literals import constant
 from auditor.php.paths import GONE, Exit, Frame, Guard
+from auditor.php.references import ElementReference, locate
 from auditor.php.statements import branch, nothing
 from auditor.php.syntax import field, parts
 from auditor.php.values import Array, OneOf, Unknown, Value, derived, same
@@ -97,43 +98,39 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
     *key_node, value_node = parts(slot) if slot.type == "pair" else [slot]
     subject, at = compiler.expression(source), compiler.span(source)
     set_key, set_value = (target(compiler, key_node[0]) if key_node else None), target(compiler, value_node)
-    by_reference = value_node.type == "by_ref"
-    write_back, changed = (target(compiler, source), compiler.expression(value_node)) if by_reference else (None, None)
+    alias = compiler.text(value_node).lstrip("& $") if value_node.type == "by_ref" else None
+    place = locate(compiler, source) if alias else lambda _: None
     current: list[Value] = []
 
-    def visit(frame: Frame, key: Value, value: Value) -> None:
-        set_value(frame, value)
-        if set_key:
-            set_key(frame, key)
-
     def rounds(frame: Frame) -> Iterator[Value]:
-        items = current.pop()
-        rest = items if isinstance(items, Unknown) else None
-        if isinstance(items, Array):
-            rest, updated = items.rest, items
-            for key, value in items.entries.items():
-                visit(frame, key, value)
-                yield True
-                if write_back and changed:
-                    updated = updated.copy()
-                    frame.vm.spend_on(updated)
-                    updated.put(key, changed(frame))
-                    write_back(frame, updated)
+        items, array = current.pop(), place(frame)
+        rest = items.rest if isinstance(items, Array) else items if isinstance(items, Unknown) else None
+        entries: Iterable[tuple[Value, Value]] = items.entries.items() if isinstance(items, Array) else ()
         if rest is not None:
-            visit(frame, Unknown(rest.reason, rest.at), rest.member("", at))
-            yield derived(rest)
+            entries = [*entries, (Unknown(rest.reason, rest.at), rest.member("", at))]
+        for key, value in entries:
+            if alias and array:
+                frame.variables[alias] = ElementReference(frame.vm, array, key, at)
+            else:
+                set_value(frame, value)
+            if set_key:
+                set_key(frame, key)
+            yield derived(rest) if isinstance(key, Unknown) else True
 
     loop = _loop(compiler, node, rounds)
 
     def over(items: Value) -> Statement:
         def run(frame: Frame) -> Exit | None:
-            current.append(frame.vm.iterable(items, at))
-            return loop(frame)
+            current.append(items)
+            way_out = loop(frame)
+            if alias:  # the array may be replaced later, which the reference would not notice
+                frame.variables[alias] = frame.vm.variable(frame, alias, at)
+            return way_out
 
         return run
 
     def run(frame: Frame) -> Exit | None:
-        items = subject(frame)
+        items = frame.vm.iterable(subject(frame), at)
         if not isinstance(items, OneOf):
             return over(items)(frame)
         return None if frame.vm.paths.fork(frame, [(Guard(items), over(option)) for option in items.inputs]) else GONE

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from itertools import starmap, zip_longest
 
 from auditor.php.convert import INT_MAX, fit, is_null, negate, numeric, to_int, to_number, to_text, truth
+from auditor.php.limits import MAX_ARRAY_LENGTH, BoundReached
 from auditor.php.objects import Object
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, derived, each_option, first_unknown
 
@@ -22,12 +24,23 @@ def identical(left: Value, right: Value) -> Value:
     if isinstance(left, Array) and isinstance(right, Array):
         if left.rest is not None or right.rest is not None:
             return derived(left, right)
+        _check_extent(left)
         if list(left.entries) != list(right.entries):
             return False
         return _all([identical(value, right.entries[key]) for key, value in left.entries.items()])
     if isinstance(left, str):
         return left == right
     return type(left) is type(right) and left == right
+
+
+def _check_extent(array: Array) -> None:
+    """A few lines can nest an array in itself so often that going through all of it would never end."""
+    pending, count = [array], 0
+    while pending:
+        entries = pending.pop().entries
+        if (count := count + len(entries)) > MAX_ARRAY_LENGTH:
+            raise BoundReached(f"compares arrays of more than {MAX_ARRAY_LENGTH:,} entries")
+        pending += (value for value in entries.values() if isinstance(value, Array))
 
 
 def _excludes(unknown: Value, other: Value) -> bool:
@@ -76,6 +89,7 @@ def _order(left: str, right: str) -> int:
 def _compare_arrays(left: Array, right: Array) -> int | Unknown:
     if len(left.entries) != len(right.entries):
         return 1 if len(left.entries) > len(right.entries) else -1
+    _check_extent(left)
     for key, value in left.entries.items():
         order = compare(value, right.entries[key]) if key in right.entries else 1
         if order != 0:
@@ -127,12 +141,28 @@ def _integer(function: Callable[[int, int], int]) -> Operator:
     return apply
 
 
+def _bitwise(function: Callable[[int, int], int]) -> Operator:
+    on_integers = _integer(function)
+
+    def apply(left: Value, right: Value) -> Value:
+        if not isinstance(left, str) or not isinstance(right, str):
+            return on_integers(left, right)
+        one, other = left.encode(), right.encode()
+        pairs = zip_longest(one, other, fillvalue=0) if function is operator.or_ else zip(one, other, strict=False)
+        return bytes(starmap(function, pairs)).decode(errors="replace")
+
+    return apply
+
+
 def _divide(left: float, right: float) -> float:
     return left // right if isinstance(left, int) and isinstance(right, int) and left % right == 0 else left / right
 
 
 def _power(base: float, exponent: float) -> float:
-    estimate = math.pow(base, exponent)
+    try:
+        estimate = math.inf if base == 0 and exponent < 0 else math.pow(base, exponent)
+    except OverflowError:
+        return -math.inf if base < 0 and exponent % 2 else math.inf
     exact = isinstance(base, int) and isinstance(exponent, int) and exponent >= 0 and abs(estimate) <= 2.0**63
     return pow(int(base), int(exponent)) if exact else estimate
 
@@ -172,9 +202,9 @@ _ON_ONE_OPTION: dict[str, Operator] = {
     "/": _arithmetic(_divide),
     "**": _arithmetic(_power),
     "%": _integer(_remainder),
-    "&": _integer(operator.and_),
-    "|": _integer(operator.or_),
-    "^": _integer(operator.xor),
+    "&": _bitwise(operator.and_),
+    "|": _bitwise(operator.or_),
+    "^": _bitwise(operator.xor),
     "<<": _integer(lambda number, places: number << min(places, 64)),
     ">>": _integer(operator.rshift),
     "xor": _exclusive_or,

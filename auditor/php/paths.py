@@ -23,6 +23,12 @@ Cell = tuple[Cells, str]
 class Reference(Cells):
     """A variable that several scopes share. Its one cell is named by the empty string."""
 
+    def read(self) -> Value | Missing:
+        return self.peek("")
+
+    def write(self, vm: Machine, value: Value) -> None:
+        vm.paths.store(self, "", value)
+
 
 class Exit(Struct, frozen=True):
     """A statement's way out: to the end of the function, of a loop, or of one round of it."""
@@ -84,7 +90,7 @@ class Frame:
     def lookup(self, name: str) -> Value | Missing:
         value = self.variables.get(name, MISSING)
         if isinstance(value, Reference):
-            return value.peek("")
+            return value.read()
         if isinstance(value, Array):
             value.private = False
         return value
@@ -92,7 +98,7 @@ class Frame:
     def assign(self, name: str, value: Value) -> None:
         held = self.variables.get(name)
         if isinstance(held, Reference):
-            self.vm.paths.store(held, "", value)
+            held.write(self.vm, value)
         else:
             self.variables[name] = value
 
@@ -116,6 +122,7 @@ class Paths:
         self.guards: tuple[Guard, ...] = ()
         self.journal: list[tuple[Cell, Value | Missing]] = []  # each write, with the value that it replaced
         self.clock = 0  # ticks whenever paths part or meet
+        self.abandoned = 0  # how many paths have ended by throwing while others went on
         self._spend = spend
 
     def store(self, owner: Cells, name: str, value: Value | Missing) -> None:
@@ -130,9 +137,10 @@ class Paths:
         """The truth of a value on the current path."""
         known = truth(condition)
         if known is None:
+            negated = condition.inputs[0] if isinstance(condition, Negation) else None
             for guard in self.guards:
-                if guard.condition is condition:
-                    return guard.holds
+                if guard.holds is not None and (guard.condition is condition or guard.condition is negated):
+                    return guard.holds is (guard.condition is condition)
         return known
 
     def choose(
@@ -174,6 +182,7 @@ class Paths:
             self._join(frame, states, since, why)
         elif thrown is not None and len(frame.parked) == parked:
             raise thrown
+        self.abandoned += thrown is not None and thrown.value is not None
         if len(frame.parked) > parked:
             self.guards = (*guards, staying)
         return results
@@ -204,6 +213,7 @@ class Paths:
         except Thrown:
             if not any(path.exit.target is target for path in frame.parked[first:]):
                 raise
+            self.abandoned += 1
             way_out = GONE
         if len(frame.parked) == first:
             return way_out
@@ -243,6 +253,16 @@ class Paths:
                 self.store(owner, name, either((None if value is MISSING else value for value in values), why))
         frame.variables = joined = {}
         for name in dict.fromkeys(name for state in states for name in state.variables):
-            held = [state.variables.get(name) for state in states]
-            shared = next((value for value in held if isinstance(value, Reference)), None)
-            joined[name] = shared or either((value for value in held if not isinstance(value, Reference)), why)
+            held = [state.variables.get(name, MISSING) for state in states]
+            first = held[0]
+            agree = first is not MISSING and all(value is first for value in held)
+            joined[name] = states[0].variables[name] if agree else self._join_variable(held, why)
+
+    def _join_variable(self, held: list[Value | Reference | Missing], why: Unknown) -> Value | Reference:
+        """One that became shared on some paths is shared from now on."""
+        values = [value.read() if isinstance(value, Reference) else value for value in held]
+        shared = next((reference for reference in held if type(reference) is Reference), None)
+        if shared is None:
+            return either((None if value is MISSING else value for value in values), why)
+        self.store(shared, "", either((value for value in values if value is not MISSING), why))
+        return shared

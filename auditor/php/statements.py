@@ -129,7 +129,10 @@ class _Catch:
         self.body = compiler.body(field(node, "body"))
 
     def takes(self, frame: Frame, thrown: Thrown) -> bool:
-        catches_all = thrown.value is not None and not {"Throwable", "Exception"}.isdisjoint(self.classes)
+        if thrown.value is None:
+            return False
+        is_error = isinstance(thrown.value, Object) and thrown.value.cls.is_a("Error")
+        catches_all = "Throwable" in self.classes or ("Exception" in self.classes and not is_error)
         return catches_all or any(frame.vm.instance_of(thrown.value, c, thrown.at) is not False for c in self.classes)
 
     def run(self, frame: Frame, exception: Value) -> Exit | None:
@@ -139,7 +142,7 @@ class _Catch:
 
 @statement("try_statement")
 def _try(compiler: Compiler, node: Node) -> Statement:
-    """The body runs for sure. If it calls code that we do not follow, each handler may run after it."""
+    """The body runs for sure. If it may have thrown, as unfollowed code can, each handler may run after it."""
     body, at = compiler.body(field(node, "body")), compiler.error_span(node)
     handlers = [_Catch(compiler, part) for part in parts(node) if part.type == "catch_clause"]
     last = child_of_type(node, "finally_clause")
@@ -151,14 +154,14 @@ def _try(compiler: Compiler, node: Node) -> Statement:
 
     def attempt(frame: Frame) -> Exit | None:
         vm = frame.vm
-        unfollowed = vm.unfollowed_calls
+        risks = vm.unfollowed_calls + vm.paths.abandoned
         try:
             way_out = body(frame)
         except Thrown as thrown:
             if (handler := next((handler for handler in handlers if handler.takes(frame, thrown)), None)) is None:
                 raise
             return handler.run(frame, thrown.value)
-        if not handlers or vm.unfollowed_calls == unfollowed:
+        if not handlers or vm.unfollowed_calls + vm.paths.abandoned == risks:
             return way_out
         arms = [(Guard(failure, holds=False), lambda _: way_out), *map(handling, handlers)]
         return None if vm.paths.fork(frame, arms) else GONE

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -14,6 +15,9 @@ from auditor.php.paths import Frame
 from auditor.php.syntax import field, parts
 from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, each_option, either, options
 from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.machine import Machine
 
 Assign = Callable[[Frame, Value], None]
 
@@ -100,10 +104,12 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
             frame.vm.check_size(held)
             return
         container = read(frame)
+        if container is None and value is MISSING:
+            return
         if isinstance(container, Object):
             container.set_element(None if position is MISSING else position, None if value is MISSING else value, at)
             return
-        changed = each_option(container, lambda option: _changed_copy(frame, option, position, value, at))
+        changed = each_option(container, lambda option: changed_copy(frame.vm, option, position, value, at))
         write(frame, changed)
         if isinstance(changed, Array) and frame.variables.get(variable) is changed:
             changed.private = True
@@ -111,12 +117,12 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
     return assign
 
 
-def _changed_copy(frame: Frame, container: Value, key: Value | Missing, value: Value | Missing, at: Span) -> Value:
+def changed_copy(vm: Machine, container: Value, key: Value | Missing, value: Value | Missing, at: Span) -> Value:
     if isinstance(container, str) and container:
         return Unknown("is a string that is changed in place", at)
     if isinstance(container, Array):
         array = container.copy()
-        frame.vm.spend_on(array)
+        vm.spend_on(array)
     else:
         array = Array({}, container if isinstance(container, Unknown) else None)
     _change(array, key, value)
@@ -129,6 +135,9 @@ def _change(array: Array, key: Value | Missing, value: Value | Missing) -> None:
         array.rest = Unknown(index.reason, index.at, () if value is MISSING else (value,))
     elif value is MISSING:
         if index is not MISSING:
+            if array.next_index is None and isinstance(index, int):
+                array.append(None)  # settles the next index, which removing an entry does not lower
+                array.next_index = int(array.entries.popitem()[0])
             array.entries.pop(index, None)
     elif index is MISSING:
         array.append(value)

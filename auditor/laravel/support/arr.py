@@ -26,8 +26,8 @@ def php_accessible(call: Call, value: Option) -> Value:
     return isinstance(value, Array) or call.vm.instance_of(value, "ArrayAccess", call.at)
 
 
-def php_exists(array: Items, key: Known) -> bool:
-    return arrays.php_array_key_exists(key, array)
+def php_exists(call: Call, array: Option, key: Known) -> bool:
+    return arrays.php_array_key_exists(call, key, array)
 
 
 def php_is_list(array: Array) -> bool:

@@ -66,7 +66,7 @@ def _singular(word: str, lowered: str) -> str:
     for not_after, plural, single in _RULES:
         if plural == "*" and any(taxes in lowered for taxes in ("faxes", "taxes", "waxes")):
             return re.sub("(?i)(?<=[ftw]ax)es", "", word)  # wherever it stands in the word
-        if lowered.endswith(plural) and not (not_after and lowered[: -len(plural)][-1:] in not_after):
+        if plural != "*" and lowered.endswith(plural) and not (not_after and lowered[: -len(plural)][-1:] in not_after):
             return _respelt(word, plural, single)
     return word
 

@@ -24,13 +24,13 @@ def php_to_array(call: Call, items: Items) -> Array:
 
 
 def php_get(call: Call, items: Items, key: Known, default: Value = None) -> Value:
-    if arrays.php_array_key_exists(key, items):
+    if arrays.php_array_key_exists(call, key, items):
         return items.entries[arrays.known_key(key)]
     return value_of(call, default)
 
 
-def php_has(items: Items, *keys: Array) -> bool:
-    return all(arrays.php_array_key_exists(key, items) for listed in keys for key in listed.values())
+def php_has(call: Call, items: Items, *keys: Array) -> bool:
+    return all(arrays.php_array_key_exists(call, key, items) for listed in keys for key in listed.values())
 
 
 def php_is_empty(items: Items) -> Value:
@@ -58,6 +58,12 @@ def php_every(call: Call, items: Items, key: Value, *operands: Value) -> Value:
 def php_first_where(call: Call, items: Array, key: Value, *operands: Value) -> Value:
     test = transforms.test_of(call, key, operands)
     return arr.php_first(call, items, NativeClosure(call.vm, lambda inner: test(*inner.args)))
+
+
+def php_search(call: Call, items: Array, value: Known, strict: bool = False) -> Value:
+    if isinstance(value, Invokable):
+        return arrays.php_array_search(True, mapped(call, items, transforms.retriever(call, value)))
+    return arrays.php_array_search(value, items, strict)
 
 
 def php_reduce(call: Call, items: Items, callback: Value, initial: Value = None) -> Value:
@@ -100,6 +106,5 @@ php_first = arr.php_first
 php_last = arr.php_last
 php_pop = arrays.php_array_pop
 php_pull = arr.php_pull
-php_search = arrays.php_array_search
 php_shift = arrays.php_array_shift
 php_some = php_contains

@@ -7,9 +7,9 @@ import re
 from auditor.laravel.support import inflect
 from auditor.laravel.support.conditionable import Conditionable
 from auditor.php.call import Call
-from auditor.php.convert import concatenate, negate, to_text
+from auditor.php.convert import check_length, concatenate, negate, to_text
 from auditor.php.library import strings
-from auditor.php.library.lifting import Known, Undecided, check_length, known_text, native_methods
+from auditor.php.library.lifting import Known, Undecided, known_text, native_methods
 from auditor.php.objects import Object
 from auditor.php.operators import identical
 from auditor.php.values import Array, Key, Value

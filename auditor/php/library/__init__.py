@@ -27,9 +27,10 @@ CATALOGUE = Catalogue(
         """,
         "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
         "runtime": """
-            boolval call_user_func call_user_func_array compact constant define defined extract floatval func_get_arg
-            func_get_args func_num_args function_exists gettype intval is_array is_bool is_callable is_countable
-            is_float is_int is_integer is_iterable is_null is_numeric is_object is_scalar is_string php_sapi_name strval
+            boolval call_user_func call_user_func_array compact constant define defined die exit extract floatval
+            func_get_arg func_get_args func_num_args function_exists gettype intval is_array is_bool is_callable
+            is_countable is_float is_int is_integer is_iterable is_null is_numeric is_object is_scalar is_string
+            php_sapi_name strval
         """,
         "introspection": """
             class_alias class_exists class_implements class_parents class_uses enum_exists get_called_class get_class

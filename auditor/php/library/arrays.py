@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from auditor.php.call import Call
-from auditor.php.convert import numeric, to_array, to_key, to_number, to_text, truth
+from auditor.php.convert import numeric, to_key, to_number, to_text, truth
 from auditor.php.library.lifting import Items, Known, Option, Undecided, check_count, closed, items_of, known_text
 from auditor.php.library.strings import window
 from auditor.php.objects import Object
@@ -73,8 +73,9 @@ def php_array_search(needle: Known, haystack: Array, strict: bool = False) -> Ke
     return False
 
 
-def php_array_key_exists(key: Known, array: Items) -> bool:
-    return known_key(key) in array.entries or known_key(key) in closed(array).entries
+def php_array_key_exists(call: Call, key: Known, array: Option) -> bool:
+    items = items_of(call, array)
+    return known_key(key) in items.entries or known_key(key) in closed(items).entries
 
 
 def php_array_keys(array: Items) -> Array:
@@ -207,7 +208,7 @@ def php_array_chunk(array: Array, length: int, preserve_keys: bool = False) -> l
 def php_array_column(call: Call, array: Array, column_key: Known, index_key: Known = None) -> Array:
     column = Array({})
     for row in array.values():
-        cells = closed(items_of(call, to_array(row))).entries
+        cells = closed(Array(dict(row.properties.items())) if isinstance(row, Object) else items_of(call, row)).entries
         if column_key is None or known_key(column_key) in cells:
             value = row if column_key is None else cells[known_key(column_key)]
             if index_key is not None and known_key(index_key) in cells:

@@ -8,9 +8,9 @@ import re
 import msgspec
 
 from auditor.php.call import Call
-from auditor.php.convert import fit, to_key_of_name
+from auditor.php.convert import check_length, fit, to_key_of_name
 from auditor.php.library.arrays import php_array_is_list
-from auditor.php.library.lifting import Known, check_length
+from auditor.php.library.lifting import Known
 from auditor.php.objects import Object
 from auditor.php.values import Array, Value, origin_of, traced
 

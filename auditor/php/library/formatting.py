@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from auditor.php.call import Call
-from auditor.php.convert import concatenate, to_int, to_number, to_text
-from auditor.php.library.lifting import Option, check_length
+from auditor.php.convert import check_length, concatenate, to_int, to_number, to_text
+from auditor.php.library.lifting import Option
 from auditor.php.library.maths import php_round
 from auditor.php.library.strings import php_str_pad, php_substr
 from auditor.php.operators import BINARY

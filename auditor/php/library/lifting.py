@@ -21,8 +21,8 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from auditor.php.call import Call
-from auditor.php.convert import to_array, to_bool, to_int, to_number, to_text
-from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_ORIGIN, MAX_STRING_LENGTH, BoundReached
+from auditor.php.convert import check_length, text_cost, to_array, to_bool, to_int, to_number, to_text
+from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_ORIGIN, BoundReached
 from auditor.php.objects import NativeMethod
 from auditor.php.values import (
     MISSING,
@@ -70,11 +70,6 @@ def closed(array: Array) -> Array:
     if array.rest is not None:
         raise Undecided(array.rest)
     return array
-
-
-def check_length(length: float) -> None:
-    if length > MAX_STRING_LENGTH:
-        raise BoundReached(f"builds a string of more than {MAX_STRING_LENGTH:,} characters")
 
 
 def check_count(count: float) -> None:
@@ -140,7 +135,7 @@ class _Lifted:
         return result
 
     def _apply(self, call: Call, arguments: list[Value]) -> Value:
-        call.vm.spend(1 + _weight(arguments))
+        call.vm.spend(1 + _weight(v for i, v in enumerate(arguments) if self._kind(i) not in ("Value", "Option")))
         try:
             given = [_convert(call, value, self._kind(index)) for index, value in enumerate(arguments)]
             result = self._function(call, *given) if self._takes_call else self._function(*given)
@@ -180,9 +175,7 @@ def _convert(call: Call, value: Value, kind: str) -> Value:
 
 def _weight(values: Iterable[Value]) -> int:
     """The steps that it costs to go through these values once."""
-    return sum(
-        len(v) >> 8 if isinstance(v, str) else len(v.entries) >> 2 if isinstance(v, Array) else 0 for v in values
-    )
+    return sum(len(v.entries) >> 3 if isinstance(v, Array) else text_cost(v) for v in values)
 
 
 def _origin(arguments: list[Value], at: Span) -> tuple[Span, ...]:
@@ -203,6 +196,5 @@ def _as_value(call: Call, result: Any, origin: tuple[Span, ...]) -> Value:
         value = Array({key: _as_value(call, item, origin) for key, item in result.items()})
     if isinstance(value, Array):
         check_count(len(value.entries))
-    if isinstance(value, Array) or type(result) is str:
-        call.vm.spend(_weight((value,)))
+    call.vm.spend(_weight((value,)))
     return value

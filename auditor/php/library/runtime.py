@@ -96,6 +96,13 @@ def php_php_sapi_name() -> Value:
     return "fpm-fcgi"
 
 
+def php_exit(call: Call) -> Value:
+    return call.vm.throw(None, call.at)
+
+
+php_die = php_exit
+
+
 def php_function_exists(call: Call, function: str) -> Value:
     """One that we do not find may come with an extension or a package."""
     return call.vm.symbols.find_function((function.lstrip("\\").lower(),)) is not None or call.unknown()
@@ -150,7 +157,7 @@ def php_extract(call: Call) -> Value:
 
 def php_define(call: Call, constant_name: str, value: Value) -> bool:
     constants, guards = call.vm.symbols.constants, call.vm.paths.guards
-    if constant_name not in constants:
+    if (constant_name := constant_name.lstrip("\\")) not in constants:
         constants[constant_name] = value
     elif guards:
         constants[constant_name] = either((constants[constant_name], value), guards[-1].condition)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 
 from auditor.php.call import Call
-from auditor.php.convert import INT_MAX, concatenate
-from auditor.php.library.lifting import Items, Known, Option, check_length, items_of, known_text
+from auditor.php.convert import INT_MAX, check_length, concatenate
+from auditor.php.library.lifting import Items, Known, Option, items_of, known_text
 from auditor.php.values import Array, Key, Value
 
 _BLANKS = " \t\n\r\0\v"
@@ -227,8 +227,7 @@ def php_strrev(string: str) -> str:
 
 
 def php_strcmp(string1: str, string2: str) -> int:
-    differences = (a - b for a, b in zip(string1.encode(), string2.encode(), strict=False) if a != b)
-    return next(differences, (len(string1) > len(string2)) - (len(string1) < len(string2)))
+    return (string1 > string2) - (string1 < string2)
 
 
 def php_strcasecmp(string1: str, string2: str) -> int:
