@@ -57,6 +57,11 @@ class Function:
     def static(self) -> bool:
         return child_of_type(self.node, "static_modifier") is not None
 
+    @property
+    def public(self) -> bool:
+        visibility = child_of_type(self.node, "visibility_modifier")
+        return visibility is None or self.compiler.text(visibility).lower() == "public"
+
     @cached_property
     def abstract(self) -> bool:
         return self.node.child_by_field_name("body") is None

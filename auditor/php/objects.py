@@ -97,6 +97,7 @@ class Object(Cells):
     def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
         if (magic := php_class.method("__callstatic")) is not None:
             return magic.invoke(call.with_arguments(call.name, Array.of(call.args)), None, php_class)
+        call.cls = php_class
         return call.unfollowed(php_class.short_name)
 
     def missing_property(self, name: str, at: Span) -> Value:

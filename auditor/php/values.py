@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, NoReturn, TypeAlias
 
@@ -95,6 +95,10 @@ class Array:
     def of(cls, values: Iterable[Value], rest: Unknown | None = None) -> Array:
         entries: dict[Key, Value] = dict(enumerate(values))
         return cls(entries, rest, len(entries))
+
+    @classmethod
+    def named(cls, entries: Mapping[str, Value]) -> Array:
+        return cls(dict(entries.items()))
 
     def copy(self) -> Array:
         return Array(self.entries.copy(), self.rest, self.next_index)

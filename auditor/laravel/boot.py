@@ -1,0 +1,144 @@
+"""One boot of an app in one environment, in the order of a web request."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from auditor.laravel import framework
+from auditor.laravel.application import Application as App
+from auditor.laravel.composer import LUMEN, Composer
+from auditor.laravel.config import Config
+from auditor.laravel.container import Container
+from auditor.laravel.env import Env
+from auditor.laravel.host import LaravelHost
+from auditor.laravel.kernel import Kernel
+from auditor.laravel.limiters import RateLimiter
+from auditor.laravel.packages.catalogue import Packages
+from auditor.laravel.providers import Providers
+from auditor.laravel.proxies import proxies_in_force
+from auditor.laravel.proxy_log import ProxyLog
+from auditor.laravel.requests.study import study
+from auditor.laravel.routing.entries import entries_of, flatten
+from auditor.laravel.routing.router import Router
+from auditor.laravel.routing.table import Table
+from auditor.laravel.store import limiter_store
+from auditor.model.application import Application, BlindSpot, Layout
+from auditor.model.environment import Environment
+from auditor.model.release import Release, Trait
+from auditor.php.files import Codebase
+from auditor.php.functions import Method
+from auditor.php.machine import Machine
+from auditor.php.objects import Object
+from auditor.php.paths import Frame
+from auditor.php.values import MISSING, Missing, Value
+from auditor.source.span import Span
+from auditor.source.tree import join
+
+
+class Boot(LaravelHost):
+    def __init__(
+        self, codebase: Codebase, folder: str, composer: Composer, release: Release, environment: Environment
+    ) -> None:
+        super().__init__()
+        self.folder, self.composer, self.release = folder, composer, release
+        self._start = Span(join(folder, "bootstrap/app.php"), 0, 5)
+        self.vm = Machine(codebase, self, self._start)
+        self.env = Env(environment)
+        self.packages = Packages(self)
+        self.container = Container(self.vm)
+        self.config = Config(self)
+        self.providers = Providers(self)
+        self.router = Router(self)
+        self.proxy_log = ProxyLog(self.vm, self._start)
+        self._bootstrapped = False
+        self.container.instances.update(config=self.config, router=self.router)
+        self.container.instances[framework.RATE_LIMITER] = RateLimiter(self.vm)
+        self.config.fallbacks.append(self._framework_setting)
+
+    def application(self) -> Application:
+        self._start_up()
+        vm, table = self.vm, Table(self)
+        proxies = proxies_in_force(self, table.stacks)
+        name = self.run(lambda: self.config.get("app.env", self._start, "production"), self._start)
+        app = Application(
+            self.folder,
+            self.release,
+            self.layout,
+            app_env=name if isinstance(name, str) else None,
+            routes=table.routes,
+            limiters={},
+            proxies=proxies,
+            store=limiter_store(self, self._start),
+            global_throttles=table.global_throttles,
+            all_limiters_known=not vm.problems,
+            dropped=table.dropped,
+            idle_removals=table.idle_removals,
+        )
+        vm.starting_up = False
+        app = study(self, app, table.served)
+        return replace(
+            app, blind_spots=tuple(BlindSpot(at, p.reason, p.fatal) for at, p in sorted(vm.problems.items()))
+        )
+
+    def _start_up(self) -> None:
+        vm, at = self.vm, self._start
+        for path in self.composer.autoload.files:
+            if vm.files.tree.is_file(path) and (file := vm.files.open(path, at)) is not None:
+                vm.symbols.helper_files.append(file)
+        if self.composer.has(LUMEN):
+            self.layout, self.env.loaded = Layout.LUMEN, True
+        self.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at)
+        if not isinstance(self.app, App):
+            vm.report(at, "This file creates no application that we can follow.", fatal=True)
+            return
+        kernel = self.app if self.layout is Layout.LUMEN else self._kernel()
+        self.bootstrap()
+        self.router.finish()
+        if isinstance(kernel, Object):
+            self.global_middleware = entries_of(kernel.get("middleware"), at)
+
+    def _kernel(self) -> Value:
+        at = self._start
+        kernel = self.run(lambda: self.container.make(framework.HTTP_KERNEL, at), at)
+        if not isinstance(kernel, Kernel):
+            self.vm.report(at, "The HTTP kernel that this file names cannot be read.", fatal=True)
+            return None
+        if kernel.cls.heading is not None and self.layout is Layout.KERNEL:
+            self.proxy_log.home = kernel.cls.heading.at
+        if isinstance(kernel.cls.method("bootstrap"), Method):
+            self.run(lambda: self.vm.send(kernel, "bootstrap", at), at)
+        return kernel
+
+    def bootstrap(self) -> None:
+        if self._bootstrapped:
+            return
+        self._bootstrapped = self.env.loaded = True
+        at = self._start
+        if self.layout is not Layout.LUMEN:
+            listed = self._listed_providers()
+            if self.release.newest_has(Trait.PACKAGE_DISCOVERY):
+                self.packages.discover()
+            for provider in listed:
+                self.providers.register(provider, at)
+        self.providers.boot()
+
+    def _listed_providers(self) -> list[Value]:
+        vm, at = self.vm, self._start
+        listed = flatten(self.run(lambda: self.config.get("app.providers", at), at))
+        if not listed and self.layout is Layout.KERNEL:
+            vm.report(at, "config/app.php lists no service providers, so no routes are loaded.", fatal=True)
+        listed += self.extra_providers
+        path = join(self.folder, "bootstrap/providers.php")
+        if self.reads_provider_file and vm.files.tree.is_file(path):
+            listed += flatten(self.run(lambda: vm.files.include(vm.files.absolute(path), at, Frame(vm, {})), at))
+        return listed
+
+    def _framework_setting(self, key: str, at: Span) -> Value | Missing:
+        built_in = self.layout is Layout.LUMEN or self.release.newest_has(Trait.SLIM_SKELETON)
+        if key not in framework.CONFIG or not built_in:
+            return MISSING
+        variable, default = framework.CONFIG[key]
+        if self.layout is Layout.LUMEN and key == "cache.default":
+            variable, default = "CACHE_DRIVER", "file"
+        value = self.env.get(variable, None, at) if variable else MISSING
+        return default if value is MISSING else value

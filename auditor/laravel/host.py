@@ -1,0 +1,138 @@
+"""Laravel's answers to the evaluator: which classes and functions it has, and which unread code matters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from auditor.laravel import facades, framework, helpers, requests, support
+from auditor.laravel.application import Application
+from auditor.laravel.builder import Broadcaster, Builder
+from auditor.laravel.env import EnvArray
+from auditor.laravel.kernel import Kernel
+from auditor.laravel.limiters import ThrottleRequests, ThrottleRequestsWithRedis, with_parameters
+from auditor.laravel.provider_classes import AggregateServiceProvider, RouteServiceProvider, ServiceProvider
+from auditor.laravel.routing import controllers
+from auditor.laravel.routing.router import RoutingClass
+from auditor.laravel.state import Laravel
+from auditor.laravel.trust_middleware import FideloperTrustProxies, TrustProxies
+from auditor.php.call import Call
+from auditor.php.functions import Closure
+from auditor.php.objects import Object
+from auditor.php.values import Unknown, Value
+from auditor.source.span import Span
+
+_MODELS: dict[str, type[Object]] = {
+    model.NAME.lower(): model
+    for model in (
+        AggregateServiceProvider,
+        Application,
+        Broadcaster,
+        Builder,
+        *controllers.MODELS,
+        FideloperTrustProxies,
+        Kernel,
+        RouteServiceProvider,
+        ServiceProvider,
+        ThrottleRequests,
+        ThrottleRequestsWithRedis,
+        TrustProxies,
+        facades.AliasLoader,
+        helpers.Env,
+    )
+}
+_MODELS["illuminate\\container\\container"] = Application
+_MODELS.update((name.lower(), RoutingClass) for name in RoutingClass.NAMES)
+_DECLARES = (
+    rb"(?:route::|\$router->)(?:get|post|put|patch|delete|any|match|\w*resources?|group|middleware|prefix|domain|view)\("
+    rb"|ratelimiter::for\(|trustproxies::at\(|settrustedproxies\("
+)
+_ADDS_ROUTES = r"(?:register|load|map|add)\w*routes?|\w*routes"
+_READS_ROUTES = ("get", "has", "ignore", "without", "disable", "is", "list", "cache")
+
+
+class LaravelHost(Laravel):
+    def function(self, name: str) -> Callable[[Call], Value] | None:
+        return (
+            helpers.FUNCTIONS.get(name)
+            or requests.function(name)
+            or support.function(name)
+            or self.packages.function(name)
+        )
+
+    def model(self, name: str) -> type[Object] | None:
+        lowered = name.lower()
+        if name.startswith((facades.NAMESPACE, facades.REAL_TIME)):
+            return facades.Facade
+        if name.startswith(self._own_namespaces):
+            return None
+        return _MODELS.get(lowered) or requests.model(lowered) or support.model(lowered) or self.packages.model(name)
+
+    @cached_property
+    def _own_namespaces(self) -> tuple[str, ...]:
+        own = (prefix for prefix in self.composer.psr4 if prefix)
+        return tuple(
+            prefix for prefix in own if not prefix.startswith(("Illuminate", "Symfony", "Laravel", "Fideloper"))
+        )
+
+    def class_alias(self, name: str) -> str | None:
+        if "\\" in name:
+            return None
+        configured = self.config.get(f"app.aliases.{name}") if self.env.loaded else None
+        found = self.class_aliases.get(name) or (configured if isinstance(configured, str) else None)
+        return found or facades.DEFAULT_ALIASES.get(name) or self.composer.facade_alias(name)
+
+    @cached_property
+    def _relatives(self) -> dict[str, tuple[str | None, tuple[str, ...]]]:
+        return framework.relatives(self.release)
+
+    def foreign_relatives(self, name: str) -> tuple[str | None, tuple[str, ...]]:
+        return self._relatives.get(name, (None, ()))
+
+    def foreign_class_exists(self, name: str, at: Span) -> Value:
+        exists = self.composer.provides_class(name)
+        return Unknown(f"depends on whether the package of {name} is installed", at) if exists is None else exists
+
+    def superglobal(self, name: str, at: Span) -> Value:
+        if name != "_ENV":
+            return requests.superglobal(self.vm, name, at)
+        variables = EnvArray(self.vm)
+        variables.env = self.env
+        return variables
+
+    def null_used(self, at: Span) -> None:
+        if self.on_null is not None:
+            self.on_null(at)
+
+    def missing_include(self, path: Unknown, at: Span) -> Value:
+        if not self.providers.finished and not self.config.evaluating:
+            self.blind(at, f"The file to load here {path.reason}.")
+        return path
+
+    def unfollowed(self, call: Call, result: Unknown) -> Value:
+        name = call.name.lower()
+        if name == "using" and call.cls is not None and "Middleware" in call.cls.name:
+            return with_parameters(call.cls.name, call.all_arguments(), call.at)
+        if self.providers.finished:
+            return result
+        if (
+            call.cls is not None
+            and "route" in name
+            and re.fullmatch(_ADDS_ROUTES, name)
+            and not name.startswith(_READS_ROUTES)
+        ):
+            self.blind(call.at, f"{call.cls.short_name}::{call.name}() may add routes, and we do not read packages.")
+        elif name in ("boot", "map") and not call.args and result.at != call.at:
+            self.blind(call.at, f"This {call.name}() may add routes, and its object {result.reason}.")
+        for argument in call.all_arguments():
+            if argument is self.router:
+                self.blind(call.at, f"The router is handed to {call.name}(), which we cannot follow.")
+            elif isinstance(argument, Closure) and _declares(argument.function.code):
+                self.blind(call.at, f"We cannot tell whether or how {call.name}() runs this callback.")
+                self.vm.paths.maybe(result, lambda: self.container.call(argument, call.at))  # noqa: B023
+        return result
+
+
+def _declares(code: bytes) -> bool:
+    return (b"route" in code or b"limiter" in code or b"proxies" in code) and re.search(_DECLARES, code) is not None

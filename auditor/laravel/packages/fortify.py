@@ -1,0 +1,105 @@
+"""Fortify's routes that check a password or carry a throttle."""
+
+from __future__ import annotations
+
+from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.packages.declaring import declare, setting
+from auditor.laravel.routing.attributes import Attributes
+from auditor.laravel.routing.entries import flatten, shown
+from auditor.php.call import Call
+from auditor.php.classes import PhpClass
+from auditor.php.convert import concatenate, truth
+from auditor.php.functions import NativeClosure
+from auditor.php.objects import Object
+from auditor.php.values import Unknown, Value, options
+
+_CONTROLLERS = "\\Laravel\\Fortify\\Http\\Controllers\\"
+_FEATURES = {"emailverification": "email-verification", "twofactorauthentication": "two-factor-authentication"}
+
+
+class Fortify(Object):
+    NAME = "Laravel\\Fortify\\Fortify"
+    DEFAULTS = {"registersRoutes": True}  # noqa: RUF012
+
+    @staticmethod
+    def php_ignore_routes(call: Call) -> Value:
+        call.vm.paths.store(call.vm.classes.get(Fortify.NAME).statics("registersRoutes"), "registersRoutes", False)
+        return None
+
+    @staticmethod
+    def php_username(call: Call) -> Value:
+        return call.vm.call("config", call.at, "fortify.username", "email")
+
+
+class Features(Object):
+    NAME = "Laravel\\Fortify\\Features"
+
+    @staticmethod
+    def php_enabled(call: Call) -> Value:
+        return _enabled(call.vm.call("config", call.at, "fortify.features"), call.arg(0, "feature"))
+
+    @classmethod
+    def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
+        name = call.name.lower()
+        return call.unknown("Features") if name.startswith(("can", "has", "option")) else _FEATURES.get(name, name)
+
+
+class RoutePath(Object):
+    NAME = "Laravel\\Fortify\\RoutePath"
+
+    @staticmethod
+    def php_for(call: Call) -> Value:
+        path = call.vm.call("config", call.at, f"fortify.paths.{shown(call.arg(0, 'routeName'))}")
+        return call.arg(1, "default") if path is None else path
+
+
+def _enabled(features: Value, feature: Value) -> Value:
+    if features is None:
+        return True
+    listed = flatten(features)
+    doubt = (item for item in listed if isinstance(item, Unknown) and (feature in options(item) or not item.inputs))
+    return feature in listed or next(doubt, False)
+
+
+class Model(Package):
+    CLASSES = (Features, Fortify, RoutePath)
+
+    def boot(self) -> None:
+        laravel = self.laravel
+        if laravel.vm.classes.get(Fortify.NAME).statics("registersRoutes").peek("registersRoutes") is False:
+            return
+        attributes = Attributes()
+        for key, default in (("domain", None), ("prefix", None), ("middleware", "web")):
+            laravel.router.set_attribute(attributes, key, *setting(laravel, f"fortify.{key}", default, self.at))
+        laravel.router.run_group(attributes, NativeClosure(laravel.vm, self._declare_all), self.at)
+
+    def _declare_all(self, call: Call) -> Value:
+        features, listed_at = setting(self.laravel, "fortify.features", None, self.at)
+        guard = self.laravel.config.get("fortify.guard", self.at, "web")
+        guest = concatenate(("guest:", guard), self.at)
+        auth = concatenate((self.laravel.config.get("fortify.auth_middleware", self.at, "auth"), ":", guard), self.at)
+
+        def route(verb: str, uri: str, action: str, name: str, limiter: str, *middleware: Value) -> None:
+            verifies = limiter == "verification"
+            limit, at = setting(self.laravel, f"fortify.limiters.{limiter}", "6,1" if verifies else None, listed_at)
+            throttle = None if truth(limit) is False else concatenate(("throttle:", limit), at)
+            path = RoutePath.php_for(call.with_arguments(name.removesuffix(".store"), uri))
+            declare(self.laravel, "laravel/fortify", at, verb, path, _CONTROLLERS + action, name, *middleware, throttle)
+
+        def verification() -> None:
+            verify, send = "VerifyEmailController@__invoke", "EmailVerificationNotificationController@store"
+            route("GET", "email/verify/{id}/{hash}", verify, "verification.verify", "verification", auth, "signed")
+            route("POST", "email/verification-notification", send, "verification.send", "verification", auth)
+
+        def two_factor() -> None:
+            action = "TwoFactorAuthenticatedSessionController@store"
+            route("POST", "two-factor-challenge", action, "two-factor.login.store", "two-factor", guest)
+
+        route("POST", "login", "AuthenticatedSessionController@store", "login.store", "login", guest)
+        for feature, declare_routes in zip(_FEATURES.values(), (verification, two_factor), strict=True):
+            enabled = _enabled(features, feature)
+            if isinstance(enabled, Unknown):
+                self.laravel.vm.paths.maybe(enabled, declare_routes)
+            elif enabled:
+                declare_routes()
+        return None

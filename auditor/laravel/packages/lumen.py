@@ -1,0 +1,45 @@
+"""Lumen's application, which is its own kernel and, before 5.5, its own router."""
+
+from __future__ import annotations
+
+from auditor.laravel.application import Application
+from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.routing.controllers import Controller
+from auditor.laravel.routing.entries import flatten, keyed
+from auditor.laravel.routing.router import Router
+from auditor.laravel.state import laravel_of
+from auditor.php.call import Call
+from auditor.php.values import Array, Value
+
+
+class LumenApplication(Application):
+    NAME = "Laravel\\Lumen\\Application"
+
+    def php_configure(self, call: Call) -> Value:  # type: ignore[override]
+        return None
+
+    def php_middleware(self, call: Call) -> Value:
+        added = (*flatten(self.get("middleware")), *flatten(call.arg(0, "middleware")))
+        self.set("middleware", Array.of(dict.fromkeys(added)))
+        return self
+
+    def php_route_middleware(self, call: Call) -> Value:
+        for name, target in keyed(call.arg(0, "middleware")).items():
+            laravel_of(self.vm).router.registry.define_alias(name, target)
+        return self
+
+    def php_get(self, call: Call) -> Value:
+        return self.missing_method(call) if len(call.args) > 1 else self.php_make(call)
+
+    def missing_method(self, call: Call) -> Value:
+        if call.name.lower() in Router.METHODS:
+            return self.vm.method(laravel_of(self.vm).router, call)
+        return super().missing_method(call)
+
+
+class LumenController(Controller):
+    NAME = "Laravel\\Lumen\\Routing\\Controller"
+
+
+class Model(Package):
+    CLASSES = (LumenApplication, LumenController)

@@ -1,0 +1,52 @@
+"""Passport's token route, which has a bare `throttle`."""
+
+from __future__ import annotations
+
+from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.packages.declaring import declare
+from auditor.laravel.routing.entries import keyed
+from auditor.laravel.state import Laravel, laravel_of
+from auditor.php.call import Call
+from auditor.php.functions import Closure, NativeClosure
+from auditor.php.objects import Object
+from auditor.php.values import Array, Value
+from auditor.source.span import Span
+
+_PACKAGE = "laravel/passport"
+_ACTION = "\\Laravel\\Passport\\Http\\Controllers\\AccessTokenController@issueToken"
+
+
+def _token_route(laravel: Laravel, attributes: dict[str, Value], at: Span) -> None:
+    def token(_: Call) -> Value:
+        return declare(laravel, _PACKAGE, at, "POST", "token", _ACTION, "passport.token", "throttle")
+
+    laravel.vm.send(laravel.router, "group", at, Array.named(attributes), NativeClosure(laravel.vm, token))
+
+
+class Passport(Object):
+    NAME = "Laravel\\Passport\\Passport"
+    DEFAULTS = {"registersRoutes": True}  # noqa: RUF012
+
+    @staticmethod
+    def php_ignore_routes(call: Call) -> Value:
+        call.vm.paths.store(call.vm.classes.get(Passport.NAME).statics("registersRoutes"), "registersRoutes", False)
+        return None
+
+    @staticmethod
+    def php_routes(call: Call) -> Value:
+        """Up to Passport 10, the app asks for the routes, and a callback can choose among them."""
+        chooser = call.arg(0, "callback")
+        if not isinstance(chooser, Closure) or any(w in chooser.function.code for w in (b"all(", b"foraccesstokens(")):
+            _token_route(laravel_of(call.vm), {"prefix": "oauth", **keyed(call.arg(1, "options"))}, call.at)
+        return None
+
+
+class Model(Package):
+    CLASSES = (Passport,)
+
+    def boot(self) -> None:
+        laravel = self.laravel
+        wanted = laravel.vm.classes.get(Passport.NAME).statics("registersRoutes").peek("registersRoutes")
+        if wanted is not False and laravel.composer.major(_PACKAGE) >= 11:
+            attributes = {"prefix": laravel.config.get("passport.path", self.at, "oauth")}
+            _token_route(laravel, attributes | {"middleware": laravel.config.get("passport.middleware")}, self.at)

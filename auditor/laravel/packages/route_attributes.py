@@ -1,0 +1,107 @@
+"""spatie/laravel-route-attributes: routes declared by attributes on controllers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.routing.entries import flatten
+from auditor.php.attributes import attributes_of
+from auditor.php.call import Call
+from auditor.php.classes import PhpClass
+from auditor.php.convert import truth
+from auditor.php.functions import NativeClosure
+from auditor.php.values import Array, Key, Value
+
+_NAMESPACE = "Spatie\\RouteAttributes\\Attributes\\"
+_VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Options", "Any")
+_RESOURCE_OPTIONS = ("except", "only", "names", "parameters", "shallow")
+
+
+def _by_kind(calls: list[Call]) -> dict[str, list[Call]]:
+    found: dict[str, list[Call]] = {}
+    for call in calls:
+        if call.name.startswith(_NAMESPACE):
+            found.setdefault(call.name.removeprefix(_NAMESPACE), []).append(call)
+    return found
+
+
+def _first_argument(attributes: dict[str, list[Call]], kind: str) -> Value:
+    return next((argument for call in attributes.get(kind, ()) for argument in call.all_arguments()), None)
+
+
+class Model(Package):
+    def boot(self) -> None:
+        laravel, config = self.laravel, self.laravel.config
+        if truth(config.get("route-attributes.enabled", self.at, True)) is False:
+            return
+        usual = Array.of([laravel.vm.call("app_path", self.at, "Http/Controllers")])
+        self._everywhere = config.get("route-attributes.middleware", self.at)
+        folders = config.get("route-attributes.directories", self.at, usual)
+        for key, value in folders.entries.items() if isinstance(folders, Array) else [(0, folders)]:
+            folder, options = (key, value.entries) if isinstance(value, Array) else (value, {})
+            path = laravel.vm.files.tree_path(folder) if isinstance(folder, str) else None
+            if path is None:
+                laravel.blind(self.at, "A folder of controllers with route attributes is not known.")
+                continue
+            for cls in self._controllers(path):
+                self._in_group({k: v for k, v in options.items() if k != "namespace"}, lambda: self._declare(cls))  # noqa: B023
+
+    def _controllers(self, folder: str) -> Iterator[PhpClass]:
+        vm = self.laravel.vm
+        for name in vm.files.tree.names(folder):
+            path = f"{folder}/{name}"
+            if vm.files.tree.is_dir(path):
+                yield from () if vm.files.tree.is_link(path) else self._controllers(path)
+            elif (
+                name.endswith(".php") and (file := vm.files.open(path, self.at)) and b"routeattributes" in file.lowered
+            ):
+                yield from map(vm.classes.get, [body.name for body in file.classes.values()])
+
+    def _in_group(self, attributes: dict[Key, Value], declare: Callable[[], Value]) -> None:
+        given = Array({key: value for key, value in attributes.items() if truth(value) is not False})
+        self.laravel.vm.send(
+            self.laravel.router, "group", self.at, given, NativeClosure(self.laravel.vm, lambda _: declare())
+        )
+
+    def _declare(self, cls: PhpClass) -> Value:
+        own = _by_kind(attributes_of(cls))
+        domain = _first_argument(own, "Domain")
+        if isinstance(key := _first_argument(own, "DomainFromConfig"), str):
+            domain = self.laravel.config.get(key)
+        plain: dict[Key, Value] = {"domain": domain, "prefix": _first_argument(own, "Prefix")}
+        shared = Array.of((self._everywhere, _first_argument(own, "Middleware")))
+        groups: list[dict[Key, Value]] = [
+            {name: call.arg(index, name) for index, name in enumerate(("prefix", "domain", "as"))}
+            for call in own.get("Group", ())
+        ]
+        for group in groups or [plain]:
+            self._in_group(group, lambda: self._declare_actions(cls, shared))
+        for call in (*own.get("Resource", ()), *own.get("ApiResource", ())):
+            self._in_group(plain, lambda: self._declare_resource(cls, call, shared))  # noqa: B023
+        return None
+
+    def _declare_actions(self, cls: PhpClass, shared: Value) -> Value:
+        vm, router = self.laravel.vm, self.laravel.router
+        bodies = (part.body for part in cls.lineage if part.mentions(b"routeattributes"))
+        methods = {name: function for body in bodies if body for name, function in body.members.methods.items()}
+        for name, function in methods.items():
+            for kind, calls in _by_kind(attributes_of(cls, name)).items():
+                for call in calls if kind in _VERBS or kind == "Route" else ():
+                    skip, action = int(kind == "Route"), Array.of((cls.name, function.name))
+                    verbs = [call.arg(0, "methods")] * skip
+                    route = vm.send(router, "match" if skip else kind, call.at, *verbs, call.arg(skip, "uri"), action)
+                    if (route_name := call.arg(skip + 1, "name")) is not None:
+                        vm.send(route, "name", call.at, route_name)
+                    vm.send(route, "middleware", call.at, Array.of((shared, call.arg(skip + 2, "middleware"))))
+                    vm.send(route, "withoutMiddleware", call.at, call.arg(skip + 3, "withoutMiddleware"))
+        return None
+
+    def _declare_resource(self, cls: PhpClass, call: Call, shared: Value) -> Value:
+        api_only = call.name.endswith("ApiResource")
+        first = 1 if api_only else 2
+        options = Array({name: call.arg(first + index, name) for index, name in enumerate(_RESOURCE_OPTIONS)})
+        options.entries = {name: value for name, value in options.entries.items() if value is not None}
+        options.put("middleware", Array.of(flatten(shared)))
+        method = "apiResource" if api_only or truth(call.arg(1, "apiResource")) else "resource"
+        return self.laravel.vm.send(self.laravel.router, method, call.at, call.arg(0, "resource"), cls.name, options)

@@ -1,0 +1,199 @@
+"""Runs the middleware that sets proxy trust, and says what is in force and what was written in vain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from auditor.laravel.framework import TRUST_HOSTS
+from auditor.laravel.proxy_log import Setting
+from auditor.laravel.requests.symbols import Symbol
+from auditor.laravel.routing.entries import Entry, flatten, shown
+from auditor.laravel.routing.stack import Stack
+from auditor.laravel.state import Laravel
+from auditor.laravel.trust_middleware import PEER, TrustProxies
+from auditor.model.keys import Part
+from auditor.model.proxies import Header, Idle, IdleSetting, Proxies, Proxy, Trust
+from auditor.php.classes import PhpClass
+from auditor.php.convert import truth
+from auditor.php.functions import NativeClosure
+from auditor.php.values import Array, OneOf, Unknown, Value, options, origin_of
+from auditor.source.span import Span
+from auditor.source.tree import join
+
+_USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
+_ALL_HEADERS = Header.FOR | Header.HOST | Header.PROTO | Header.PORT
+
+
+def proxies_in_force(laravel: Laravel, stacks: Sequence[Stack]) -> Proxies:
+    vm, log = laravel.vm, laravel.proxy_log
+    everywhere = {entry.name: entry for entry in laravel.global_middleware}
+    on_routes = {entry.name: entry for stack in stacks for entry in stack if entry.name not in everywhere}
+    for entry in (*everywhere.values(), *on_routes.values()):
+        vm.attempt(lambda: _run(laravel, entry, always=entry.name in everywhere), entry.at)  # noqa: B023
+    in_force = log.in_force
+    condition = in_force.reason if isinstance(in_force, OneOf) else None
+    settings = [option if isinstance(option, Setting) else None for option in options(in_force)]
+    trusts = _distinct([trust for setting in settings for trust in _trusts(laravel, setting, condition)])
+    idle = list[IdleSetting]()
+    vm.attempt(lambda: idle.extend(_idle(laravel, settings, trusts, {*everywhere, *on_routes})), log.home)
+    symfony = laravel.composer.versions("symfony/http-foundation")
+    checks_hosts = any(vm.classes.get(name).is_a(TRUST_HOSTS) for name in everywhere)
+    return Proxies(
+        trusts,
+        tuple(dict.fromkeys(idle)),
+        trusts_hosts=checks_hosts and laravel.run(lambda: laravel.config.get("app.env"), log.home) != "local",
+        private_keywords=symfony[1] >= (7, 2, 0) if symfony else laravel.release.highest >= (11, 0, 0),
+    )
+
+
+def _run(laravel: Laravel, entry: Entry, *, always: bool) -> Value:
+    vm, at = laravel.vm, entry.at
+    if always and isinstance(entry.value, Unknown):
+        laravel.blind(entry.value.at, f"Some global middleware is not known: it {entry.value.reason}.")
+    if "\\" not in entry.name:
+        return None
+    bound = laravel.container.concrete(entry.name)
+    cls = vm.classes.get(bound if isinstance(bound, str) else entry.name)
+    if not _sets_trust(cls):
+        if not cls.in_app and cls.short_name == "TrustProxies":
+            return _unread(laravel, cls, at)
+        return None
+    if cls.partly_foreign and not issubclass(cls.instance_type, TrustProxies) and cls.method("handle") is None:
+        return _unread(laravel, cls, at)
+
+    def handle() -> Value:
+        request, onward = laravel.container.make("request", at), NativeClosure(vm, lambda call: call.unknown())
+        return vm.send(laravel.container.make(entry.name, at), "handle", at, request, onward)
+
+    if always and not entry.conditional:
+        return handle()
+    return vm.paths.maybe(Unknown(f"holds only where {cls.short_name} runs", at), handle)
+
+
+def _sets_trust(cls: PhpClass) -> bool:
+    return issubclass(cls.instance_type, TrustProxies) or any(
+        part.mentions(b"settrustedproxies") or (part is not cls and part.short_name == "TrustProxies")
+        for part in cls.lineage
+    )
+
+
+def _unread(laravel: Laravel, cls: PhpClass, at: Span) -> Value:
+    unknown = Unknown(f"is set by {cls.ancestry[-1].name}, which we do not read", at)
+    laravel.proxy_log.put(Setting(laravel.vm, unknown, None, at))
+    return None
+
+
+def _trusts(laravel: Laravel, setting: Setting | None, condition: str | None) -> Iterator[Trust]:
+    if setting is None:
+        yield Trust((), laravel.proxy_log.home, Header(0), condition=condition)
+        return
+    if isinstance(setting.proxies, OneOf):
+        condition = condition or setting.proxies.reason
+    for listed in options(setting.proxies):
+        proxies, unknown = [], False
+        for member in listed.values() if isinstance(listed, Array) else [listed]:
+            if isinstance(member, Symbol) and member.part.kind in (Part.PEER, Part.ADDRESS):
+                proxies.append(Proxy(PEER, setting.written or PEER, (setting.at,)))
+            elif isinstance(member, Unknown):
+                unknown = True
+                laravel.blind(setting.at, f"The trusted proxies are not known: a value {member.reason}.")
+            else:
+                text = None if member is None else str(shown(member))
+                proxies.append(Proxy(text, setting.written or text or "null", setting.origin or origin_of(member)))
+        yield Trust(
+            tuple(proxies),
+            _place(setting, proxies),
+            _mask(setting.headers) or Header(0) if isinstance(setting.headers, int) else _ALL_HEADERS,
+            _mask(setting.headers_asked),
+            setting.headers_at,
+            unknown,
+            condition,
+            setting.by_host_suffix,
+        )
+
+
+def _mask(value: Value) -> Header | None:
+    return Header(value & 63) if isinstance(value, int) else None
+
+
+def _place(setting: Setting, proxies: list[Proxy]) -> Span:
+    """Where the value enters PHP: the widest construct around its first literal or env() call."""
+    places = [at for at in proxies[0].origin if at.file.endswith(".php")] if proxies else []
+    place = places[0] if places else setting.at
+    for at in (*places, setting.at):
+        if at.file == place.file and at.start <= place.start and place.end <= at.end:
+            place = at
+    return place
+
+
+def _distinct(trusts: list[Trust]) -> tuple[Trust, ...]:
+    """Branches that trust the same are one, and then there is no condition left."""
+    by_effect = {(tuple(proxy.text for proxy in trust.proxies), trust.unknown): trust for trust in reversed(trusts)}
+    kept = list(by_effect.values())[::-1]
+    return (replace(kept[0], condition=None),) if len(kept) == 1 else tuple(kept)
+
+
+def _text(value: Value) -> str:
+    return "true" if value is True else ", ".join(map(shown, flatten(value)))
+
+
+def _idle(
+    laravel: Laravel, settings: list[Setting | None], trusts: tuple[Trust, ...], registered: set[str]
+) -> Iterator[IdleSetting]:
+    log, trusted = laravel.proxy_log, {proxy.text for trust in trusts for proxy in trust.proxies}
+    for written, winner in log.losers:
+        yield IdleSetting(Idle.OVERRIDDEN, written.at, _text(written.value), winner)
+    for written in log.unusable:
+        yield IdleSetting(Idle.NOT_A_LIST, written.at, _text(written.value))
+    for direct in log.direct:
+        if log.middleware_ran and direct not in settings and truth(direct.proxies) and not trusted:
+            yield IdleSetting(Idle.WIPED, direct.at, _text(direct.proxies), trusts[0].at)
+    if not log.middleware_ran and not any(trust.unknown for trust in trusts):
+        yield from (IdleSetting(Idle.NO_MIDDLEWARE, w.at, _text(w.value)) for w in log.always[-1:] if truth(w.value))
+        if not log.direct and truth(configured := laravel.config.get("trustedproxy.proxies")):
+            yield IdleSetting(Idle.NO_MIDDLEWARE, laravel.config.last_entry or log.home, _text(configured))
+    yield from _unregistered_classes(laravel, registered, trusts)
+    yield from _too_early(laravel)
+    if not any(trust.proxies or trust.unknown for trust in trusts):
+        yield from _unread_variables(laravel)
+
+
+def _unregistered_classes(laravel: Laravel, registered: set[str], trusts: tuple[Trust, ...]) -> Iterator[IdleSetting]:
+    vm = laravel.vm
+    namespace = shown(vm.send(laravel.app, "getNamespace", vm.at)) + "Http\\Middleware\\"
+    running = {cls for name in registered if "Prox" in name for cls in vm.classes.get(name).ancestry}
+    for file in vm.files.tree.names(join(laravel.folder, "app/Http/Middleware")):
+        cls = vm.classes.get(namespace + file.removesuffix(".php")) if "Prox" in file else None
+        if cls and issubclass(cls.instance_type, TrustProxies) and (declared := cls.declared_property("proxies")):
+            value = cls.instance_type(vm, cls).get("proxies")
+            if truth(value) and cls not in running:
+                yield IdleSetting(Idle.LEFTOVER_CLASS, declared[1].at, _text(value))
+            elif truth(value) and not any(trust.proxies or trust.unknown for trust in trusts):
+                yield IdleSetting(Idle.WIPED, declared[1].at, _text(value), trusts[0].at)
+
+
+def _too_early(laravel: Laravel) -> Iterator[IdleSetting]:
+    """env() and config() in bootstrap/app.php, where they feed or guard the proxy setting."""
+    calls = laravel.proxy_log.calls
+
+    def feeds_setting(at: Span) -> bool:
+        return any(at.file == call.file and call.start <= at.start < call.end for call in calls)
+
+    for name, at in laravel.env.early_reads:
+        if "PROX" in name.upper() or feeds_setting(at):
+            variable = laravel.env.variable(name)
+            yield IdleSetting(Idle.ENV_TOO_EARLY, at, name, variable.at if variable and variable.value else None)
+    for at in laravel.config.read_too_early if calls else ():
+        yield IdleSetting(Idle.FATAL_TOO_EARLY, at, "")
+
+
+def _unread_variables(laravel: Laravel) -> Iterator[IdleSetting]:
+    tree, folder = laravel.vm.files.tree, laravel.config.folder
+    for name in _USUAL_VARIABLES:
+        variable = None if name in laravel.env.asked_by_app else laravel.env.variable(name)
+        if variable and variable.at and variable.value and variable.value.lower() not in ("null", "false"):
+            files = (f"{folder}/{file}" for file in tree.names(folder) if file.endswith(".php"))
+            if not any(name.encode() in tree.read(path) for path in files):
+                yield IdleSetting(Idle.UNREAD_VARIABLE, laravel.proxy_log.home, name, variable.at)

@@ -1,0 +1,109 @@
+"""The throttles in a resolved stack, and which clients each of them sees."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from auditor.laravel import framework
+from auditor.laravel.routing.entries import HOLE, Entry, cause
+from auditor.laravel.routing.stack import Stack
+from auditor.laravel.state import Laravel
+from auditor.model.routes import Throttle
+from auditor.php.values import Value
+from auditor.source.span import Span
+
+
+class Throttles:
+    def __init__(self, laravel: Laravel) -> None:
+        self._laravel = laravel
+        self._kinds: dict[str, str | None] = {}
+        self.removed: set[str] = set()  # the texts that some withoutMiddleware removes
+
+    def kind(self, name: str) -> str | None:
+        """The framework's middleware that a class is or extends, among those that matter here."""
+        if name not in self._kinds:
+            cls = self._laravel.vm.classes.get(self._concrete(name)) if "\\" in name else None
+            kinds = (
+                framework.REDIS_THROTTLE,
+                framework.THROTTLE,
+                framework.AUTHENTICATES,
+                framework.BASIC_AUTH,
+                framework.START_SESSION,
+                framework.SANCTUM_STATEFUL,
+            )
+            self._kinds[name] = next((kind for kind in kinds if cls and cls.is_a(kind)), None)
+        return self._kinds[name]
+
+    def is_throttle(self, entry: Entry) -> bool:
+        return self.kind(entry.name) in (framework.THROTTLE, framework.REDIS_THROTTLE)
+
+    def _concrete(self, name: str) -> str:
+        bound = self._laravel.container.concrete(name)
+        return bound if isinstance(bound, str) else name
+
+    @cached_property
+    def _known_from_the_start(self) -> bool:
+        """Whether the default guard can tell the user before any route middleware has run."""
+        laravel = self._laravel
+
+        def driver() -> Value:
+            guard = laravel.config.get("auth.defaults.guard")
+            return laravel.config.get(f"auth.guards.{guard}.driver") if isinstance(guard, str) else guard
+
+        starts_session = any(self.kind(entry.name) == framework.START_SESSION for entry in laravel.global_middleware)
+        return starts_session or laravel.run(driver, laravel.vm.at) not in ("session", None)
+
+    def of(self, stack: Stack) -> tuple[tuple[Throttle, ...], bool]:
+        """A stack's throttles, and whether guests get through all of it."""
+        throttles, guests, users = [], True, False
+        for entry in stack:
+            kind = self.kind(entry.name)
+            if kind in (framework.AUTHENTICATES, framework.BASIC_AUTH):
+                guests, users = guests and entry.conditional, True
+            elif kind in (framework.START_SESSION, framework.SANCTUM_STATEFUL):
+                users = True
+            elif kind is not None:
+                throttles.append(self._throttle(entry, guests=guests, users=users or self._known_from_the_start))
+        return tuple(throttles), guests
+
+    def _throttle(self, entry: Entry, *, guests: bool, users: bool) -> Throttle:
+        at, literal = self.place(entry)
+        parameters = entry.parameters or ""
+        readable = isinstance(entry.value, str) or "{" not in parameters
+        if not readable:
+            why = cause(entry.value)
+            self._laravel.blind(
+                at, f"This throttle's limit is not known: it {'is secret' if why is None else why.reason}."
+            )
+        return Throttle(
+            self._concrete(entry.name),
+            str(parameters),
+            at,
+            literal=None if entry.text in self.removed else literal,
+            origin=tuple(place for place in entry.origin if place.file != at.file),
+            package=entry.package,
+            bare=entry.parameters is None,
+            readable=readable and HOLE not in parameters,
+            redis=self.kind(entry.name) == framework.REDIS_THROTTLE,
+            guests=guests,
+            users=users,
+            conditional=entry.conditional,
+        )
+
+    def place(self, entry: Entry) -> tuple[Span, str | None]:
+        """The declaration to edit, and its text if it is one plain string."""
+        tree, places = self._laravel.vm.files.tree, [at for at in entry.origin if at.file.endswith(".php")]
+        if isinstance(text := entry.value, str):
+            for at in places:
+                if (
+                    at.end - at.start == len(text) + 2
+                    and tree.read(at.file)[at.start + 1 : at.end - 1] == text.encode()
+                ):
+                    return at, str(text)
+        given = (
+            at for at in reversed(places) if at.file == entry.at.file and entry.at.start <= at.start < entry.at.end
+        )
+        inside_call = next(given, None)
+        by_call = tree.read(entry.at.file)[entry.at.start : entry.at.start + 10].lower() == b"middleware"
+        same_file = places and places[-1].file == entry.at.file
+        return inside_call or (places[-1] if places and (same_file or not by_call) else entry.at), None
