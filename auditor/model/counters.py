@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from auditor.model.application import Application
 from auditor.model.gates import CounterKey, Gate, open_gate
-from auditor.model.keys import SAME_FOR_ALL, Part
+from auditor.model.keys import SAME_FOR_ALL, Key, Part
 from auditor.model.rates import Rate
 from auditor.model.routes import Route, Throttle
 from auditor.model.simulator import Client, Simulator
@@ -118,13 +118,13 @@ class Counters:
                 Member(gate.throttle, rate, tuple(routes.values()), gate.misreading is not None)
                 for (_, rate), (gate, routes) in spenders[keys[0]].items()
             )
-            whom = " or ".join(dict.fromkeys(_whom(key) for key in reversed(keys)))
-            name = _name(keys[0], whom)
+            counted = " or ".join(dict.fromkeys(whom(key.parts) for key in reversed(keys)))
+            name = _name(keys[0], counted)
             if name in counters:
                 name = f"{name} ({len(counters) + 1})"
             limits = (member.rate.attempts for member in found if member.rate.attempts is not None)
             route_count = len({id(route) for member in found for route in member.routes})
-            counters[name] = Counter(name, tuple(keys), whom, found, min(limits, default=None), route_count)
+            counters[name] = Counter(name, tuple(keys), counted, found, min(limits, default=None), route_count)
         return tuple(counters.values())
 
     def counter(self, key: CounterKey) -> Counter:
@@ -206,17 +206,18 @@ def measure(
     return Verdict.LIMITED, Rate(dict(burst.statuses).get(200, 0), burst.last.retry_after)
 
 
-def _whom(key: CounterKey) -> str:
+def whom(key: Key) -> str:
+    """Whom a key tells apart, in words."""
     words = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
-    telling = (part.kind for part in key.parts if part.kind not in SAME_FOR_ALL)
+    telling = (part.kind for part in key if part.kind not in SAME_FOR_ALL)
     return " and ".join(dict.fromkeys(words.get(kind, kind.value) for kind in telling)) or "everyone together"
 
 
-def _name(key: CounterKey, whom: str) -> str:
+def _name(key: CounterKey, counted: str) -> str:
     words = ["plain throttles" if key.limiter is None else f"limiter {key.limiter}"]
     if key.prefix:
         words.append(f"with prefix {key.prefix}")
     words += (f"on {part.name}" for part in key.parts if part.kind in (Part.DOMAIN, Part.ROUTE) and part.name)
     if key.redis:
         words.append("in Redis")
-    return f"{' '.join(words)}, {'for' if whom.startswith('everyone') else 'by'} {whom}"
+    return f"{' '.join(words)}, {'for' if counted.startswith('everyone') else 'by'} {counted}"
