@@ -11,6 +11,7 @@ from auditor.model.application import BlindSpot
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
 from auditor.model.sighting import sighting
+from auditor.report.sharing import is_limited
 
 
 class Group(Struct, frozen=True, eq=False):
@@ -89,7 +90,8 @@ def verdict(result: Result) -> str:
 
 def scope(app: AuditedApp) -> str:
     site = app.sites[0]
-    routes = f"{plural(len(site.app.routes), 'route')} ({len(site.counters.throttled):,} throttled)"
+    limited = sum(is_limited(route, site.counters) for route in site.app.routes)
+    routes = f"{plural(len(site.app.routes), 'route')} ({limited:,} throttled)"
     return f"Laravel {site.app.release.text}, {routes}, {plural(len(app.sites), 'environment')}"
 
 

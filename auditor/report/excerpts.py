@@ -7,6 +7,7 @@ from auditor.findings.result import Result
 from auditor.model.environment import Variable
 from auditor.source.position import Positions, Row
 from auditor.source.span import Span
+from auditor.source.tree import is_php
 
 _MAX_ROWS = 4
 
@@ -67,8 +68,3 @@ class Excerpts:
                 if variable.at and (variable.secret or variable.at not in found.get(variable.at.file, ())):
                     found.setdefault(variable.at.file, {})[variable.at] = variable
         return found
-
-
-def is_php(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    return name.endswith(".php") and not name.startswith(".env")

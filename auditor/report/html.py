@@ -12,10 +12,11 @@ from auditor.findings.result import AuditedApp, Result
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
 from auditor.report import digest, markup, pictures, witness
-from auditor.report.excerpts import Excerpts, is_php
+from auditor.report.excerpts import Excerpts
 from auditor.report.page import render_page
 from auditor.report.route_rows import RouteRow, route_rows
 from auditor.source.span import Span
+from auditor.source.tree import is_php
 
 _MAX_PRIORITIES = 5
 _GUIDE_SECTIONS = ("What happens", "Why", "How to fix")

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from markupsafe import Markup, escape
 from msgspec import Struct
 
-from auditor.model.counters import Quota
 from auditor.model.site import Site
 from auditor.report import sharing
-from auditor.report.terminal import visible
+from auditor.report.limits import RouteLimit, route_limits
 
 
 class RouteRow(Struct, frozen=True):
@@ -21,36 +20,34 @@ class RouteRow(Struct, frozen=True):
 
 def route_rows(site: Site, numbers: Mapping[str, int]) -> Iterator[RouteRow]:
     """`numbers` has the number of each shared counter, by id."""
-    limits: dict[tuple[Quota, ...], Markup] = {(): Markup("<td>no throttle</td><td></td><td></td><td></td>")}
+    cells: dict[tuple[RouteLimit, ...], Markup] = {(): Markup("<td>no throttle</td><td></td><td></td><td></td>")}
     for route in sorted(site.app.routes, key=sharing.path):
-        if (quotas := site.counters.quotas(route)) not in limits:
-            limits[quotas] = _limit_cells(quotas, numbers)
-        detail = "; ".join(filter(None, (route.name, *sharing.provenance(route))))
-        yield RouteRow(
-            "throttled" if quotas else "open", sharing.methods(route), sharing.path(route), detail, limits[quotas]
-        )
+        if (limits := route_limits(route, site.counters)) not in cells:
+            cells[limits] = _limit_cells(limits, numbers)
+        remarks = dict.fromkeys(remark for limit in limits for remark in limit.remarks)
+        detail = "; ".join(filter(None, (route.name, *sharing.provenance(route), *remarks)))
+        kind = "throttled" if limits else "open"
+        yield RouteRow(kind, sharing.methods(route), sharing.path(route), detail, cells[limits])
 
 
-def _limit_cells(quotas: tuple[Quota, ...], numbers: Mapping[str, int]) -> Markup:
-    """Each cell has a line for each kind of client."""
-    ceilings = [(sharing.ceiling_word(quota), sharing.is_lowered(quota)) for quota in quotas]
-    shared = [[numbers[counter.id] for counter in quota.counters if counter.id in numbers] for quota in quotas]
+def _limit_cells(limits: tuple[RouteLimit, ...], numbers: Mapping[str, int]) -> Markup:
+    """Each cell has a line for each limit."""
+    ceilings = (f"<mark>{limit.ceiling_word}</mark>" if limit.lowered else limit.ceiling_word for limit in limits)
+    shared = [[numbers[counter.id] for counter in limit.counters if counter.id in numbers] for limit in limits]
     links = (
-        " ".join(f'<a href="#counter-{number}">#{number}</a>' for number in each) or ("own" if quota.counters else "")
-        for each, quota in zip(shared, quotas, strict=True)
+        " ".join(f'<a href="#counter-{number}">#{number}</a>' for number in each) or ("own" if limit.counters else "")
+        for each, limit in zip(shared, limits, strict=True)
     )
     return Markup(
-        _cell(map(_declared, quotas), (rate.attempts for quota in quotas for rate in quota.declared))
-        + _cell((f"<mark>{word}</mark>" if low else word for word, low in ceilings), map(sharing.ceiling, quotas))
-        + _cell(escape(visible(sharing.whom(quota))) for quota in quotas)
+        _cell(map(_declared, limits), (rate.attempts for limit in limits for rate in limit.declared))
+        + _cell(ceilings, (limit.ceiling for limit in limits))
+        + _cell(escape(limit.whom) for limit in limits)
         + _cell(links, (number for each in shared for number in each))
     )
 
 
-def _declared(quota: Quota) -> str:
-    rates = ", ".join(map(sharing.short_rate, quota.declared)) or "none"
-    remarks = "; ".join(sharing.remarks(quota))
-    return f"{rates} <small>{escape(remarks)}</small>" if remarks else rates
+def _declared(limit: RouteLimit) -> str:
+    return ", ".join(map(sharing.short_rate, limit.declared)) or "-"
 
 
 def _cell(lines: Iterable[str], numbers: Iterable[int | None] = ()) -> str:

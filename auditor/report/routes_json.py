@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from auditor.findings.result import AuditedApp, Result
 from auditor.model.counters import Counters, Quota
+from auditor.model.effects import HandLimiter
 from auditor.model.routes import Route
 from auditor.model.trusted import proxy_trust
-from auditor.report import json, sharing
+from auditor.report import json, limits, sharing
 from auditor.report.json_text import encode
 from auditor.source.position import Positions
 
@@ -43,6 +44,17 @@ def _route(route: Route, counters: Counters, positions: Positions) -> json.Objec
         "middleware": route.middleware,
         "throttles": [throttle.parameters for throttle in route.throttles],
         "limits": [_limit(quota) for quota in counters.quotas(route)],
+        "hand_limiters": [_hand_limiter(limiter, positions) for limiter in route.hand_limiters],
+    }
+
+
+def _hand_limiter(limiter: HandLimiter, positions: Positions) -> json.Object:
+    return {
+        "name": limiter.name,
+        **json.place(limiter.at, positions),
+        "declared": [json.rate(rate) for rate in limits.hand_rates(limiter)],
+        "counts": limits.hand_whom(limiter),
+        "stores": list(dict.fromkeys(tally.backend.name.lower() for tally in limiter.tallies)),
     }
 
 
@@ -52,7 +64,7 @@ def _limit(quota: Quota) -> json.Object:
         "verdict": quota.verdict.name.lower(),
         "declared": [json.rate(rate) for rate in quota.declared],
         "alone": json.rate(quota.real) if quota.real else None,
-        "ceiling": sharing.ceiling(quota),
+        "ceiling": limits.ceiling(quota),
         "varies": quota.varies,
         "counters": [counter.id for counter in quota.counters],
     }

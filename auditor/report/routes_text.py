@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.counters import Counter, Quota
+from auditor.model.counters import Counter
 from auditor.model.rates import plural
 from auditor.model.routes import Route
 from auditor.report import digest, sharing
+from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import Terminal, cells
 from auditor.report.text import TextReport, tier_lines
 
@@ -48,8 +49,8 @@ class _Table:
         terminal = self._terminal
         left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
         remarks = sharing.provenance(route)
-        quotas = self._site.counters.quotas(route)
-        rows = [row for quota in quotas for row in self._quota(quota, len(quotas) > 1, remarks)] or ["-"]
+        limits = route_limits(route, self._site.counters)
+        rows = [row for limit in limits for row in self._limit(limit, remarks)] or ["-"]
         if cells(left) >= self._left:
             yield from _folded(left, terminal.width)
             left = ""
@@ -60,20 +61,18 @@ class _Table:
             lines = terminal.wrap("; ".join(dict.fromkeys(remarks)), " " * (_METHOD + 2))
             yield from (terminal.paint(line, "dim") for line in lines)
 
-    def _quota(self, quota: Quota, split: bool, remarks: list[str]) -> Iterator[str]:
-        """A row for each declared limit. What is too long for its column goes to `remarks`."""
-        clients = f"{quota.clients}: " if split else ""
-        remarks += (clients + remark for remark in sharing.remarks(quota))
-        whom = sharing.whom(quota)
-        counts = _SHORT_WHOM.get(whom, whom)
+    def _limit(self, limit: RouteLimit, remarks: list[str]) -> Iterator[str]:
+        """A row for each declared rate. What is too long for its column goes to `remarks`."""
+        remarks += limit.remarks
+        counts = _SHORT_WHOM.get(limit.whom, limit.whom)
         if len(counts) >= _COUNTS:
-            remarks.append(f"{clients}counts by {whom}")
+            remarks.append(f"counts by {limit.whom}")
             counts = "see below"
-        numbers = [self._numbers[counter] for counter in quota.counters if counter in self._numbers]
-        numbers = numbers or (["own"] if quota.counters else [])
-        rates = [sharing.short_rate(rate) for rate in quota.declared] or ["-"]
-        ceiling = f"{sharing.ceiling_word(quota):{_CEILING - 1}} "
-        middle = self._terminal.paint(ceiling, "bold", "yellow") if sharing.is_lowered(quota) else ceiling
+        numbers = [self._numbers[counter] for counter in limit.counters if counter in self._numbers]
+        numbers = numbers or (["own"] if limit.counters else [])
+        rates = [sharing.short_rate(rate) for rate in limit.declared] or ["-"]
+        ceiling = f"{limit.ceiling_word:{_CEILING - 1}} "
+        middle = self._terminal.paint(ceiling, "bold", "yellow") if limit.lowered else ceiling
         middle += f"{counts:{_COUNTS}}"
         for rate, number in zip_longest(rates, numbers, fillvalue=""):
             yield f"{rate:{_DECLARED - 1}} {middle}{number}".rstrip()

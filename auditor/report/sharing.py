@@ -1,11 +1,11 @@
-"""Counters and quotas in the words and shapes that people read."""
+"""Routes and counters in the words and shapes that people read."""
 
 from collections.abc import Iterable
 from itertools import islice
 
 from msgspec import Struct
 
-from auditor.model.counters import Counter, Counters, Quota, Verdict
+from auditor.model.counters import Counter, Counters
 from auditor.model.rates import Rate
 from auditor.model.routes import Route
 
@@ -68,41 +68,8 @@ def counter_ceiling(counter: Counter) -> str:
     return "unknown" if counter.ceiling is None else f"{counter.ceiling:,}"
 
 
-def ceiling(quota: Quota) -> int | None:
-    """After this many requests a client can meet a 429. Stacked throttles can put that below every declared limit."""
-    if quota.verdict in (Verdict.UNLIMITED, Verdict.CRASHES):
-        return None
-    numbers = (quota.ceiling, quota.real.attempts if quota.real else None)
-    return min((number for number in numbers if number is not None), default=None)
-
-
-def ceiling_word(quota: Quota) -> str:
-    if (number := ceiling(quota)) is not None:
-        return str(number)
-    return {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crash"}.get(quota.verdict, "?")
-
-
-def is_lowered(quota: Quota) -> bool:
-    """Whether the ceiling is below all that the route itself declares."""
-    declared = [rate.attempts for rate in quota.declared if rate.attempts is not None]
-    number = ceiling(quota)
-    return number is not None and bool(declared) and number < min(declared)
-
-
-def whom(quota: Quota) -> str:
-    return ", ".join(dict.fromkeys(counter.whom for counter in quota.counters))
-
-
-def remarks(quota: Quota) -> list[str]:
-    """What the numbers alone do not tell."""
-    found = []
-    if quota.verdict is not Verdict.LIMITED:
-        found.append("its limit could not be worked out" if quota.verdict is Verdict.UNKNOWN else quota.verdict.value)
-    elif quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
-        found.append(f"really lets {quota.real.attempts} through")
-    if quota.varies:
-        found.append("the limiter allows some requests more")
-    return found
+def is_limited(route: Route, counters: Counters) -> bool:
+    return bool(route.throttles or route.hand_limiters or counters.app.global_throttles)
 
 
 def spent_by(routes: Iterable[Route], counters: Counters) -> list[Counter]:

@@ -32,7 +32,7 @@ class Snippets:
         room = terminal.width - digits - 3
         lines = []
         for labels in files.values():
-            arrow = terminal.paint(f"{'':{digits}}{'-->' if labels[0] is primary else ':::'}", "blue")
+            arrow = terminal.paint(f"{'':{digits}}{'-->' if labels[0] is primary else ' in'}", "blue")
             lines.append(f"{arrow} {terminal.show(self.place(labels[0].at))}")
             previous = None
             for label in sorted(labels, key=lambda label: self._excerpts.positions.line(label.at)):
@@ -54,7 +54,7 @@ class Snippets:
         return lines
 
     def _fit(self, row: Row, room: int) -> tuple[str, str, str]:
-        """The marked text always stays. Its neighbours give way, and the line's start, which names a route, goes last."""
+        """The marked text always stays. Of its neighbours the line's start, which names a route, goes last."""
         before, marked, after = map(self._terminal.show, (row.before, row.marked, row.after))
         spare = room - cells(marked)
         if cells(before) + cells(after) > spare:

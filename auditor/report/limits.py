@@ -1,0 +1,80 @@
+"""What limits a route, as the columns of the route table give it: its throttles, then its hand-written limiters."""
+
+from msgspec import Struct
+
+from auditor.model.counters import Counter, Counters, Quota, Verdict, whom
+from auditor.model.effects import HandLimiter
+from auditor.model.keys import Limit
+from auditor.model.rates import Rate
+from auditor.model.routes import Route
+
+_NO_CEILING = {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crash"}
+
+
+class RouteLimit(Struct, frozen=True):
+    declared: tuple[Rate, ...]
+    ceiling: int | None
+    ceiling_word: str
+    whom: str
+    counters: tuple[Counter, ...]
+    remarks: tuple[str, ...]  # what the numbers alone do not tell
+
+    @property
+    def lowered(self) -> bool:
+        """Whether the ceiling is below all that the route itself declares."""
+        declared = [rate.attempts for rate in self.declared if rate.attempts is not None]
+        return self.ceiling is not None and self.ceiling < min(declared, default=0)
+
+
+def route_limits(route: Route, counters: Counters) -> tuple[RouteLimit, ...]:
+    quotas = counters.quotas(route)
+    return (*(_throttled(quota, len(quotas) > 1) for quota in quotas), *map(_by_hand, route.hand_limiters))
+
+
+def ceiling(quota: Quota) -> int | None:
+    """After this many requests a client can meet a 429. Stacked throttles can put that below every declared limit."""
+    if quota.verdict in _NO_CEILING:
+        return None
+    numbers = (quota.ceiling, quota.real.attempts if quota.real else None)
+    return min((number for number in numbers if number is not None), default=None)
+
+
+def hand_rates(limiter: HandLimiter) -> tuple[Rate, ...]:
+    return tuple(dict.fromkeys(Rate(limit.attempts, limit.seconds) for limit in _hand_limits(limiter)))
+
+
+def hand_whom(limiter: HandLimiter) -> str:
+    keys = [limit.key for limit in _hand_limits(limiter)] or [tally.key for tally in limiter.tallies]
+    return " or ".join(dict.fromkeys(map(whom, reversed(keys))))
+
+
+def _hand_limits(limiter: HandLimiter) -> list[Limit]:
+    answers = (limiter.guest, limiter.user) if limiter.guests else (limiter.user,)
+    return [limit for answer in answers for outcome in answer.outcomes for limit in outcome]
+
+
+def _throttled(quota: Quota, names_clients: bool) -> RouteLimit:
+    remarks = []
+    if quota.verdict is not Verdict.LIMITED:
+        remarks.append("its limit could not be worked out" if quota.verdict is Verdict.UNKNOWN else quota.verdict.value)
+    elif quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
+        remarks.append(f"really lets {quota.real.attempts} through")
+    if quota.varies:
+        remarks.append("the limiter allows some requests more")
+    number = ceiling(quota)
+    return RouteLimit(
+        declared=quota.declared,
+        ceiling=number,
+        ceiling_word=_NO_CEILING.get(quota.verdict, "?") if number is None else str(number),
+        whom=", ".join(dict.fromkeys(counter.whom for counter in quota.counters)),
+        counters=quota.counters,
+        remarks=tuple(f"{quota.clients}: {remark}" if names_clients else remark for remark in remarks),
+    )
+
+
+def _by_hand(limiter: HandLimiter) -> RouteLimit:
+    """The simulator does not run such code, so its ceiling is not known."""
+    name = limiter.name.rpartition("\\")[2]
+    store = f", counting in {limiter.tallies[0].backend.value}" if limiter.tallies else ""
+    rates = hand_rates(limiter) or (Rate(None, None),)
+    return RouteLimit(rates, None, "?", hand_whom(limiter), (), (f"hand-written in {name}{store}",))
