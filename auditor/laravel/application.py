@@ -34,7 +34,9 @@ class Application(Object):
     INTERFACES = ("Illuminate\\Contracts\\Foundation\\Application", "Illuminate\\Contracts\\Foundation\\CachesRoutes")
 
     def php_construct(self, call: Call) -> Value:
-        laravel_of(self.vm).container.instances["app"] = self
+        laravel = laravel_of(self.vm)
+        laravel.container.instances["app"] = self
+        self.set("basePath", self.vm.files.absolute(laravel.folder))
         return None
 
     @staticmethod
@@ -175,8 +177,6 @@ class Application(Object):
         if moved in FOLDERS:
             if isinstance(path := call.arg(0, "path"), str):
                 self.set(moved, path)
-                if moved == "configpath" and (inside := self.vm.files.tree_path(path)) is not None:
-                    laravel_of(self.vm).config.folder = inside
             return self
         if name in _FALSE_ON_THE_WEB or name == "isdownformaintenance":
             return False

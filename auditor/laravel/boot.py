@@ -114,6 +114,8 @@ class Boot(LaravelHost):
             return
         self._bootstrapped = self.env.loaded = True
         at = self._start
+        if isinstance(folder := self.run(lambda: self.vm.send(self.app, "configPath", at), at), str):
+            self.config.folder = self.vm.files.tree_path(folder) or self.config.folder
         if self.layout is not Layout.LUMEN:
             listed = self._listed_providers()
             if self.release.newest_has(Trait.PACKAGE_DISCOVERY):

@@ -20,6 +20,7 @@ from auditor.source.tree import Tree, join
 
 LUMEN = "laravel/lumen-framework"
 _OLDEST: Version = (5, 0, 0)
+_MODELLED = ("Illuminate\\", "Symfony\\")  # an app's patched copies of these are not read
 Document = TypeVar("Document")
 
 
@@ -139,7 +140,8 @@ class Composer:
         if name.startswith(("Illuminate\\", *self._namespaces[0])):
             return True
         own = name.startswith(tuple(prefix for prefix in self.psr4 if prefix))
-        return None if not own and (not self._locked or name.startswith(self._namespaces[1])) else False
+        maybe = not self._locked or name.startswith(self._namespaces[1]) or "\\" not in name  # PHP's own have none
+        return None if maybe and not own else False
 
     @cached_property
     def _namespaces(self) -> list[tuple[str, ...]]:
@@ -162,6 +164,8 @@ class Composer:
 
         for standard in ("psr-4", "psr-0"):
             for prefix, paths in section(manifest.autoload, standard).items():
+                if prefix.startswith(_MODELLED):
+                    continue
                 below = prefix.replace("\\", "/") if standard == "psr-0" else ""
                 key = prefix.rstrip("\\") + "\\" if prefix else ""
                 self.psr4.setdefault(key, []).extend(join(path, below) for path in places(paths))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from auditor.php.call import Call
-from auditor.php.convert import to_key_of_name
+from auditor.php.convert import concatenate, to_key_of_name
 from auditor.php.functions import Invokable
 from auditor.php.lazy_array import LazyValue, returned_lazily
 from auditor.php.objects import Cells, Object, Thrown
@@ -79,27 +79,31 @@ class Config(Object):
         self._merged.append((key, path))
 
     def from_files(self, key: str, at: Span) -> Value | Missing:
-        names = key.split(".")
-        folder, depth = self.folder, 0
-        while depth + 1 < len(names) and self.vm.files.tree.is_dir(inner := f"{folder}/{names[depth]}"):
-            if self.vm.files.tree.is_file(f"{inner}.php") and not self.vm.files.tree.is_file(
-                f"{inner}/{names[depth + 1]}.php"
-            ):
-                break
-            folder, depth = inner, depth + 1
-        places = [(f"{folder}/{names[depth]}.php", names[depth + 1 :])]
-        places += [(path, names[own.count(".") + 1 :]) for own, path in self._merged if f"{key}.".startswith(f"{own}.")]
-        self.evaluating += 1
-        try:
-            found = (self._descend(self._file(path, at), rest, at) for path, rest in places)
-            value = next((value for value in found if value is not MISSING), MISSING)
-        except Thrown as thrown:
-            return Unknown("comes from a config entry that throws", thrown.at)
-        finally:
-            self.evaluating -= 1
+        value = self.in_folder(self.folder, key, at)
+        for own, path in self._merged:
+            if value is MISSING and f"{key}.".startswith(f"{own}."):
+                value = self._in_file(path, key.split(".")[own.count(".") + 1 :], at)
         for fallback in self.fallbacks:
             value = fallback(key, at) if value is MISSING else value
         return value
+
+    def in_folder(self, folder: str, key: str, at: Span) -> Value | Missing:
+        """A dotted key names a file, which may lie in subfolders, and then the entries in it."""
+        tree, (file, *names) = self.vm.files.tree, key.split(".")
+        if names and tree.is_dir(inner := f"{folder}/{file}"):
+            nested = self.in_folder(inner, ".".join(names), at)
+            if nested is not MISSING:
+                return nested
+        return self._in_file(f"{folder}/{file}.php", names, at)
+
+    def _in_file(self, path: str, names: list[str], at: Span) -> Value | Missing:
+        self.evaluating += 1
+        try:
+            return self._descend(self._file(path, at), names, at)
+        except Thrown as thrown:
+            return Unknown("comes from an entry that throws", thrown.at)
+        finally:
+            self.evaluating -= 1
 
     def _file(self, path: str, at: Span) -> Source | Missing:
         if path not in self._files:
@@ -148,6 +152,9 @@ class Config(Object):
 
     php_string = php_integer = php_float = php_boolean = php_array = php_get
 
+    def php_all(self, call: Call) -> Value:
+        return _Branch(self, "")
+
     def php_collection(self, call: Call) -> Value:
         return call.vm.call("collect", call.at, self.php_get(call))
 
@@ -173,6 +180,24 @@ class Config(Object):
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
         self.vm.send(self, "set", at, key, value)
+
+
+class _Branch(Object):
+    """The array of all settings, or of one file's, without evaluating it."""
+
+    NAME = "ArrayAccess"
+
+    def __init__(self, config: Config, file: str) -> None:
+        super().__init__(config.vm)
+        self._config, self._file = config, file
+
+    def element(self, key: Value, at: Span) -> Value:
+        if not self._file and isinstance(key, str):
+            return _Branch(self._config, key)
+        return self._config.element(concatenate((self._file, ".", key), at), at)
+
+    def elements(self, at: Span) -> Value:
+        return self._config.get(self._file, at) if self._file else Unknown("is the whole config", at)
 
 
 def _with_entry(container: Value, names: list[str], value: Value) -> Value:

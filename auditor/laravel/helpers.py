@@ -10,6 +10,7 @@ from auditor.php.call import Call
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
 from auditor.php.values import MISSING, Array, Value
+from auditor.source.tree import join
 
 
 def _app(call: Call) -> Value:
@@ -44,6 +45,19 @@ def _path(call: Call) -> Value:
     return (app if isinstance(app, Application) else Application(call.vm)).folder(method, call.arg(0, "path"), call.at)
 
 
+def _translate(call: Call) -> Value:
+    """Routes are declared before any middleware picks a locale, so theirs is the configured one."""
+    laravel, key = laravel_of(call.vm), call.arg(0, "key")
+    if laravel.router.loading and isinstance(key, str) and len(call.all_arguments()) == 1:
+        for setting in ("app.locale", "app.fallback_locale"):
+            locale = laravel.config.get(setting, call.at)
+            for folder in ("resources/lang", "lang") if isinstance(locale, str) else ():
+                line = laravel.config.in_folder(join(laravel.folder, f"{folder}/{locale}"), key, call.at)
+                if line is not MISSING:
+                    return line
+    return call.unknown()
+
+
 class Env(Object):
     NAME = "Illuminate\\Support\\Env"
 
@@ -53,11 +67,13 @@ class Env(Object):
 
 
 FUNCTIONS: dict[str, Callable[[Call], Value]] = {
+    "__": _translate,
     "app": _app,
     "app_path": _path,
     "config": _config,
     "env": _env,
     "getenv": _getenv,
     "resolve": _app,
+    "trans": _translate,
     **{f"{method.removesuffix('path')}_path": _path for method in FOLDERS if method != "path"},
 }

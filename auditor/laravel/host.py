@@ -65,16 +65,7 @@ class LaravelHost(Laravel):
         lowered = name.lower()
         if name.startswith((facades.NAMESPACE, facades.REAL_TIME)):
             return facades.Facade
-        if name.startswith(self._own_namespaces):
-            return None
         return _MODELS.get(lowered) or requests.model(lowered) or support.model(lowered) or self.packages.model(name)
-
-    @cached_property
-    def _own_namespaces(self) -> tuple[str, ...]:
-        own = (prefix for prefix in self.composer.psr4 if prefix)
-        return tuple(
-            prefix for prefix in own if not prefix.startswith(("Illuminate", "Symfony", "Laravel", "Fideloper"))
-        )
 
     def class_alias(self, name: str) -> str | None:
         if "\\" in name:
@@ -106,8 +97,10 @@ class LaravelHost(Laravel):
             self.on_null(at)
 
     def missing_include(self, path: Unknown, at: Span) -> Value:
-        if not self.providers.finished and not self.config.evaluating:
-            self.blind(at, f"The file to load here {path.reason}.")
+        """A file that is included for its value leaves an unknown value, which is reported if it comes to matter."""
+        for_effect = self.router.loading or self.vm.at.start == at.start
+        if for_effect and not self.providers.finished and not self.config.evaluating:
+            self.blind(at, f"We cannot read the file to load here: its path {path.reason}.")
         return path
 
     def unfollowed(self, call: Call, result: Unknown) -> Value:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from auditor.laravel.framework import HTTP_KERNEL, RATE_LIMITER
 from auditor.laravel.state import laravel_of
 from auditor.model.release import Trait
@@ -74,6 +76,7 @@ class ServiceProvider(Object):
 class RouteServiceProvider(ServiceProvider):
     NAME = "Illuminate\\Foundation\\Support\\Providers\\RouteServiceProvider"
     PARENT = ServiceProvider.NAME
+    DEFAULTS: ClassVar[dict[str, Value]] = {"namespace": None}
 
     def php_register(self, call: Call) -> Value:
         if laravel_of(self.vm).release.newest_has(Trait.ROUTES_AFTER_BOOT):

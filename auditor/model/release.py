@@ -43,6 +43,7 @@ class Trait(Enum):
     SINGULAR_RESOURCES = "resource parameters are singular", (5, 3, 0)
     IMPLICIT_CONTROLLERS = "Route::controller declares a route for each method", (0, 0, 0), (5, 3, 0)
     AUTH_CONTROLLERS = "Auth::routes uses LoginController, not AuthController", (5, 3, 0)
+    PASSWORD_UPDATE_NAME = "Auth::routes names the route that resets a password", (5, 7, 0)
     PASSWORD_CONFIRMATION = "Auth::routes confirms passwords and verifies by id and hash", (6, 0, 0)
     AUTH_ROUTES_IN_UI = "Auth::routes comes from laravel/ui", (7, 0, 0)
     PACKAGE_DISCOVERY = "packages register their own providers", (5, 5, 0)

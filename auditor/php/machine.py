@@ -24,7 +24,7 @@ from auditor.source.span import Span
 from auditor.source.tree import Unreadable
 
 _COMPILERS = (assignments, calls, loops)  # importing them, and what they import, fills the compiler's tables
-_SUPERGLOBALS = frozenset(("_SERVER", "_ENV", "_GET", "_POST", "_COOKIE", "_REQUEST", "_SESSION", "_FILES", "GLOBALS"))
+_SUPERGLOBALS = frozenset(("_SERVER", "_ENV", "_GET", "_POST", "_COOKIE", "_REQUEST", "_SESSION", "_FILES"))
 
 
 class Problem(Struct, frozen=True):
@@ -32,6 +32,19 @@ class Problem(Struct, frozen=True):
 
     reason: str
     fatal: bool
+
+
+class _Globals(Object):
+    NAME = "ArrayAccess"
+
+    def element(self, key: Value, at: Span) -> Value:
+        if not isinstance(key, str):
+            return Unknown("is a global with a computed name", at)
+        return None if (value := self.vm.globals.lookup(key)) is MISSING else value
+
+    def set_element(self, key: Value, value: Value, at: Span) -> None:
+        if isinstance(key, str):
+            self.vm.paths.store(self.vm.globals.reference(key), "", value)
 
 
 class Machine:
@@ -111,6 +124,8 @@ class Machine:
         value = frame.lookup(name)
         if value is not MISSING:
             return value
+        if name == "GLOBALS":
+            return _Globals(self)
         if name in _SUPERGLOBALS:
             return self.host.superglobal(name, at)
         return Unknown(f"is the variable ${name}, which is not set here", at)

@@ -66,7 +66,8 @@ def auth_routes(call: Call) -> Value:
             verb, uri, action, *name = line.split()
             origin = "laravel/ui" if has(Trait.AUTH_ROUTES_IN_UI) else "framework"
             uses = namespace + action.replace("@", "Controller@")
-            declare(laravel, origin, call.at, verb, uri, uses, name[0] if name else None)
+            named = name and (name != ["password.update"] or has(Trait.PASSWORD_UPDATE_NAME))
+            declare(laravel, origin, call.at, verb, uri, uses, name[0] if named else None)
         return None
 
     if (alone := _ALONE.get(call.name.lower())) is not None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.laravel.framework import AUTHORIZE
+from auditor.laravel.requests.visit import Visit
 from auditor.laravel.routing.entries import Entry, entries_of, flatten, keyed, shown
 from auditor.laravel.routing.route import DeclaredRoute, can
 from auditor.laravel.state import Laravel, laravel_of
@@ -139,11 +140,13 @@ class Controllers:
 
     def _run(self, name: str, route: DeclaredRoute) -> list[ControllerMiddleware]:
         """Run a controller's own code. The result serves all its routes, unless it looked at which route it has."""
-        router, asked = self._laravel.router, list[ControllerMiddleware]()
+        laravel, router, asked = self._laravel, self._laravel.router, list[ControllerMiddleware]()
+        boot_visit, laravel.visit = laravel.visit, Visit(route=route.as_model())
         router.current, router.current_was_read = route, False
-        self._laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
-        router.current = None
-        if not router.current_was_read:
+        laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
+        depends_on_route = router.current_was_read or laravel.visit.questions
+        router.current, laravel.visit = None, boot_visit
+        if not depends_on_route or not asked:
             self._by_class[name] = asked
         return asked
 

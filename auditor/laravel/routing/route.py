@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from auditor.laravel.limiters import with_parameters
 from auditor.laravel.routing.attributes import Attributes
 from auditor.laravel.routing.entries import cause, flatten, shown
+from auditor.model.routes import Route, Throttle
 from auditor.php.call import Call
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
@@ -55,6 +56,16 @@ class DeclaredRoute(Object):
     @property
     def action_name(self) -> str:
         return "@".join(self.action) if isinstance(self.action, tuple) else "Closure"
+
+    def as_model(
+        self, middleware: tuple[str, ...] = (), throttles: tuple[Throttle, ...] = (), guests: bool = True
+    ) -> Route:
+        name, domain = self.attributes.name, self.domain
+        address = (str(domain) if domain else None, str(self.uri), None if name is None else str(name))
+        action = self.action_name
+        return Route(
+            self.methods, *address, self.at, middleware, throttles, action, self.origin, self.conditional, guests
+        )
 
     def php_middleware(self, call: Call) -> Value:
         if not (given := call.all_arguments()) or given[0] is None:

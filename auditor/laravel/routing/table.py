@@ -54,21 +54,7 @@ class Table:
         route, stack = served.route, served.stack
         if (facts := self._by_stack.get(stack)) is None:
             facts = self._by_stack[stack] = (tuple(str(entry.text) for entry in stack), *self._throttles.of(stack))
-        middleware, throttles, guests = facts
-        name, domain = route.attributes.name, route.domain
-        return Route(
-            route.methods,
-            str(domain) if domain else None,
-            str(route.uri),
-            None if name is None else str(name),
-            route.at,
-            middleware,
-            throttles,
-            route.action_name,
-            route.origin,
-            route.conditional,
-            guests,
-        )
+        return route.as_model(*facts)
 
     def _mark_unused(self) -> None:
         """Finding out takes a search, so it is done only when a plain throttle elsewhere could be a rival."""
