@@ -65,22 +65,20 @@ class Audit:
             occurrences += found
             result = replace(result, notices=(*result.notices, *crashes))
 
-        names = fingerprints(by_identity(occurrences), self.prefix)
+        faults = by_identity(occurrences)
+        names = fingerprints(faults, self.prefix)
         suppressions, invalid = read_suppressions(tree.files_read(), self._rule_ids)
         whole = self._saw_everything(result)
-        occurrences, unused = suppress(occurrences, suppressions, lambda each: whole and self._runs(each.rule))
-        remaining = by_identity(occurrences)
+        remaining, unused = suppress(faults, suppressions, lambda each: whole and self._runs(each.rule))
         several = {app.root: len(app.sites) > 1 for app in result.apps}
-        findings = (
-            self._reported(group, names[identity], several[group[0].app])
-            for identity, group in sorted(remaining.items())
-            if not self._apps[group[0].app].excludes(tree, group[0].finding.primary.at.file)
-        )
+        merged = (self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items())
         return replace(
             result,
-            findings=tuple(findings),
+            findings=tuple(
+                each for each in merged if not self._apps[each.app].excludes(tree, each.finding.primary.at.file)
+            ),
             notices=tuple(dict.fromkeys((*result.notices, *invalid, *unused))),
-            suppressed=len(names) - len(remaining),
+            suppressed=len(faults) - len(remaining),
         )
 
     def without_baselined(self, result: Result) -> Result:
@@ -103,7 +101,7 @@ class Audit:
         from auditor.findings.baseline import encode_baseline
         from auditor.source.writing import write_file
 
-        write_file(location, encode_baseline(result.findings, self.prefix))
+        write_file(location, encode_baseline(result, self.prefix))
         return replace(result, findings=(), baselined=len(result.findings))
 
     def may_edit(self, app: str, path: str) -> bool:

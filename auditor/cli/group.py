@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from auditor import __version__
-from auditor.cli.main import CLEAN, COULD_NOT_AUDIT
+from auditor.cli.main import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
 
 # Each is the click command of the same name in the module of the same name. Listing them imports none.
 SUMMARIES = {
@@ -51,6 +51,8 @@ def invoke(arguments: Sequence[str]) -> int:
         return end.exit_code
     except SystemExit as end:
         return int(end.code or CLEAN)
+    except click.Abort:
+        return INTERRUPTED
     except click.ClickException as error:
         error.show()
         return COULD_NOT_AUDIT

@@ -59,5 +59,7 @@ def tell(message: str) -> None:
 
 
 def print_bytes(report: bytes) -> None:
-    sys.stdout.buffer.write(report)
+    rest = memoryview(report)
+    while rest:  # with PYTHONUNBUFFERED, a write can take only a part
+        rest = rest[sys.stdout.buffer.write(rest) :]
     sys.stdout.flush()

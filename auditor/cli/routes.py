@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @app_options
 @output_options(ROUTES_FORMATS)
 @click.option("--path", "uri", metavar="TEXT", help="Only routes whose path holds TEXT; * stands for anything.")
-@click.option("--throttled/--unthrottled", default=None, help="Only routes with a throttle, or only those without.")
+@click.option("--throttled/--unthrottled", default=None, help="Only routes with a limit, or only those without.")
 def routes(
     formats: tuple[str, ...], files: tuple[str, ...], uri: str | None, throttled: bool | None, **asked: Any
 ) -> None:
@@ -28,10 +28,12 @@ def routes(
     """
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
+    from auditor.report.sharing import is_limited
 
     outputs = choose_outputs(formats, files, ROUTES_FORMATS)
     result = Audit(Request(**asked)).routes()
-    limited = {id(route) for app in result.apps for route in app.sites[0].counters.throttled}
+    shown = (app.sites[0] for app in result.apps)
+    limited = {id(route) for site in shown for route in site.app.routes if is_limited(route, site.counters)}
 
     def keep(route: "Route") -> bool:
         matches = uri is None or fnmatchcase(f"/{route.uri}".lower(), f"*{uri.lower()}*")

@@ -8,15 +8,16 @@ from msgspec import Struct
 
 from auditor.errors import AuditError
 from auditor.findings.finding import Severity
-from auditor.findings.result import Reported
+from auditor.findings.result import Reported, Result
+from auditor.model.environment import DEFAULTS
 from auditor.source.tree import decode_text, join, read_file
 
 VERSION = 1
 SeverityWord = Literal["note", "warning", "error"]
 
 
-class Entry(Struct, frozen=True, order=True):
-    """Only the fingerprint and the severity are matched. Paths count from the repository's root."""
+class Entry(Struct, frozen=True, order=True, omit_defaults=True):
+    """The first four fields are for people to read. Paths count from the repository's root."""
 
     app: str
     file: str
@@ -24,6 +25,7 @@ class Entry(Struct, frozen=True, order=True):
     subject: str
     severity: SeverityWord
     fingerprint: str
+    absent_from: tuple[str, ...] = ()  # environments that were free of the fault, and must stay so
 
 
 class _Versioned(Struct):
@@ -34,7 +36,8 @@ class _Baseline(_Versioned):
     findings: list[Entry]
 
 
-def encode_baseline(findings: Iterable[Reported], prefix: str) -> bytes:
+def encode_baseline(result: Result, prefix: str) -> bytes:
+    audited = {app.root: _deployed(app.root, (site.environment.name for site in app.sites)) for app in result.apps}
     entries = sorted(
         Entry(
             app=_encodable(join(prefix, each.app)),
@@ -43,8 +46,9 @@ def encode_baseline(findings: Iterable[Reported], prefix: str) -> bytes:
             subject=_encodable(each.finding.subject),
             severity=cast(SeverityWord, str(each.finding.severity)),
             fingerprint=each.fingerprint,
+            absent_from=tuple(sorted(audited[each.app] - _deployed(each.app, each.environments))),
         )
-        for each in findings
+        for each in result.findings
     )
     return msgspec.json.format(msgspec.json.encode(_Baseline(VERSION, entries))) + b"\n"
 
@@ -62,12 +66,25 @@ def read_baseline(location: str) -> list[Entry]:
 
 def apply_baseline(findings: Sequence[Reported], entries: Sequence[Entry]) -> tuple[list[Reported], list[Entry]]:
     """The findings that are new, or worse than when they were accepted, and the entries that match nothing."""
-    accepted = {entry.fingerprint: Severity[entry.severity.upper()] for entry in entries}
+    accepted = {entry.fingerprint: entry for entry in entries}
     present = {each.fingerprint for each in findings}
     return (
-        [each for each in findings if each.finding.severity > accepted.get(each.fingerprint, 0)],
+        [each for each in findings if not _accepts(accepted.get(each.fingerprint), each)],
         [entry for entry in entries if entry.fingerprint not in present],
     )
+
+
+def _accepts(entry: Entry | None, reported: Reported) -> bool:
+    return (
+        entry is not None
+        and reported.finding.severity <= Severity[entry.severity.upper()]
+        and _deployed(reported.app, reported.environments).isdisjoint(entry.absent_from)
+    )
+
+
+def _deployed(app: str, environments: Iterable[str]) -> set[str]:
+    """Their names without the app's folder, which depends on where a run starts."""
+    return {_encodable(name.removeprefix(f"{app}/")) for name in environments if name != DEFAULTS}
 
 
 def _encodable(text: str) -> str:

@@ -16,7 +16,7 @@ def fingerprints(identities: Iterable[Identity], prefix: str) -> dict[Identity, 
     seen: Counter[str] = Counter()
     named = {}
     for identity in sorted(identities):
-        app, rule, at, subject = identity
+        app, rule, subject, at = identity
         meaning = "\0".join((join(prefix, app), rule, join(prefix, at.file), subject))
         seen[meaning] += 1
         text = f"{meaning}\0{seen[meaning]}"

@@ -10,7 +10,8 @@ from auditor.model.environment import DEFAULTS
 from auditor.source.span import Span
 from auditor.source.tree import is_php
 
-Identity = tuple[str, str, Span, str]
+Identity = tuple[str, str, str, Span]  # app, rule, subject, place
+_ANYWHERE = Span("", 0, 0)
 
 
 class Occurrence(Struct, frozen=True):
@@ -18,16 +19,24 @@ class Occurrence(Struct, frozen=True):
     app: str
     environment: str
 
-    @property
-    def identity(self) -> Identity:
-        """What is the same in every environment that has this fault."""
-        return self.app, self.finding.rule, self.finding.primary.at, self.finding.subject
+
+Faults = dict[Identity, list[Occurrence]]
 
 
-def by_identity(occurrences: Iterable[Occurrence]) -> dict[Identity, list[Occurrence]]:
-    groups: dict[Identity, list[Occurrence]] = {}
-    for occurrence in occurrences:
-        groups.setdefault(occurrence.identity, []).append(occurrence)
+def by_identity(occurrences: Iterable[Occurrence]) -> Faults:
+    """One group for each fault: a rule, a subject and a place.
+
+    The place does not count when each environment has the fault once, at a deployment line of its own.
+    """
+    subjects: dict[tuple[str, str, str], list[Occurrence]] = {}
+    for each in occurrences:
+        subjects.setdefault((each.app, each.finding.rule, each.finding.subject), []).append(each)
+    groups: Faults = {}
+    for subject, alike in subjects.items():
+        places = {(each.environment, each.finding.primary.at) for each in alike}
+        roams = len(places) == len(dict(places)) and not all(is_php(at.file) for _, at in places)
+        for each in alike:
+            groups.setdefault((*subject, _ANYWHERE if roams else each.finding.primary.at), []).append(each)
     return groups
 
 
@@ -41,11 +50,13 @@ def merge(occurrences: list[Occurrence], other_environments: bool) -> Finding:
         worst = max((each.finding for each in occurrences), key=_severity)
         return replace(worst, severity=Severity.NOTE) if other_environments else worst
     worst = max(deployed, key=_severity)
-    shown = {label.at for label in worst.related}
+    if all(finding is worst for finding in deployed):
+        return worst
+    shown = {label.at for label in (worst.primary, *worst.related)}
     more = {
         label.at: label
         for finding in deployed
-        for label in finding.related
+        for label in (finding.primary, *finding.related)
         if label.at not in shown and not is_php(label.at.file)
     }
     return replace(worst, related=(*worst.related, *more.values())) if more else worst

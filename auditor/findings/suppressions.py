@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from msgspec import Struct
 
 from auditor.errors import suggest
-from auditor.findings.merging import Occurrence
+from auditor.findings.merging import Faults, Occurrence
 from auditor.findings.result import Notice
 from auditor.source.span import Span
 from auditor.source.tree import is_php
@@ -50,17 +50,17 @@ def read_suppressions(files: Mapping[str, bytes], rules: Collection[str]) -> tup
 
 
 def suppress(
-    occurrences: list[Occurrence], suppressions: list[Suppression], expected: Callable[[Suppression], bool]
-) -> tuple[list[Occurrence], list[Notice]]:
+    faults: Faults, suppressions: list[Suppression], expected: Callable[[Suppression], bool]
+) -> tuple[Faults, list[Notice]]:
     """What is left, and a notice for each suppression that was `expected` to match and did not.
 
     A suppression takes the first line in its reach that has a finding of its rule, and no other. So one above a route
     group does not hide what is later written inside the group.
     """
     if not suppressions:
-        return occurrences, []
+        return faults, []
     offsets: dict[tuple[str, str], set[int]] = {}
-    for occurrence in occurrences:
+    for occurrence in chain.from_iterable(faults.values()):
         for rule, file, offset in _places(occurrence):
             offsets.setdefault((rule, file), set()).add(offset)
     in_order = {key: sorted(found) for key, found in offsets.items()}
@@ -72,7 +72,8 @@ def suppress(
             accepted.update((each.rule, each.at.file, offset) for offset in taken)
         elif expected(each):
             notices.append(Notice("unused-suppression", f"there is no {each.rule} finding to ignore here", each.at))
-    return [each for each in occurrences if accepted.isdisjoint(_places(each))], notices
+    left = {key: [each for each in group if accepted.isdisjoint(_places(each))] for key, group in faults.items()}
+    return {key: group for key, group in left.items() if group}, notices
 
 
 def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:
