@@ -10,7 +10,7 @@ from auditor.php.call import Call
 from auditor.php.compiler import Compiler, Expression, expression
 from auditor.php.convert import is_null, negate
 from auditor.php.declarations import ClassBody
-from auditor.php.functions import Closure, Function, NativeClosure
+from auditor.php.functions import Closure, Function, Invokable, NativeClosure
 from auditor.php.members import NAME_NODES, RELATIVE, class_reference, member_name, skips_null
 from auditor.php.paths import Frame, Reference
 from auditor.php.syntax import child_of_type, field, parts
@@ -161,6 +161,8 @@ def _new(compiler: Compiler, node: Node) -> Expression:
             cls = found
         else:
             return Unknown("is an object of a computed class", at)
+        if issubclass(cls.instance_type, Invokable):
+            return Unknown("is a closure made with new, which PHP forbids", at)
         return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.instantiate(cls, call))
 
     return evaluate

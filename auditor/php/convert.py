@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from auditor.php.limits import MAX_ALTERNATIVES, MAX_ORIGIN, MAX_STRING_LENGTH, BoundReached
@@ -194,7 +194,8 @@ def _joined(texts: Sequence[Value], at: Span) -> str | Unknown:
     if len(holes) > _MAX_HOLES:
         return Unknown(holes[0].reason, holes[0].at, nullable=False)
     known = [traced("".join(run), places) for run in runs]
-    pieces = [piece for pair in zip(known, (*holes, ""), strict=True) for piece in pair if piece != ""]
+    pairs: Iterable[tuple[Value, Value]] = zip(known, (*holes, ""), strict=True)
+    pieces = [piece for pair in pairs for piece in pair if piece != ""]
     filled = any(map(truth, pieces)) or None
     return Text(holes[0].reason, holes[0].at, pieces, truthy=filled, nullable=False)
 

@@ -17,6 +17,7 @@ from auditor.source.span import Span
 
 _ESCAPE = r"\\(?:([nrtvef\\$\"])|([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|u\{([0-9A-Fa-f]{1,6})\})"
 _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "v": "\v", "e": "\x1b", "f": "\f"}
+_BAD_NUMBER = "has a number that PHP would reject"
 _PLAIN_TEXT = ("string_content", "escape_sequence", "nowdoc_string")
 
 
@@ -48,12 +49,15 @@ def _integer(compiler: Compiler, node: Node) -> Expression:
     try:
         return constant(fit(int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)))
     except ValueError:
-        raise BoundReached("has a number that PHP would reject") from None
+        raise BoundReached(_BAD_NUMBER) from None
 
 
 @expression("float")
 def _float(compiler: Compiler, node: Node) -> Expression:
-    return constant(float(compiler.text(node).replace("_", "")))
+    try:
+        return constant(float(compiler.text(node).replace("_", "")))
+    except ValueError:
+        raise BoundReached(_BAD_NUMBER) from None
 
 
 @expression("string")

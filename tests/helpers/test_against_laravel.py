@@ -7,8 +7,7 @@ from auditor.laravel import support
 from auditor.laravel.support import inflect
 from tests.judge import run_php
 from tests.php.generating import KINDS, calls
-from tests.php.running import disagreements
-from tests.php.test_generated import SEED
+from tests.php.running import SEED, disagreements
 
 KINDS |= {
     "C": ["fn ($v) => $v", "fn ($v, $k) => $k", "fn ($v) => is_string($v)", "fn ($v, $k) => $v === 'b' || $k === 0"],

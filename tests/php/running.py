@@ -1,6 +1,7 @@
 """Running PHP in our evaluator and in real PHP, with results in one comparable form."""
 
 import json
+import os
 
 from auditor.laravel import support
 from auditor.php.autoload import Autoload
@@ -14,6 +15,7 @@ from auditor.source.span import Span
 from auditor.source.tree import Tree
 from tests.judge import run_php
 
+SEED = int(os.environ.get("LARAUDIT_SEED", "1"))
 UNKNOWN = "<unknown>"
 THROWN = "<thrown>"
 REJECTED = "<rejected>"  # PHP raised an Error or a warning, which no working app does

@@ -1,15 +1,12 @@
 """Generated expressions, programs and calls give the same value here and in real PHP."""
 
 import json
-import os
 import random
 
 from auditor.php import library
 from auditor.php.values import Array, OneOf, Unknown
 from tests.php.generating import Programs, calls
-from tests.php.running import Run, disagreements, real
-
-SEED = int(os.environ.get("LARAUDIT_SEED", "1"))
+from tests.php.running import SEED, Run, disagreements, real
 
 # Each letter is a kind of argument in `generating.KINDS`; those after a space are optional.
 SIGNATURES = {

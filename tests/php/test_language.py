@@ -49,8 +49,8 @@ CONSTRUCTS = {
         [9, None, "A", 2, True, True, ["a", "b"]],
     ),
     "anonymous classes": (
- "
-        "      "class A { function __construct(public $n) {} } $o = new class(4) extends A { function f() { return $this->n; } };"
+        "class A { function __construct(public $n) {} }"
+        "$o = new class(4) extends A { function f() { return $this->n; } };"
         "return $o->f();",
         4,
     ),
@@ -183,8 +183,7 @@ CONSTRUCTS = {
         [6, 7, True],
     ),
     "upper case": (
-        "CLASS A { STATIC FUNCTION Go() { RETURN ARRAY(TRUE, NULL, (INT) '1');"
-        "} } IF (!EMPTY(1) AND 1) RETURN a::GO();",
+        "CLASS A { STATIC FUNCTION Go() { RETURN ARRAY(TRUE, NULL, (INT) '1');} } IF (!EMPTY(1) AND 1) RETURN a::GO();",
         [True, None, 1],
     ),
     "comments anywhere": (
@@ -243,8 +242,7 @@ def test_names_resolve_through_namespaces_and_imports():
         namespace Lib { const N = 1; function f() { return __FUNCTION__; } class A {} }
         namespace App\Http {
             use Lib\{A, B as Other, function f, const N}; use Lib as L;
- 
-                      return [A::class, Other::class, L\C::class, D::class, \E::class, namespace\F::class, N, L\N, strlen(f()) > 0];
+            return [A::class, Other::class, L\C::class, D::class, \E::class, namespace\F::class, N, L\N, f() != ''];
         }"""
     assert evaluate(code) == ["Lib\\A", "Lib\\B", "Lib\\C", "App\\Http\\D", "E", "App\\Http\\F", 1, 1, True]
 
