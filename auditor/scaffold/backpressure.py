@@ -46,7 +46,7 @@ def _templates(target: Target) -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.globals.update(app=target.code.namespace, tests=target.tests.namespace, packages=target.packages)
+    templates.globals.update(app=target.code.namespace, tests=target.test_namespace, has_package=target.has_package)
     return templates
 
 

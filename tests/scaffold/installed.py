@@ -43,7 +43,7 @@ def install(root, nodes, client="phpredis", routes=ROUTES, *, packages=(), polic
     app = App(root, routes, **parts)
     version = tuple(map(int, laravel_version().split(".")))
     release = Release(version, version, laravel_version())
-    target = Target(Tree(str(root)), "", release, Layout.KERNEL, {"App\\": ["app"]}, frozenset(packages))
+    target = Target(Tree(str(root)), "", release, Layout.KERNEL, {"App\\": ["app"]}, packages.__contains__)
     for name, content in generate(target).items():
         app.write(name, content.decode())
     settings = (app.root / "config/backpressure.php").read_text().replace("return [", "$settings = [", 1)

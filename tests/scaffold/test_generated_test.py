@@ -18,7 +18,9 @@ RUNNER = r"""<?php
     if (! class_exists(PHPUnit\Framework\TestCase::class)) {
         require 'PHPUnit/Autoload.php';
     }
-    require 'tests/TestCase.php';
+    if (is_file('tests/TestCase.php')) {
+        require 'tests/TestCase.php';
+    }
     $arguments = ['phpunit', '--no-configuration', '--do-not-cache-result', 'tests/Feature/BackpressureTest.php'];
     class_exists(PHPUnit\TextUI\Application::class)
         ? (new PHPUnit\TextUI\Application)->run($arguments)
@@ -29,15 +31,18 @@ CATCH_ALL = "Route::any('{any}', fn () => 'page')->where('any', '.*');"
 
 def phpunit(app):
     need("PHPUnit/Autoload.php")
-    app.write("tests/TestCase.php", TEST_CASE)
     return run_php(RUNNER, cwd=app.root, env=app.environment({"APP_ENV": "testing", "BACKPRESSURE_ENABLED": "false"}))
 
 
 def test_it_passes_twice_in_a_row_beside_a_catch_all_route(limited_anywhere):
-    app = limited_anywhere(CATCH_ALL)
+    app = limited_anywhere(CATCH_ALL, files={"tests/TestCase.php": TEST_CASE})
 
     assert "OK (5 tests" in phpunit(app)
     assert "OK (5 tests" in phpunit(app)
+
+
+def test_it_passes_in_an_app_with_no_base_class_for_tests(limited):
+    assert "OK (5 tests" in phpunit(limited())
 
 
 def test_it_fails_when_the_limiter_lets_one_too_many_in(limited):

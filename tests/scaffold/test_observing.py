@@ -57,6 +57,16 @@ def test_a_stopped_redis_lets_requests_pass_or_fails_closed(tmp_path, client, cl
     assert log(app).count("production.ERROR") == 3
 
 
+def test_a_hanging_redis_is_given_up_on_after_the_connections_timeout(tmp_path, client):
+    setting = {"phpredis": "read_timeout", "predis": "read_write_timeout"}[client]
+    with redis() as server:
+        app = install(tmp_path, [server], client, boot=f"config(['database.redis.default.{setting}' => 0.1]);")
+        redis_cli(server, "client", "pause", 600_000)
+
+        assert app.send([Request("/a")])[0].body == "a"
+    assert "production.ERROR" in log(app)
+
+
 def test_a_script_error_is_reported_with_its_cause(limited_anywhere, nodes):
     app = limited_anywhere()
     redis_cli(nodes[0], "set", PREFIX + "backpressure:{payments}:window::api:address:198.51.100.7", "not a set")
