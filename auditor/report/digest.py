@@ -2,6 +2,7 @@
 
 from collections import Counter as Tally
 from collections.abc import Iterable
+from math import inf
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from auditor.model.application import BlindSpot
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
 from auditor.model.sighting import sighting
+from auditor.model.site import Site
 from auditor.report.sharing import is_limited
 
 
@@ -34,6 +36,7 @@ def blind_spots(result: Result) -> list[BlindSpot]:
 
 
 def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
+    """The worst first, and of those the largest."""
     grouped: dict[tuple[str, str, str | None], list[Reported]] = {}
     for reported in worst_first(findings):
         grouped.setdefault((reported.app, reported.finding.rule, reported.finding.counter), []).append(reported)
@@ -41,10 +44,23 @@ def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
     if any(counter for _, _, counter in grouped):
         sites = ((app.root, site) for app in result.apps for site in app.sites)
         counters = {(root, site.environment.name, each.id): each for root, site in sites for each in site.counters.all}
-    return [
-        Group(found, counters.get((app, next(iter(found[0].environments), ""), counter)))
-        for (app, _, counter), found in grouped.items()
-    ]
+    found = (
+        _group(findings, counters.get((app, next(iter(findings[0].environments), ""), counter)))
+        for (app, _, counter), findings in grouped.items()
+    )
+    return sorted(found, key=lambda group: (-group.first.finding.severity, -len(group.findings)))
+
+
+def _group(findings: list[Reported], counter: Counter | None) -> Group:
+    """The first finding speaks for the rest, so it should have a witness. On a counter, tight limits suffer most."""
+    limits = {member.throttle.at: member.rate.attempts for member in counter.members} if counter else {}
+
+    def rank(reported: Reported) -> tuple[int, bool, float]:
+        finding = reported.finding
+        return -finding.severity, not finding.witness, limits.get(finding.primary.at) or inf
+
+    findings.sort(key=rank)
+    return Group(findings, counter)
 
 
 def answers(app: AuditedApp) -> dict[str, list[str]]:
@@ -88,11 +104,18 @@ def verdict(result: Result) -> str:
     return f"{opening}{found}." + (f" {listed(rest)}." if rest else "")
 
 
+def fix_hint(result: Result) -> str:
+    count = sum(bool(reported.finding.fix) for reported in result.findings)
+    return f"laraudit check --fix can fix {plural(count, 'finding')}; --diff shows the edits." if count else ""
+
+
 def scope(app: AuditedApp) -> str:
-    site = app.sites[0]
+    return f"{extent(app.sites[0])}, {plural(len(app.sites), 'environment')}"
+
+
+def extent(site: Site) -> str:
     limited = sum(is_limited(route, site.counters) for route in site.app.routes)
-    routes = f"{plural(len(site.app.routes), 'route')} ({limited:,} throttled)"
-    return f"Laravel {site.app.release.text}, {routes}, {plural(len(app.sites), 'environment')}"
+    return f"Laravel {site.app.release.text}, {plural(len(site.app.routes), 'route')} ({limited:,} throttled)"
 
 
 def listed(words: list[str]) -> str:

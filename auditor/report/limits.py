@@ -8,7 +8,7 @@ from auditor.model.keys import Limit
 from auditor.model.rates import Rate
 from auditor.model.routes import Route
 
-_NO_CEILING = {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crash"}
+_NO_CEILING = {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crashes"}
 
 
 class RouteLimit(Struct, frozen=True):
@@ -55,9 +55,7 @@ def _hand_limits(limiter: HandLimiter) -> list[Limit]:
 
 def _throttled(quota: Quota, names_clients: bool) -> RouteLimit:
     remarks = []
-    if quota.verdict is not Verdict.LIMITED:
-        remarks.append("its limit could not be worked out" if quota.verdict is Verdict.UNKNOWN else quota.verdict.value)
-    elif quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
+    if quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
         remarks.append(f"really lets {quota.real.attempts} through")
     if quota.varies:
         remarks.append("the limiter allows some requests more")

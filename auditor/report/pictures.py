@@ -1,5 +1,7 @@
 """The two pictures of the HTML report, as data: a shared counter, and the way in."""
 
+from math import log1p
+
 from msgspec import Struct
 
 from auditor.findings.result import AuditedApp
@@ -15,21 +17,16 @@ from auditor.report.digest import listed
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
 _MAX_BARS = 12
 _MAX_ENTRIES = 3
-_MAX_STRETCH = 12  # a bar is cut at this many times the ceiling, so that the ceiling stays in sight
-
-
-class Bar(Struct, frozen=True):
-    """Widths are percentages."""
-
-    tier: sharing.Tier
-    width: float
-    cut: bool
+_MAX_STRETCH = 12  # above this many times the ceiling, a linear scale would hide the ceiling
 
 
 class Chart(Struct, frozen=True):
-    bars: list[Bar]
+    """Widths are percentages."""
+
+    bars: list[tuple[sharing.Tier, float]]
     ceiling: str
     ceiling_width: float
+    logarithmic: bool
     more_limits: int
 
 
@@ -60,13 +57,15 @@ class Scene(Struct, frozen=True):
 def chart(counter: Counter) -> Chart:
     tiers = sharing.tiers(counter, examples=3)
     shown, ceiling = tiers[:_MAX_BARS], max(counter.ceiling or 0, 0)
-    scale = max(min(max(tier.rate.attempts or 0 for tier in shown), max(ceiling, 1) * _MAX_STRETCH), 1)
+    largest = max(max(tier.rate.attempts or 0 for tier in shown), 1)
+    logarithmic = largest > max(ceiling, 1) * _MAX_STRETCH
+    length = log1p if logarithmic else float
 
     def percent(attempts: int | None) -> float:
-        return round(100 * min(max(attempts or 0, 0), scale) / scale, 1)
+        return round(100 * length(max(attempts or 0, 0)) / length(largest), 1)
 
-    bars = [Bar(tier, percent(tier.rate.attempts), (tier.rate.attempts or 0) > scale) for tier in shown]
-    return Chart(bars, sharing.counter_ceiling(counter), percent(ceiling), len(tiers) - len(shown))
+    bars = [(tier, percent(tier.rate.attempts)) for tier in shown]
+    return Chart(bars, sharing.counter_ceiling(counter), percent(ceiling), logarithmic, len(tiers) - len(shown))
 
 
 def scenes(app: AuditedApp) -> list[Scene]:

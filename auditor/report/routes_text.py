@@ -32,7 +32,7 @@ class _Table:
     def lines(self) -> Iterator[str]:
         terminal, app = self._terminal, self._app
         name = f"{app.root}: " if app.root else ""
-        yield from terminal.wrap(f"{name}{digest.scope(app)}. Shown for {self._site.environment.name}.")
+        yield from terminal.wrap(f"{name}{digest.extent(self._site)}, in {self._site.environment.name}")
         yield ""
         if not self._routes:
             yield from ("No route matches.", "")
@@ -50,8 +50,8 @@ class _Table:
         left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
         remarks = sharing.provenance(route)
         limits = route_limits(route, self._site.counters)
-        rows = [row for limit in limits for row in self._limit(limit, remarks)] or ["-"]
-        if cells(left) >= self._left:
+        rows = [row for limit in limits for row in self._limit(limit, remarks)]
+        if cells(left) >= self._left or not rows:
             yield from _folded(left, terminal.width)
             left = ""
         for row in rows:

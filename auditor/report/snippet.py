@@ -31,11 +31,12 @@ class Snippets:
         bar = terminal.paint(f"{'':{digits}} |", "blue")
         room = terminal.width - digits - 3
         lines = []
-        for labels in files.values():
-            arrow = terminal.paint(f"{'':{digits}}{'-->' if labels[0] is primary else ' in'}", "blue")
-            lines.append(f"{arrow} {terminal.show(self.place(labels[0].at))}")
+        for path, labels in files.items():
+            labels.sort(key=lambda label: self._excerpts.positions.line(label.at))
+            arrow, at = ("-->", primary.at) if path == primary.at.file else (" in", labels[0].at)
+            lines.append(f"{'':{digits}}{terminal.paint(arrow, 'blue')} {terminal.show(self.place(at))}")
             previous = None
-            for label in sorted(labels, key=lambda label: self._excerpts.positions.line(label.at)):
+            for label in labels:
                 mark, style = ("^", colour) if label is primary else ("-", "blue")
                 rows = self._excerpts.rows(label.at)
                 start = width = 0

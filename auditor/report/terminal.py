@@ -56,6 +56,11 @@ class Terminal(NamedTuple):
         text = visible(text)
         return text if text.isascii() else text.encode(self.encoding, "backslashreplace").decode(self.encoding)
 
+    def clip(self, text: str, taken: int) -> str:
+        """Like `show`, but cut to the columns that are not taken, or to a few if all are."""
+        shown, room = self.show(text), max(self.width - taken, 16)
+        return shown if len(shown) <= room else shown[: room - 3] + "..."
+
     def paint(self, shown: str, *styles: str) -> str:
         if not (self.colour and shown and styles):
             return shown

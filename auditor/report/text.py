@@ -13,7 +13,6 @@ from auditor.source.span import Span
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _SMALL_GROUP = 3  # in a larger one, only the first finding of each severity is told in full
-_MAX_TIERS = 8
 
 
 def render(result: Result, terminal: Terminal) -> bytes:
@@ -23,12 +22,12 @@ def render(result: Result, terminal: Terminal) -> bytes:
 def tier_lines(counter: Counter, terminal: Terminal, examples: int) -> Iterator[str]:
     """Each limit on a counter, with some of the routes that declare it."""
     tiers = sharing.tiers(counter, examples)
-    rates = [sharing.short_rate(tier.rate) for tier in tiers[:_MAX_TIERS]]
-    for rate, tier in zip(rates, tiers, strict=False):
-        routes = ", ".join(tier.examples) + (f" and {tier.more:,} more" if tier.more else "")
-        yield from terminal.wrap(routes, f"  {rate:>{max(map(len, rates)) + 2}}  ")
-    if len(tiers) > _MAX_TIERS:
-        yield f"    and {plural(len(tiers) - _MAX_TIERS, 'higher limit')}"
+    rates = [sharing.short_rate(tier.rate) for tier in tiers]
+    width = max(map(len, rates)) + 4
+    for rate, tier in zip(rates, tiers, strict=True):
+        for number, route in enumerate(tier.examples, 1):
+            more = f" (+{tier.more:,})" if tier.more and number == examples else ""
+            yield f"{rate if number == 1 else '':>{width}}  {terminal.clip(route, width + 2 + len(more))}{more}"
 
 
 class TextReport:
@@ -103,7 +102,7 @@ class TextReport:
         yield from self._title(f"== Shared counter{f' in {app}' if app else ''}: {counter.id}")
         ceiling = sharing.counter_ceiling(counter)
         yield f"  {plural(counter.route_count, 'route')} spend it. The effective ceiling is {ceiling}."
-        yield from tier_lines(counter, self._terminal, examples=2)
+        yield from tier_lines(counter, self._terminal, examples=1)
         yield ""
 
     def _in_full(self, reported: Reported) -> Iterator[str]:
@@ -130,18 +129,18 @@ class TextReport:
         yield ""
 
     def _others(self, others: list[Reported], counter: Counter) -> Iterator[str]:
+        terminal = self._terminal
         members = {member.throttle.at: member for member in counter.members}
         yield from self._title(f"{plural(len(others), 'more declaration')} on this counter, to fix in the same way:")
         for reported in others:
             finding = reported.finding
+            severity, place = str(finding.severity), terminal.show(self.place(finding.primary.at))
             what = finding.primary.message
             if member := members.get(finding.primary.at):
                 more = f" (+{len(member.routes) - 1:,})" if len(member.routes) > 1 else ""
                 what = f"{sharing.short_rate(member.rate)} {sharing.title(member.routes[0])}{more}"
-            severity = str(finding.severity)
-            first, *rest = self._terminal.wrap(f"{self.place(finding.primary.at)} {what}", f"  {severity:8}")
-            yield first.replace(severity, self._terminal.paint(severity, COLOURS[finding.severity]), 1)
-            yield from rest
+            what = terminal.clip(what, len(f"  {severity} {place} "))
+            yield f"  {terminal.paint(severity, COLOURS[finding.severity])} {place} {what}"
         yield ""
 
     def _verdict(self) -> Iterator[str]:
@@ -151,7 +150,7 @@ class TextReport:
             "red" if result.incomplete else COLOURS[worst] if worst else "yellow" if result.blind_spots else "green"
         )
         yield from (self._terminal.paint(line, "bold", colour) for line in self._terminal.wrap(digest.verdict(result)))
-        if fixable := sum(bool(reported.finding.fix) for reported in result.findings):
-            yield f"{plural(fixable, 'finding')} can be fixed with --fix; --diff shows the edits."
+        if hint := digest.fix_hint(result):
+            yield from self._terminal.wrap(hint)
         if result.findings:
-            yield "`laraudit explain RULE` tells more about a rule."
+            yield "laraudit explain RULE tells more about a rule."

@@ -13,7 +13,7 @@ from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable
 
 _STRIDE = 1024  # bytes between remembered columns on a long line
-_MARGIN = 160  # bytes shown on each side of a span
+_MARGIN = 240  # bytes shown on each side of a span
 _MAX_MARKED = 160  # bytes of a span shown for each line
 
 

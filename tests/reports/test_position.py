@@ -59,7 +59,7 @@ def test_an_excerpt_of_a_long_line_is_short_and_splits_no_character(locate):
     [row] = positions.excerpt(span, 3)
 
     assert set(row.before + row.after) == {".", "😀", "x"}
-    assert len(row.before + row.after) < 100
+    assert len(row.before + row.after) < 150
 
 
 def test_a_span_of_many_lines_shows_its_first_ones(locate):
