@@ -145,7 +145,7 @@ class Machine:
             return each_option(container, lambda option: self.element(option, key, at))
         if isinstance(container, Unknown):
             return container.member(key if isinstance(key, str) else "", at)
-        if isinstance(container, str) and not isinstance(key, str):
+        if isinstance(container, str) and not isinstance(to_key(key), str):
             position = to_int(key)
             if isinstance(position, Unknown):
                 return derived(container, position)

@@ -21,9 +21,10 @@ _DECLARATION = re.compile(
     rb"(?:\s+extends\s+([\w\\,\s]+?))?(?:\s+implements\s+([\w\\,\s]+?))?\s*\{"
 )
 _FUNCTION = re.compile(rb"function\s+&?\s*(\w+)\s*\(")
-_TRAIT_USE = re.compile(rb"use\s+([\w\\]+(?:\s*,\s*[\w\\]+)*)\s*([;{/#])")
+_TRAIT_USE = re.compile(rb"use\s+([\w\\]+(?:\s*,\s*[\w\\]+)*)\s*([;{/#,\x80-\xff])")
 _MODIFIERS = frozenset((b"public", b"protected", b"private", b"static", b"final"))
-_SIGNS_OF_MORE = (b"\n<<<<<<<", b"new class", b"\nclass ", b"\ninterface ", b"\ntrait ", b"\nenum ", b"\nfunction ")
+_DECLARING_WORDS = b"abstract class enum final function interface readonly trait"
+_SIGNS_OF_MORE = (b"<<<", b"new class", *(b"\n%s " % word for word in _DECLARING_WORDS.split()))
 
 
 class Outline:
@@ -93,7 +94,7 @@ class Outline:
         traits = []
         for match in _TRAIT_USE.finditer(self._lowered, start):
             before = self._line_before(match.start()).strip()
-            if before.startswith((b"*", b"//", b"#", b"/*")) or before[-1:].isalnum():
+            if (before.startswith((b"*", b"//", b"#", b"/*")) and not before.endswith(b"*/")) or before[-1:].isalnum():
                 continue
             if before or match[2] != b";" or self._in_comment(match.start()):
                 return None
@@ -113,7 +114,7 @@ class Outline:
             return None
         indent = before[: len(before) - len(before.lstrip())]
         start, end = offset - len(before), self._source.find(b"\n" + indent + b"}", offset)
-        if end < 0:
+        if end < 0 or self._lowered[max(start - 40, 0) : start].rstrip().endswith(tuple(_MODIFIERS)):
             return None
         source = opening + self._source[start : end + len(indent) + 2] + closing
         root = parse(source)
