@@ -14,7 +14,12 @@ from auditor.model.site import Site
 from auditor.probe.target import Target
 
 _KINDS_COMPARED = 50  # routes with unlike throttles, among which a pair is sought
-_UNFIT = re.compile(r"log-?out|sign-?out|delete|destroy|remove|revoke|clear|flush|reset|cron|install|update", re.I)
+# Real apps answer GET on paths like these by sending mail or changing data.
+_UNFIT = re.compile(
+    "log-?out|sign-?out|delete|destroy|remove|revoke|clear|flush|reset|cron|install|update|create|cancel|toggle|enable"
+    "|disable|verif|confirm|send|notif|subscribe|webhook|callback|import|export|backup|sync|migrate|impersonat",
+    re.IGNORECASE,
+)
 
 
 class Base(Struct, frozen=True):
@@ -47,11 +52,11 @@ class Base(Struct, frozen=True):
 class _Candidate(Struct, frozen=True):
     route: Route
     path: str
-    allowances: tuple[Allowance, ...]
+    allowances: tuple[Allowance, ...]  # empty when its throttle could not be read
 
     @property
     def limit(self) -> int:
-        return min(each.rate.attempts or 0 for each in self.allowances)
+        return min((each.rate.attempts or 0 for each in self.allowances), default=0)
 
 
 def choose_targets(base: Base, sites: Sequence[Site]) -> tuple[Target, Target | None]:
@@ -60,7 +65,7 @@ def choose_targets(base: Base, sites: Sequence[Site]) -> tuple[Target, Target | 
         if candidates := _candidates(base, site)[:_KINDS_COMPARED]:
             pairs = [(first, second) for place, first in enumerate(candidates) for second in candidates[place + 1 :]]
             mistaken = [pair for pair in pairs if _share_by_mistake(*pair)]
-            apart = [pair for pair in pairs if pair[0] is candidates[0] and not _common_counters(*pair)]
+            apart = [pair for pair in pairs if pair[0] is candidates[0] and _are_apart(*pair)]
             if not mistaken and not apart:
                 return base.target(candidates[0].path, "GET"), None
             first, second = (mistaken or apart)[0]
@@ -88,7 +93,8 @@ def _callable_routes(base: Base, site: Site) -> Iterator[_Candidate]:
         if "GET" not in route.methods or "{" in path or signed or _UNFIT.search(path) or not base.serves(route):
             continue
         gates = site.counters.gates(route, base.signed_in) if route.guests or base.signed_in else ()
-        if allowances := tuple(each for gate in gates for each in gate.allowances):
+        allowances = tuple(each for gate in gates for each in gate.allowances)
+        if allowances or not all(gate.known for gate in gates):
             yield _Candidate(route, path, allowances)
 
 
@@ -99,6 +105,10 @@ def _rank(candidate: _Candidate, signed_in: bool) -> tuple[object, ...]:
 
 def _common_counters(first: _Candidate, second: _Candidate) -> list[tuple[Allowance, Allowance]]:
     return [(one, two) for one in first.allowances for two in second.allowances if one.counter == two.counter]
+
+
+def _are_apart(first: _Candidate, second: _Candidate) -> bool:
+    return bool(first.allowances and second.allowances) and not _common_counters(first, second)
 
 
 def _share_by_mistake(first: _Candidate, second: _Candidate) -> bool:

@@ -39,7 +39,9 @@ def _comparisons(comparisons: tuple[Comparison, ...], terminal: Terminal) -> lis
         word, word_tone = agreement(each)
         where = ", ".join(each.environments)
         text = f"{each.observed}, as predicted for {where}"
-        if not each.agrees:
+        if each.agrees is None:
+            text = f"{each.observed}; left open for {where}: {each.predicted}"
+        elif not each.agrees:
             text = f"{each.observed}; predicted for {where}: {each.predicted}"
         first, *rest = terminal.wrap(f"{each.subject}: {text}", f"{_INDENT}{word:9}")
         lines += [first.replace(word, terminal.paint(word, *_STYLES[word_tone]), 1), *rest]
