@@ -17,9 +17,10 @@ _KINDS_COMPARED = 50  # routes with unlike throttles, among which a pair is soug
 # Real apps answer GET on paths like these by sending mail or changing data.
 _UNFIT = re.compile(
     "log-?out|sign-?out|delete|destroy|remove|revoke|clear|flush|reset|cron|install|update|create|cancel|toggle|enable"
-    "|disable|verif|confirm|send|notif|subscribe|webhook|callback|import|export|backup|sync|migrate|impersonat",
+    "|disable|verif|confirm|send|notif|subscribe|webhook|callback|import|export|backup|sync|migrate|impersonat|mail",
     re.IGNORECASE,
 )
+_STATUS_PAGE = re.compile(r"\b(ping|health|status|version)$")
 
 
 class Base(Struct, frozen=True):
@@ -100,7 +101,9 @@ def _callable_routes(base: Base, site: Site) -> Iterator[_Candidate]:
 
 def _rank(candidate: _Candidate, signed_in: bool) -> tuple[object, ...]:
     route = candidate.route
-    return route.conditional, signed_in and route.guests, route.origin != "app", -candidate.limit, len(route.uri)
+    reads_only = route.action.endswith(("@index", "@show")) or _STATUS_PAGE.search(candidate.path) is not None
+    unsure = route.conditional, signed_in and route.guests, route.origin != "app"
+    return *unsure, -candidate.limit, not reads_only, len(route.uri)
 
 
 def _common_counters(first: _Candidate, second: _Candidate) -> list[tuple[Allowance, Allowance]]:

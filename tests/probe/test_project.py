@@ -76,6 +76,7 @@ def test_a_named_route_may_have_parameters_and_another_method(tmp_path, probe):
         pytest.param(route("/a", "60,1,a") + route("/b", "9,1,b"), [], {"/app/a", "/app/b"}, id="apart"),
         pytest.param(route("/a/{page?}", "60,1") + route("/b/{id}", "9,1"), [], {"/app/a"}, id="parameters"),
         pytest.param(route("/a", "9,1") + route("/logout", "60,1"), [], {"/app/a"}, id="side-effect"),
+        pytest.param(route("/a", "9,1") + route("/ping", "9,1"), [], {"/app/ping"}, id="harmless-first"),
         pytest.param(route("/a", "9,1") + route("/email/verification", "60,1"), [], {"/app/a"}, id="sends-mail"),
         pytest.param(route("/a", "' . DB::value('n') . '"), [], {"/app/a"}, id="unreadable-limit"),
         pytest.param(route("/a", "9,1") + route("/b", "60,1", "post"), [], {"/app/a"}, id="post"),
