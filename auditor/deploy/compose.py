@@ -85,7 +85,7 @@ class _Folder:
             self._documents[path] = None
             if (content := self._files.read(path)) and any(sign in content for sign in _SIGNS):
                 try:
-                    self._documents[path] = yaml_nodes.parse(content, path)
+                    self._documents[path] = _with_services(yaml_nodes.parse(content, path))
                 except Malformed as fault:
                     self._files.give_up(path, fault)
         return self._documents[path]
@@ -129,6 +129,17 @@ def read_env_file(files: Files, path: str, outer: dict[str, Variable]) -> dict[s
     except Malformed as fault:
         files.give_up(path, fault)
         return None
+
+
+def _with_services(document: Node) -> Node:
+    """The first Compose format had its services at the top level."""
+    top = document.fields
+    if top and "services" not in top and all(map(_is_runnable, top.values())):
+        return Node({"services": document}, document.at, size=document.size)
+    services = document.get("services")
+    if document.value is not None and (not top or (services.value and not services.fields)):
+        raise Malformed("this Compose file does not map names to services", services.at.start)
+    return document
 
 
 def merge(base: Node, over: Node, key: str = "") -> Node:

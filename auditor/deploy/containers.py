@@ -1,7 +1,7 @@
 """Which Compose services run the app's web requests, and with which variables."""
 
 import re
-from posixpath import basename
+from posixpath import basename, dirname
 
 import msgspec
 
@@ -18,6 +18,7 @@ from auditor.source.tree import Unreadable, join
 _APP_WORDS = frozenset(
     {"app", "application", "web", "www", "api", "backend", "php", "fpm", "laravel", "octane", "core", "panel", "site"}
 )
+_OWN_NAMES = ("app", "laravel", "octane", "php", "php-fpm")
 _BACKGROUND_WORDS = frozenset(
     {"worker", "workers", "queue", "queues", "horizon", "scheduler", "schedule", "cron", "crond", "job", "jobs"}
     | {"migrate", "migrator", "migration", "migrations", "seed", "seeder", "init", "setup", "install", "cli"}
@@ -123,6 +124,8 @@ class Container:
             return self._is_beside_app() or self._loads_env_file() or self._is_named_for_folder()
         if not (self._has_app_name() or self._is_named_for_app(self.service.name)):
             return False
+        if self.service.name in _OWN_NAMES and dirname(self.service.node.at.file) == self._folder:
+            return True
         is_configured = not self.service.environment.keys().isdisjoint(_LARAVEL_VARIABLES)
         return self._loads_env_file() or (is_configured and (self._is_beside_app() or self._is_named_for_folder()))
 

@@ -68,10 +68,11 @@ class _Finder:
         from_files = list(self._from_files())
         # Config for a server describes an example file only when nothing better stands for production.
         has_production = any(not (found.development or _is_example(found.name)) for found in from_files + services)
+        deployed = tuple(service for service in services if not service.development)
         return (
             *(self._on_host(found, not (has_production and _is_example(found.name))) for found in from_files),
             *services,
-            self._on_host(Environment(DEFAULTS, {}, self._process), not has_production),
+            self._on_host(Environment(DEFAULTS, {}, self._process, loaded_by=deployed), not has_production),
         )
 
     def _from_files(self) -> Iterator[Environment]:

@@ -1,5 +1,6 @@
-"""Web-server config that no Compose service uses, and so runs on the app's own machine."""
+"""Web-server config that no Compose service uses, and so runs on a server of its own or on the app's."""
 
+from collections.abc import Iterable
 from posixpath import dirname
 
 from msgspec.structs import replace
@@ -11,38 +12,35 @@ from auditor.model.way_in import Hop
 
 # Node's, Vite's and Soketi's usual ports, PHP-FPM's and Xdebug's: none serves the app over HTTP.
 OTHER_PORTS = ("3000", "3001", "4200", "5173", "5174", "6001", "6002", "9000", "9001", "9003", "24678")
+_APP_HOSTS = ("app", "api", "backend", "laravel", "octane", "php")
+_CONNECTS_FROM = dict.fromkeys(("localhost", "127.0.0.1", "0.0.0.0"), ("127.0.0.1",)) | {"::1": ("::1",)}
 _SOCKET_PATHS = ("/app", "/apps", "/ws", "/socket", "/socket.io", "/reverb", "/websocket", "/websockets")
 
 
 def loose_config(files: Files, paths: list[str]) -> WebConfig:
-    """Each folder is taken for one server. Only forwards to the same machine are kept."""
+    """Each folder is taken for one server. One that serves only something else, such as a front end, is left out."""
     by_folder: dict[str, list[str]] = {}
     for path in paths:
         by_folder.setdefault(dirname(path), []).append(path)
-    config = WebConfig()
-    for group in by_folder.values():
-        found = read_configs(files, group, {})
-        if not found.forwards or any(
-            forward.port not in OTHER_PORTS or not forward.hop.proxies for forward in found.forwards
-        ):
-            config += found
-    return replace(config, forwards=tuple(forward for forward in config.forwards if forward.host in LOCAL_HOSTS))
+    configs = (read_configs(files, group, {}) for group in by_folder.values())
+    return sum((found for found in configs if not found.forwards or any(map(_may_be_app, found.forwards))), WebConfig())
 
 
-def local_hops(forwards: tuple[Forward, ...]) -> list[Hop]:
-    """Hops to the app on the web server's own machine or container."""
-    local = [
-        forward
-        for forward in forwards
-        if forward.host in LOCAL_HOSTS
-        and not (forward.hop.proxies and (forward.port in OTHER_PORTS or not _is_root(forward)))
+def hops_to_app(forwards: Iterable[Forward]) -> list[Hop]:
+    """Of forwards that no service name identifies, those that take whole sites to PHP or to a likely port."""
+    likely = [
+        forward for forward in forwards if _may_be_app(forward) and (_is_root(forward) or not forward.hop.proxies)
     ]
-    return [
-        replace(
-            forward.hop, addresses=() if forward.host == "unix" else ("::1" if forward.host == "::1" else "127.0.0.1",)
-        )
-        for forward in main_forwards(local)
-    ]
+    return [replace(forward.hop, addresses=_CONNECTS_FROM.get(forward.host, ())) for forward in main_forwards(likely)]
+
+
+def is_local(forward: Forward) -> bool:
+    return forward.host in LOCAL_HOSTS
+
+
+def is_to_app_server(forward: Forward) -> bool:
+    """A private address or a name such as `app`, as a load balancer's config has."""
+    return forward.host in _APP_HOSTS or forward.host.startswith(("10.", "172.", "192.168."))
 
 
 def main_forwards(forwards: list[Forward]) -> list[Forward]:
@@ -60,3 +58,7 @@ def main_forwards(forwards: list[Forward]) -> list[Forward]:
 
 def _is_root(forward: Forward) -> bool:
     return forward.path == "/" or forward.path.startswith("@")
+
+
+def _may_be_app(forward: Forward) -> bool:
+    return not forward.hop.proxies or forward.port not in OTHER_PORTS

@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.deploy.compose import stacks
 from auditor.deploy.containers import Container, package_words
 from auditor.deploy.discovery import is_config
-from auditor.deploy.host_front import local_hops, loose_config
+from auditor.deploy.host_front import hops_to_app, is_local, is_to_app_server, loose_config
 from auditor.deploy.text import Files
 from auditor.deploy.topology import Topology
 from auditor.model.way_in import RealAddress, WayIn
@@ -45,9 +45,10 @@ class Surroundings:
         """The ways to an app that runs outside Docker. A forward to a published port belongs to its container."""
         containers = (container for _, by_name, _ in self._stacks for container in by_name.values())
         published = {port.published for container in containers for port in container.service.ports}
-        forwards = tuple(
+        forwards = (
             forward
             for forward in self.host.forwards
-            if not (forward.hop.proxies and (self._uses_fastcgi or forward.port in published))
+            if is_local(forward) or (not self._stacks and is_to_app_server(forward))
+            if not (forward.hop.proxies and is_local(forward) and (self._uses_fastcgi or forward.port in published))
         )
-        return tuple(WayIn((hop,), hop.at, public=False) for hop in local_hops(forwards))
+        return tuple(WayIn((hop,), hop.at, public=False) for hop in hops_to_app(forwards))

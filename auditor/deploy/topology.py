@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from auditor.deploy.containers import Container
-from auditor.deploy.host_front import OTHER_PORTS, local_hops, main_forwards
+from auditor.deploy.host_front import OTHER_PORTS, hops_to_app, is_local, main_forwards
 from auditor.deploy.labels import labelled_fronts
 from auditor.deploy.service import Service
 from auditor.deploy.text import Files
@@ -37,7 +37,7 @@ class Topology:
     def ways_in(self, service: Service, host: WebConfig) -> tuple[WayIn, ...]:
         """`host` is the config of a web server outside Docker, which may lead to a published port."""
         own = self._config(service.name, plain_fastcgi=False)
-        inner = local_hops(own.forwards)[:1]
+        inner = hops_to_app(filter(is_local, own.forwards))[:1]
         if not inner and own.real_addresses:
             inner = [
                 Hop("the app's web server", own.real_addresses[0].at, proxies=False, real_address=own.real_addresses[0])
@@ -87,7 +87,11 @@ class Topology:
         gateways = _gateways(service)
         published = {port.published for port in ports}
         from_host = main_forwards(
-            [forward for forward in host.forwards if forward.port in published and forward.hop.proxies]
+            [
+                forward
+                for forward in filter(is_local, host.forwards)
+                if forward.port in published and forward.hop.proxies
+            ]
         )
         for forward in from_host:
             yield WayIn((replace(forward.hop, addresses=gateways),), forward.hop.at, public=False)

@@ -20,6 +20,8 @@ _NGINX_PARTS = (*_NGINX_SIGNS, b"fastcgi_pass", b"proxy_set_header", b"real_ip_"
 def config_paths(files: Files, container: Container) -> list[str]:
     """What is mounted or copied into a web server's own folders."""
     mounted = [(mount.path, mount.target) for mount in container.mounts if mount.path]
+    if container.build and container.build.context and container.image is None:
+        mounted.append((container.build.context, ""))  # with no Dockerfile to say what is copied, all of it may be
     paths, folders = [], []
     for path, target in [*mounted, *(container.image.copied if container.image else ())]:
         if not any(server in f"{path} {target}".lower() for server in _SERVERS):

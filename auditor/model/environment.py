@@ -29,4 +29,5 @@ class Environment(Struct, frozen=True):
     replicas: Replicas = Replicas()
     real_addresses: tuple[RealAddress, ...] = ()  # in the app's web-server config, on a known way in or not
     development: bool = False  # for a developer's machine, so its open ports prove no harm
-    loaded_by: "tuple[Environment, ...]" = ()  # Compose services, not for development, that load this env file
+    # The Compose services, not for development, that load this env file; all of them load the defaults.
+    loaded_by: "tuple[Environment, ...]" = ()

@@ -25,8 +25,7 @@ def sighting(app: Application, environment: Environment) -> Sighting:
     branches = trusted_lists(app.proxies)
     answers = [_answer(trusted, environment) for trusted in branches]
     if len({answer.line for answer in answers}) != 1:
-        reason = next((branch.trust.condition for branch in branches if branch.trust.condition), None)
-        return _unknown(f"which proxy setting is in force could not be decided{f' ({reason})' if reason else ''}")
+        return _unknown("which proxy setting is in force could not be decided")
     answer = answers[0]
     for overwrite in app.address_overwrites:
         if not overwrite.checks_peer and answer.sees is not Sees.CLAIM:

@@ -7,7 +7,7 @@ from auditor.model.counters import Counters, audiences
 from auditor.model.environment import Environment
 from auditor.model.gates import route_method
 from auditor.model.keys import Part
-from auditor.model.proxies import Header, Idle, IdleSetting, Proxies, Proxy, Trust
+from auditor.model.proxies import Header, Idle, IdleSetting, Proxy, Trust
 from auditor.model.rehearsal import Rehearsal, simplest
 from auditor.model.release import Release, Trait
 from auditor.model.routes import Route
@@ -33,8 +33,21 @@ def open_ways(environment: Environment) -> tuple[WayIn, ...]:
     return () if environment.development else tuple(way for way in shown_ways(environment) if way.public)
 
 
-def blocking_idle(proxies: Proxies) -> tuple[IdleSetting, ...]:
-    return tuple(idle for idle in proxies.idle if idle.cause is not Idle.LEFTOVER_CLASS)
+def is_harmless(idle: IdleSetting, environment: Environment) -> bool:
+    """A leftover class, or an early env() of a variable that no env file offers."""
+    is_unset = idle.cause is Idle.ENV_TOO_EARLY and idle.written not in environment.dotenv
+    return is_unset or idle.cause is Idle.LEFTOVER_CLASS
+
+
+def branch_sentence(trust: Trust) -> str:
+    return (
+        f" This holds on a branch that could not be decided, as a value {trust.condition}." if trust.condition else ""
+    )
+
+
+def is_speculative(site: Site, trust: Trust) -> bool:
+    """One branch of a setting that is made at run time, such as from the database."""
+    return trust.condition is not None and any(other.unknown for other in site.app.proxies.trusts)
 
 
 def origin_labels(proxies: Iterable[Proxy], primary: Span) -> tuple[Label, ...]:

@@ -76,7 +76,9 @@ from auditor.model.way_in import RealAddress, WayIn
 from ._evidence import (
     ADDRESS_HEADERS,
     SETTING,
+    branch_sentence,
     forged_witness,
+    is_speculative,
     known_ways,
     listing,
     narrowing_advice,
@@ -89,7 +91,7 @@ PER_ENVIRONMENT = True
 _GOOGLE_LOAD_BALANCERS = ("35.191.0.0/16", "130.211.0.0/22")
 _ACCEPTED = (*CLOUDFLARE_RANGES, *CLOUDFLARE_FORMER_RANGES, *_GOOGLE_LOAD_BALANCERS, "127.0.0.0/8")
 _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16", "fc00::/7", "fe80::/10")
-_DOCKER_GATEWAYS = tuple(f"172.{second}.0.1" for second in range(17, 32))
+_DOCKER_GATEWAYS = (*(f"172.{second}.0.1" for second in range(17, 32)), "192.168.65.1", "10.88.0.1")
 _PROVIDER_LIST = 8  # this many public ranges are taken for a provider's published list
 # The shortest prefix that is accepted, by the number of bits in an address.
 _PRIVATE_PREFIX = {32: 21, 128: 49}
@@ -144,8 +146,7 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
         message += "Every way in replaces X-Forwarded-For, so only a neighbour on that network can forge its address."
     else:
         message += f"{_who(broad, ways)} can send any X-Forwarded-For and get a fresh allowance with each request."
-    if trust.condition:
-        message += f" This holds on a branch that could not be decided: {trust.condition}."
+    message += branch_sentence(trust)
     shown = exposed[0] if exposed and site.environment.ways_in else None
     header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
     return Finding(
@@ -154,7 +155,7 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
         advice=narrowing_advice(site, trust),
         primary=Label(trust.at, f"trusts {listing(texts)}"),
         related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
-        severity=Severity.NOTE if is_excused else Severity.WARNING,
+        severity=Severity.NOTE if is_excused or is_speculative(site, trust) else Severity.WARNING,
         witness=forged_witness(site.counters, header, f"from an address in {texts[0]}"),
     )
 

@@ -47,19 +47,21 @@ return ['proxies' => env('TRUSTED_PROXIES', [])];
 from collections.abc import Iterator
 
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.proxies import Header
+from auditor.model.proxies import Header, Idle
 from auditor.model.release import Trait
 from auditor.model.site import Site
 
-from ._evidence import SETTING, blocking_idle, forged_witness
+from ._evidence import SETTING, forged_witness
 
 
 def check(site: Site) -> Iterator[Finding]:
     proxies, release = site.app.proxies, site.app.release
     affected = release.has(Trait.HOST_SUFFIX_TRUST)
     trust = next((trust for trust in proxies.trusts if trust.by_host_suffix and trust.headers & Header.FOR), None)
-    if trust is None or affected is False or proxies.trusts_hosts or blocking_idle(proxies):
+    if trust is None or affected is False or proxies.trusts_hosts:
         return
+    if any(idle.cause is not Idle.LEFTOVER_CLASS for idle in proxies.idle):
+        return  # a setting that fails is the cause, and is reported as that
     releases = f"Laravel {release.text} trusts" if affected else f"newer releases of Laravel {release.text} trust"
     yield Finding(
         subject=SETTING,

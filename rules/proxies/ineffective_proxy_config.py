@@ -8,7 +8,8 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 The source names a proxy and Laravel does not trust it. Every client behind that proxy then has the proxy's address,
-so they all share one allowance. A setting that crashes requests is an error, and a leftover class is a note.
+so they all share one allowance. A setting that crashes requests is an error. A leftover class is a note, and so is
+an early `env()` whose variable is in no env file, or is exported by Compose.
 
 ## Why
 
@@ -68,18 +69,28 @@ return ['proxies' => env('TRUSTED_PROXIES', '10.0.0.5')];
 from collections.abc import Iterator
 
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.environment import Environment
 from auditor.model.proxies import Idle, IdleSetting
 from auditor.model.rehearsal import simplest
 from auditor.model.site import Site
 from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.model.witness import Step
 
-from ._evidence import SETTING, header_advice, listing, origin_labels, plain_step, pooled_witness
+from ._evidence import (
+    SETTING,
+    header_advice,
+    is_harmless,
+    is_speculative,
+    listing,
+    origin_labels,
+    plain_step,
+    pooled_witness,
+)
 
 PER_ENVIRONMENT = True
 
 _POOLED = "Behind a proxy, all clients share its address and so one allowance."
-_IN_CONFIG = "Read the variable in config/trustedproxy.php: return ['proxies' => env('TRUSTED_PROXIES')];"
+_IN_CONFIG = "Read the variable in config/trustedproxy.php: return ['proxies' => env('{name}', [])];"
 _ADVICE = {
     Idle.LEFTOVER_CLASS: "Delete the class. If it is needed, register it, with your proxy's own address.",
     Idle.NO_MIDDLEWARE: "Put TrustProxies in the global middleware and list your proxy's own address, or delete this.",
@@ -91,7 +102,12 @@ _ADVICE = {
     Idle.NOT_A_LIST: "Give the proxies as a list of addresses, or as one string with commas.",
 }
 _BY = {Idle.OVERRIDDEN: "this one wins", Idle.WIPED: "this resets it", Idle.ENV_TOO_EARLY: "not loaded yet"}
-_SEVERITY = {Idle.LEFTOVER_CLASS: Severity.NOTE, Idle.FATAL_TOO_EARLY: Severity.ERROR}
+_PRIMARY = {
+    Idle.ENV_TOO_EARLY: "does not see .env",
+    Idle.FATAL_TOO_EARLY: "crashes",
+    Idle.UNREAD_VARIABLE: "no proxies are configured",
+}
+_OF_VARIABLES = (Idle.ENV_TOO_EARLY, Idle.UNREAD_VARIABLE)
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -102,36 +118,41 @@ def check(site: Site) -> Iterator[Finding]:
             yield _idle(site, idle, trusts_nobody=all(trusted.summary == "nobody" for trusted in branches))
     reported = set()
     for trusted in branches:
-        if (trusted.crashing or (trusted.useless and not trusted.everyone)) and trusted.trust.at not in reported:
+        if trusted.trust.at in reported or is_speculative(site, trusted.trust):
+            continue
+        if trusted.crashing or (trusted.useless and not trusted.everyone):
             reported.add(trusted.trust.at)
             yield _crashing(site, trusted) if trusted.crashing else _unmatched(site, trusted)
 
 
 def _idle(site: Site, idle: IdleSetting, trusts_nobody: bool) -> Finding:
-    severity = _SEVERITY.get(idle.cause, Severity.WARNING)
-    pools = trusts_nobody and severity is Severity.WARNING
-    message = f"The proxy setting {idle.written} has no effect: {idle.cause.value}."
-    witness = pooled_witness(site.counters) if pools else ()
+    environment = site.environment
+    named = f"The variable {idle.written}" if idle.cause in _OF_VARIABLES else f"The proxy setting '{idle.written}'"
+    message = f"{named} has no effect: {idle.cause.value}."
+    severity = Severity.NOTE if is_harmless(idle, environment) else Severity.WARNING
+    witness: tuple[Step, ...] = ()
     if idle.cause is Idle.FATAL_TOO_EARLY:
-        message, witness = f"Every web request fails at {idle.written}: {idle.cause.value}.", _crash_witness(site)
-    elif idle.cause is Idle.ENV_TOO_EARLY and _is_exported(site, idle):
-        severity, pools = Severity.NOTE, False
-        message += " It works under Compose, which makes it a process variable."
+        message = "Every web request fails: the proxy setting needs the config, which is not loaded when this runs."
+        severity, witness = Severity.ERROR, _crash_witness(site)
+    elif idle.cause is Idle.ENV_TOO_EARLY and (severity is Severity.NOTE or _is_exported(idle.written, environment)):
+        message = f"{idle.written} works only as a process variable: {idle.cause.value}."
+        severity = Severity.NOTE
+    elif trusts_nobody and severity is Severity.WARNING:
+        message, witness = f"{message} {_POOLED}", pooled_witness(site.counters)
     return Finding(
         subject=f"a proxy setting ({idle.cause.name.lower()})",
-        message=f"{message} {_POOLED}" if pools else message,
-        advice=_ADVICE[idle.cause],
-        primary=Label(idle.at, "crashes" if severity is Severity.ERROR else "has no effect"),
+        message=message,
+        advice=_ADVICE[idle.cause].format(name=idle.written),
+        primary=Label(idle.at, _PRIMARY.get(idle.cause, "has no effect")),
         related=(Label(idle.by, _BY.get(idle.cause, "set here")),) if idle.by and idle.by != idle.at else (),
         severity=severity,
         witness=witness,
     )
 
 
-def _is_exported(site: Site, idle: IdleSetting) -> bool:
-    environment = site.environment
-    names = [name for name, variable in environment.dotenv.items() if idle.by and variable.at == idle.by]
-    return bool(names and environment.loaded_by) and all(names[0] in other.process for other in environment.loaded_by)
+def _is_exported(name: str, environment: Environment) -> bool:
+    """Whether Compose makes it a process variable wherever this env file is used."""
+    return bool(environment.loaded_by) and all(name in service.process for service in environment.loaded_by)
 
 
 def _crashing(site: Site, trusted: Trusted) -> Finding:

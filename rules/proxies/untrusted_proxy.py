@@ -84,8 +84,8 @@ from auditor.model.way_in import Handling, WayIn
 
 from ._evidence import (
     SETTING,
-    blocking_idle,
     header_advice,
+    is_harmless,
     open_ways,
     origin_labels,
     pooled_witness,
@@ -112,7 +112,8 @@ def check(site: Site) -> Iterator[Finding]:
 
 
 def _is_explained(site: Site, trusted: Trusted) -> bool:
-    if trusted.trust.unknown or trusted.useless or (blocking_idle(site.app.proxies) and not trusted.anyone):
+    has_idle = not all(is_harmless(idle, site.environment) for idle in site.app.proxies.idle)
+    if trusted.trust.unknown or trusted.useless or (has_idle and not trusted.anyone):
         return True
     headers = trusted.trust.headers
     return bool(trusted.everyone if headers & Header.FOR else trusted.anyone and headers & Header.FORWARDED)

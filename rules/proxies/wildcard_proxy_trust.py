@@ -11,7 +11,8 @@ A client sends a new `X-Forwarded-For` value with each request. `$request->ip()`
 gets a fresh allowance, and the address in logs and allow-lists is the client's choice too.
 
 The finding is an error when the setting trusts every address in the chain, or when the repository shows an open way
-in on which the forged value wins. It is a note when a hosting platform makes the setting.
+in on which the forged value wins. It is a note when a hosting platform makes the setting, or when it is one choice
+among settings made at run time.
 
 ## Why
 
@@ -82,7 +83,9 @@ from auditor.model.way_in import Handling
 from ._evidence import (
     ADDRESS_HEADERS,
     SETTING,
+    branch_sentence,
     forged_witness,
+    is_speculative,
     known_ways,
     listing,
     narrowing_advice,
@@ -113,21 +116,19 @@ def _finding(site: Site, trusted: Trusted) -> Finding:
     sentences = [_meaning(written, trusted, site.app.release)]
     if shown:
         sentences.append(_on_the_way(shown))
-    if trust.condition:
-        sentences.append(f"This holds on a branch that could not be decided: {trust.condition}.")
     related = [*origin_labels(culprits, trust.at), *(way_labels(shown.way) if shown else ())]
     advice = narrowing_advice(site, trust)
     for idle in site.app.proxies.idle:
-        if idle.cause is Idle.ENV_TOO_EARLY:
+        if idle.cause is Idle.ENV_TOO_EARLY and idle.by:
             sentences.append("The value in the env file does not apply, because env() runs here before .env is loaded.")
-            related += [Label(idle.by, "not loaded yet")] if idle.by else []
+            related.append(Label(idle.by, "not loaded yet"))
             advice += " Read the variable in config/trustedproxy.php."
             break
     is_blocked = shown is not None and shown.sees is not Sees.CLAIM
     header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
     return Finding(
         subject=SETTING,
-        message=" ".join(sentences),
+        message=" ".join(sentences) + branch_sentence(trust),
         advice=advice,
         primary=Label(trust.at, "trusts every address" if trusted.every_hop else "trusts whoever connects"),
         related=tuple(related),
@@ -170,7 +171,7 @@ def _on_the_way(journey: Journey) -> str:
 
 
 def _severity(site: Site, trusted: Trusted, culprits: list[Proxy]) -> Severity:
-    if all(proxy.written in _PLATFORMS for proxy in culprits):
+    if all(proxy.written in _PLATFORMS for proxy in culprits) or is_speculative(site, trusted.trust):
         return Severity.NOTE
     if trusted.trust.condition or not trusted.trust.headers & Header.FOR:
         return Severity.WARNING

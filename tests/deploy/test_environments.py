@@ -181,6 +181,10 @@ def test_the_env_file_that_laravel_loads_in_the_container(deploy, service, files
     assert values(found["compose.yaml:app"].dotenv).get("FILE") == expected
 
 
+def test_the_first_compose_format(deploy):
+    assert deploy({"docker-compose.yml": "app: {build: .}\ndb: {image: mysql}"}).services == ["docker-compose.yml:app"]
+
+
 def test_override_files_overlays_extends_and_includes(deploy):
     found = deploy(
         {
@@ -241,6 +245,7 @@ ALIAS_BOMB = "a0: &a0 [build]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n
         pytest.param("build:\n" + "- " * 100_000, "nests more than", id="deep"),
         pytest.param("build: &a [*a]", "no finished anchor", id="circular-alias"),
         pytest.param(APP + "<<<<<<< HEAD\n  a: b\n=======\n", "not valid YAML", id="conflict"),
+        pytest.param("services: [build]", "does not map names to services", id="list"),
         pytest.param(APP.encode("utf-16"), "not valid YAML", id="utf-16"),
         pytest.param(APP + "#" * 600_000, "larger than", id="huge"),
         pytest.param(APP + "    extends: {file: ../outside.yml, service: x}", "not found", id="leaves-the-tree"),

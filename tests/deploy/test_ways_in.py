@@ -195,6 +195,14 @@ def test_a_host_proxy_stands_before_production_only(deploy):
     assert found[".env.production"].ways_in[0].hops[0].addresses == ("127.0.0.1",)
 
 
+def test_a_load_balancer_connects_from_an_unknown_address(deploy):
+    config = "upstream pool { server 10.0.0.11; server 10.0.0.12; }" + HOST_NGINX.replace("127.0.0.1:8000", "pool")
+
+    [way] = deploy({"infra/balancer.conf": config})["defaults"].ways_in
+
+    assert [(hop.proxies, hop.addresses) for hop in way.hops] == [(True, ())]
+
+
 def test_a_host_proxy_reaches_a_container_from_the_gateway(deploy):
     compose = "services: {app: {build: ., ports: ['127.0.0.1:8000:80']}}"
 
