@@ -161,6 +161,8 @@ def build_app(
     require = {"laravel/framework": laravel} | ({} if major >= 8 else {"fideloper/proxy": "4.4.2"})
     contents = {path: text % blanks for path, text in skeleton.items()} | {
         "composer.json": json.dumps({"require": require, "autoload": {"psr-4": {"App\\": "app/"}}}, indent=4),
+        # With nothing set, some releases trust by Host suffix, which is a note.
+        "config/trustedproxy.php": None if proxies else "<?php\n\nreturn ['proxies' => []];\n",
         "routes/web.php": _route_file(routes),
         "routes/api.php": _route_file(api),
         ".env.example": "".join(f"{name}={value}\n" for name, value in env.items()) if isinstance(env, dict) else env,
