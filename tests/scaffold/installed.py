@@ -70,4 +70,4 @@ def keys(nodes):
 
 
 def log(app):
-    return "".join(path.read_text() for path in (app.root / "storage/logs").iterdir())
+    return "".join(path.read_text(errors="replace") for path in (app.root / "storage/logs").iterdir())
