@@ -63,6 +63,7 @@ def render(result: Result) -> bytes:
         digest=digest,
         witness=witness,
         plural=plural,
+        sentence=markup.sentence,
     )
 
 

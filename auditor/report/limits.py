@@ -7,12 +7,14 @@ from auditor.model.effects import HandLimiter
 from auditor.model.keys import Limit
 from auditor.model.rates import Rate
 from auditor.model.routes import Route
+from auditor.report.sharing import short_rate
 
 _NO_CEILING = {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crashes"}
 
 
 class RouteLimit(Struct, frozen=True):
     declared: tuple[Rate, ...]
+    declared_words: tuple[str, ...]  # the rates, or where there is none the throttles' parameters
     ceiling: int | None
     ceiling_word: str
     whom: str
@@ -28,7 +30,10 @@ class RouteLimit(Struct, frozen=True):
 
 def route_limits(route: Route, counters: Counters) -> tuple[RouteLimit, ...]:
     quotas = counters.quotas(route)
-    return (*(_throttled(quota, len(quotas) > 1) for quota in quotas), *map(_by_hand, route.hand_limiters))
+    written = tuple(
+        throttle.parameters or "throttle" for throttle in (*counters.app.global_throttles, *route.throttles)
+    )
+    return (*(_throttled(quota, written, len(quotas) > 1) for quota in quotas), *map(_by_hand, route.hand_limiters))
 
 
 def ceiling(quota: Quota) -> int | None:
@@ -53,7 +58,7 @@ def _hand_limits(limiter: HandLimiter) -> list[Limit]:
     return [limit for answer in answers for outcome in answer.outcomes for limit in outcome]
 
 
-def _throttled(quota: Quota, names_clients: bool) -> RouteLimit:
+def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> RouteLimit:
     remarks = []
     if quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
         remarks.append(f"really lets {quota.real.attempts} through")
@@ -62,6 +67,7 @@ def _throttled(quota: Quota, names_clients: bool) -> RouteLimit:
     number = ceiling(quota)
     return RouteLimit(
         declared=quota.declared,
+        declared_words=tuple(map(short_rate, quota.declared)) or written,
         ceiling=number,
         ceiling_word=_NO_CEILING.get(quota.verdict, "?") if number is None else str(number),
         whom=", ".join(dict.fromkeys(counter.whom for counter in quota.counters)),
@@ -75,4 +81,6 @@ def _by_hand(limiter: HandLimiter) -> RouteLimit:
     name = limiter.name.rpartition("\\")[2]
     store = f", counting in {limiter.tallies[0].backend.value}" if limiter.tallies else ""
     rates = hand_rates(limiter) or (Rate(None, None),)
-    return RouteLimit(rates, None, "?", hand_whom(limiter), (), (f"hand-written in {name}{store}",))
+    return RouteLimit(
+        rates, tuple(map(short_rate, rates)), None, "?", hand_whom(limiter), (), (f"hand-written in {name}{store}",)
+    )

@@ -1,4 +1,4 @@
-"""Pieces of HTML that a template would be too slow to build: highlighted source, and manual pages."""
+"""Pieces of HTML that a template would be too slow to build: highlighted source and sentences, and manual pages."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,17 @@ _TOKENS = (
     r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)|(?P<comment>(?://|/\*|#(?!\[)).*)"""
     r"|(?P<variable>\$\w+)|(?P<keyword>\b(?:class|fn|function|if|new|null|protected|public|return|static|use)\b)"
 )
+_CODE = r"((?:\b[A-Z|]{3,40} /|\bthrottle:|\blaraudit check --|(?<!\S)--(?=\w))(?:\S*[^\s.,:;)])?)"
+
+
+def sentence(text: str) -> Markup:
+    """A finding's words, with routes, throttles and options set as code that breaks at slashes."""
+    runs = (str(escape(run)) for run in re.split(_CODE, visible(text)))
+    return Markup("".join(_breakable(run) if index % 2 else run for index, run in enumerate(runs)))
+
+
+def _breakable(escaped: str) -> str:
+    return _elements("code", [escaped.replace("/", "<wbr>/").replace(" <wbr>", "&nbsp;")])
 
 
 def source_row(row: Row, php: bool) -> Markup:

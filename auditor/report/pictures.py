@@ -12,7 +12,6 @@ from auditor.model.sighting import Sighting, forged_through_gateway, sighting
 from auditor.model.site import Site
 from auditor.model.trusted import Trusted, trusted_lists
 from auditor.report import sharing
-from auditor.report.digest import listed
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
 _MAX_BARS = 12
@@ -111,7 +110,7 @@ def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way
     nodes.append(Node("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
     counted = f"the address of {journey.counted.name}" if journey.sees is Sees.PROXY else journey.sees.value
     together = ", so all clients count as one" if journey.sees is Sees.PROXY else ""
-    conditions = f", if Laravel trusts {listed([party.name for party in journey.assumed])}" if journey.assumed else ""
+    conditions = ", if the trusted list holds each hop" if journey.assumed else ""
     nodes.append(Node("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[journey.sees]))
     return Way(caption, tuple(nodes))
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from auditor.model.site import Site
 from auditor.report import sharing
 from auditor.report.limits import RouteLimit, route_limits
+from auditor.report.terminal import visible
 
 
 class RouteRow(Struct, frozen=True):
@@ -32,6 +33,7 @@ def route_rows(site: Site, numbers: Mapping[str, int]) -> Iterator[RouteRow]:
 
 def _limit_cells(limits: tuple[RouteLimit, ...], numbers: Mapping[str, int]) -> Markup:
     """Each cell has a line for each limit."""
+    declared = (escape(visible(", ".join(limit.declared_words))) for limit in limits)
     ceilings = (f"<mark>{limit.ceiling_word}</mark>" if limit.lowered else limit.ceiling_word for limit in limits)
     shared = [[numbers[counter.id] for counter in limit.counters if counter.id in numbers] for limit in limits]
     links = (
@@ -39,15 +41,11 @@ def _limit_cells(limits: tuple[RouteLimit, ...], numbers: Mapping[str, int]) -> 
         for each, limit in zip(shared, limits, strict=True)
     )
     return Markup(
-        _cell(map(_declared, limits), (rate.attempts for limit in limits for rate in limit.declared))
+        _cell(declared, (rate.attempts for limit in limits for rate in limit.declared))
         + _cell(ceilings, (limit.ceiling for limit in limits))
         + _cell(escape(limit.whom) for limit in limits)
         + _cell(links, (number for each in shared for number in each))
     )
-
-
-def _declared(limit: RouteLimit) -> str:
-    return ", ".join(map(sharing.short_rate, limit.declared)) or "-"
 
 
 def _cell(lines: Iterable[str], numbers: Iterable[int | None] = ()) -> str:

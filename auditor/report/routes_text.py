@@ -70,7 +70,10 @@ class _Table:
             counts = "see below"
         numbers = [self._numbers[counter] for counter in limit.counters if counter in self._numbers]
         numbers = numbers or (["own"] if limit.counters else [])
-        rates = [sharing.short_rate(rate) for rate in limit.declared] or ["-"]
+        rates = [self._terminal.show(word) for word in limit.declared_words]
+        if too_long := [rate for rate in rates if cells(rate) >= _DECLARED]:
+            remarks.append(f"declares {', '.join(too_long)}")
+            rates = ["see below" if rate in too_long else rate for rate in rates]
         ceiling = f"{limit.ceiling_word:{_CEILING - 1}} "
         middle = self._terminal.paint(ceiling, "bold", "yellow") if limit.lowered else ceiling
         middle += f"{counts:{_COUNTS}}"

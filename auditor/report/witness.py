@@ -17,7 +17,6 @@ class Told(Struct, frozen=True):
     outcome: str
     note: str
     command: str
-    refused: bool
 
     @property
     def sentence(self) -> str:
@@ -33,7 +32,6 @@ def tell(witness: tuple[Step, ...]) -> list[Told]:
             _outcome(step),
             step.note and f"{step.note[0].upper()}{step.note[1:].removesuffix('.')}.",
             _command(step),
-            refused=any(status != 200 for status, _ in step.statuses),
         )
         for step in witness
     ]

@@ -7,7 +7,7 @@ import pytest
 
 from auditor.model.witness import Step
 from auditor.report.witness import preparation, tell
-from tests.judge import need
+from tests.judge import App, need
 
 PLAIN = ["-so", "/dev/null", "-w", r"%{http_code}\n"]
 
@@ -53,6 +53,27 @@ def test_shell_syntax_in_audited_text_stays_text(requests_of):
     shown = text.replace("\n", "\\n")
     path = "APP/a%27%22%24%28echo%20x%29%60echo%20y%60%3B%5C%0A%21%5B1-9%5D"
     assert requests_of(step) == [[*PLAIN, "-X", "A%3BB", "-H", f"Host: {shown}", "-H", f"%40notes: {shown}", path]]
+
+
+def test_the_printed_commands_show_the_printed_statuses_on_real_laravel(laraudit, tmp_path):
+    need("sh", "seq", "curl")
+    routes = """
+        Route::post('/a/{id}', fn () => 'a')->middleware('throttle:2,1');
+        Route::get('/b', fn () => 'b')->middleware('throttle:4,1');
+    """
+    app = App(tmp_path / "app", routes=routes, proxies="'*'")
+    witnesses = {
+        each["rule"]: each["witness"] for each in laraudit("check", app.root, "--format", "json").json["findings"]
+    }
+
+    with app.serve() as server:
+        for steps in (witnesses["shared-throttle-counter"], witnesses["wildcard-proxy-trust"]):
+            app.clear_counters()
+            script = "\n".join(step["curl"] for step in steps)
+            printed = subprocess.check_output(["sh", "-c", script], env={"PATH": os.environ["PATH"], "URL": server.url})
+
+            runs = [run for step in steps for run in step["statuses"]]
+            assert list(map(int, printed.split())) == [run["status"] for run in runs for _ in range(run["count"])]
 
 
 def test_each_replica_has_its_own_address():
