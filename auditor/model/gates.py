@@ -67,6 +67,8 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
         return _named_gate(app.release, throttle, route, limiter, has_user)
 
     reading = read_parameters(throttle.parameters, throttle.bare, app.release, has_user, app.limiters)
+    if has_user and override.user_attempts is not None:
+        override = replace(override, attempts=override.user_attempts)
     reading = _overridden(reading, override)
     if reading.misreading is Misreading.UNDEFINED_LIMITER and not app.all_limiters_known:
         return Gate(throttle)

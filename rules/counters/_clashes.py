@@ -52,10 +52,14 @@ def _clashes(counter: Counter, members: list[Member]) -> Iterator[Clash]:
     unused = [member for member in members if not any(route.used for route in member.routes)]
     extremes = _extremes(used)
     unused_extremes = _extremes(unused)
+    nearby = _nearby_extremes(used)
     for member in used:
         if rivals := [rival for rival in extremes if rival.rate != member.rate]:
             harm, rival = _worst(member, rivals)
-            yield Clash(harm, counter, member, tuple(dict.fromkeys((rival, *rivals)))[:3])
+            if near := [other for other in nearby[member] if other.rate != member.rate]:
+                near_harm, near_rival = _worst(member, near)
+                rival = near_rival if near_harm is harm else rival
+            yield Clash(harm, counter, member, tuple(dict.fromkeys((rival, *near, *rivals)))[:3])
         elif rivals := [rival for rival in used[:4] if rival is not member]:
             yield Clash(Harm.EQUAL_LIMITS, counter, member, tuple(rivals[:3]))
         elif rivals := [rival for rival in unused_extremes if rival.rate != member.rate]:
@@ -67,6 +71,16 @@ def _extremes(members: Sequence[Member]) -> list[Member]:
     if not members:
         return []
     return list(dict.fromkeys(pick(members, key=by) for by in (limit, _window) for pick in (min, max)))
+
+
+def _nearby_extremes(members: Sequence[Member]) -> dict[Member, list[Member]]:
+    """Routes behind the same middleware have the same callers, so they make the most telling rivals."""
+    areas: dict[tuple[str, ...], list[Member]] = {}
+    for member in members:
+        others = (name for name in member.routes[0].middleware if not name.startswith(member.throttle.middleware))
+        areas.setdefault(tuple(others), []).append(member)
+    extremes = [(area, _extremes(area)) for area in areas.values()]
+    return {member: found for area, found in extremes for member in area}
 
 
 def _worst(member: Member, rivals: list[Member]) -> tuple[Harm, Member]:

@@ -59,10 +59,10 @@ class Prefixes:
 
     @cached_property
     def _chosen(self) -> dict[Declaration, str]:
-        """A prefix for every plain declaration, unlike each other and unlike those in use."""
+        """A prefix for every plain declaration, unlike each other and unlike those in use. Inner ones choose first."""
         covered: dict[Declaration, tuple[Throttle, list[Route]]] = {}
         for route in self._counters.throttled:
-            for throttle in (*self._counters.app.global_throttles, *route.throttles):
+            for throttle in reversed((*self._counters.app.global_throttles, *route.throttles)):
                 covered.setdefault(declaration(throttle), (throttle, []))[1].append(route)
         present = {key: split_parameters(each.parameters, each.bare)[2] for key, (each, _) in covered.items()}
         taken = set(present.values())

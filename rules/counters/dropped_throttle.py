@@ -9,6 +9,8 @@ Examples run on: Laravel 12.67.0
 
 The source shows a limit that no request ever meets. Laravel gives no error, so the routes look protected in review.
 
+This is a note when the route gets the same limit from another declaration.
+
 ## Why
 
 In four places Laravel replaces or ignores middleware where you might expect it to add:
@@ -52,7 +54,7 @@ Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
 
 from collections.abc import Iterator
 
-from auditor.findings.finding import Finding, Label
+from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.counters import Counters, audiences, measure
 from auditor.model.gates import open_gate, route_title
 from auditor.model.rehearsal import Rehearsal
@@ -71,29 +73,31 @@ _ADVICE = {
 
 def check(site: Site) -> Iterator[Finding]:
     for dropped in site.app.dropped:
-        consequence, witness = _excess(site.counters, dropped)
+        severity, consequence, witness = _effect(site.counters, dropped)
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
-            message=f"{dropped.written} never runs: {dropped.loss.value}.{consequence}",
+            message=f"{dropped.written} never runs: {dropped.loss.value}. {consequence}".rstrip(),
             advice=_ADVICE[dropped.loss],
             primary=Label(dropped.at, "never runs"),
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
+            severity=severity,
             witness=witness,
         )
 
 
-def _excess(counters: Counters, dropped: DroppedThrottle) -> tuple[str, tuple[Step, ...]]:
-    """A sentence and a witness, if the route accepts more than the lost throttle would have allowed."""
+def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str, tuple[Step, ...]]:
+    """Whether the route accepts more than the lost throttle would have allowed, where that can be told."""
     if (route := dropped.route) is None:
-        return "", ()
+        return Severity.WARNING, "", ()
     name, colon, parameters = dropped.written.partition(":")
+    if any(throttle.parameters == parameters for throttle in route.throttles):
+        return Severity.NOTE, f"{route_title(route)} has the same limit from elsewhere.", ()
     signed_in = audiences(route)[0]
     gate = open_gate(counters.app, Throttle(name, parameters, dropped.at, bare=not colon), route, signed_in)
     meant = measure(counters.app, (gate,), signed_in)[1]
-    if meant is None or meant.attempts is None or gate.misreading:
-        return "", ()
-    rehearsal = Rehearsal(counters)
-    count = meant.attempts + 1
-    if rehearsal.send(route, count, Client(signed_in=signed_in), note="none is refused") != count:
-        return "", ()
-    return f" {route_title(route)} accepts more than the {meant} that it states.", rehearsal.witness
+    if meant is not None and meant.attempts is not None and not gate.misreading:
+        rehearsal = Rehearsal(counters)
+        count = meant.attempts + 1
+        if rehearsal.send(route, count, Client(signed_in=signed_in), note="none is refused") == count:
+            return Severity.WARNING, f"{route_title(route)} accepts more than its {meant}.", rehearsal.witness
+    return Severity.WARNING, "", ()

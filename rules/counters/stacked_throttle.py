@@ -83,10 +83,11 @@ def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Fin
     throttle = stack.extra.throttle
     others = [gate.throttle for gate in stack.gates if gate is not stack.extra]
     real = measure(counters.app, stack.gates, stack.signed_in)[1]
-    outrun = _outrun(stack.gates, real)
+    outrun = _outrun(stack, real)
 
     times = "twice" if len(stack.gates) == 2 else f"{len(stack.gates)} times"
-    names = " and ".join(written(gate.throttle) for gate in stack.gates)
+    *outer, innermost = (written(gate.throttle) for gate in stack.gates)
+    names = f"{', '.join(outer)} and {innermost}"
     message = f"Each request to {coverage(route, routes)} is counted {times} on one counter, by {names}."
     if real is not None:
         message += f" {_consequence(stack.gates, real, outrun)}"
@@ -127,11 +128,11 @@ def _rates(gates: tuple[Gate, ...]) -> list[Rate]:
     return [allowance.rate for gate in gates for allowance in gate.allowances]
 
 
-def _outrun(gates: tuple[Gate, ...], real: Rate | None) -> Rate | None:
-    """A stated limit that a client can exceed, because a shorter window replaces its own."""
-    if real is None or not real.attempts or not real.seconds or gates[0].allowances[0].counter.limiter is not None:
+def _outrun(stack: Stack, real: Rate | None) -> Rate | None:
+    """This throttle's limit, or a package's, if a shorter window replaces its own and lets a client exceed it."""
+    if real is None or not real.attempts or not real.seconds or stack.extra.allowances[0].counter.limiter is not None:
         return None
-    for rate in _rates(gates):
+    for rate in _rates(tuple(gate for gate in stack.gates if gate is stack.extra or gate.throttle.package)):
         windows = -(-(rate.seconds or 0) // real.seconds)
         if windows * real.attempts > (rate.attempts or 0):
             return rate

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.counters.snippets import group
+
+RULE = "ineffective-throttle-removal"
+
+
+def exempt(entry, more=""):
+    return f"Route::get('/hook', fn () => 1)->withoutMiddleware({entry}){more};"
+
+
+@pytest.mark.parametrize(
+    "entry", ["'throttle'", "'throttle:60'", r"\Illuminate\Routing\Middleware\ThrottleRequests::class"]
+)
+def test_another_spelling_removes_nothing(audit, entry):
+    report = audit(group("throttle:60,1", exempt(entry)))
+
+    assert report.summary == [(RULE, "warning", entry)]
+    assert "answers 429 after 60 requests" in report.findings[0].message
+    assert "withoutMiddleware('throttle:60,1')" in report.findings[0].advice
+
+
+def test_the_exact_string_removes_it(audit):
+    assert audit(group("throttle:60,1", exempt("'throttle:60,1'"))).summary == []
+
+
+@pytest.mark.parametrize("more", ["", "->middleware('throttle:500,1')"])
+def test_with_nothing_inherited_it_is_a_leftover(audit, more):
+    assert audit(exempt("'throttle:api'", more)).summary == [(RULE, "note", "'throttle:api'")]

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.counters.snippets import get
+
+LIMITED = get("a", "throttle:3,1")
+
+
+def compose(store, replicas=3, volume=None):
+    volumes = f"    volumes: ['data:{volume}']\n" if volume else ""
+    service = f"services:\n  app:\n    build: .\n    environment: {{{store}}}\n{volumes}"
+    return {"compose.yaml": f"{service}    deploy: {{replicas: {replicas}}}\n"}
+
+
+@pytest.mark.parametrize(
+    ("env", "laravel", "expected"),
+    [
+        ("APP_ENV=production\nCACHE_STORE=array", "12.67.0", [("error", "CACHE_STORE=array")]),
+        ("APP_ENV=local\nCACHE_STORE=null", "12.67.0", [("warning", "CACHE_STORE=null")]),
+        ("APP_ENV=local\nCACHE_DRIVER=array", "10.48.0", [("warning", "CACHE_DRIVER=array")]),
+        ("APP_ENV=local\nCACHE_DRIVER=array", "12.67.0", []),
+        ("APP_ENV=testing\nCACHE_STORE=array", "12.67.0", []),
+        ("APP_ENV=production\nCACHE_STORE=file", "12.67.0", []),
+    ],
+)
+def test_volatile_store(audit, env, laravel, expected):
+    assert audit(LIMITED, env=env, laravel=laravel).summary == [("volatile-limiter-store", *each) for each in expected]
+
+
+@pytest.mark.parametrize(
+    "parts", [{"routes": get("a")}, {"routes": LIMITED, "middleware": "$middleware->throttleWithRedis();"}]
+)
+def test_the_store_is_no_matter_when_no_throttle_uses_it(audit, parts):
+    assert audit(**parts, env="CACHE_STORE=array", files=compose("CACHE_STORE: file")).summary == []
+
+
+def test_replicas_multiply_the_limit(audit):
+    [finding] = audit(LIMITED, files=compose("CACHE_STORE: file")).findings
+
+    assert (finding.rule, str(finding.severity)) == ("per-node-limiter-store", "error")
+    assert "GET /a should allow 3 a minute, and allows 9 a minute." in finding.message
+
+
+@pytest.mark.parametrize(
+    ("files", "fires"),
+    [
+        (compose("CACHE_STORE: file", replicas=1), False),
+        (compose("CACHE_STORE: redis"), False),
+        (compose("CACHE_STORE: database, DB_CONNECTION: mysql"), False),
+        (compose("CACHE_STORE: database, DB_CONNECTION: sqlite"), True),
+        (compose("CACHE_STORE: database, DB_CONNECTION: sqlite", volume="/app/database"), False),
+        (compose("CACHE_STORE: octane", volume="/app"), True),
+        (compose("CACHE_STORE: file", volume="/var/www/html"), False),
+        (compose("CACHE_STORE: file", volume="/var/www/html/storage"), False),
+        (compose("CACHE_STORE: file", volume="/app/storage/framework/cache"), False),
+        (compose("CACHE_STORE: file", volume="/var/www/html/storage/app"), True),
+        (compose("CACHE_STORE: file", volume="/var/www/html/public/uploads"), True),
+        (compose("CACHE_STORE: file", volume="/usr/local/etc/php"), True),
+    ],
+)
+def test_which_stores_are_local(audit, files, fires):
+    assert [finding.rule for finding in audit(LIMITED, files=files).findings] == ["per-node-limiter-store"] * fires
