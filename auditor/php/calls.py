@@ -8,13 +8,14 @@ from tree_sitter import Node
 
 from auditor.php.call import Call
 from auditor.php.compiler import Compiler, Expression, expression
-from auditor.php.convert import is_null, negate
+from auditor.php.conditions import Both, null_test
+from auditor.php.convert import negate
 from auditor.php.declarations import ClassBody
 from auditor.php.functions import Closure, Function, Invokable, NativeClosure
 from auditor.php.members import NAME_NODES, RELATIVE, class_reference, member_name, skips_null
 from auditor.php.paths import Frame, Reference
 from auditor.php.syntax import child_of_type, field, parts
-from auditor.php.values import MISSING, Array, Unknown, Value, derived
+from auditor.php.values import MISSING, Array, Unknown, Value
 from auditor.php.variables import optional, target
 from auditor.source.span import Span
 
@@ -100,12 +101,11 @@ def _is_set(operands: list[Expression]) -> Expression:
     def evaluate(frame: Frame) -> Value:
         doubtful = []
         for operand in operands:
-            value = operand(frame)
-            if (null := is_null(value)) is None:
-                doubtful.append(value)
-            elif null:
+            if isinstance(present := negate(null_test(operand(frame))), Unknown):
+                doubtful.append(present)
+            elif not present:
                 return False
-        return derived(*doubtful) if doubtful else True
+        return Both(*doubtful) if doubtful else True
 
     return evaluate
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, expression
+from auditor.php.conditions import AnyOf, Both, null_test
 from auditor.php.convert import is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
 from auditor.php.literals import constant, joined
 from auditor.php.members import class_reference
@@ -45,6 +46,9 @@ def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Val
         return joined(frame, (left, right), at)
     if symbol == "|>":
         return frame.vm.call(right, at, left)
+    if symbol in ("===", "!==") and (left is None or right is None):
+        null = null_test(right if left is None else left)
+        return null if symbol == "===" else negate(null)
     if isinstance(left, Array) and isinstance(right, Array):
         frame.vm.spend(len(left.entries) + len(right.entries) >> 3)
     try:
@@ -92,7 +96,7 @@ def _logical(left: Expression, right: Expression, *, settles: bool) -> Expressio
         arms = (constant(settles), right) if settles else (right, constant(settles))
         results, _ = paths.choose(frame, first, *arms)
         open_results = [result for result in results if truth(result) is not settles]
-        return derived(first, *open_results) if open_results else settles
+        return (AnyOf if settles else Both)(first, *open_results) if open_results else settles
 
     return evaluate
 

@@ -152,7 +152,7 @@ def _array(compiler: Compiler, node: Node) -> Expression:
             if spread:
                 array.extend(frame.vm.iterable(value(frame), at))
                 frame.vm.check_size(array)
-                frame.vm.spend(len(array.entries) >> 4)
+                frame.vm.spend(len(array.entries) >> 3)
             elif key is None:
                 array.append(value(frame))
             elif isinstance(index := to_key(key(frame)), Unknown):

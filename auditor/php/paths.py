@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
+from auditor.php.conditions import implied
 from auditor.php.convert import Negation, truth
 from auditor.php.objects import Cells, Object, Thrown
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value, derived, either
@@ -136,12 +137,18 @@ class Paths:
     def decide(self, condition: Value) -> bool | None:
         """The truth of a value on the current path."""
         known = truth(condition)
-        if known is None:
-            negated = condition.inputs[0] if isinstance(condition, Negation) else None
-            for guard in self.guards:
-                if guard.holds is not None and (guard.condition is condition or guard.condition is negated):
-                    return guard.holds is (guard.condition is condition)
+        if known is None and self.guards:
+            negated = condition.inputs[0] if isinstance(condition, Negation) else MISSING
+            for value, holds in self.facts():
+                if value is condition or value is negated:
+                    return holds is (value is condition)
         return known
+
+    def facts(self) -> Iterator[tuple[Value, bool]]:
+        """The values whose truth the current path assumes."""
+        for guard in self.guards:
+            if guard.holds is not None:
+                yield from implied(guard.condition, guard.holds)
 
     def choose(
         self, frame: Frame, condition: Value, then: Callable[[Frame], Result], otherwise: Callable[[Frame], Result]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from auditor.php.compiler import Compiler, Expression, expression
+from auditor.php.conditions import narrowed
 from auditor.php.convert import to_key
 from auditor.php.members import class_reference, member_name
 from auditor.php.objects import Object
@@ -27,7 +28,12 @@ def _variable(compiler: Compiler, node: Node) -> Expression:
     name, at = compiler.text(node)[1:], compiler.span(node)
     if name == "this":
         return lambda frame: frame.this or Unknown("is $this outside an object", at)
-    return lambda frame: frame.vm.variable(frame, name, at)
+
+    def read(frame: Frame) -> Value:
+        value = frame.vm.variable(frame, name, at)
+        return narrowed(value, frame.vm.paths.facts()) if isinstance(value, OneOf) else value
+
+    return read
 
 
 @expression("dynamic_variable_name")
@@ -57,7 +63,7 @@ def _element(compiler: Compiler, node: Node, container: Expression) -> Expressio
 def optional(compiler: Compiler, node: Node) -> Expression:
     """An expression as isset() and ?? read it: whatever is missing along the way gives null."""
     at = compiler.span(node)
-    if node.type == "variable_name" and (name := compiler.text(node)[1:]) != "this" and not name.startswith("_"):
+    if node.type == "variable_name" and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS") and name[0] != "_":
         return lambda frame: None if (value := frame.lookup(name)) is MISSING else value
     if node.type == "subscript_expression":
         return _element(compiler, node, optional(compiler, parts(node)[0]))

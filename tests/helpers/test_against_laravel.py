@@ -21,7 +21,7 @@ KINDS |= {
 STR = {
     "N": "camel kebab length lower slug snake studly title ucfirst upper",
     "NG": "snake",
-    "sc": "after afterLast before beforeLast contains endsWith finish start startsWith",
+    "sc": "after afterLast before beforeLast contains endsWith finish start startsWith substrCount",
     "sl": "contains containsAll endsWith startsWith",
     "scc": "between",
     "wp c": "limit",
@@ -123,13 +123,20 @@ def test_fluent_helpers():
         "$c = collect(); $c[] = 1; $c['a'] = 2; foreach ($c as $k => $v) $r[] = $k; return [$r, count($c), [...$c]];",
         "return Str::of(' a, b ')->trim()->explode(',')->map(fn ($v) => trim($v))->all();",
         "return 'x' . Str::of('b')->prepend('a')->append('c', 'd')->when(true, fn ($s) => $s->upper());",
+        "Str::macro('twice', fn ($s) => $s . $s); return Str::twice('a');",
+        "collect()::macro('second', function () { return $this->get(1); }); return collect([1, 2])->second();",
         "trait T {} class A { use T; } class B extends A {} return count(class_uses_recursive(B::class));",
     ]
     assert disagreements([f"use Illuminate\\Support\\Str; {script}" for script in scripts], laravel=True) == []
 
 
 def test_word_forms():
-    stems = {form for _, *forms in inflect._RULES for form in forms} | {*inflect._IRREGULAR, *inflect._UNCHANGED}
+    rules = (*inflect._TO_SINGULAR, *inflect._TO_PLURAL)
+    stems = {form for _, *forms in rules for form in forms} | {
+        *inflect._SINGULARS,
+        *inflect._PLURALS,
+        *inflect._UNCHANGED,
+    }
     stems |= {"user", "addresses", "causes", "buses", "media", "oxen", "syntaxes", "menus", "heroes", "monies", "waxes"}
     words = [
         shape(f"{before}{stem}{after}")
@@ -137,10 +144,11 @@ def test_word_forms():
         for shape in (str, str.upper, str.capitalize)
     ]
     script = r"""<?php use Illuminate\Support\Str;
-        echo json_encode(array_map(fn ($w) => [Str::singular($w), Str::snake($w)], json_decode(fgets(STDIN))));"""
+        echo json_encode(array_map(fn ($w) => [Str::singular($w), Str::plural($w), Str::snake($w)],
+            json_decode(fgets(STDIN))));"""
     expected = json.loads(run_php(script, stdin=json.dumps(words), laravel=True))
 
-    found = [[inflect.singular(word), inflect.snake(word)] for word in words]
+    found = [[inflect.singular(word), inflect.plural(word), inflect.snake(word)] for word in words]
 
     assert [(word, a, b) for word, a, b in zip(words, found, expected, strict=True) if a != b] == []
 

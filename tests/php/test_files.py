@@ -29,6 +29,17 @@ LISTINGS = [
     'glob("$d/routes/*", GLOB_ONLYDIR)',
     'glob("$d/modules/*/")',
     'glob("$d/none/v[12].php")',
+    'file("$d/composer.json", FILE_IGNORE_NEW_LINES)',
+    '(function ($h) { while (false !== $n = readdir($h)) $r[] = $n; sort($r); return $r; })(opendir("$d/routes"))',
+    'names(new RegexIterator(new FilesystemIterator("$d/routes/api"), "/v[0-9]/"))',
+    'iterator_to_array(new RegexIterator(new FilesystemIterator("$d/routes"), "/(w)eb/", RegexIterator::GET_MATCH))',
+    'names(new GlobIterator("$d/routes/api/*.php"))',
+    'names(new CallbackFilterIterator(new FilesystemIterator("$d/routes"), fn ($file) => $file->isDir()))',
+    """(function ($it) {
+        for ($it->rewind(); $it->valid(); $it->next())
+            if (!$it->isDot() && $it->isFile() && $it->isReadable()) $r[] = $it->key();
+        sort($r); return $r;
+    })(new RecursiveIteratorIterator(new RecursiveDirectoryIterator("$d/modules"), 1))""",
     'scandir("$d/routes/api")',
     'json_decode(file_get_contents("$d/composer.json"))->name',
     'names(new RecursiveIteratorIterator(new RecursiveDirectoryIterator("$d/modules", FilesystemIterator::SKIP_DOTS)))',

@@ -13,11 +13,11 @@ SIGNATURES = {
     "s": """
         addslashes base64_encode bin2hex crc32 ctype_alnum ctype_alpha ctype_digit lcfirst md5 mb_strlen mb_strtolower
         mb_strtoupper ord rawurldecode rawurlencode sha1 strlen strtolower strtoupper ucfirst ucwords urldecode
-        urlencode preg_quote
+        urlencode preg_quote str_getcsv
     """,
     "s c": "chop ltrim rtrim trim ucwords",
     "wc": "addcslashes",
-    "sc": "hash_equals str_contains str_ends_with str_starts_with strrchr strrpos substr_count",
+    "sc": "hash_equals str_contains str_ends_with str_starts_with strrchr strrpos strtok substr_count",
     "ww": "0<=>strcasecmp 0<=>strcmp",  # only the sign is defined
     "sc n": "stripos strpos",
     "sc b": "strstr",
@@ -110,7 +110,9 @@ def test_every_listed_member_exists():
 
 
 def test_every_real_outcome_of_unknown_conditions_is_among_our_possibilities():
-    programs = Programs(random.Random(SEED), conditions=["$u", "$v", "!$u", "($v && $a < 2)"], exceptions=False)
+    programs = Programs(
+        random.Random(SEED), conditions=["$u", "$v", "!$u", "($v && $a < 2)", "$a", "(!$b || $u)"], exceptions=False
+    )
     bodies = [programs.program() for _ in range(300)]
     settings = ["$u = 0; $v = 0;", "$u = 0; $v = 1;", "$u = 1; $v = 0;", "$u = 1; $v = 1;"]
     outcomes = iter(real([f"{setting} {body}" for body in bodies for setting in settings]))

@@ -211,7 +211,7 @@ CONSTRUCTS = {
     ),
 }
 
-# PHP 8.2 rejects these, as too old or too new.
+# PHP 8.2 cannot confirm these: most are too old or too new for it.
 OTHER_RELEASES = {
     "var and braces": (
         "class A { var $s = 'abc'; } $o = new A; $s = $o->s; return array($s{0}, $o->s{1});",
@@ -223,6 +223,15 @@ OTHER_RELEASES = {
     "the pipe": ("return ' a ' |> trim(...) |> strtoupper(...);", "A"),
     "typed constants": ("class A { const int N = 1; } $name = 'N'; return [A::N, A::{$name}];", [1, 1]),
     "new without brackets": ("class A { function f() { return 1; } } return new A()->f();", 1),
+    "array_any and array_all": (
+        "return [array_any([0, 1], fn ($n) => $n), array_all([0, 1], fn ($n) => $n)];",
+        [True, False],
+    ),
+    "the Safe package": ("use function Safe\\preg_match; return preg_match('/a/', 'a');", 1),
+    "globals": (
+        "function f() { $GLOBALS['a']['k'] = 1; global $b; $b = 2; } f(); return [$a, $GLOBALS['b'] ?? 0];",
+        [{"k": 1}, 2],
+    ),
     "implode with the glue last": ("return implode(['a', 'b'], ',');", "a,b"),
 }
 

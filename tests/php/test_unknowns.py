@@ -29,6 +29,10 @@ CASES = {
         {0, 1, 2},
     ),
     "the same condition again": ("if ($u) { return $u ? 1 : 2; } return !$u ? 1 : 3;", 1),
+    "a test rules alternatives out": ("$a = $u ? 'a' : null; if ($a && $v) return $a; return 1;", {"a", 1}),
+    "so does an early return": ("$a = $u ? 0 : null; if ($a === null || $v) return 1; return $a;", {0, 1}),
+    "so does isset": ("$a = $u ? 0 : null; return isset($a) ? $a : [$a][0] ?? 1;", {0, 1}),
+    "but not after a test that says nothing": ("$a = $u ? 1 : 0; if ($a && $v) return 1; return $a;", {0, 1}),
     "an arm that throws": ("$a = 1; if ($u) { $a = 2; throw new Exception; } return $a;", 1),
     "all arms throw": ("if ($u) { throw new Exception; } else { exit; } return 1;", THROWN),
     "a throw that may be caught": (

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from auditor.laravel.support.conditionable import choose, value_of
+from auditor.laravel.support.macros import Macroable
 from auditor.laravel.support.nested import changed, reach, segments
 from auditor.php.call import Call
 from auditor.php.convert import is_null, negate
@@ -176,9 +177,9 @@ def php_join(call: Call, array: Items, glue: Value) -> Value:
     return call.vm.call("implode", call.at, glue, array)
 
 
-class Arr(Object):
+class Arr(Macroable):
     NAME = "Illuminate\\Support\\Arr"
-    METHODS = native_methods(globals())
+    METHODS = Macroable.METHODS | native_methods(globals())
 
 
 MODELS = (Arr,)

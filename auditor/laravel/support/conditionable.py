@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from auditor.laravel.support.macros import Macroable
 from auditor.php.call import Call
 from auditor.php.convert import negate
 from auditor.php.expressions import coalesce, conditional
@@ -60,7 +61,7 @@ def tapped(call: Call, target: Value, callback: Value) -> Value:
     return Proxy(call, after) if callback is None else after(lambda _: call.vm.call(callback, call.at, target))
 
 
-class Conditionable(Object):
+class Conditionable(Macroable):
     """when(), unless(), tap() and pipe(), for a model to inherit."""
 
     def php_when(self, call: Call) -> Value:

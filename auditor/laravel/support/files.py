@@ -6,7 +6,7 @@ import math
 
 from auditor.php.call import Call
 from auditor.php.library import filesystem
-from auditor.php.library.iterators import FileInfo
+from auditor.php.library.file_info import FileInfo
 from auditor.php.library.lifting import items_of, known_bool, known_text, lift, native_methods
 from auditor.php.library.strings import texts
 from auditor.php.objects import Object
@@ -72,8 +72,8 @@ def php_extension(path: str) -> Value:
     return str(filesystem.php_pathinfo(path, 4))
 
 
-def php_json(call: Call, path: Value) -> Value:
-    return call.vm.call("json_decode", call.at, call.vm.call("file_get_contents", call.at, path), True)
+def php_json(call: Call, path: Value, flags: Value = 0) -> Value:
+    return call.vm.call("json_decode", call.at, call.vm.call("file_get_contents", call.at, path), True, 512, flags)
 
 
 def php_get_require(call: Call, path: Value) -> Value:

@@ -4,33 +4,41 @@ import re
 
 _UNCOUNTABLE = """
     advice aircraft amoyese art audio baggage bison borghese bream breeches britches buffalo butter cantus carp cattle
-    chassis clippers clothes clothing coal cod coitus compensation congoese contretemps coreopsis corps cotton data
-    debris deer diabetes djinn education eland elk emoji equipment evidence faroese fascia feedback fish flounder flour
-    foochowese food fuchsia furniture galleria gallows genevese genoese gilbertese gold headquarters herpes hijinks
-    homework hottentotese impatience information innings jackanapes jeans jedi kin kiplingese knowledge kongoese leather
-    love lucchese luggage mackerel mafia maltese management metadata mews militia money moose mumps music nankingese
-    news nexus niasese nutrition offspring oil pants patience pekingese petunia piedmontese pincers pistoiese plankton
-    pliers pokemon police polish portuguese proceedings progress rabies rain research rhinoceros rice salmon sand
-    sarawakese scissors sepia series shavese shears sheep shorts siemens silk sms soap spam species staff sugar swine
-    talent tights toothpaste traffic travel trivia trousers trout tuna us utopia vermontese vinegar weather wenchowese
-    wheat whiting wildebeest wood wool yengeese
+    chassis clippers clothing coal cod coitus compensation congoese contretemps coreopsis corps cotton data debris deer
+    diabetes djinn education eland elk emoji equipment evidence faroese feedback fish flounder flour foochowese food
+    furniture gallows genevese genoese gilbertese gold headquarters herpes hijinks homework hottentotese impatience
+    information innings jackanapes jeans jedi kin kiplingese knowledge kongoese leather love lucchese luggage mackerel
+    maltese management metadata mews money moose mumps music nankingese news nexus niasese nutrition offspring oil
+    patience pekingese piedmontese pincers pistoiese plankton pliers pokemon police polish portuguese proceedings
+    progress rabies rain research rhinoceros rice salmon sand sarawakese scissors series shavese shears sheep siemens
+    silk sms soap spam species staff sugar swine talent toothpaste traffic travel trivia trousers trout tuna us
+    vermontese vinegar weather wenchowese wheat whiting wildebeest wood wool yengeese
 """
+_NO_SINGULAR = "clothes fascia fuchsia galleria mafia militia pants petunia sepia shorts tights utopia"
+_NO_PLURAL = "media people recommended related"
 
 # Each rule is plural>singular, or a word whose last letters in brackets are the plural's alone. Those of whole words
-# come first. In the endings, the first that fits wins; "!abc" before one means after any letter but those.
+# come first. In the endings, the first that fits wins; "!abc/" before one means after any letter but those.
 _WHOLE_WORDS = """
-    abuse(s) atlas(es) avalanche(s) axe(s) bases>basis blouse(s) cache(s) canvas(es) chateau(x) cookie(s)
-    curricula>curriculum curve(s) emphases>emphasis foe(s) gas(es) geese>goose genera>genus genie(s) graffiti>graffito
-    grave(s) hippopotami>hippopotamus hoax(es) iris(es) larva(e) leaves>leaf lens(es) loaves>loaf memoranda>memorandum
-    monies>money mythoi>mythos neuroses>neurosis niche(s) niveau(x) numina>numen oases>oasis passersby>passerby
-    penis(es) plateau(x) runners-up>runner-up save(s) sieve(s) sons-in-law>son-in-law teeth>tooth thieves>thief
-    valve(s) wave(s) zombie(s)
+    abuse(s) atlas(es) avalanche(s) axe(s) bases>basis blouse(s) cache(s) cafe(s) canvas(es) chateau(x) cookie(s)
+    curricula>curriculum curve(s) domino(es) echo(es) emphases>emphasis foe(s) gas(es) geese>goose genera>genus genie(s)
+    graffiti>graffito grave(s) hippopotami>hippopotamus hoax(es) human(s) iris(es) larva(e) leaves>leaf lens(es)
+    loaves>loaf memoranda>memorandum monies>money motto(es) mythoi>mythos neuroses>neurosis niche(s) niveau(x)
+    numina>numen oases>oasis ox(en) passersby>passerby penis(es) plateau(x) runners-up>runner-up safe(s) save(s)
+    sieve(s) sons-in-law>son-in-law teeth>tooth thieves>thief tornado(es) trilby(s) turf(s) valve(s) wave(s) zombie(s)
+"""
+_PLURAL_ENDINGS = """
+    status(es) quiz(zes) mice>mouse lice>louse matrices>matrix matrices>matrex vertices>vertix vertices>vertex
+    indices>indix indices>index x(es) ch(es) ss(es) sh(es) !aeiouy/ies>y quies>quy gulf(s) !f/ves>fe lves>lf rves>rf
+    ses>sis ta>tum ia>ium taxa>taxon criteria>criterion people>person men>man children>child feet>foot buffalo(es)
+    hero(es) potato(es) tomato(es) volcano(es) alumni>alumnus bacilli>bacillus cacti>cactus foci>focus fungi>fungus
+    nuclei>nucleus radii>radius stimuli>stimulus syllabi>syllabus termini>terminus viri>virus us(es) alias(es)
+    axes>axis testes>testis s() (s)
 """
 _ENDINGS = """
     status(es) status() campus() quiz(zes) matrices>matrix vertices>vertex indices>index alias(es) alias()
     alumni>alumnus bacilli>bacillus cacti>cactus foci>focus fungi>fungus nuclei>nucleus radii>radius stimuli>stimulus
     syllabi>syllabus termini>terminus virii>virius viri>virus
-    *
     analyses>analysis axes>axis crises>crisis testes>testis theses>thesis shoe(s) slave(s) o(es) ouse(s) !a/us(es)
     mice>mouse lice>louse x(es) ch(es) ss(es) sh(es) movie(s) series() !aeiouy/ies>y quies>quy lves>lf rves>rf tive(s)
     hive(s) drive(s) dive(s) olive(s) !fo/ves>fe diagnoses>diagnosis prognoses>prognosis synopses>synopsis
@@ -40,41 +48,57 @@ _ENDINGS = """
 
 def _forms(rule: str) -> tuple[str, str]:
     stem, bracket, suffix = rule.partition("(")
-    plural, _, single = rule.partition(">")
-    return (stem + suffix[:-1], stem) if bracket else (plural, single)
+    many, _, one = rule.partition(">")
+    return (stem + suffix[:-1], stem) if bracket else (many, one)
 
 
-_UNCHANGED = frozenset((*_UNCOUNTABLE.split(), "social media"))
-_IRREGULAR = dict(map(_forms, _WHOLE_WORDS.split()))
-_RULES = [(rule.rpartition("/")[0][1:], *_forms(rule.rpartition("/")[2])) for rule in _ENDINGS.split()]
+def _rules(listed: str) -> list[tuple[str, str, str]]:
+    return [(rule.rpartition("/")[0][1:], *_forms(rule.rpartition("/")[2])) for rule in listed.split()]
+
+
+_UNCHANGED = frozenset((*_UNCOUNTABLE.split(), "sea bass", "sea-bass", "social media"))
+_SINGULARS = dict(map(_forms, _WHOLE_WORDS.split()))
+_PLURALS = {one: many for many, one in _SINGULARS.items()}
+_TO_SINGULAR = _rules(_ENDINGS)
+_TO_PLURAL = [(not_after, one, many) for not_after, many, one in _rules(_PLURAL_ENDINGS)]
 
 
 def singular(word: str) -> str:
     """`Str::singular`"""
-    result = _singular(word, word.encode().lower().decode())
-    return result.lower() if word.lower() == word else result.upper() if word.upper() == word else result
-
-
-def _singular(word: str, lowered: str) -> str:
-    compound = lowered.endswith("media") and word[:-5].replace("_", "a").isalnum()
-    if compound or lowered in _UNCHANGED or lowered.endswith("ss"):
+    lowered = word.encode().lower().decode()
+    if lowered.endswith("ss") or lowered in _NO_SINGULAR.split():
         return word
-    if lowered in _IRREGULAR:
-        return _respelt(word, lowered, _IRREGULAR[lowered])
-    if lowered.startswith("oxen"):
-        return word[:2] + word[4:]
-    for not_after, plural, single in _RULES:
-        if plural == "*" and any(taxes in lowered for taxes in ("faxes", "taxes", "waxes")):
-            return re.sub("(?i)(?<=[ftw]ax)es", "", word)  # wherever it stands in the word
-        if plural != "*" and lowered.endswith(plural) and not (not_after and lowered[: -len(plural)][-1:] in not_after):
-            return _respelt(word, plural, single)
+    if any(taxes in lowered for taxes in ("faxes", "taxes", "waxes")):
+        return re.sub("(?i)(?<=[ftw]ax)es", "", word)  # wherever it stands in the word
+    return word[:2] + word[4:] if lowered.startswith("oxen") else _inflected(word, lowered, _SINGULARS, _TO_SINGULAR)
+
+
+def plural(word: str) -> str:
+    """`Str::plural`"""
+    lowered = word.encode().lower().decode()
+    if not word or (word[-1].isascii() and not word[-1].isalnum()) or lowered in _NO_PLURAL.split():
+        return word
+    return word if _is_compound(lowered, "ware") else _inflected(word, lowered, _PLURALS, _TO_PLURAL)
+
+
+def _is_compound(word: str, ending: str) -> bool:
+    return word.endswith(ending) and word.removesuffix(ending).replace("_", "a").encode().isalnum()
+
+
+def _inflected(word: str, lowered: str, whole_words: dict[str, str], endings: list[tuple[str, str, str]]) -> str:
+    if lowered in _UNCHANGED or _is_compound(lowered, "media"):
+        return word
+    for not_after, old, new in [("", lowered, whole_words[lowered])] if lowered in whole_words else endings:
+        if lowered.endswith(old) and not (not_after and lowered[: -len(old)][-1:] in not_after):
+            result = _respelt(word, old, new)
+            return result.lower() if word.lower() == word else result.upper() if word.upper() == word else result
     return word
 
 
-def _respelt(word: str, plural: str, single: str) -> str:
+def _respelt(word: str, old: str, new: str) -> str:
     """The letters that both endings share keep their case."""
-    shared = next((i for i, (a, b) in enumerate(zip(plural, single, strict=False)) if a != b), len(single))
-    return word[: len(word) - len(plural) + shared] + single[shared:]
+    shared = sum(old[: index + 1] == new[: index + 1] for index in range(min(len(old), len(new))))
+    return word[: len(word) - len(old) + shared] + new[shared:]
 
 
 def snake(word: str, delimiter: str = "_") -> str:

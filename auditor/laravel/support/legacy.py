@@ -28,6 +28,7 @@ php_str_after = strings.php_after
 php_str_before = strings.php_before
 php_str_finish = strings.php_finish
 php_str_is = strings.php_is
+php_str_plural = strings.php_plural
 php_str_replace_first = strings.php_replace_first
 php_str_replace_last = strings.php_replace_last
 php_str_singular = strings.php_singular

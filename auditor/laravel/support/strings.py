@@ -6,11 +6,11 @@ import re
 
 from auditor.laravel.support import inflect
 from auditor.laravel.support.conditionable import Conditionable
+from auditor.laravel.support.macros import Macroable
 from auditor.php.call import Call
 from auditor.php.convert import check_length, concatenate, negate, to_text
 from auditor.php.library import strings
 from auditor.php.library.lifting import Known, Undecided, known_text, native_methods
-from auditor.php.objects import Object
 from auditor.php.operators import identical
 from auditor.php.values import Array, Key, Value
 
@@ -57,6 +57,18 @@ def php_starts_with(haystack: str, needles: Array) -> bool:
 
 def php_ends_with(haystack: str, needles: Array) -> bool:
     return haystack.endswith(tuple(_needles(needles)))
+
+
+def php_doesnt_contain(haystack: str, needles: Array, ignore_case: bool = False) -> bool:
+    return not php_contains(haystack, needles, ignore_case)
+
+
+def php_doesnt_start_with(haystack: str, needles: Array) -> bool:
+    return not php_starts_with(haystack, needles)
+
+
+def php_doesnt_end_with(haystack: str, needles: Array) -> bool:
+    return not php_ends_with(haystack, needles)
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -144,6 +156,10 @@ def php_singular(value: str) -> str:
     return inflect.singular(value)
 
 
+def php_plural(value: str, count: int = 2) -> str:
+    return value if abs(count) == 1 else inflect.plural(value)
+
+
 def php_ascii(call: Call, value: str, *options: Value) -> str:
     """Each language has its own table for other letters."""
     if not value.isascii():
@@ -168,22 +184,23 @@ php_length = strings.php_mb_strlen
 php_lower = strings.php_mb_strtolower
 php_upper = strings.php_mb_strtoupper
 php_substr = strings.php_mb_substr
+php_substr_count = strings.php_substr_count
 php_repeat = strings.php_str_repeat
 php_trim = strings.php_trim
 php_ltrim = strings.php_ltrim
 php_rtrim = strings.php_rtrim
 
 
-class Str(Object):
+class Str(Macroable):
     NAME = "Illuminate\\Support\\Str"
-    METHODS = native_methods(globals())
+    METHODS = Macroable.METHODS | native_methods(globals())
 
 
 class Stringable(Conditionable):
     NAME = "Illuminate\\Support\\Stringable"
     INTERFACES = ("Stringable",)
     _SUBJECT_LAST = ("is", "remove", "replace", "replacefirst", "replacelast")
-    _ANSWERS = ("contains", "containsall", "endswith", "is", "length", "startswith")
+    _ANSWERS = ("contains", "doesnt", "endswith", "is", "length", "startswith", "substrcount")  # how names start
     _FUNCTIONS = {"basename": "basename", "dirname": "dirname", "classbasename": "class_basename"}  # noqa: RUF012
 
     def php_construct(self, call: Call) -> Value:
@@ -224,11 +241,11 @@ class Stringable(Conditionable):
         if name in self._FUNCTIONS:
             return php_of(call, call.vm.call(self._FUNCTIONS[name], call.at, text, *call.args))
         if name not in Str.METHODS:
-            return call.unfollowed("Stringable")
+            return super().missing_method(call)
         inner = call.with_arguments(*(*call.args, text) if name in self._SUBJECT_LAST else (text, *call.args))
         inner.named = call.named
         result = Str.METHODS[name].function(inner)
-        return result if name in self._ANSWERS else php_of(call, result)
+        return result if name.startswith(self._ANSWERS) else php_of(call, result)
 
 
 MODELS = (Str, Stringable)

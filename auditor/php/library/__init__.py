@@ -10,9 +10,10 @@ CATALOGUE = Catalogue(
     functions={
         "strings": """
             addcslashes addslashes chop chr ctype_alnum ctype_alpha ctype_digit explode implode join lcfirst ltrim
-            mb_strlen mb_strtolower mb_strtoupper mb_substr ord rtrim str_contains str_ends_with str_ireplace str_pad
-            str_repeat str_replace str_split str_starts_with strcasecmp strcmp stripos strlen strncmp strpos strrchr
-            strrev strrpos strstr strtolower strtoupper strtr substr substr_count substr_replace trim ucfirst ucwords
+            mb_strlen mb_strtolower mb_strtoupper mb_substr ord rtrim str_contains str_ends_with str_getcsv str_ireplace
+            str_pad str_repeat str_replace str_split str_starts_with strcasecmp strcmp stripos strlen strncmp strpos
+            strrchr strrev strrpos strstr strtok strtolower strtoupper strtr substr substr_count substr_replace trim
+            ucfirst ucwords
         """,
         "formatting": "number_format sprintf version_compare vsprintf",
         "arrays": """
@@ -23,7 +24,8 @@ CATALOGUE = Catalogue(
             array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
         """,
         "callbacks": """
-            array_filter array_map array_reduce array_walk arsort asort krsort ksort rsort sort uasort uksort usort
+            array_all array_any array_filter array_map array_reduce array_walk
+            arsort asort krsort ksort rsort sort uasort uksort usort
         """,
         "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
         "runtime": """
@@ -43,8 +45,8 @@ CATALOGUE = Catalogue(
         """,
         "patterns": "preg_grep preg_match preg_match_all preg_quote preg_replace preg_replace_callback preg_split",
         "filesystem": """
-            basename dirname file_exists file_get_contents fnmatch glob is_dir is_file is_readable pathinfo realpath
-            scandir
+            basename closedir dirname file file_exists file_get_contents fnmatch glob is_dir is_file is_readable
+            opendir pathinfo readdir realpath scandir
         """,
     },
     classes={
@@ -54,9 +56,10 @@ CATALOGUE = Catalogue(
             LogicException OutOfBoundsException OutOfRangeException OverflowException RangeException RuntimeException
             TypeError UnderflowException UnexpectedValueException UnhandledMatchError ValueError
         """,
+        "file_info": "SplFileInfo",
         "iterators": """
-            ArrayIterator DirectoryIterator FilesystemIterator RecursiveDirectoryIterator
-            RecursiveIteratorIterator SplFileInfo
+            ArrayIterator CallbackFilterIterator DirectoryIterator FilesystemIterator GlobIterator
+            RecursiveDirectoryIterator RecursiveIteratorIterator RecursiveRegexIterator RegexIterator
         """,
         "introspection": "ReflectionClass ReflectionObject",
     },

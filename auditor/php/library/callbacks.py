@@ -7,8 +7,8 @@ from functools import cmp_to_key
 from itertools import product, zip_longest
 
 from auditor.php.call import Call
-from auditor.php.convert import to_int, truth
-from auditor.php.library.arrays import php_array_values
+from auditor.php.convert import negate, to_int, truth
+from auditor.php.library.arrays import any_of, php_array_values
 from auditor.php.library.lifting import Items, Undecided, closed, known_text
 from auditor.php.operators import compare
 from auditor.php.values import Array, Key, Unknown, Value, derived, either, options
@@ -74,6 +74,15 @@ def php_array_filter(call: Call, array: Items, callback: Value = None, mode: int
         return call.vm.call(callback, call.at, *{_BY_KEY: [key], _BY_BOTH: [value, key]}.get(mode, [value]))
 
     return filtered(call, array, None if callback is None else test)
+
+
+def php_array_any(call: Call, array: Items, callback: Value) -> Value:
+    return any_of(mapped(call, array, lambda value, key: call.vm.call(callback, call.at, value, key)).values())
+
+
+def php_array_all(call: Call, array: Items, callback: Value) -> Value:
+    failures = mapped(call, array, lambda value, key: negate(call.vm.call(callback, call.at, value, key)))
+    return negate(any_of(failures.values()))
 
 
 def reduced(call: Call, array: Array, initial: Value, step: Callable[[Value, Value, Value], Value]) -> Value:

@@ -27,6 +27,7 @@ CONSTANTS: dict[str, Value] = {
     **_family("ARRAY_FILTER_USE", BOTH=1, KEY=2),
     **_family("COUNT", NORMAL=0, RECURSIVE=1),
     **_family("EXTR", OVERWRITE=0, SKIP=1),
+    **_family("FILE", IGNORE_NEW_LINES=2, SKIP_EMPTY_LINES=4),
     **_family("FILTER", DEFAULT=516, UNSAFE_RAW=516, NULL_ON_FAILURE=1 << 27),
     **_family("FILTER_FLAG", NONE=0, IPV4=1 << 20, IPV6=1 << 21, NO_RES_RANGE=1 << 22, NO_PRIV_RANGE=1 << 23),
     **_family("FILTER_VALIDATE", INT=257, BOOL=258, BOOLEAN=258, FLOAT=259, URL=273, EMAIL=274, IP=275),

@@ -7,13 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from auditor.php.call import Call
-from auditor.php.library.lifting import Undecided, check_count
-from auditor.php.values import Array, Unknown, Value, traced
+from auditor.php.library.lifting import Known, Undecided, check_count
+from auditor.php.objects import Object
+from auditor.php.operators import BINARY
+from auditor.php.values import Array, Unknown, Value, each_option, traced
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable, join
 
 _SOURCE_FILES = (".php", ".json")  # any other file may be a marker, a lock or a database
 _MADE_AT_RUN_TIME = ("storage/", "bootstrap/cache/", "vendor/", "node_modules/")  # beside a composer.json
+_WITHOUT_LINE_ENDS, _WITHOUT_EMPTY_LINES = 2, 4
 _MARK, _BRACES, _ONLY_FOLDERS = 2, 1024, 8192
 
 
@@ -75,6 +78,15 @@ def php_file_get_contents(call: Call, filename: str) -> Value:
     return traced(content.decode(errors="replace"), (Span(path, 0, 0), call.at))
 
 
+def php_file(call: Call, filename: str, flags: int = 0) -> list[str] | bool:
+    if not isinstance(content := php_file_get_contents(call, filename), str):
+        return False
+    lines = re.findall(r"[^\n]*\n|[^\n]+", content)
+    if flags & _WITHOUT_LINE_ENDS:
+        lines = [line.removesuffix("\n").removesuffix("\r") for line in lines]
+    return [line for line in lines if line or not flags & _WITHOUT_EMPTY_LINES]
+
+
 def names_in(call: Call, folder: str) -> list[str]:
     with _in_tree(call, folder) as path:
         names = call.vm.files.tree.names(path)
@@ -94,6 +106,28 @@ def walk(call: Call, folder: str, depth: float) -> Iterator[tuple[str, bool]]:
 
 def php_scandir(call: Call, directory: str, sorting_order: int = 0) -> list[str] | bool:
     return php_is_dir(call, directory) and sorted([".", "..", *names_in(call, directory)], reverse=sorting_order == 1)
+
+
+def php_opendir(call: Call, directory: str) -> Object | bool:
+    if not isinstance(names := php_scandir(call, directory), list):
+        return False
+    handle = Object(call.vm)
+    handle.properties.update(names=Array.of(traced(name, (call.at,)) for name in names), position=0)
+    return handle
+
+
+def php_readdir(call: Call, dir_handle: Known) -> Value:
+    if not isinstance(dir_handle, Object):
+        return False
+    position = dir_handle.get("position")
+    dir_handle.set("position", BINARY["+"](position, 1))
+    return each_option(
+        call.vm.element(dir_handle.get("names"), position, call.at), lambda name: False if name is None else name
+    )
+
+
+def php_closedir(dir_handle: Value) -> None:
+    return None
 
 
 def php_fnmatch(pattern: str, filename: str) -> bool:

@@ -1,110 +1,106 @@
-"""SplFileInfo, and the iterators over arrays and folders."""
+"""Iterators over arrays and folders. Each works out all of its elements at once."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
 from auditor.php.call import Call
+from auditor.php.convert import to_text
 from auditor.php.library import filesystem
-from auditor.php.library.lifting import lift
+from auditor.php.library.callbacks import filtered
+from auditor.php.library.file_info import FileInfo
+from auditor.php.library.lifting import Items, items_of, known_bool, known_text, lift
 from auditor.php.objects import Object
-from auditor.php.values import Array, Value, traced
+from auditor.php.operators import BINARY
+from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
 _AS_PATHNAME, _KEY_AS_FILENAME, _SKIP_DOTS = 32, 256, 4096
 
 
-def _extension(path: str) -> str:
-    return str(filesystem.php_pathinfo(path, 4))
+class Iterator(Object):
+    """A subclass gives the `listing` for the arguments of its constructor."""
 
+    INTERFACES = ("Iterator", "Traversable")
+    DEFAULTS = {"position": 0, "given": Array({}), "listed": None}  # noqa: RUF012
 
-def _is_dot(path: str) -> bool:
-    return path.endswith(("/.", "/.."))
+    def listing(self, call: Call) -> Value:
+        raise NotImplementedError
 
-
-class FileInfo(Object):
-    NAME = "SplFileInfo"
-    OF_PATH: dict[str, Callable[..., object]] = {  # noqa: RUF012
-        "getbasename": filesystem.php_basename,
-        "getextension": _extension,
-        "getfilename": filesystem.php_basename,
-        "getpath": filesystem.php_dirname,
-        "getrealpath": filesystem.php_realpath,
-        "isdir": filesystem.php_is_dir,
-        "isdot": _is_dot,
-        "isfile": filesystem.php_is_file,
-        "isreadable": filesystem.php_is_readable,
-    }
-
-    @classmethod
-    def listed(cls, call: Call, path: str, *, is_folder: bool) -> FileInfo:
-        """A file that was found in a folder, and so is known to exist."""
-        info = cls(call.vm)
-        info.properties.update(path=traced(path, (call.at,)), isdir=is_folder, isfile=not is_folder)
-        return info
-
-    def php_construct(self, call: Call) -> Value:
-        self.set("path", call.arg(0, "filename"))
-        return None
-
-    def php_get_pathname(self, call: Call) -> Value:
-        return self.get("path")
-
-    def as_text(self) -> Value:
-        return self.get("path")
-
-    def missing_method(self, call: Call) -> Value:
-        name = call.name.lower()
-        if name in ("isdir", "isfile") and name in self.properties:
-            return self.get(name)
-        if (function := self.OF_PATH.get(name)) is None:
-            return super().missing_method(call)
-        return lift(function)(call.with_arguments(self.get("path"), *call.args))
-
-
-class ArrayIterator(Object):
-    NAME = "ArrayIterator"
-    INTERFACES = ("Iterator", "Traversable", "Countable")
-
-    def php_construct(self, call: Call) -> Value:
-        self.set("storage", call.arg(0, "array", Array({})))
-        return None
+    def construction(self, at: Span) -> Call:
+        call = Call(self.vm, self.NAME, at, [])
+        call.args = items_of(call, self.get("given")).values()
+        return call
 
     def elements(self, at: Span) -> Value:
-        return self.get("storage")
+        if self.get("listed") is None:
+            self.set("listed", self.listing(self.construction(at)))
+        return self.get("listed")
+
+    def php_construct(self, call: Call) -> Value:
+        self.set("given", Array.of(call.all_arguments()))
+        return None
+
+    def php_count(self, call: Call) -> Value:
+        return call.vm.call("count", call.at, self.elements(call.at))
+
+    def php_valid(self, call: Call) -> Value:
+        return BINARY["<"](self.get("position"), self.php_count(call))
+
+    def php_key(self, call: Call) -> Value:
+        return call.vm.element(
+            call.vm.call("array_keys", call.at, self.elements(call.at)), self.get("position"), call.at
+        )
+
+    def php_current(self, call: Call) -> Value:
+        return call.vm.element(self.elements(call.at), self.php_key(call), call.at)
+
+    def php_next(self, call: Call) -> Value:
+        self.set("position", BINARY["+"](self.get("position"), 1))
+        return None
+
+    def php_rewind(self, call: Call) -> Value:
+        self.set("position", 0)
+        return None
+
+    def missing_method(self, call: Call) -> Value:
+        """An iterator over a folder answers for its current file."""
+        if call.name.lower().startswith(("get", "is")):
+            return call.vm.method(self.php_current(call), call)
+        self.set("listed", unknown := call.unfollowed(self.NAME))
+        return unknown
 
 
-def _listing(call: Call, folder: str, flags: int, depth: float, with_folders: bool) -> Array:
-    if not filesystem.php_is_dir(call, folder):
-        raise ValueError
-    found = [] if flags & _SKIP_DOTS else [(".", True), ("..", True)]
-    found += (entry for entry in filesystem.walk(call, folder, depth) if with_folders or not entry[1])
+class ArrayIterator(Iterator):
+    NAME = "ArrayIterator"
+
+    def listing(self, call: Call) -> Value:
+        return items_of(call, call.arg(0, "array"))
+
+
+def _keyed_by_path(call: Call, found: list[tuple[str, bool]], flags: int) -> Array:
     listing = Array({})
-    for name, is_folder in found:
-        path = f"{folder.removesuffix('/')}/{name}"
+    for path, is_folder in found:
         key = filesystem.php_basename(path) if flags & _KEY_AS_FILENAME else path
         listing.put(key, path if flags & _AS_PATHNAME else FileInfo.listed(call, path, is_folder=is_folder))
     return listing
 
 
-class DirectoryIterator(Object):
+def _folder(call: Call, folder: str, flags: int, depth: float, with_folders: bool) -> Array:
+    if not filesystem.php_is_dir(call, folder):
+        raise ValueError
+    found = [] if flags & _SKIP_DOTS else [(".", True), ("..", True)]
+    found += (entry for entry in filesystem.walk(call, folder, depth) if with_folders or not entry[1])
+    return _keyed_by_path(call, [(f"{folder.removesuffix('/')}/{name}", kind) for name, kind in found], flags)
+
+
+class DirectoryIterator(Iterator):
     NAME = "DirectoryIterator"
-    INTERFACES = ("Iterator", "Traversable")
     FLAGS = 0
 
-    def php_construct(self, call: Call) -> Value:
-        self.set("folder", call.arg(0, "directory"))
-        self.set("flags", call.arg(1, "flags", self.FLAGS))
-        return None
-
-    def listing(self, at: Span, depth: float, with_folders: Value) -> Value:
-        return lift(_listing)(
-            Call(self.vm, self.NAME, at, [self.get("folder"), self.get("flags"), depth, with_folders])
-        )
-
-    def elements(self, at: Span) -> Value:
-        return self.listing(at, 0, with_folders=True)
+    def listing(self, call: Call, depth: float = 0, with_folders: Value = True) -> Value:
+        folder, flags = call.arg(0, "directory"), call.arg(1, "flags", self.FLAGS)
+        return lift(_folder)(call.with_arguments(folder, flags, depth, with_folders))
 
 
 class FilesystemIterator(DirectoryIterator):
@@ -128,30 +124,71 @@ class RecursiveDirectoryIterator(FilesystemIterator):
     FLAGS = 0
 
 
-class RecursiveIteratorIterator(Object):
+def _globbed(call: Call, pattern: str, flags: int = 0) -> Array:
+    paths = map(known_text, filesystem.php_glob(call, pattern).values())
+    return _keyed_by_path(call, [(path, filesystem.php_is_dir(call, path)) for path in paths], flags)
+
+
+class GlobIterator(FilesystemIterator):
+    NAME = "GlobIterator"
+    PARENT = FilesystemIterator.NAME
+
+    def listing(self, call: Call, depth: float = 0, with_folders: Value = True) -> Value:
+        return lift(_globbed)(call)
+
+
+class RecursiveIteratorIterator(Iterator):
     NAME = "RecursiveIteratorIterator"
-    INTERFACES = ("Iterator", "Traversable")
     CONSTANTS = {"LEAVES_ONLY": 0, "SELF_FIRST": 1, "CHILD_FIRST": 2}  # noqa: RUF012
 
-    def php_construct(self, call: Call) -> Value:
-        self.set("inner", call.arg(0, "iterator"))
-        self.set("mode", call.arg(1, "mode", 0))
-        return None
+    def listing(self, call: Call) -> Value:
+        if not isinstance(inner := call.arg(0, "iterator"), RecursiveDirectoryIterator):
+            return call.unknown()
+        return inner.listing(inner.construction(call.at), math.inf, call.arg(1, "mode", 0))
 
-    def elements(self, at: Span) -> Value:
-        inner = self.get("inner")
-        return (
-            inner.listing(at, math.inf, self.get("mode"))
-            if isinstance(inner, DirectoryIterator)
-            else super().elements(at)
+
+class CallbackFilterIterator(Iterator):
+    NAME = "CallbackFilterIterator"
+
+    def listing(self, call: Call) -> Value:
+        inner, callback = call.arg(0, "iterator"), call.arg(1, "callback")
+        return filtered(
+            call, items_of(call, inner), lambda item, key: call.vm.call(callback, call.at, item, key, inner)
         )
+
+
+def _matching(call: Call, items: Items, pattern: str, mode: int = 0) -> Array:
+    if mode not in RegexIterator.CONSTANTS.values():
+        raise ValueError
+    kept = Array({}, items.rest)
+    for key, item in items.entries.items():
+        match = call.with_arguments(pattern, to_text(item), None)
+        if known_bool(call.vm.invoke("preg_match", match)):
+            kept.put(key, match.written[2] if mode and match.written else item)
+    return kept
+
+
+class RegexIterator(Iterator):
+    NAME = "RegexIterator"
+    CONSTANTS = {"MATCH": 0, "GET_MATCH": 1}  # noqa: RUF012
+
+    def listing(self, call: Call) -> Value:
+        return lift(_matching)(call)
+
+
+class RecursiveRegexIterator(RegexIterator):
+    NAME = "RecursiveRegexIterator"
+    PARENT = RegexIterator.NAME
 
 
 MODELS = (
     ArrayIterator,
+    CallbackFilterIterator,
     DirectoryIterator,
-    FileInfo,
     FilesystemIterator,
+    GlobIterator,
     RecursiveDirectoryIterator,
     RecursiveIteratorIterator,
+    RecursiveRegexIterator,
+    RegexIterator,
 )

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from auditor.php.call import Call
 from auditor.php.calls import unpack
-from auditor.php.convert import is_null, numeric, to_float
+from auditor.php.conditions import null_test
+from auditor.php.convert import numeric, to_float
 from auditor.php.functions import Invokable
 from auditor.php.library.lifting import Items, Known, Option, Undecided, items_of, known_text
 from auditor.php.objects import Object
@@ -41,8 +42,7 @@ php_is_string = _type_test("string")
 
 
 def php_is_null(value: Value) -> bool | Unknown:
-    null = is_null(value)
-    return derived(value) if null is None else null
+    return null_test(value)
 
 
 def php_is_numeric(value: Known) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
 from auditor.php.call import Call
 from auditor.php.convert import INT_MAX, check_length, concatenate
@@ -192,6 +193,17 @@ def php_strtr(call: Call, string: str, old: Known, new: str | None = None) -> st
 
 def php_explode(separator: str, string: str, limit: int = INT_MAX) -> list[str]:
     return string.split(separator)[:limit] if limit < 0 else string.split(separator, max(limit - 1, 0))
+
+
+def php_strtok(string: str, token: str) -> str | bool:
+    """Only the first token: a call with one argument is not followed."""
+    return "".join(takewhile(lambda character: character not in token, string.lstrip(token))) or False
+
+
+def php_str_getcsv(string: str, separator: str = ",") -> list[str] | list[None]:
+    if '"' in string:
+        raise ValueError
+    return string.split(separator) if string else [None]
 
 
 def php_implode(call: Call, separator: Option, array: Option = None) -> Value:
