@@ -8,10 +8,11 @@ from auditor.model.environment import Environment
 from auditor.model.journey import Journey, Sees, follow, gateway
 from auditor.model.proxies import Header
 from auditor.model.trusted import Trusted, trusted_lists
-from auditor.model.way_in import Handling, Hop, WayIn
+from auditor.model.way_in import DOCKER_GATEWAYS, Handling, Hop, WayIn
 
 _WORST_FIRST = (Sees.CLAIM, Sees.PROXY, Sees.CLIENT)
-_LIKELY_WAYS = (WayIn(), WayIn((Hop("a proxy", None, Handling.APPEND),)))
+_THROUGH_GATEWAY = f"; from a client that arrives through the Docker gateway, {Sees.CLAIM.value}"
+_LIKELY_WAYS = (WayIn(gateways=DOCKER_GATEWAYS), WayIn((Hop("a proxy", None, Handling.APPEND),)))
 
 
 class Sighting(Struct, frozen=True):
@@ -63,7 +64,7 @@ def _answer(trusted: Trusted, environment: Environment) -> Sighting:
     if conditions:
         text += f", if {' and '.join(conditions)}"
     if worst.sees is not Sees.CLAIM and any(forged_through_gateway(way, trusted) for way in ways):
-        text += f"; from a client that arrives through the Docker gateway, {Sees.CLAIM.value}"
+        text += _THROUGH_GATEWAY
     return Sighting(Sees.DEPENDS if conditions else worst.sees, _line(text), journeys)
 
 
@@ -83,7 +84,8 @@ def _behind_unknown_front(trusted: Trusted, environment: Environment) -> str:
         return f"{Sees.CLAIM.value}, unless every request passes a proxy that replaces X-Forwarded-For"
     if trusted.caller:
         return f"{Sees.CLAIM.value}, unless every request passes a proxy that appends to X-Forwarded-For or replaces it"
-    return f"{Sees.CLIENT.value}, if the trusted list holds every proxy in front and no client"
+    text = f"{Sees.CLIENT.value}, if the trusted list holds every proxy in front and no client"
+    return text + _THROUGH_GATEWAY if forged_through_gateway(_LIKELY_WAYS[0], trusted) else text
 
 
 def _unknown(reason: str) -> Sighting:

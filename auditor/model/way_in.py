@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from auditor.source.span import Span
 
+# The gateways that the networks of Docker, Docker Desktop and Podman usually get.
+DOCKER_GATEWAYS = (*(f"172.{second}.0.1" for second in range(17, 32)), "192.168.65.1", "10.88.0.1")
+
 
 class Handling(Enum):
     """What a hop does with a forwarded header that its caller sent."""

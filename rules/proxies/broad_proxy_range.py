@@ -71,7 +71,7 @@ from auditor.model.journey import Party, Sees, follow
 from auditor.model.proxies import Header
 from auditor.model.site import Site
 from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
-from auditor.model.way_in import RealAddress, WayIn
+from auditor.model.way_in import DOCKER_GATEWAYS, RealAddress, WayIn
 
 from ._evidence import (
     ADDRESS_HEADERS,
@@ -91,7 +91,6 @@ PER_ENVIRONMENT = True
 _GOOGLE_LOAD_BALANCERS = ("35.191.0.0/16", "130.211.0.0/22")
 _ACCEPTED = (*CLOUDFLARE_RANGES, *CLOUDFLARE_FORMER_RANGES, *_GOOGLE_LOAD_BALANCERS, "127.0.0.0/8")
 _PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16", "fc00::/7", "fe80::/10")
-_DOCKER_GATEWAYS = (*(f"172.{second}.0.1" for second in range(17, 32)), "192.168.65.1", "10.88.0.1")
 _PROVIDER_LIST = 8  # this many public ranges are taken for a provider's published list
 # The shortest prefix that is accepted, by the number of bits in an address.
 _PRIVATE_PREFIX = {32: 21, 128: 49}
@@ -131,7 +130,7 @@ def _broad(ranges: Sequence[Network], ways: Sequence[WayIn]) -> list[Network]:
 
 
 def _gateways(ways: Sequence[WayIn]) -> tuple[Network, ...]:
-    return networks({*_DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)})
+    return networks({*DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)})
 
 
 def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:

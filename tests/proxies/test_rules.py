@@ -18,6 +18,7 @@ from tests.proxies.stacks import (
 
 OLD, NEW = "13.19.0", "13.20.0"
 PRODUCTION = {"APP_ENV": "production"}
+UNSET = {"config/trustedproxy.php": None}
 FROM_ENV = {"config/trustedproxy.php": "<?php return ['proxies' => env('TRUSTED_PROXIES', [])];"}
 
 
@@ -72,7 +73,7 @@ def test_a_wildcard_for_the_scheme_alone_leaves_the_address_alone(verdicts):
 
 
 def test_a_wildcard_that_a_platform_sets_is_a_note(audit):
-    report = audit(ROUTE, env={"LARAVEL_CLOUD": 1})
+    report = audit(ROUTE, env={"LARAVEL_CLOUD": 1}, files=UNSET)
 
     assert [str(finding.severity) for finding in report.of("wildcard-proxy-trust")] == ["note"]
 
@@ -129,7 +130,7 @@ def test_a_broad_range_in_the_web_server(verdicts):
     ],
 )
 def test_implicit_trust(verdicts, parts, fires):
-    assert verdicts(**parts) == ["implicit-proxy-trust note"] * fires
+    assert verdicts(**{"files": UNSET} | parts) == ["implicit-proxy-trust note"] * fires
 
 
 @pytest.mark.parametrize(
@@ -266,6 +267,8 @@ def test_raw_header_in_the_app(verdicts, condition, files, expected):
         (f"['{EDGE}']", behind_nginx(address=""), "listed", "DEPENDS", "if nginx connects from a trusted address."),
         ("['172.16.0.0/12']", PUBLISHED, "listed", "CLIENT", "through the Docker gateway, whatever the client claims."),
         ("'*'", behind_nginx(app="ports: [8000]"), "everyone", "CLAIM", "on the way in through the published port."),
+        ("['172.16.0.0/12']", {}, "listed", "DEPENDS", "through the Docker gateway, whatever the client claims."),
+        ("['10.0.0.5']", {}, "listed", "DEPENDS", "every proxy in front and no client."),
         ("'*'", {}, "everyone", "DEPENDS", "unless every request passes a proxy that appends"),
         ("file_get_contents('http://10.0.0.1/proxies')", {}, "unknown", "DEPENDS", "could not be read"),
     ],
