@@ -4,6 +4,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from auditor.model.release import Release, Trait
 from auditor.source.span import Span
 
 
@@ -40,6 +41,13 @@ SAME_FOR_ALL = frozenset((Part.CONSTANT, Part.ROUTE, Part.DOMAIN, Part.TIME))
 def is_shared(key: Key) -> bool:
     """Whether every client of a route has this same key."""
     return all(part.kind in SAME_FOR_ALL for part in key)
+
+
+def plain_key(release: Release, has_user: bool) -> Key:
+    """What a plain throttle counts by, after its prefix."""
+    if not release.newest_has(Trait.SHARED_COUNTER):
+        return KeyPart(Part.ROUTE), KeyPart(Part.ADDRESS)
+    return (KeyPart(Part.USER),) if has_user else (KeyPart(Part.DOMAIN), KeyPart(Part.ADDRESS))
 
 
 def names_address(header: str) -> bool:

@@ -19,6 +19,8 @@ class Override(Struct, frozen=True):
     unreadable: bool = False  # reported as a blind spot; nothing may be concluded about its counter
     seconds: int | None = None
     idle: bool = False  # it passes every request on without counting it
+    user_attempts: int | None = None  # for a known user, in place of `attempts`
+    at: Span | None = None  # the method that makes the key
 
 
 class Throttle(Struct, frozen=True):

@@ -5,15 +5,16 @@ This module is the index that the host consults. Each part is imported when the 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-from auditor.php.call import Call
-from auditor.php.machine import Machine
-from auditor.php.objects import Object
-from auditor.php.values import Value
-from auditor.source.span import Span
+from auditor.php.library.catalogue import Catalogue
+
+if TYPE_CHECKING:
+    from auditor.php.call import Call
+    from auditor.php.machine import Machine
+    from auditor.php.objects import Object
+    from auditor.php.values import Value
+    from auditor.source.span import Span
 
 SERVICES = {
     "request": "Illuminate\\Http\\Request",
@@ -22,42 +23,60 @@ SERVICES = {
     "hash": "Illuminate\\Hashing\\HashManager",
     "session": "Illuminate\\Session\\Store",
     "session.store": "Illuminate\\Session\\Store",
+    "cache": "Illuminate\\Cache\\Repository",
+    "cache.store": "Illuminate\\Cache\\Repository",
+    "redis": "Illuminate\\Redis\\RedisManager",
+    "redis.connection": "Illuminate\\Redis\\RedisManager",
+    "Illuminate\\Contracts\\Routing\\ResponseFactory": "Illuminate\\Routing\\ResponseFactory",
 }
 
-_MODELS = {
-    "symfony\\component\\httpfoundation\\request": "request.SymfonyRequest",
-    "illuminate\\http\\request": "request.Request",
-    "laravel\\lumen\\http\\request": "request.Request",
-    "illuminate\\foundation\\http\\formrequest": "request.FormRequest",
-    "illuminate\\auth\\authmanager": "auth.Auth",
-    "illuminate\\contracts\\auth\\factory": "auth.Auth",
-    "illuminate\\contracts\\auth\\guard": "auth.Auth",
-    "illuminate\\contracts\\auth\\statefulguard": "auth.Auth",
-    "illuminate\\hashing\\hashmanager": "auth.Hasher",
-    "illuminate\\contracts\\hashing\\hasher": "auth.Hasher",
-    "illuminate\\session\\store": "bags.Session",
-    "illuminate\\contracts\\session\\session": "bags.Session",
-}
-
-_FUNCTIONS = {
-    "request": "request.request",
-    "session": "bags.session",
-    "auth": "auth.auth",
-    "bcrypt": "auth.hash_password",
-    "password_hash": "auth.hash_password",
-    "password_verify": "auth.verify_password",
-    "tenant": "auth.tenant",
-}
-
-
-def model(name: str) -> type[Object] | None:
-    """The model of a class, by its lower-case name."""
-    return _load(_MODELS[name]) if name in _MODELS else None
-
-
-def function(name: str) -> Callable[[Call], Value] | None:
-    """A helper function, by its lower-case name."""
-    return _load(_FUNCTIONS[name]) if name in _FUNCTIONS else None
+CATALOGUE = Catalogue(
+    __name__,
+    functions={
+        "request": "request",
+        "bags": "session",
+        "auth": "auth bcrypt password_hash password_verify",
+        "cache": "cache",
+        "responses": "abort abort_if abort_unless response",
+    },
+    classes={
+        "request": r"""
+            Illuminate\Foundation\Http\FormRequest Illuminate\Http\Request Laravel\Lumen\Http\Request
+            Symfony\Component\HttpFoundation\Request
+        """,
+        "bags": r"Illuminate\Contracts\Session\Session Illuminate\Session\Store",
+        "auth": r"""
+            Illuminate\Auth\AuthManager Illuminate\Contracts\Auth\Factory Illuminate\Contracts\Auth\Guard
+            Illuminate\Contracts\Auth\StatefulGuard Illuminate\Contracts\Hashing\Hasher Illuminate\Hashing\HashManager
+        """,
+        "login_traits": r"""
+            Illuminate\Foundation\Auth\AuthenticatesAndRegistersUsers Illuminate\Foundation\Auth\AuthenticatesUsers
+            Illuminate\Foundation\Auth\ThrottlesLogins
+        """,
+        "limit_class": r"""
+            Illuminate\Cache\RateLimiting\GlobalLimit Illuminate\Cache\RateLimiting\Limit
+            Illuminate\Cache\RateLimiting\Unlimited
+        """,
+        "cache": r"""
+            Illuminate\Cache\CacheManager Illuminate\Cache\Repository Illuminate\Contracts\Cache\Factory
+            Illuminate\Contracts\Cache\Repository
+        """,
+        "redis": r"""
+            Illuminate\Contracts\Redis\Connection Illuminate\Contracts\Redis\Factory
+            Illuminate\Redis\Connections\Connection Illuminate\Redis\Limiters\DurationLimiter
+            Illuminate\Redis\RedisManager Predis\Client
+        """,
+        "responses": r"""
+            Illuminate\Http\Exceptions\HttpResponseException Illuminate\Http\Exceptions\ThrottleRequestsException
+            Illuminate\Http\JsonResponse Illuminate\Http\Response Illuminate\Routing\ResponseFactory
+            Illuminate\Contracts\Routing\ResponseFactory Symfony\Component\HttpFoundation\JsonResponse
+            Symfony\Component\HttpFoundation\Response Symfony\Component\HttpKernel\Exception\HttpException
+            Symfony\Component\HttpKernel\Exception\TooManyRequestsHttpException
+        """,
+    },
+)
+function = CATALOGUE.function
+model = CATALOGUE.model
 
 
 def superglobal(vm: Machine, name: str, at: Span) -> Value:
@@ -69,14 +88,13 @@ def superglobal(vm: Machine, name: str, at: Span) -> Value:
 
 def rate_limiter_call(call: Call) -> Value:
     """Any method of the RateLimiter service but `for` and `limiter`."""
-    return call.unknown("RateLimiter")
+    from auditor.laravel.requests import rate_limiter
+
+    return rate_limiter.serve(call)
 
 
 def throttle_call(instance: Object, call: Call) -> Value:
     """A method that a throttle subclass inherits."""
-    return call.unknown("ThrottleRequests")
+    from auditor.laravel.requests import throttle_methods
 
-
-def _load(place: str) -> Any:
-    module, _, name = place.partition(".")
-    return getattr(import_module(f"{__name__}.{module}"), name)
+    return throttle_methods.serve(instance, call)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from auditor.laravel.requests.aliases import also_named
 from auditor.laravel.requests.symbols import Symbol, named_value, parts_in
 from auditor.laravel.requests.visit import visit_of
 from auditor.laravel.state import laravel_of
@@ -119,8 +120,10 @@ class Auth(Object):
         return try_password(call) if parts_in(credentials) else call.unknown("Auth")
 
     def php_attempt(self, call: Call) -> Value:
-        sign_in(call)
-        return self.php_validate(call)
+        right = self.php_validate(call)
+        if right is not False:
+            sign_in(call)
+        return right
 
     def php_validate_credentials(self, call: Call) -> Value:
         return try_password(call)
@@ -141,10 +144,10 @@ class Hasher(Object):
     NAME = "Illuminate\\Hashing\\HashManager"
 
     def php_check(self, call: Call) -> Value:
-        return verify_password(call)
+        return php_password_verify(call)
 
     def php_make(self, call: Call) -> Value:
-        return hash_password(call)
+        return php_password_hash(call)
 
     def php_driver(self, call: Call) -> Value:
         return self
@@ -153,28 +156,29 @@ class Hasher(Object):
         return call.unknown("Hash")
 
 
-def auth(call: Call) -> Value:
+def php_auth(call: Call) -> Value:
     return Auth(call.vm).php_guard(call)
-
-
-def tenant(call: Call) -> Value:
-    return Symbol(Part.TENANT, "", call.at)
 
 
 def try_password(call: Call) -> Value:
     _note(call.vm, PasswordTried(call.at, tuple(call.vm.active)))
+    if visit_of(call.vm).guessing:
+        return False
     return Unknown("depends on whether the password is right", call.at, nullable=False)
 
 
-def verify_password(call: Call) -> Value:
+def php_password_verify(call: Call) -> Value:
     """Hashes also guard tokens and keys, which nobody can guess. Only an input that is called a password counts."""
     return try_password(call) if _is_password(call.arg(0, "value")) else call.unknown()
 
 
-def hash_password(call: Call) -> Value:
+def php_password_hash(call: Call) -> Value:
     if _is_password(call.arg(0, "value")):
         _note(call.vm, PasswordStored())
     return call.unknown()
+
+
+php_bcrypt = php_password_hash
 
 
 def _is_password(value: Value) -> bool:
@@ -184,3 +188,9 @@ def _is_password(value: Value) -> bool:
 
 def _note(vm: Machine, event: object) -> None:
     visit_of(vm).events.append(event)
+
+
+MODELS = [
+    *also_named(Auth, *(f"Illuminate\\Contracts\\Auth\\{name}" for name in ("Factory", "Guard", "StatefulGuard"))),
+    *also_named(Hasher, "Illuminate\\Contracts\\Hashing\\Hasher"),
+]

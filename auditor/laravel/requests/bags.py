@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from auditor.laravel.requests.aliases import also_named
 from auditor.laravel.requests.symbols import Symbol, named_value, parts_in
 from auditor.laravel.requests.visit import visit_of
 from auditor.model.effects import AddressOverwrite
@@ -136,7 +137,7 @@ class Session(Object):
         return call.unknown("Session")
 
 
-def session(call: Call) -> Value:
+def php_session(call: Call) -> Value:
     store = Session(call.vm)
     return store.php_get(call) if call.args else store
 
@@ -175,3 +176,6 @@ class Superglobal(Object):
 
 def superglobal(vm: Machine, name: str, at: Span) -> Value:
     return Superglobal(vm, name) if name in _SUPERGLOBALS else Unknown(f"comes from ${name}", at)
+
+
+MODELS = also_named(Session, "Illuminate\\Contracts\\Session\\Session")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from auditor.laravel.requests.symbols import Symbol, named_value
 from auditor.laravel.requests.visit import visit_of
+from auditor.laravel.support import strings
 from auditor.model.keys import Part
 from auditor.php.call import Call
 from auditor.php.objects import Object
@@ -36,6 +37,12 @@ def path_of(route: Route) -> str | None:
     return None if "{" in route.uri else route.uri
 
 
+def segment_of(route: Route, index: int) -> str | None:
+    """Empty past the end of the path. The first segment is number 1."""
+    segment = dict(enumerate(route.uri.split("/"), 1)).get(index, "")
+    return None if "{" in segment else segment
+
+
 def matches(call: Call, subject: Callable[[Route], str]) -> Value:
     """Str::is of the call's patterns, on a name or on a URI whose parameters could be anything."""
     given = [each for value in call.args for each in (value.values() if isinstance(value, Array) else (value,))]
@@ -49,9 +56,7 @@ def matches(call: Call, subject: Callable[[Route], str]) -> Value:
 
 
 def _matches(pattern: str, text: str) -> bool | None:
-    from fnmatch import fnmatchcase
-
-    if fnmatchcase(text, pattern.replace("[", "[[]").replace("?", "[?]")):
+    if strings.matches(pattern, text):
         return True
     (fixed, has_parameter, _), start = text.partition("{"), pattern.partition("*")[0]
     return None if has_parameter and (fixed.startswith(start) or start.startswith(fixed.rstrip("/"))) else False

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar
 
 from auditor.laravel.requests import bags
+from auditor.laravel.requests.aliases import also_named
 from auditor.laravel.requests.auth import current_user, sign_in
-from auditor.laravel.requests.current_route import CurrentRoute, ask, matches, method_of, parameter, path_of
+from auditor.laravel.requests.current_route import CurrentRoute, ask, matches, method_of, parameter, path_of, segment_of
 from auditor.laravel.requests.symbols import Symbol
 from auditor.laravel.requests.visit import visit_of
 from auditor.laravel.state import laravel_of
@@ -88,10 +89,14 @@ class SymfonyRequest(Object):
     def php_get_request_uri(self, call: Call) -> Value:
         return concatenate((self.php_get_path_info(call), Symbol(Part.INPUT, "query string", call.at)), call.at)
 
+    def php_get_base_path(self, call: Call) -> Value:
+        return ""
+
     def php_get_session(self, call: Call) -> Value:
         return bags.Session(self.vm)
 
     php_get_http_host = php_get_scheme_and_http_host = php_get_host
+    php_get_base_url = php_get_base_path
     php_get_uri = php_get_request_uri
 
     def _read(self, reader: bags.Reader, call: Call) -> Value:
@@ -157,7 +162,7 @@ class Request(SymfonyRequest):
         return bags.Bag(self.vm, bags.field).php_has(call)
 
     def php_string(self, call: Call) -> Value:
-        return _FluentText(self.vm, self._read(bags.field, call))
+        return self.vm.call("str", call.at, self._read(bags.field, call))
 
     def php_all(self, call: Call) -> Value:
         return bags.field(self.vm, None, call.at)
@@ -184,6 +189,21 @@ class Request(SymfonyRequest):
 
     def php_path(self, call: Call) -> Value:
         return ask(call, path_of)
+
+    def php_segment(self, call: Call) -> Value:
+        index = call.arg(0, "index")
+        if not isinstance(index, int):
+            return parameter("", call.at)
+        found = ask(call, lambda route: segment_of(route, index))
+        return (
+            call.arg(1, "default") if found == "" else parameter("", call.at) if isinstance(found, Unknown) else found
+        )
+
+    def php_segments(self, call: Call) -> Value:
+        uri = CurrentRoute(self.vm).php_uri(call)
+        if not isinstance(uri, str):
+            return parameter("", call.at)
+        return Array.of(parameter(each, call.at) if "{" in each else each for each in uri.split("/") if each)
 
     def php_url(self, call: Call) -> Value:
         return concatenate((self.php_get_host(call), self.php_get_path_info(call)), call.at)
@@ -213,35 +233,15 @@ class FormRequest(Request):
         return self.php_only(call) if call.args else self
 
 
-class _FluentText(Object):
-    """An input as a Stringable. However it is trimmed or folded, it is still that input."""
-
-    NAME = "Illuminate\\Support\\Stringable"
-
-    def __init__(self, vm: Machine, text: Value) -> None:
-        super().__init__(vm)
-        self._text = text
-
-    def as_text(self) -> Value:
-        return self._text
-
-    def missing_method(self, call: Call) -> Value:
-        name = call.name.lower()
-        if name in ("value", "tostring"):
-            return self._text
-        if name in ("append", "prepend"):
-            pieces = (self._text, *call.args) if name == "append" else (*call.args, self._text)
-            return _FluentText(self.vm, concatenate(pieces, call.at))
-        keeps = name in ("lower", "upper", "trim", "squish", "transliterate", "ascii", "slug", "replace", "limit")
-        return self if keeps else call.unknown("Stringable")
-
-
 def _macros(vm: Machine) -> Cells:
     return vm.classes.modelled(Request).statics("macros")
 
 
-def request(call: Call) -> Value:
+def php_request(call: Call) -> Value:
     instance, key = Request(call.vm), call.arg(0, "key")
     if key is None:
         return instance
     return instance.php_only(call) if isinstance(key, Array) else instance.php_get(call)
+
+
+MODELS = [SymfonyRequest, FormRequest, *also_named(Request, "Laravel\\Lumen\\Http\\Request")]

@@ -3,10 +3,106 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from auditor.laravel.requests.actions import NONE, Actions
+from auditor.laravel.requests.entry_script import overwrites_in_entry_script
+from auditor.laravel.requests.error_pages import throttled_pages
+from auditor.laravel.requests.stacks import Stacks
+from auditor.laravel.routing.stack import Resolver
 from auditor.model.application import Application
+from auditor.model.effects import AddressOverwrite, Tenancy
+from auditor.model.keys import Part
+from auditor.model.limiters import Answer, Limiter
+from auditor.model.routes import DroppedThrottle, Loss, Route
+from auditor.php.limits import MAX_STEPS
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.laravel.routing.entries import Entry
+    from auditor.laravel.routing.table import Served
+    from auditor.laravel.state import Laravel
+
+_STEPS_PER_ROUTE = 100
 
 
-def study(laravel: Any, app: Application, served: Sequence[Any]) -> Application:
-    return app
+def study(laravel: Laravel, app: Application, served: Sequence[Served]) -> Application:
+    """`served[i]` belongs to `app.routes[i]`."""
+    laravel.vm.steps_left = MAX_STEPS + _STEPS_PER_ROUTE * len(served)
+    return _Study(laravel, app).finish(served)
+
+
+class _Study:
+    def __init__(self, laravel: Laravel, app: Application) -> None:
+        self._laravel = laravel
+        self._app = app
+        self._stacks = Stacks(laravel)
+        self._actions = Actions(laravel)
+        self._global = self._stacks.limits(laravel.global_middleware, app.global_throttles, None)
+        self._too_late: dict[Span, DroppedThrottle] = {}
+
+    def finish(self, served: Sequence[Served]) -> Application:
+        laravel, app = self._laravel, self._app
+        routes = tuple(map(self._route, app.routes, served))
+        overwrites = (
+            *overwrites_in_entry_script(laravel),
+            *laravel.visit.all(AddressOverwrite),
+            *self._stacks.middleware.overwrites,
+        )
+        throttled = bool(app.global_throttles) or any(route.throttles for route in routes)
+        return replace(
+            app,
+            routes=routes,
+            limiters={name: self._limiter(name) for name in list(laravel.limiters)},
+            global_throttles=self._global.throttles,
+            dropped=(*app.dropped, *self._too_late.values()),
+            address_overwrites=tuple({overwrite.at: overwrite for overwrite in overwrites}.values()),
+            throttled_pages=throttled_pages(laravel) if throttled else (),
+            tenancy=self._tenancy(routes, served),
+        )
+
+    def _route(self, route: Route, served: Served) -> Route:
+        limits = self._stacks.limits(served.stack, route.throttles, route)
+        if limits.throttles or limits.hand_limiters or self._global.vetted:
+            vetted = limits.vetted + self._global.vetted
+            route = replace(route, throttles=limits.throttles, hand_limiters=limits.hand_limiters, vetted=vetted)
+        effects = self._actions.effects(served.action, route, unlimited=limits.unlimited and self._global.unlimited)
+        if effects is NONE:
+            return route
+        if effects.password_check and route.guests:
+            guests, _ = self._stacks.middleware.audience((*self._laravel.global_middleware, *served.stack))
+            route = replace(route, guests=guests)
+        limiters = (*route.hand_limiters, effects.limiter) if effects.limiter else route.hand_limiters
+        route = replace(route, hand_limiters=limiters, password_check=effects.password_check)
+        for entry in effects.late_middleware:
+            self._note_too_late(entry, route)
+        return route
+
+    def _note_too_late(self, entry: Entry, route: Route) -> None:
+        kinds = self._stacks.middleware.kinds
+        if any(map(kinds.is_throttle, Resolver(self._laravel).resolve((entry,), ()).stack)):
+            at = kinds.place(entry)[0]
+            self._too_late.setdefault(at, DroppedThrottle(entry.text, at, Loss.TOO_LATE, route=route))
+
+    def _limiter(self, name: str) -> Limiter:
+        """One that no route uses is not run: it may be for queued jobs."""
+        if name in self._stacks.named:
+            return self._stacks.named[name].anywhere
+        definition = self._laravel.limiters[name]
+        return Limiter(name, definition.at, Answer(), Answer(), definition.in_route_file, definition.conditional)
+
+    def _tenancy(self, routes: Sequence[Route], served: Sequence[Served]) -> Tenancy | None:
+        stacks = {id(each.stack): each.stack for route, each in zip(routes, served, strict=True) if _by_user(route)}
+        if not stacks:
+            return None
+        from auditor.laravel.requests.tenancy import tenancy
+
+        entries = [*self._laravel.global_middleware, *(entry for stack in stacks.values() for entry in stack)]
+        return tenancy(self._laravel, self._stacks.middleware, entries)
+
+
+def _by_user(route: Route) -> bool:
+    limits = (limit for limiter in route.hand_limiters for outcome in limiter.user.outcomes for limit in outcome)
+    return any(part.kind is Part.USER for limit in limits for part in limit.key)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from auditor.model.keys import Key, KeyPart, Part
-from auditor.php.convert import to_text
+from auditor.php.convert import numeric, to_int, to_text
 from auditor.php.limits import MAX_ALTERNATIVES
 from auditor.php.objects import Object
-from auditor.php.values import Array, OneOf, Unknown, Value
+from auditor.php.values import Array, OneOf, Unknown, Value, options
 from auditor.source.span import Span
 
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
@@ -75,6 +75,18 @@ def keys_of(value: Value) -> list[Key]:
         return [sum(chosen, ()) for chosen in islice(product(*map(spell, pieces)), MAX_ALTERNATIVES)]
 
     return list(dict.fromkeys(map(_tidy, spell(value))))[:MAX_ALTERNATIVES]
+
+
+def whole_numbers(value: Value) -> list[int | None]:
+    """The numbers that a value can be, with None for any that we cannot tell."""
+    numbers = (numeric(option) if isinstance(option, str) else option for option in options(value))
+    known = (to_int(number) if isinstance(number, int | float) else None for number in numbers)
+    return list(dict.fromkeys(number if isinstance(number, int) else None for number in known))
+
+
+def whole_number(value: Value) -> int | None:
+    first, *others = whole_numbers(value)
+    return None if others else first
 
 
 def _part(unknown: Unknown) -> KeyPart:

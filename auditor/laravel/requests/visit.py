@@ -21,7 +21,14 @@ class Visit(Cells):
     `signed_in` is None when that is open, as it is while the app boots. With no `route`, the route is symbolic too.
     """
 
-    def __init__(self, signed_in: bool | None = None, route: Route | None = None) -> None:
+    def __init__(
+        self,
+        signed_in: bool | None = None,
+        route: Route | None = None,
+        *,
+        guessing: bool = False,
+        count: int | None = None,
+    ) -> None:
         super().__init__(born=-1)
         self.signed_in = signed_in
         self.route = route
@@ -31,7 +38,8 @@ class Visit(Cells):
         self.named_guard = False  # it asked a particular guard, which needs no middleware to know the user
         self.read_peer = False
         self.may_have_aborted = False
-        self.count: int | None = None  # how many requests every counter has seen, when that is being tried out
+        self.guessing = guessing  # every password that it sends is wrong
+        self.count = count  # how many requests every counter has seen, when that is being tried out
 
     def all(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.events if isinstance(event, kind)]

@@ -1,0 +1,80 @@
+"""What the app's exception handler answers in place of a throttle's 429."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.laravel.requests.runs import perform
+from auditor.laravel.requests.texts import mentions
+from auditor.laravel.requests.visit import Visit
+from auditor.model.limiters import Refusal
+from auditor.php.call import Call
+from auditor.php.functions import Closure, Method
+from auditor.php.objects import Object
+from auditor.php.values import Array, Value
+
+if TYPE_CHECKING:
+    from auditor.laravel.state import Laravel
+    from auditor.php.classes import PhpClass
+    from auditor.source.span import Span
+
+_HANDLER = "Illuminate\\Contracts\\Debug\\ExceptionHandler"
+_NAMES_THE_EXCEPTION = (b"throttlerequestsexception", b"toomanyrequestshttpexception")
+
+
+class _Handler(Object):
+    """The handler, and the object that configures it from Laravel 11. It keeps the callbacks that render."""
+
+    NAME = "Illuminate\\Foundation\\Configuration\\Exceptions"
+
+    def missing_method(self, call: Call) -> Value:
+        if call.name.lower() in ("render", "renderable") and isinstance(callback := call.arg(0, "using"), Closure):
+            self.renderers.append(callback)
+        return self if self.cls.model else call.unknown()
+
+    renderers: list[Closure]
+
+
+def throttled_pages(laravel: Laravel) -> tuple[Refusal, ...]:
+    at, found = laravel.vm.at, list[Refusal]()
+
+    def study() -> None:
+        for renderer, arguments in _renderers(laravel, at):
+            from auditor.laravel.requests.refusals import refusals_of
+
+            run = perform(laravel, Visit(), lambda: laravel.vm.call(renderer, at, *arguments), at)  # noqa: B023
+            found.extend(refusals_of(run))
+
+    laravel.vm.attempt(study, at)
+    return tuple(dict.fromkeys(found))
+
+
+def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value, Value]]]:
+    """Each callable that may render the exception, with its arguments."""
+    vm = laravel.vm
+    setups = [each for each in laravel.exception_setups if isinstance(each, Closure)]
+    setups = [each for each in setups if mentions(each.function.code, _NAMES_THE_EXCEPTION)]
+    cls = _own_handler(laravel)
+    if not setups and cls is None:
+        return
+    from auditor.laravel.requests.responses import prepared_refusal
+
+    exception, request, handler = prepared_refusal(vm), laravel.container.make("request", at), _Handler(vm, cls)
+    handler.renderers = []
+    for setup in setups:
+        vm.call(setup, at, handler)
+    if cls is not None and isinstance(cls.method("register"), Method):
+        vm.send(handler, "register", at)
+    for renderer in handler.renderers:
+        wanted = next((parameter.class_name for parameter in renderer.function.parameters), None)
+        if wanted is not None and exception.cls.is_a(wanted):
+            yield renderer, (exception, request)
+    if cls is not None and isinstance(cls.method("render"), Method):
+        yield Array.of((handler, "render")), (request, exception)
+
+
+def _own_handler(laravel: Laravel) -> PhpClass | None:
+    bound = laravel.container.concrete(_HANDLER)
+    cls = laravel.vm.classes.get(bound) if isinstance(bound, str) else None
+    return cls if cls is not None and cls.mentions(*_NAMES_THE_EXCEPTION) else None

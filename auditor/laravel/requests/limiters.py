@@ -1,0 +1,147 @@
+"""What the callback of a named limiter answers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from auditor.laravel.requests.limit_class import LimitObject, Unlimited
+from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
+from auditor.laravel.requests.symbols import keys_of, whole_numbers
+from auditor.model.keys import Limit
+from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
+from auditor.php.objects import Object, Thrown
+from auditor.php.values import Array, Unknown, Value, options
+
+if TYPE_CHECKING:
+    from auditor.laravel.limiters import Definition
+    from auditor.laravel.requests.visit import Question
+    from auditor.laravel.state import Laravel
+    from auditor.model.routes import Route
+
+_RESPONSE = "Symfony\\Component\\HttpFoundation\\Response"
+
+
+class NamedLimiter:
+    """`anywhere` holds on every route. Where the route decides between its outcomes, `on` tells them apart."""
+
+    def __init__(self, laravel: Laravel, definition: Definition) -> None:
+        self._laravel = laravel
+        self._definition = definition
+        self.anywhere, questions, self._unread = self._work_out(None)
+        answers = (self.anywhere.guest, self.anywhere.user)
+        undecided = self._unread is not None or any(len(answer.outcomes) != 1 for answer in answers)
+        self._by_route = ByRoute(self._on_route) if questions and (undecided or self._guest_may_crash) else None
+
+    def on(self, route: Route | None) -> Limiter:
+        if route is not None and self._by_route is not None:
+            return self._by_route.on(route)
+        self._report(self._unread)
+        return self.anywhere
+
+    def _on_route(self, route: Route) -> tuple[Limiter, list[Question]]:
+        limiter, questions, unread = self._work_out(route)
+        self._report(unread)
+        return limiter, questions
+
+    def _report(self, unread: Unknown | None) -> None:
+        if unread is not None:
+            self._laravel.blind(unread.at, f"The limit of the limiter '{self._definition.name}' {unread.reason}.")
+
+    def _work_out(self, route: Route | None) -> tuple[Limiter, list[Question], Unknown | None]:
+        laravel, definition = self._laravel, self._definition
+        at = definition.at
+
+        def callback() -> Value:
+            result = laravel.vm.call(definition.callback, at, laravel.container.make("request", at))
+            return _unwrapped(result)
+
+        guest, user = as_both(laravel, callback, at, route)
+        self._guest_may_crash = guest is not user and bool(guest.nulls)
+        answer = self._answer(user)
+        limiter = Limiter(
+            definition.name,
+            at,
+            answer if guest is user else self._answer(guest),
+            answer,
+            definition.in_route_file,
+            definition.conditional,
+            _lost((guest, user)),
+            user.visit.named_guard,
+        )
+        unread = [value for run in (guest, user) for value in _returned(run) if isinstance(value, Unknown)]
+        return limiter, user.visit.questions + guest.visit.questions, unread[0] if unread else None
+
+    def _answer(self, run: Run) -> Answer:
+        returned = _returned(run)
+        outcomes = [outcome for listed in _lists(run) for outcome in _outcomes(listed)]
+        if any(isinstance(value, Unknown) for value in returned):
+            outcomes = []
+        return Answer(tuple(dict.fromkeys(outcomes)), null_user(run), self._refusals(run, returned))
+
+    def _refusals(self, run: Run, returned: list[Value]) -> tuple[Refusal, ...]:
+        limits = (value for value in returned if isinstance(value, LimitObject))
+        callbacks = [each for limit in limits for each in options(limit.get("responseCallback")) if each is not None]
+        if not callbacks:
+            return ()
+        from auditor.laravel.requests.refusals import custom_refusals
+
+        signed_in, at = bool(run.visit.signed_in), self._definition.at
+        found = (each for callback in callbacks for each in custom_refusals(self._laravel, callback, signed_in, at))
+        return tuple(dict.fromkeys(found))
+
+
+def _unwrapped(result: Value) -> Value:
+    is_collection = isinstance(result, Object) and result.cls.is_a("Illuminate\\Support\\Collection")
+    return result.elements(result.vm.at) if is_collection and isinstance(result, Object) else result
+
+
+def _lists(run: Run) -> list[list[Value]]:
+    """Each thing that the callback may return, as a list. A response is sent as it is, and is no list of limits."""
+    if isinstance(run.result, Thrown):
+        return []
+    return [
+        option.values() if isinstance(option, Array) else [option]
+        for option in options(run.result)
+        if not (isinstance(option, Object) and option.cls.is_a(_RESPONSE))
+    ]
+
+
+def _returned(run: Run) -> list[Value]:
+    return [option for listed in _lists(run) for value in listed for option in options(value)]
+
+
+def _outcomes(listed: list[Value]) -> list[tuple[Limit, ...]]:
+    """Alternatives in one list mostly hang on one condition, so they are paired off in order and not crossed."""
+    slots = [[limit for option in options(value) for limit in _limits(option)] for value in listed]
+    rounds = range(max(map(len, slots), default=1))
+    return [tuple(limit for slot in slots if (limit := slot[min(turn, len(slot) - 1)])) for turn in rounds]
+
+
+def _limits(value: Value) -> list[Limit | None]:
+    if not isinstance(value, LimitObject) or isinstance(value, Unlimited) or value.at is None:
+        return [None]
+    selective = value.get("afterCallback") is not None
+    return [
+        Limit(attempts, seconds, key, value.at, value.keyed_at, selective)
+        for key in keys_of(value.get("key"))
+        for attempts in whole_numbers(value.get("maxAttempts"))
+        for seconds in whole_numbers(value.seconds)
+    ]
+
+
+def _lost(runs: tuple[Run, Run]) -> tuple[LostLimit, ...]:
+    returned = [value for run in runs for value in _returned(run)]
+    if any(isinstance(value, Unknown) for value in returned):
+        return ()
+    kept = {value.at for value in returned if isinstance(value, LimitObject)}
+    lost = {}
+    for run in runs:
+        results = _returned(run)
+        for built in run.visit.all(LimitObject):
+            if built.at in kept or not results or (limit := _limits(built)[0]) is None:
+                continue
+            if built.replaced_at is not None:
+                lost[built.at] = LostLimit(limit, Slip.CHAINED, built.replaced_at)
+            elif built.unused or all(value is None for value in results):
+                lost[built.at] = LostLimit(limit, Slip.NOT_RETURNED)
+    return tuple(lost.values())

@@ -1,0 +1,33 @@
+"""Byte filters, which say without parsing whether code is worth running. All text is in lower case."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from auditor.php.classes import PhpClass
+from auditor.php.source_file import SourceFile
+
+
+def mentions(text: bytes, words: Iterable[bytes]) -> bool:
+    return any(word in text for word in words)
+
+
+def method_text(cls: PhpClass, method: str) -> bytes:
+    """The source of a method, and of each method of its own class that it leads to."""
+    files = [part.file for part in cls.lineage if part.file]
+    pending, texts = [method.lower()], {}
+    while pending:
+        if (name := pending.pop()) not in texts:
+            texts[name] = text = b"".join(_declarations(file, name) for file in files)
+            pending += (called.decode() for called in re.findall(rb"(?:\$this->|self::|static::)(\w+)\(", text))
+    return b"".join(texts.values())
+
+
+def _declarations(file: SourceFile, name: str) -> bytes:
+    """From each declaration of that name up to the next function."""
+    pieces = []
+    for start in file.outline.function_names.get(name, ()):
+        following = re.compile(rb"function\s+&?\w").search(file.lowered, start + 1)
+        pieces.append(file.lowered[start : following.start() if following else None])
+    return b"".join(pieces)

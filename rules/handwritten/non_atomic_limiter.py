@@ -1,0 +1,113 @@
+r"""A limiter reads, compares and writes in separate commands.
+
+Severity: warning
+Security severity: 5.9
+Tags: security, rate-limiting, external/cwe/cwe-367
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+Requests that arrive together all read the same count, and all pass. The limit holds for a client that waits for each
+answer, and fails for one that sends in parallel.
+
+## Why
+
+Redis and the cache run each command in one step, but other requests run between two commands.
+
+## How to fix
+
+Count first, and compare the number that `INCR` or `Cache::increment()` returns. For one request in a period, use
+`Cache::add()` or `SET` with `NX`. A sliding window needs a Lua script; `laraudit scaffold backpressure` writes one.
+
+## Bad example
+
+`app/Http/Middleware/LimitRenders.php`
+
+```php
+<?php
+
+namespace App\Http\Middleware;
+
+use Illuminate\Support\Facades\Redis;
+
+class LimitRenders
+{
+    public function handle($request, $next)
+    {
+        $key = 'renders:'.$request->ip();
+        $used = (int) Redis::get($key);
+        abort_if($used >= 5, 429, 'Slow down.', ['Retry-After' => Redis::ttl($key)]);
+        Redis::setex($key, 60, $used + 1);
+
+        return $next($request);
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\LimitRenders::class);
+```
+
+## Good example
+
+`app/Http/Middleware/LimitRenders.php`
+
+```php
+<?php
+
+namespace App\Http\Middleware;
+
+use Illuminate\Support\Facades\Redis;
+
+class LimitRenders
+{
+    public function handle($request, $next)
+    {
+        $key = 'renders:'.$request->ip();
+        $used = Redis::incr($key);
+        if ($used === 1) {
+            Redis::expire($key, 60);
+        }
+        abort_if($used > 5, 429, 'Slow down.', ['Retry-After' => Redis::ttl($key)]);
+
+        return $next($request);
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\LimitRenders::class);
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label
+from auditor.model.site import Site
+
+from ..limiters._uses import hand_limiters
+
+_FOR_COUNTS = "Count first, with INCR or Cache::increment(), and compare the number that it returns."
+_FOR_LOGS = "Trim, count and add in one Lua script. `laraudit scaffold backpressure` writes such a limiter."
+
+
+def check(site: Site) -> Iterator[Finding]:
+    for limiter, group in hand_limiters(site):
+        for tally in limiter.tallies:
+            if tally.read_at is not None:
+                yield Finding(
+                    subject=limiter.name,
+                    message=f"{limiter.name} reads its count from {tally.backend.value} and writes it in a "
+                    f"later command, so requests to {group.coverage} that arrive together all pass.",
+                    advice=_FOR_LOGS if tally.is_log else _FOR_COUNTS,
+                    primary=Label(tally.read_at, "read here"),
+                    related=group.context(tally.read_at, Label(tally.at, "written here")),
+                )

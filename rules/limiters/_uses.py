@@ -1,0 +1,151 @@
+"""Where limiters run. Named and hand-written limiters look alike here, so that one rule serves both."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.findings.finding import Label
+from auditor.model.counters import Counters, audiences
+from auditor.model.effects import HandLimiter
+from auditor.model.gates import named_limiter, route_title
+from auditor.model.keys import Limit
+from auditor.model.limiters import Answer, Limiter
+from auditor.model.rehearsal import Rehearsal, simplest
+from auditor.model.routes import Route, Throttle
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+from auditor.model.witness import Step
+from auditor.source.span import Span
+
+from ..counters._declarations import coverage
+
+Fault = TypeVar("Fault")
+
+
+class Use(Struct, frozen=True):
+    """One limiter, as one kind of client meets it on routes that all have the same middleware."""
+
+    limiter: Limiter
+    throttle: Throttle | None  # None for a hand-written limiter
+    routes: list[Route]
+    signed_in: bool
+    has_user: bool  # a client who is signed in is a guest to a limiter that runs before the user is known
+
+    @property
+    def answer(self) -> Answer:
+        return self.limiter.user if self.has_user else self.limiter.guest
+
+    @property
+    def title(self) -> str:
+        name = self.limiter.name
+        return name if self.throttle is None or self.throttle.override else f"the limiter '{name}'"
+
+    @property
+    def served(self) -> bool:
+        """False for a client whom middleware further in turns away in any case."""
+        return self.signed_in in audiences(self.routes[0])
+
+    @property
+    def client(self) -> Client:
+        return Client(signed_in=self.signed_in)
+
+    def limits(self) -> Iterator[tuple[Limit, tuple[Limit, ...]]]:
+        """Each limit that it can give, with the list that it is in."""
+        return ((limit, outcome) for outcome in self.answer.outcomes for limit in outcome)
+
+
+def uses(site: Site) -> Iterator[Use]:
+    alike: dict[object, list[Route]] = {}
+    for route in site.app.routes:
+        if route.throttles or route.hand_limiters or site.app.global_throttles:
+            shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
+            alike.setdefault(shape, []).append(route)
+    for routes in alike.values():
+        for throttle in (*site.app.global_throttles, *routes[0].throttles):
+            if (limiter := _limiter_of(site, throttle)) is not None:
+                if throttle.guests:
+                    yield Use(limiter, throttle, routes, signed_in=False, has_user=False)
+                yield Use(limiter, throttle, routes, signed_in=True, has_user=throttle.users)
+        for hand in routes[0].hand_limiters:
+            if hand.guests:
+                yield Use(hand, None, routes, signed_in=False, has_user=False)
+            yield Use(hand, None, routes, signed_in=True, has_user=True)
+
+
+def _limiter_of(site: Site, throttle: Throttle) -> Limiter | None:
+    """A subclass that makes its own key is a limiter too, with numbers that only the counter model has."""
+    override = throttle.override
+    if override is None:
+        return named_limiter(site.app, throttle)
+    if override.at is None:
+        return None
+    guest, user = (
+        Answer(() if key is None else ((Limit(None, None, key, override.at, override.at),),))
+        for key in (override.guest_key, override.user_key)
+    )
+    return Limiter(throttle.middleware.rpartition("\\")[2], override.at, guest, user)
+
+
+def hand_limiters(site: Site) -> list[tuple[HandLimiter, "Group"]]:
+    """Each hand-written limiter once, though it may run with several sets of parameters."""
+    found = grouped((use.limiter.at, use) for use in uses(site) if use.throttle is None)
+    return [(limiter, group) for group in found.values() if isinstance(limiter := group.use.limiter, HandLimiter)]
+
+
+class Group:
+    """The uses that show one fault, and the one among them that is easiest to try."""
+
+    def __init__(self, members: list[Use]) -> None:
+        self.members = members
+        self.routes = list({id(route): route for use in members for route in use.routes}.values())
+        served = [use for use in members if use.served] or members
+        self.route = simplest(route for use in served for route in use.routes)
+        self.use = next(use for use in served if any(route is self.route for route in use.routes))
+
+    @property
+    def coverage(self) -> str:
+        return coverage(self.route, self.routes)
+
+    def context(self, primary: Span, *others: Label) -> tuple[Label, ...]:
+        labels = {self.route.at: Label(self.route.at, route_title(self.route))}
+        if (throttle := self.use.throttle) is not None and not _within(throttle.at, self.route.at):
+            labels[throttle.at] = Label(throttle.at, "used here")
+        labels.update((label.at, label) for label in others)
+        labels.pop(primary, None)
+        return tuple(labels.values())
+
+    def witness(self, site: Site, play: Callable[[Rehearsal, Route], object]) -> tuple[Step, ...]:
+        """`play` sends the requests, and says whether they showed the fault."""
+        counters, route, limiter = site.counters, self.route, self.use.limiter
+        if self.use.throttle is None:
+            if not (self.use.answer.refusals or self.use.answer.null_user):
+                return ()
+            counters = Counters(replace(site.app, limiters={**site.app.limiters, limiter.name: limiter}))
+            route = replace(route, throttles=(*route.throttles, Throttle(limiter.name, limiter.name, limiter.at)))
+        rehearsal = Rehearsal(counters)
+        return rehearsal.witness if play(rehearsal, route) else ()
+
+
+def grouped(pairs: Iterable[tuple[Fault, Use]]) -> dict[Fault, Group]:
+    members: dict[Fault, list[Use]] = {}
+    for fault, use in pairs:
+        members.setdefault(fault, []).append(use)
+    return {fault: Group(found) for fault, found in members.items()}
+
+
+def second_client_is_refused(first: Client, note: str) -> Callable[[Rehearsal, Route], bool]:
+    def play(rehearsal: Rehearsal, route: Route) -> bool:
+        rehearsal.exhaust(route, first)
+        return rehearsal.send(route, 1, replace(first, number=2), note=note) == 0
+
+    return play
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _within(inner: Span, outer: Span) -> bool:
+    return inner.file == outer.file and outer.start <= inner.start < outer.end

@@ -1,0 +1,157 @@
+r"""Several limits in one list have the same key.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-770
+Examples run on: Laravel 10.50.3
+
+## What happens
+
+Up to Laravel 11.28, each request is counted once for each of the limits, and the first limit's window is used for all
+of them. With 6 a minute and 100 a day, a client gets 3 a minute, all day long.
+
+From 11.29.0 to 11.34.2 it is an error: Laravel replaces the repeated key and leaves the client out of it, so all
+clients share the counters. Later releases keep the limits apart, unless their numbers are equal too.
+
+## Why
+
+A counter is named by the limiter and the key, and older releases put nothing else in it. Keys that look different can
+still be equal: for a guest, `$request->user()?->id ?: $request->ip()` is the same as `$request->ip()`.
+
+## How to fix
+
+Start each key with a word of its own. That works on every release.
+
+## Bad example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('translate', fn ($request) => [
+            Limit::perMinute(6)->by($request->ip()),
+            Limit::perDay(100)->by($request->ip()),
+        ]);
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/translate', fn () => 'hola')->middleware('throttle:translate');
+```
+
+## Good example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('translate', fn ($request) => [
+            Limit::perMinute(6)->by('minute:'.$request->ip()),
+            Limit::perDay(100)->by('day:'.$request->ip()),
+        ]);
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/translate', fn () => 'hola')->middleware('throttle:translate');
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.keys import Key, Limit, Part
+from auditor.model.rates import Rate
+from auditor.model.release import Release, Trait
+from auditor.model.site import Site
+
+from ._uses import Group, Use, grouped, second_client_is_refused, sentence, uses
+
+_COLLIDE = "each request is counted {count} times, and all of them use the first one's window"
+_POOL = "Laravel 11.29.0 to 11.34.2 drop that key, so all clients share the counters"
+
+
+def check(site: Site) -> Iterator[Finding]:
+    release = site.app.release
+    clashing = ((use.limiter.name, use) for use in uses(site) if use.throttle and _clash(release, use) and use.served)
+    for group in grouped(clashing).values():
+        yield _finding(site, group, _clash(release, group.use))
+
+
+def _clash(release: Release, use: Use) -> list[Limit]:
+    """The first limits that may share a counter. With no key at all, the fault is `unkeyed-limiter`."""
+    kept_apart = all(release.has(trait) is False for trait in (Trait.EQUAL_KEYS_COLLIDE, Trait.EQUAL_KEYS_POOL_CLIENTS))
+    for outcome in use.answer.outcomes:
+        alike: dict[tuple[Key, Rate | None], list[Limit]] = {}
+        for limit in outcome:
+            rate = Rate(limit.attempts, limit.seconds)
+            surely_equal = limit.key and all(part.kind is not Part.UNKNOWN for part in limit.key)
+            if surely_equal and not (kept_apart and None in (rate.attempts, rate.seconds)):
+                alike.setdefault((limit.key, rate if kept_apart else None), []).append(limit)
+        if limits := next((limits for limits in alike.values() if len(limits) > 1), None):
+            return limits
+    return []
+
+
+def _finding(site: Site, group: Group, limits: list[Limit]) -> Finding:
+    release, use = site.app.release, group.use
+    rates = [Rate(limit.attempts, limit.seconds) for limit in limits]
+    collide = _COLLIDE.format(count=len(limits)).replace("2 times", "twice")
+    witness = group.witness(site, lambda rehearsal, route: rehearsal.exhaust(route, use.client) is not None)
+    severity = Severity.WARNING
+    if release.newest_has(Trait.EQUAL_KEYS_POOL_CLIENTS):
+        severity, outcome = Severity.ERROR, f"{_POOL}."
+        witness = group.witness(site, second_client_is_refused(use.client, "another client's first request"))
+    elif release.newest_has(Trait.EQUAL_KEYS_COLLIDE) or len(set(rates)) == 1:
+        outcome = f"On Laravel {release.text} {collide}."
+        if witness and witness[0].statuses[0][0] == 200:
+            outcome += f" A client is refused after {witness[0].statuses[0][1]:,}."
+    else:
+        severity, witness = Severity.NOTE, ()
+        outcome = (
+            f"That works from Laravel 11.35, but {release.text} allows older ones. {_POOL}; before those, {collide}."
+        )
+    places = [limit.keyed_at or limit.at for limit in limits]
+    clients = "" if len({member.signed_in for member in group.members}) == 2 or use.signed_in else " for a guest"
+    return Finding(
+        subject=use.limiter.name,
+        message=f"{sentence(use.title)} of {group.coverage} gives {' and '.join(map(str, rates))} the same "
+        f"key{clients}. {outcome}",
+        advice="Start each key with a word of its own, as in ->by('minute:'.$key) and ->by('day:'.$key).",
+        primary=Label(places[1], "repeats the key"),
+        related=group.context(places[1], Label(places[0], f"the key of {rates[0]}")),
+        severity=severity,
+        witness=witness,
+    )

@@ -1,0 +1,130 @@
+r"""A custom 429 has no Retry-After header.
+
+Severity: warning
+Tags: rate-limiting, reliability
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+A refused client is not told how long to wait. HTTP libraries that honour `Retry-After` then give up, or retry at once
+and are refused again. This applies to `Limit::response()`, to hand-written limiters, and to an exception handler that
+replaces the throttle's answer.
+
+## Why
+
+Laravel works out `Retry-After` and the `X-RateLimit-*` headers, but it does not add them to a response that you build.
+It passes them to the callback of `response()` as the second argument, and keeps them on the exception.
+
+## How to fix
+
+In `response()`, take the headers and pass them on; `laraudit check --fix` makes that edit. In an exception handler,
+pass `$e->getHeaders()`. In a hand-written limiter, send the seconds that the counter has left to live.
+
+## Bad example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('sms', fn ($request) => Limit::perMinute(2)->by($request->ip())->response(
+            fn () => response()->json(['error' => 'slow_down'], 429)
+        ));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/sms', fn () => 'sent')->middleware('throttle:sms');
+```
+
+## Good example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('sms', fn ($request) => Limit::perMinute(2)->by($request->ip())->response(
+            fn ($request, array $headers) => response()->json(['error' => 'slow_down'], 429, $headers)
+        ));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/sms', fn () => 'sent')->middleware('throttle:sms');
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Edit, Finding, Label
+from auditor.model.limiters import Refusal
+from auditor.model.site import Site
+
+from ._uses import Group, grouped, uses
+
+_LABEL = "has no Retry-After"
+
+
+def check(site: Site) -> Iterator[Finding]:
+    silent = ((refusal, use) for use in uses(site) for refusal in use.answer.refusals if refusal.retry_after is False)
+    for refusal, group in grouped(silent).items():
+        yield _from_limiter(site, group, refusal)
+    for refusal in site.app.throttled_pages:
+        if refusal.retry_after is False:
+            yield Finding(
+                subject="the exception handler",
+                message="The exception handler replaces the 429 of every throttle with one that has no Retry-After, so "
+                "clients are not told how long to wait.",
+                advice="Pass $e->getHeaders() to the response.",
+                primary=Label(refusal.at, _LABEL),
+            )
+
+
+def _from_limiter(site: Site, group: Group, refusal: Refusal) -> Finding:
+    use = group.use
+    advice = "Take the callback's second argument, `array $headers`, and pass it to the response."
+    if use.throttle is None:
+        advice = "Add a Retry-After header with the seconds until the client may try again."
+    return Finding(
+        subject=use.limiter.name,
+        message=f"The 429 that {use.title} sends on {group.coverage} has no Retry-After, so clients are not told how "
+        "long to wait.",
+        advice=advice,
+        primary=Label(refusal.at, _LABEL),
+        related=group.context(refusal.at),
+        witness=group.witness(
+            site, lambda rehearsal, route: rehearsal.exhaust(route, use.client, note=f"the 429 {_LABEL}") is not None
+        ),
+        fix=tuple(Edit(at, text) for at, text in refusal.repair),
+    )

@@ -1,0 +1,176 @@
+r"""The client can choose its own key, and so get a fresh allowance.
+
+Severity: warning
+Security severity: 7.5
+Tags: security, rate-limiting, external/cwe/cwe-807
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+A client that sends a new value with each request is never refused. Adding the address to the key does not help: a new
+value still makes a new key. This applies to named limiters, throttle subclasses and hand-written limiters.
+
+The rule is quiet when the input names the account under attack, as an email field does, and when other middleware on
+the route checks the input. It is a note when the input looks like the id of a record, or when the same list has a limit
+that the client cannot dodge.
+
+## Why
+
+Headers, cookies and form fields are whatever the client sends. That includes `X-Forwarded-For` and `CF-Connecting-IP`
+when you read them yourself: the trusted proxies apply only to `$request->ip()`.
+
+## How to fix
+
+Key the limit by `$request->ip()` or by the signed-in user. Behind a proxy, list it as trusted so that `ip()` gives the
+client's address. To count by API key, authenticate first and use the id of the key that was found.
+
+## Bad example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('votes', fn ($request) => Limit::perHour(5)->by($request->header('X-Device-Id')));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/vote', fn () => 'counted')->middleware('throttle:votes');
+```
+
+## Good example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('votes', fn ($request) => Limit::perHour(5)->by($request->ip()));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::post('/vote', fn () => 'counted')->middleware('throttle:votes');
+```
+"""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_address
+from auditor.model.rates import Rate
+from auditor.model.rehearsal import Rehearsal
+from auditor.model.routes import Route
+from auditor.model.site import Site
+from auditor.model.witness import Step
+
+from ._uses import Group, Use, grouped, sentence, uses
+
+_ACCOUNT = (
+    r"mail|user(?![-_ ]?agent)|login|account|phone|mobile|msisdn|credential|identi|member|nick|handle|^name$|^to$"
+)
+_RECORD = r"(?<!device)(?<!client)(?<!session)(?<!visitor)(?<!request)(?:^|[_.])(?:id|uuid|slug)$"
+_CREDENTIAL = r"authorization|key|token"
+
+
+def check(site: Site) -> Iterator[Finding]:
+    found = (((use.limiter.name, part), use) for use in uses(site) for part in _chosen_first(use) if use.served)
+    for (_, part), group in grouped(found).items():
+        yield _finding(site, group, part)
+
+
+def _chosen_first(use: Use) -> list[KeyPart]:
+    """One part at most, since one change to the key removes them all."""
+    return [part for limit, _ in use.limits() for part in limit.key if _is_free(use, part)][:1]
+
+
+def _is_free(use: Use, part: KeyPart) -> bool:
+    """An input whose name we do not know is taken for the login field, whose name is often a setting."""
+    if part.kind not in CHOSEN_BY_CLIENT or not part.name or part in use.routes[0].vetted:
+        return False
+    name = part.name.lower()
+    if use.signed_in and re.search(_CREDENTIAL, name):
+        return False
+    if part.kind is Part.INPUT:
+        return not re.search(_ACCOUNT, name) and not all(f"{{{part.name}}}" in route.uri for route in use.routes)
+    return True
+
+
+def _is_sound(use: Use, limit: Limit) -> bool:
+    return not is_shared(limit.key) and not any(_is_free(use, part) for part in limit.key)
+
+
+def _finding(site: Site, group: Group, part: KeyPart) -> Finding:
+    use = group.use
+    limit, outcome = next(each for each in use.limits() if part in each[0].key)
+    backed = any(_is_sound(use, other) for other in outcome)
+    names_record = part.kind is Part.INPUT and re.search(_RECORD, part.name.lower()) is not None
+    rate = "allowance" if limit.attempts is None else f"allowance of {Rate(limit.attempts, limit.seconds)}"
+    advice = "Key the limit by $request->ip() or by the signed-in user."
+    if names_address(part.name):
+        advice = "Use $request->ip(), and list the proxy that sets this header as trusted."
+    at = limit.keyed_at or limit.at
+    return Finding(
+        subject=f"{use.limiter.name} by {part.name}",
+        message=f"{sentence(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
+        f"{group.coverage}, each new value gets a fresh {rate}{', up to the other limit in the list' * backed}.",
+        advice=advice,
+        primary=Label(at, "the client chooses this key"),
+        related=group.context(at),
+        severity=Severity.NOTE if backed or names_record else Severity.WARNING,
+        witness=_witness(site, group, part),
+    )
+
+
+def _witness(site: Site, group: Group, part: KeyPart) -> tuple[Step, ...]:
+    values = ("203.0.113.1", "203.0.113.2") if names_address(part.name) else ("one", "two")
+    first, second = (replace(group.use.client, fixed=((part.kind, value),)) for value in values)
+
+    def play(rehearsal: Rehearsal, route: Route) -> bool:
+        rehearsal.exhaust(route, first)
+        return rehearsal.send(route, 1, second, note="the same client, with another value") == 1
+
+    return tuple(_sending(step, part, value) for step, value in zip(group.witness(site, play), values, strict=False))
+
+
+def _sending(step: Step, part: KeyPart, value: str) -> Step:
+    if part.kind is Part.INPUT:
+        name, *inner = part.name.replace(" ", "_").split(".")
+        return replace(step, uri=f"{step.uri}?{name}{''.join(f'%5B{each}%5D' for each in inner)}={value}")
+    if part.kind is Part.COOKIE:
+        return replace(step, headers=(("Cookie", f"{part.name}={value}"),))
+    return replace(step, headers=((part.name, f"Bearer {value}" if part.name == "Authorization" else value),))

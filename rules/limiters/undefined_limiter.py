@@ -1,0 +1,143 @@
+r"""A throttle names a limiter that is not defined.
+
+Severity: error
+Tags: rate-limiting, reliability
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+From Laravel 11.3, every request to the route gets a 500. On earlier releases a client gets one request a minute, and
+none if it has just used another plain throttle.
+
+A limiter that is defined only in a route file is a warning. It works until `php artisan route:cache` runs, which most
+deployments do.
+
+## Why
+
+`throttle:name` needs a `RateLimiter::for('name', ...)` with exactly that name. From Laravel 11 the skeleton no longer
+defines `api`, and `throttleApi()` only refers to it. Once routes are cached, Laravel does not load the route files.
+
+## How to fix
+
+Define the limiter in `AppServiceProvider::boot()`. Up to Laravel 10, `RouteServiceProvider::boot()` is the usual place,
+outside the callback of `routes()`.
+
+## Bad example
+
+`routes/api.php`
+
+```php
+<?php
+
+Route::get('/stock', fn () => ['in_stock' => 4])->middleware('throttle:api');
+```
+
+## Good example
+
+`routes/api.php`
+
+```php
+<?php
+
+Route::get('/stock', fn () => ['in_stock' => 4])->middleware('throttle:api');
+```
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('api', fn ($request) => Limit::perMinute(60)->by($request->user()?->id ?: $request->ip()));
+    }
+}
+```
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from auditor.errors import suggest
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.counters import Counters, Declaration, audiences, declaration
+from auditor.model.parameters import Misreading
+from auditor.model.rehearsal import Rehearsal, simplest
+from auditor.model.release import Release, Trait
+from auditor.model.routes import Route, Throttle
+from auditor.model.simulator import Client
+from auditor.model.site import Site
+from auditor.model.witness import Step
+
+from ..counters._declarations import context, coverage
+from ._uses import Group, grouped, uses
+
+_ATTRIBUTE_WORDS = ("_limit", "quota", "max_", "_per_")
+
+
+def check(site: Site) -> Iterator[Finding]:
+    undefined: dict[Declaration, tuple[Throttle, dict[int, Route]]] = {}
+    for route, _, gates in site.counters.visits():
+        for gate in gates:
+            if gate.misreading is Misreading.UNDEFINED_LIMITER:
+                undefined.setdefault(declaration(gate.throttle), (gate.throttle, {}))[1][id(route)] = route
+    for throttle, routes in undefined.values():
+        yield _nowhere(site, throttle, list(routes.values()))
+    if any(limiter.in_route_file for limiter in site.app.limiters.values()):
+        for group in grouped((use.limiter.name, use) for use in uses(site) if use.limiter.in_route_file).values():
+            yield _in_route_file(site, group)
+
+
+def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
+    name, route = throttle.parameters, simplest(routes)
+    severity, doubt = Severity.WARNING if throttle.conditional else Severity.ERROR, ""
+    if not throttle.guests and any(word in name for word in _ATTRIBUTE_WORDS):
+        severity, doubt = Severity.NOTE, f" That is unless every user has an attribute '{name}' that holds the limit."
+    return Finding(
+        subject=name,
+        message=f"No limiter is named '{name}', and {coverage(route, routes)} uses it. "
+        f"{_outcome(site.app.release)}{doubt}",
+        advice=f"Define it with RateLimiter::for('{name}', ...) in a provider's boot(), or "
+        f"{suggest(name, site.app.limiters, 'name another.')}",
+        primary=Label(throttle.at, "is not defined"),
+        related=context(throttle, route),
+        severity=severity,
+        witness=_witness(site.counters, route, ""),
+    )
+
+
+def _in_route_file(site: Site, group: Group) -> Finding:
+    limiter, route = group.use.limiter, group.route
+    cached = Counters(replace(site.app, limiters={k: v for k, v in site.app.limiters.items() if not v.in_route_file}))
+    throttles = tuple(replace(throttle, limiter=None) for throttle in route.throttles)
+    return Finding(
+        subject=limiter.name,
+        message=f"The limiter '{limiter.name}' of {group.coverage} is defined while the routes load, so it is missing "
+        f"after route:cache. {_outcome(site.app.release)}",
+        advice="Move the RateLimiter::for() call to a provider's boot().",
+        primary=Label(limiter.at, "is skipped once routes are cached"),
+        related=group.context(limiter.at),
+        witness=_witness(cached, replace(route, throttles=throttles), "after php artisan route:cache"),
+    )
+
+
+def _outcome(release: Release) -> str:
+    throws = release.has(Trait.MISSING_LIMITER_THROWS)
+    if throws is None:
+        return "From Laravel 11.3 every request then gets a 500; before, a client gets one request a minute."
+    return "Every request then gets a 500." if throws else "A client then gets one request a minute."
+
+
+def _witness(counters: Counters, route: Route, note: str) -> tuple[Step, ...]:
+    rehearsal = Rehearsal(counters)
+    rehearsal.exhaust(route, Client(signed_in=audiences(route)[0]), note=note)
+    return rehearsal.witness

@@ -1,0 +1,150 @@
+r"""All clients, or all guests, share one allowance.
+
+Severity: warning
+Security severity: 5.3
+Tags: security, rate-limiting, external/cwe/cwe-770
+Examples run on: Laravel 12.67.0
+
+## What happens
+
+One client can use up the limit, and everybody else then gets a 429 until the window ends. Ordinary traffic does the
+same once the site is busy enough.
+
+It is a note when the sharing looks intended: the key is a constant that you wrote, or the same list also has a limit
+for each client.
+
+## Why
+
+A named limiter counts by its name and the value given to `by()`. With no `by()`, that is one counter.
+`by($request->user()?->id)` is null for every guest. It is null for signed-in users too if the throttle runs before the
+middleware that signs them in, and Laravel moves throttles ahead of middleware that is not in its priority list.
+
+## How to fix
+
+Give `by()` a value for every client: the user's id, and the address where there is no user. For a limit that is meant
+to cover everyone, write a constant such as `by('all')`.
+
+## Bad example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('search', fn () => Limit::perMinute(30));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/search', fn () => 'results')->middleware('throttle:search');
+```
+
+## Good example
+
+`app/Providers/AppServiceProvider.php`
+
+```php
+<?php
+
+namespace App\Providers;
+
+use Illuminate\Cache\RateLimiting\Limit;
+use Illuminate\Support\Facades\RateLimiter;
+use Illuminate\Support\ServiceProvider;
+
+class AppServiceProvider extends ServiceProvider
+{
+    public function boot(): void
+    {
+        RateLimiter::for('search', fn ($request) => Limit::perMinute(30)->by($request->user()?->id ?: $request->ip()));
+    }
+}
+```
+
+`routes/web.php`
+
+```php
+<?php
+
+Route::get('/search', fn () => 'results')->middleware('throttle:search');
+```
+"""
+
+from collections.abc import Iterator
+
+from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.keys import Limit, Part, is_shared
+from auditor.model.rates import Rate
+from auditor.model.site import Site
+
+from ._uses import Group, Use, grouped, second_client_is_refused, sentence, uses
+
+
+def check(site: Site) -> Iterator[Finding]:
+    named = (use for use in uses(site) if use.throttle and not use.throttle.override)
+    shared = (
+        ((use.limiter.name, limit.at), use)
+        for use in named
+        for limit, _ in use.limits()
+        if is_shared(limit.key) and use.served
+    )
+    for (_, at), group in grouped(shared).items():
+        found = [(use, *each) for use in group.members for each in use.limits() if each[0].at == at]
+        found = [(use, limit, outcome) for use, limit, outcome in found if is_shared(limit.key)]
+        yield _finding(site, group, found[0][1], all(_is_meant(*each) for each in found))
+
+
+def _is_meant(use: Use, limit: Limit, outcome: tuple[Limit, ...]) -> bool:
+    if not all(is_shared(other.key) for other in outcome):
+        return True
+    return bool(limit.key) and not _lacks_its_user(use, limit)
+
+
+def _lacks_its_user(use: Use, limit: Limit) -> bool:
+    """Whether the key is all that is left of a user's key when the user is null."""
+    keys = (other.key for outcome in use.limiter.user.outcomes for other in outcome if other.at == limit.at)
+    left = "".join(part.name for part in limit.key if part.kind is Part.CONSTANT)
+    return any(
+        not is_shared(key) and "".join(part.name for part in key if part.kind is Part.CONSTANT) == left for key in keys
+    )
+
+
+def _finding(site: Site, group: Group, limit: Limit, meant: bool) -> Finding:
+    use, kinds = group.use, {member.signed_in for member in group.members}
+    whom = "all clients" if len(kinds) == 2 else "all signed-in users" if True in kinds else "all guests"
+    advice = "Key it by the client: ->by($request->user()?->id ?: $request->ip())."
+    if limit.keyed_at is None:
+        cause = "has no by()"
+    elif not _lacks_its_user(use, limit):
+        cause = "has the same key for everyone"
+    elif any(member.signed_in and not member.has_user for member in group.members):
+        cause = "is keyed by the user but runs before any user is known"
+        advice += " To count by user, run the middleware that signs them in first, through the priority list."
+    else:
+        cause = "is keyed by the user alone"
+    at = limit.keyed_at or limit.at
+    return Finding(
+        subject=use.limiter.name,
+        message=f"{sentence(use.title)} {cause}, so {whom} of {group.coverage} share one allowance of "
+        f"{Rate(limit.attempts, limit.seconds)}. One of them can use it up for the rest.",
+        advice=f"Nothing, if that is what you want. Otherwise: {advice}" if meant else advice,
+        primary=Label(at, f"one counter for {whom}"),
+        related=group.context(at),
+        severity=Severity.NOTE if meant else Severity.WARNING,
+        witness=group.witness(site, second_client_is_refused(use.client, "another client's first request")),
+    )
