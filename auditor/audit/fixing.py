@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.audit.run import Audit
+from auditor.audit.run import Audit, is_broken
 from auditor.errors import AuditError
 from auditor.findings.edits import Patch, diff
 from auditor.findings.finding import Severity
@@ -90,13 +90,19 @@ def _is_harmless(before: Result, trial: Result, after: dict[_Place, Reported], c
         by_place[_place(each)] = max(each.finding.severity, by_place.get(_place(each), Severity.NOTE))
     return (
         all(_parses_as_well(new, before.tree.read(path)) for path, new in changed.items())
-        and len(trial.blind_spots) <= len(before.blind_spots)
-        and not any(notice.fatal for notice in trial.notices)
+        and not is_broken(trial)
+        and _reads_as_much(trial, before)
         and all(
             each.finding.severity <= max(by_name.get(each.fingerprint, 0), by_place.get(place, 0))
             for place, each in after.items()
         )
     )
+
+
+def _reads_as_much(trial: Result, before: Result) -> bool:
+    """An old blind spot can be reworded, or be told once for each throttle now that they differ."""
+    reasons = {spot.reason for spot in before.blind_spots}
+    return len(trial.blind_spots) <= len(before.blind_spots) or reasons >= {spot.reason for spot in trial.blind_spots}
 
 
 def _parses_as_well(new: bytes, old: bytes) -> bool:

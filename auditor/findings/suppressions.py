@@ -14,6 +14,7 @@ from auditor.findings.result import Notice
 from auditor.source.span import Span
 from auditor.source.tree import is_php
 
+MAX_PER_FILE = 10_000
 _MAX_REACH = 200  # lines
 _MAX_LINE_BYTES = 4096
 _FORM = "write laraudit: ignore[rule-id] and then a reason"
@@ -35,17 +36,13 @@ def read_suppressions(files: Mapping[str, bytes], rules: Collection[str]) -> tup
     """The valid ones, and a notice for each that is not."""
     suppressions, notices = [], []
     for path, content in files.items():
-        for at, names, reason, reach in _directives(path, content):
-            faults = [] if names else [f"this suppression names no rule; {_FORM}"]
-            if names and not reason:
-                faults.append(f"this suppression has no reason, so it does not count; {_FORM}")
-            for name in names:
-                if name not in rules:
-                    hint = suggest(name, rules, "`laraudit explain` lists the rules")
-                    faults.append(f"this suppression names the unknown rule {name!r}; {hint}")
-                elif reason:
-                    suppressions.append(Suppression(name, at, reach))
-            notices += [Notice("invalid-suppression", fault, at) for fault in faults]
+        for number, (at, names, reason, reach) in enumerate(_directives(path, content)):
+            if number == MAX_PER_FILE:
+                notices.append(Notice("invalid-suppression", f"only {number:,} suppressions count in one file", at))
+                break
+            suppressions += [Suppression(name, at, reach) for name in dict.fromkeys(names) if reason and name in rules]
+            if fault := _fault(names, reason, rules):
+                notices.append(Notice("invalid-suppression", f"this suppression {fault}", at))
     return suppressions, notices
 
 
@@ -74,6 +71,14 @@ def suppress(
             notices.append(Notice("unused-suppression", f"there is no {each.rule} finding to ignore here", each.at))
     left = {key: [each for each in group if accepted.isdisjoint(_places(each))] for key, group in faults.items()}
     return {key: group for key, group in left.items() if group}, notices
+
+
+def _fault(names: list[str], reason: bool, rules: Collection[str]) -> str | None:
+    if not names:
+        return f"names no rule; {_FORM}"
+    if unknown := next((name for name in names if name not in rules), None):
+        return f"names the unknown rule {unknown!r}; {suggest(unknown, rules, '`laraudit explain` lists the rules')}"
+    return None if reason else f"has no reason, so it does not count; {_FORM}"
 
 
 def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:

@@ -3,11 +3,13 @@
 import os
 import posixpath
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from auditor.errors import AuditError
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
+_Parsed = TypeVar("_Parsed")
 
 
 class Unreadable(AuditError):
@@ -32,18 +34,29 @@ class Tree:
         self.committed = committed
         self._contents = dict(overlay or {})
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._parsed: dict[tuple[str, object], Any] = {}
 
     def read(self, path: str) -> bytes:
         if (content := self._contents.get(path)) is None:
             content = self._contents[path] = self._read_from_disk(path)
         return content
 
+    def parsed(self, path: str, parse: Callable[[str, bytes], _Parsed]) -> _Parsed:
+        """`parse(path, content)`, worked out once for this tree and for its overlays that leave the file alone."""
+        if (known := self._parsed.get((path, parse))) is None:
+            known = self._parsed[path, parse] = parse(path, self.read(path))
+        result: _Parsed = known
+        return result
+
     def files_read(self) -> Mapping[str, bytes]:
         return self._contents
 
     def with_overlay(self, overlay: Mapping[str, bytes]) -> "Tree":
         """This tree as it was read, with some files changed."""
-        return Tree(self.root, {**self._contents, **overlay}, self.committed)
+        tree = Tree(self.root, {**self._contents, **overlay}, self.committed)
+        tree._listings = self._listings
+        tree._parsed = {key: parsed for key, parsed in self._parsed.items() if key[0] not in overlay}
+        return tree
 
     def is_file(self, path: str) -> bool:
         """Whether anything but a folder has this name. Reading it can still fail."""

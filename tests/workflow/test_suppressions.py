@@ -1,12 +1,15 @@
 import pytest
 
+from auditor.findings import suppressions
 from tests.workflow.samples import (
+    CLASH,
     FIRST_LINE,
     NO_CLASH,
     PROXIES_FROM_ENV,
     SHARED,
     WILDCARD,
     blocking,
+    clash_at,
     notices,
     of_rule,
 )
@@ -112,6 +115,14 @@ def test_a_comment_in_web_server_config(make_app, check, comment, found):
     outcome = check(make_app(NO_CLASH, files={"docker/nginx.conf": config}))
 
     assert (len(of_rule(outcome, "raw-forwarded-header")), notices(outcome)) == (found, [])
+
+
+def test_too_many_comments_in_one_file_are_refused(make_app, check, monkeypatch):
+    monkeypatch.setattr(suppressions, "MAX_PER_FILE", 1)
+
+    outcome = check(make_app(CLASH.replace(";", f"; // {IGNORE} one budget")))
+
+    assert (blocking(outcome), notices(outcome)) == (clash_at()[1:], ["invalid-suppression"])
 
 
 def test_an_unused_comment_shows_no_secret_beside_it(make_app, laraudit):
