@@ -13,6 +13,7 @@ from auditor.php.call import Call
 from auditor.php.functions import NativeClosure
 from auditor.php.objects import Object
 from auditor.php.values import Array, Value
+from auditor.source.span import Span
 
 
 class Builder(Object):
@@ -72,7 +73,7 @@ class Builder(Object):
 
     def php_with_middleware(self, call: Call) -> Value:
         laravel, callback = laravel_of(self.vm), call.arg(0, "callback")
-        laravel.proxy_log.home = call.at
+        laravel.proxy_log.home = Span(call.at.file, call.at.start, call.at.start + len(call.name))
 
         def configure(kernel: Value) -> None:
             settings = MiddlewareSettings(self.vm)

@@ -78,7 +78,6 @@ class Composer:
         lock = read_json(tree, lock_path, _Lock) if tree.is_file(lock_path) else _Lock()
         self._locked = {package.name: package for package in lock.packages}
         self._for_development = lock.packages_dev or []
-        self.packages = {*self._locked, *section(self._root.require)}
         self.autoload = Autoload(tree)
         self.psr4 = self.autoload.psr4
         self._local = list(self._local_packages())
@@ -86,7 +85,7 @@ class Composer:
             self.add_autoload(package_folder, manifest)
 
     def has(self, package: str) -> bool:
-        return package in self.packages
+        return package in self._locked or package in section(self._root.require)
 
     def versions(self, package: str) -> tuple[Version, Version] | None:
         text = self._version_text(package)

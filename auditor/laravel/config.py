@@ -79,24 +79,24 @@ class Config(Object):
         self._merged.append((key, path))
 
     def from_files(self, key: str, at: Span) -> Value | Missing:
-        value = self.in_folder(self.folder, key, at)
+        value = self._in_folder(self.folder, key, at)
         for own, path in self._merged:
             if value is MISSING and f"{key}.".startswith(f"{own}."):
-                value = self._in_file(path, key.split(".")[own.count(".") + 1 :], at)
+                value = self.in_file(path, key.split(".")[own.count(".") + 1 :], at)
         for fallback in self.fallbacks:
             value = fallback(key, at) if value is MISSING else value
         return value
 
-    def in_folder(self, folder: str, key: str, at: Span) -> Value | Missing:
+    def _in_folder(self, folder: str, key: str, at: Span) -> Value | Missing:
         """A dotted key names a file, which may lie in subfolders, and then the entries in it."""
         tree, (file, *names) = self.vm.files.tree, key.split(".")
         if names and tree.is_dir(inner := f"{folder}/{file}"):
-            nested = self.in_folder(inner, ".".join(names), at)
+            nested = self._in_folder(inner, ".".join(names), at)
             if nested is not MISSING:
                 return nested
-        return self._in_file(f"{folder}/{file}.php", names, at)
+        return self.in_file(f"{folder}/{file}.php", names, at)
 
-    def _in_file(self, path: str, names: list[str], at: Span) -> Value | Missing:
+    def in_file(self, path: str, names: list[str], at: Span) -> Value | Missing:
         self.evaluating += 1
         try:
             return self._descend(self._file(path, at), names, at)

@@ -49,12 +49,14 @@ def _translate(call: Call) -> Value:
     """Routes are declared before any middleware picks a locale, so theirs is the configured one."""
     laravel, key = laravel_of(call.vm), call.arg(0, "key")
     if laravel.router.loading and isinstance(key, str) and len(call.all_arguments()) == 1:
+        group, _, item = key.partition(".")
         for setting in ("app.locale", "app.fallback_locale"):
             locale = laravel.config.get(setting, call.at)
             for folder in ("resources/lang", "lang") if isinstance(locale, str) else ():
-                line = laravel.config.in_folder(join(laravel.folder, f"{folder}/{locale}"), key, call.at)
-                if line is not MISSING:
-                    return line
+                path = join(laravel.folder, f"{folder}/{locale}/{group}.php")
+                for names in ([item], item.split(".")):
+                    if (line := laravel.config.in_file(path, names, call.at)) is not MISSING:
+                        return line
     return call.unknown()
 
 

@@ -92,13 +92,16 @@ def _trusts(laravel: Laravel, setting: Setting | None, condition: str | None) ->
     if isinstance(setting.proxies, OneOf):
         condition = condition or setting.proxies.reason
     for listed in options(setting.proxies):
+        if listed is None and isinstance(setting.proxies, OneOf):
+            continue  # PHP would refuse it, so the branch that leads here is not a real one
         proxies, unknown = [], False
         for member in listed.values() if isinstance(listed, Array) else [listed]:
             if isinstance(member, Symbol) and member.part.kind in (Part.PEER, Part.ADDRESS):
                 proxies.append(Proxy(PEER, setting.written or PEER, (setting.at,)))
             elif isinstance(member, Unknown):
                 unknown = True
-                laravel.blind(setting.at, f"The trusted proxies are not known: a value {member.reason}.")
+                if member.at not in laravel.config.read_too_early:
+                    laravel.blind(setting.at, f"The trusted proxies are not known: a value {member.reason}.")
             else:
                 text = None if member is None else str(shown(member))
                 proxies.append(Proxy(text, setting.written or text or "null", setting.origin or origin_of(member)))

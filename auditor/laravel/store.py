@@ -19,9 +19,9 @@ def limiter_store(laravel: Laravel, fallback: Span) -> Store:
     entry = laravel.config.last_entry
     origin = tuple(at for at in origin_of(name) if at != fallback)
     if name is None:
-        # env() turns the word null into PHP's null, which names the null store on the releases that have one.
+        # PHP's null, which is also what env() makes of the word, names the null store.
         lines = [read.at for read in list(laravel.env.reads.values())[seen:] if read and read.at]
-        return Store("null" if lines else None, entry or fallback, tuple(lines))
+        return Store("null" if entry or lines else None, entry or fallback, tuple(lines))
     driver = "null" if name == "null" else setting(f"cache.stores.{name}.driver") if isinstance(name, str) else None
     sqlite = False
     if driver == "database":

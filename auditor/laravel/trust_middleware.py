@@ -143,9 +143,8 @@ class TrustProxies(Object):
             return int(_MASKS[asked])
         if isinstance(asked, int) and (asked in _MASKS.values() or self._honours_masks()):
             return asked
-        with_prefix = has(Trait.DEFAULT_TRUSTS_PREFIX) or (
-            has(Trait.FALLBACK_TRUSTS_PREFIX) and self.get("headers") is not None
-        )
+        inherited = self.cls.declared_property("headers") is None and self._always("alwaysTrustHeaders") is None
+        with_prefix = has(Trait.DEFAULT_TRUSTS_PREFIX if inherited else Trait.FALLBACK_TRUSTS_PREFIX)
         return int(_ALL_BUT_PREFIX | Header.PREFIX if with_prefix and type(self) is TrustProxies else _ALL_BUT_PREFIX)
 
     def _reads_config(self) -> bool:

@@ -39,6 +39,7 @@ class Trait(Enum):
     QUEUED_COOKIE_PRIORITY = "AddQueuedCookiesToResponse is in the priority list", (10, 0, 0)
     EXCLUDES_SUBCLASSES = "withoutMiddleware removes subclasses too", (8, 16, 0)
     ROUTES_AFTER_BOOT = "the route provider loads routes after its boot(), not in it", (8, 0, 0)
+    ROUTES_KEYED_BY_ALL_METHODS = "the route list keeps routes apart whose methods differ but end alike", (11, 20, 0)
     ROUTE_REGISTRAR = "Route::middleware starts a group, and no longer names an alias", (5, 4, 0)
     SINGULAR_RESOURCES = "resource parameters are singular", (5, 3, 0)
     IMPLICIT_CONTROLLERS = "Route::controller declares a route for each method", (0, 0, 0), (5, 3, 0)
@@ -59,7 +60,7 @@ class Trait(Enum):
     TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)
     COMBINED_HEADER_MASK = "a combined header mask is honoured", (10, 17, 0)
     FALLBACK_TRUSTS_PREFIX = "a mask that is not honoured falls back to one with X-Forwarded-Prefix", (9, 0, 0)
-    DEFAULT_TRUSTS_PREFIX = "the default mask has X-Forwarded-Prefix", (11, 22, 0)
+    DEFAULT_TRUSTS_PREFIX = "the default mask has X-Forwarded-Prefix", (9, 0, 0), (11, 0, 0), (11, 22, 0)
     WILDCARD_TRUSTS_EVERY_HOP = "* trusts every address, not only the caller", (13, 20, 0)
     HOST_SUFFIX_TRUST = (
         "a Forge or Vapor host name switches on *",

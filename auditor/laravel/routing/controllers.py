@@ -146,7 +146,7 @@ class Controllers:
         laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
         depends_on_route = router.current_was_read or laravel.visit.questions
         router.current, laravel.visit = None, boot_visit
-        if not depends_on_route or not asked:
+        if not depends_on_route:
             self._by_class[name] = asked
         return asked
 

@@ -65,8 +65,18 @@ def cause(value: Value) -> Unknown | None:
 
 def flatten(value: Value) -> list[Value]:
     """One value, or the members of nested lists. A member that only some alternatives have is that, or null."""
-    if isinstance(value, Array):
-        return [member for item in value.values() for member in flatten(item)]
+    members: list[Value] = []
+    pending, seen = [value], set[Array]()
+    while pending:
+        if not isinstance(value := pending.pop(), Array):
+            members += _members(value)
+        elif value not in seen:  # a list that holds another twice, again and again, would never end
+            seen.add(value)
+            pending += reversed(value.values())
+    return members
+
+
+def _members(value: Value) -> list[Value]:
     if isinstance(value, OneOf) and any(isinstance(option, Array) for option in value.inputs):
         lists = [flatten(option) for option in value.inputs]
         members = dict.fromkeys(member for members in sorted(lists, key=len, reverse=True) for member in members)

@@ -39,6 +39,7 @@ class DeclaredRoute(Object):
         super().__init__(router.vm)
         self.router = router
         self.methods = methods
+        self.answers = methods  # those that no later route has taken
         self.uri = without_binding_fields(uri)
         self.attributes = attributes
         self.action = action

@@ -11,19 +11,18 @@ from auditor.laravel.routing.registrar import Registrar, starts_registrar
 from auditor.laravel.routing.registry import Registry
 from auditor.laravel.routing.resources import PendingResource, ResourceStyle
 from auditor.laravel.routing.route import Action, DeclaredRoute
+from auditor.laravel.routing.route_list import RouteList
 from auditor.laravel.state import Laravel, laravel_of
 from auditor.model.application import Layout
 from auditor.model.release import Trait
 from auditor.model.routes import Loss
 from auditor.php.call import Call
 from auditor.php.functions import Invokable
-from auditor.php.limits import BoundReached
 from auditor.php.objects import Object
 from auditor.php.paths import Frame
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, origin_of
 from auditor.source.span import Span
 
-MAX_ROUTES = 50_000
 _ALL_VERBS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 _HARMLESS = frozenset(
     ("bind", "model", "pattern", "patterns", "matched", "substituteimplicitbindingsusing", "filter", "before", "after")
@@ -46,12 +45,7 @@ class Router(Object):
         self.loading = 0  # above zero in code that route:cache skips
         self.current: Object | None = None  # the route that is being served
         self.current_was_read = False
-        self._routes: dict[tuple[tuple[str, ...], str], list[DeclaredRoute]] = {}
-        self._count = 0
-
-    @property
-    def routes(self) -> list[DeclaredRoute]:
-        return [route for rivals in self._routes.values() for route in rivals]
+        self.declared = RouteList(keyed_by_all_methods=laravel.release.newest_has(Trait.ROUTES_KEYED_BY_ALL_METHODS))
 
     @contextmanager
     def declaring_for(self, origin: str) -> Iterator[None]:
@@ -134,9 +128,6 @@ class Router(Object):
     def add(
         self, methods: Sequence[str], uri: str, action: Value, own: Attributes, at: Span, written: Value = None
     ) -> DeclaredRoute:
-        self._count += 1
-        if self._count > MAX_ROUTES:
-            raise BoundReached(f"declares more than {MAX_ROUTES:,} routes")
         group, lumen = self.group, self._laravel.layout is Layout.LUMEN
         verbs = (*methods, "HEAD") if "GET" in methods and "HEAD" not in methods and not lumen else tuple(methods)
         path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}".strip("/") or "/"
@@ -146,21 +137,8 @@ class Router(Object):
         route = DeclaredRoute(self, verbs, path, attributes, self.action_of(action, group), at)
         if own.prefix:
             route.prepend(own.prefix)
-        self._keep(route)
+        self.declared.add(route)
         return route
-
-    def _keep(self, route: DeclaredRoute) -> None:
-        """A later route replaces an earlier one with the same methods and address, unless it may not be declared."""
-        address = f"{route.domain or ''}{route.uri}"
-        rivals = self._routes.setdefault((route.methods, address), [])
-        if rivals and not route.conditional and HOLE not in address:
-            for old in rivals:
-                if old.at != route.at and old.origin == "app":
-                    self.registry.losses += ((entry, Loss.ROUTE, route.at) for entry in old.attributes.middleware)
-            rivals.clear()
-        elif rivals and rivals[-1].at == route.at and HOLE not in address:
-            rivals.pop()
-        rivals.append(route)
 
     def declare(self, call: Call, given: Attributes | None = None) -> Value:
         verb, skip = call.name.lower(), 0
@@ -296,7 +274,7 @@ class Router(Object):
     # Looking routes up
 
     def php_has(self, call: Call) -> Value:
-        names = {route.attributes.name for route in self.routes}
+        names = {route.attributes.name for route in self.declared.routes}
         return all(name in names for name in flatten(Array.of(call.args))) or call.unknown("Route")
 
     def php_get_routes(self, call: Call) -> Value:
@@ -377,11 +355,11 @@ class RouteCollection(Object):
     NAME = "Illuminate\\Routing\\RouteCollection"
 
     def elements(self, at: Span) -> Value:
-        return Array.of(laravel_of(self.vm).router.routes)
+        return Array.of(laravel_of(self.vm).router.declared.routes)
 
     def php_get_routes(self, call: Call) -> Value:
         return self.elements(call.at)
 
     def php_get_by_name(self, call: Call) -> Value:
-        named = (r for r in laravel_of(self.vm).router.routes if r.attributes.name == call.arg(0, "name"))
+        named = (r for r in laravel_of(self.vm).router.declared.routes if r.attributes.name == call.arg(0, "name"))
         return next(named, call.unknown("RouteCollection"))

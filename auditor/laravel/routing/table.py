@@ -31,7 +31,9 @@ class Table:
         self._by_stack: dict[Stack, tuple[tuple[str, ...], tuple[Throttle, ...], bool]] = {}
         self._exclusions: list[tuple[int, Entry, bool]] = []
         controllers = Controllers(laravel)
-        self.served = [self._serve(index, route, controllers) for index, route in enumerate(laravel.router.routes)]
+        self.served = [
+            self._serve(index, route, controllers) for index, route in enumerate(laravel.router.declared.routes)
+        ]
         self._throttles.removed = {entry.text for _, entry, removed in self._exclusions if removed}
         self.routes = tuple(map(self._route, self.served))
         self._mark_unused()
@@ -68,30 +70,32 @@ class Table:
         self.routes = tuple(routes)
 
     def _dropped(self) -> tuple[DroppedThrottle, ...]:
-        losses = self._laravel.router.registry.losses
-        running = {throttle.at for _, throttles, _ in self._by_stack.values() for throttle in throttles}
-        texts_at = {served.route.at: served.stack for served in self.served} if losses else {}
+        router = self._laravel.router
+        losses = router.registry.losses + [
+            (entry, Loss.ROUTE, new.at)
+            for old, new in router.declared.replaced
+            if old.origin == "app"
+            for entry in old.attributes.middleware
+        ]
+        lost = [
+            (entry, member, loss, by)
+            for entry, loss, by in losses
+            if not entry.package and entry.text not in router.registry.groups.properties
+            for member in filter(self._throttles.is_throttle, self._resolver.expand(entry))
+        ]
+        answering = [pair for pair in zip(self.routes, self.served, strict=True) if lost and pair[1].route.answers]
+        running = {throttle.at for route, _ in answering for throttle in route.throttles}
+        holders = {  # a route that has each thing that can replace a throttle
+            at: route
+            for route, served in reversed(answering)
+            for at in (route.at, *(entry.at for entry in served.route.attributes.middleware))
+        }
         dropped: dict[Span, DroppedThrottle] = {}
-        for entry, loss, by in losses:
-            if entry.package or entry.text in self._laravel.router.registry.groups.properties:
-                continue
-            for member in filter(self._throttles.is_throttle, self._resolver.expand(entry)):
-                at = self._throttles.place(member)[0]
-                kept = loss is Loss.ROUTE and any(other.text == member.text for other in texts_at.get(by, ()))
-                if at not in running and not kept:
-                    route = self._meant_for(by)
-                    dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
+        for entry, member, loss, by in lost:
+            at, route = self._throttles.place(member)[0], holders.get(by)
+            if at not in running and not (route and member.text in route.middleware):
+                dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
         return tuple(dropped.values())
-
-    def _meant_for(self, by: Span) -> Route | None:
-        """A route that has what replaced a lost throttle."""
-
-        def replaced_on(route: DeclaredRoute) -> bool:
-            return route.at == by or any(entry.at == by for entry in route.attributes.middleware)
-
-        return next(
-            (route for route, served in zip(self.routes, self.served, strict=True) if replaced_on(served.route)), None
-        )
 
     def _idle_removals(self) -> tuple[IdleRemoval, ...]:
         idle: dict[Span, IdleRemoval] = {}

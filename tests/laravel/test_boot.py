@@ -1,0 +1,146 @@
+"""Providers, config, the kernel and Composer's files."""
+
+import json
+
+import pytest
+
+from auditor.errors import AuditError
+from auditor.laravel.constraints import version_range
+from auditor.laravel.project import Project
+from auditor.model.environment import Environment, Variable
+from auditor.source.tree import Tree
+from tests.laravel.booting import Booted
+
+PAGE = "Route::view('a', 'v');"
+
+
+def provider(name, members, namespace="App"):
+    return f"<?php namespace {namespace}; class {name} extends \\Illuminate\\Support\\ServiceProvider {{ {members} }}"
+
+
+def test_a_provider_can_register_another_that_loads_routes(make_app):
+    files = {
+        "app/Shop.php": provider("Shop", "function boot() { $this->loadRoutesFrom(__DIR__.'/shop-routes.php'); }"),
+        "app/shop-routes.php": "<?php Route::view('shop', 'v');",
+    }
+
+    assert Booted(make_app(boot=r"$this->app->register(\App\Shop::class);", files=files)).understood == {
+        "GET /shop": []
+    }
+
+
+def test_a_provider_that_nothing_registers_does_nothing(make_app):
+    files = {"app/Shop.php": provider("Shop", r"function boot() { \Route::view('shop', 'v'); }")}
+
+    assert Booted(make_app(files=files)).understood == {}
+
+
+def test_a_package_from_a_path_repository_is_discovered_with_its_config(make_app):
+    root = {
+        "require": {"laravel/framework": "^12.0", "acme/shop": "*"},
+        "repositories": [{"type": "path", "url": "p/*"}],
+    }
+    package = {
+        "name": "acme/shop",
+        "autoload": {"psr-4": {"Acme\\": "src"}},
+        "extra": {"laravel": {"providers": ["Acme\\Shop"]}},
+    }
+    members = r"""
+        function register() { $this->mergeConfigFrom(__DIR__.'/../shop.php', 'shop'); }
+        function boot() { \Route::view(config('shop.path'), 'v')->middleware(config('shop.limit')); }
+    """
+    files = {
+        "composer.json": json.dumps(root),
+        "p/shop/composer.json": json.dumps(package),
+        "p/shop/src/Shop.php": provider("Shop", members, "Acme"),
+        "p/shop/shop.php": "<?php return ['path' => 'store', 'limit' => 'throttle:9,1'];",
+        "config/shop.php": "<?php return ['limit' => 'throttle:5,1'];",
+    }
+
+    assert Booted(make_app(files=files)).understood == {"GET /store": ["5,1"]}
+
+
+def test_start_up_code_that_throws_costs_only_its_provider(make_app):
+    booted = Booted(make_app(PAGE, boot="throw new \\RuntimeException('no');"))
+
+    assert booted.table == {"GET /a": []}
+    assert [text for text, _ in booted.blind] == ["throw new \\RuntimeException('no')"]
+
+
+@pytest.mark.parametrize(
+    ("middleware", "stack"),
+    [
+        ("$middleware->throttleApi('5,1');", ["ThrottleRequests:5,1", "SubstituteBindings"]),
+        ("$middleware->throttleApi(redis: true);", ["ThrottleRequestsWithRedis:api", "SubstituteBindings"]),
+        ("$middleware->group('api', ['a'])->api(prepend: 'b', append: ['c']);", ["b", "a", "c"]),
+        ("$middleware->group('api', ['a', 'b'])->api(remove: 'a', replace: ['b' => 'c']);", ["c"]),
+        ("$middleware->group('api', ['a', 'b'])->alias(['a' => 'A', 'b' => 'B'])->priority(['B', 'A']);", ["B", "A"]),
+        (
+            r"$middleware->api(append: 'A')->prependToPriorityList("
+            r"Illuminate\Routing\Middleware\SubstituteBindings::class, 'A');",
+            ["A", "SubstituteBindings"],
+        ),
+    ],
+)
+def test_with_middleware_shapes_the_api_group(make_app, middleware, stack):
+    assert Booted(make_app(api=PAGE, middleware=middleware)).stack("api/a") == stack
+
+
+def test_a_provider_changes_a_group_through_the_kernel(make_app):
+    boot = r"app(\Illuminate\Contracts\Http\Kernel::class)->appendMiddlewareToGroup('api', 'throttle:5,1');"
+
+    assert Booted(make_app(api=PAGE, boot=boot, laravel="10.50.3")).understood == {"GET /api/a": ["5,1"]}
+
+
+@pytest.mark.parametrize(
+    ("middleware", "guests", "users"),
+    [("'throttle:5'", True, False), ("'web', 'throttle:5'", True, True), ("'throttle:5', 'auth:api'", False, True)],
+)
+def test_a_throttle_sees_the_clients_that_can_reach_it(make_app, middleware, guests, users):
+    (route,) = Booted(make_app(api=f"Route::view('a', 'v')->middleware({middleware});")).app.routes
+
+    assert [(throttle.guests, throttle.users) for throttle in route.throttles] == [(guests, users)]
+
+
+@pytest.mark.parametrize(
+    ("env", "driver"), [({}, "database"), ({"CACHE_STORE": "redis"}, "redis"), ({"CACHE_STORE": "null"}, "null")]
+)
+def test_the_store_follows_the_frameworks_default_config(make_app, env, driver):
+    assert Booted(make_app(env=env)).app.store.driver == driver
+
+
+def test_a_boot_is_reused_only_where_what_it_read_is_the_same(make_app):
+    project = Project(Tree(str(make_app("Route::view(env('PAGE', 'a'), 'v');"))), "")
+
+    def boot(**variables):
+        return project.boot(Environment("any", {name: Variable(value) for name, value in variables.items()}))
+
+    assert boot(MAIL_HOST="x") is boot()
+    assert [route.uri for route in boot(PAGE="b").routes] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("constraint", "lowest", "highest"),
+    [
+        ("v8.83.27", (8, 83, 27), (8, 83, 27)),
+        ("^10.10", (10, 10, 0), (10, 999, 999)),
+        ("~5.4.2", (5, 4, 2), (5, 4, 999)),
+        ("~10.2", (10, 2, 0), (10, 999, 999)),
+        ("5.8.*", (5, 8, 0), (5, 8, 999)),
+        ("^9.0 || ^10.0", (9, 0, 0), (10, 999, 999)),
+        (">=8.40, <9.0", (8, 40, 0), (8, 999, 999)),
+        ("11.x-dev", (11, 0, 0), (11, 999, 999)),
+        ("dev-fix as 9.52.0", (9, 52, 0), (9, 52, 0)),
+    ],
+)
+def test_constraints_are_read_as_composer_reads_them(constraint, lowest, highest):
+    assert version_range(constraint) == (lowest, highest)
+
+
+def test_a_branch_has_no_version():
+    assert version_range("dev-master") is None
+
+
+def test_a_broken_lock_file_is_named(make_app):
+    with pytest.raises(AuditError, match=r"^composer\.lock: "):
+        Booted(make_app(files={"composer.lock": '{"packages": [<<<<<<< HEAD'}))

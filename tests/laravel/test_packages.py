@@ -1,0 +1,167 @@
+"""What well-known packages add, from the lock file and the app's config alone."""
+
+import json
+
+import pytest
+
+from tests.laravel.booting import Booted
+
+FEATURES = r"Laravel\Fortify\Features"
+
+
+@pytest.fixture
+def with_packages(make_app):
+    def build(packages, routes="", files=None, laravel="12.67.0", **parts):
+        versions = {"laravel/framework": laravel} | packages
+        lock = json.dumps({"packages": [{"name": name, "version": version} for name, version in versions.items()]})
+        return make_app(routes, files={"composer.lock": lock} | (files or {}), laravel=laravel, **parts)
+
+    return build
+
+
+def test_fortify_throttles_what_its_config_says(with_packages):
+    config = f"""<?php return [
+        'prefix' => 'id', 'limiters' => ['login' => 'sign-in'], 'features' => [{FEATURES}::emailVerification()],
+    ];"""
+    booted = Booted(with_packages({"laravel/fortify": "v1.25.4"}, files={"config/fortify.php": config}))
+
+    assert booted.understood == {
+        "POST /id/login": ["sign-in"],
+        "GET /id/email/verify/{id}/{hash}": ["6,1"],
+        "POST /id/email/verification-notification": ["6,1"],
+    }
+    assert {throttle.at.file for route in booted.app.routes for throttle in route.throttles} == {"config/fortify.php"}
+
+
+@pytest.mark.parametrize(
+    ("version", "register", "table"),
+    [
+        ("v12.3.0", "", {"POST /oauth/token": [""]}),
+        ("v12.3.0", r"\Laravel\Passport\Passport::ignoreRoutes();", {}),
+        ("v10.4.0", "", {}),
+        ("v10.4.0", r"\Laravel\Passport\Passport::routes(null, ['prefix' => 'o']);", {"POST /o/token": [""]}),
+    ],
+)
+def test_passport_has_a_bare_throttle_on_its_token_route(with_packages, version, register, table):
+    provider = rf"""<?php namespace App\Providers;
+        class AppServiceProvider extends \Illuminate\Support\ServiceProvider {{ function register() {{ {register} }} }}
+    """
+    files = {"app/Providers/AppServiceProvider.php": provider}
+
+    assert Booted(with_packages({"laravel/passport": version}, files=files)).understood == table
+
+
+@pytest.mark.parametrize(("component", "severity"), [("use WithFileUploads;", "warning"), ("", "note")])
+def test_livewire_uploads_spend_the_plain_counter(audit, with_packages, component, severity):
+    files = {"app/Livewire/Avatar.php": f"<?php class Avatar {{ {component} }}"}
+    routes = "Route::post('resend', fn () => 1)->middleware('throttle:6,1');"
+
+    report = audit(with_packages({"livewire/livewire": "v3.5.0"}, routes, files))
+
+    assert ("shared-throttle-counter", severity, "'throttle:6,1'") in report.summary
+
+
+def test_livewire_uploads_take_their_middleware_from_the_config(with_packages):
+    files = {"config/livewire.php": "<?php return ['temporary_file_upload' => ['middleware' => 'throttle:5,1,up']];"}
+
+    assert Booted(with_packages({"livewire/livewire": "v3.5.0"}, files=files)).understood == {
+        "POST /livewire/upload-file": ["5,1,up"]
+    }
+
+
+@pytest.mark.parametrize(("packages", "throttles"), [({}, ["5,1"]), ({"laravel/sanctum": "v4.0.1"}, [])])
+def test_sanctum_copies_the_kernels_groups_over_the_routers(with_packages, packages, throttles):
+    provider = r"""<?php namespace App\Providers;
+        class AppServiceProvider extends \Illuminate\Support\ServiceProvider {
+            function register() { $this->app['router']->middlewareGroup('api', ['throttle:5,1']); }
+        }
+    """
+    app = with_packages(
+        packages, files={"app/Providers/AppServiceProvider.php": provider}, api="Route::view('a', 'v');"
+    )
+
+    assert Booted(app).understood == {"GET /api/a": throttles}
+
+
+def test_auth_routes_follow_their_options_and_the_apps_controllers(with_packages):
+    controller = r"""<?php namespace App\Http\Controllers\Auth;
+        class VerificationController extends \Illuminate\Routing\Controller {
+            function __construct() { $this->middleware('throttle:6,1')->only('resend'); }
+        }
+    """
+    routes = "Auth::routes(['verify' => true, 'register' => false, 'reset' => false, 'logout' => false]);"
+    files = {"app/Http/Controllers/Auth/VerificationController.php": controller}
+
+    assert Booted(with_packages({"laravel/ui": "v4.6.0"}, routes, files)).understood == {
+        "GET /login": [],
+        "POST /login": [],
+        "GET /email/verify": [],
+        "GET /email/verify/{id}/{hash}": [],
+        "POST /email/resend": ["6,1"],
+    }
+
+
+def test_only_enabled_modules_are_loaded(with_packages):
+    root = {
+        "autoload": {"psr-4": {"App\\": "app/"}},
+        "extra": {"merge-plugin": {"include": ["Modules/*/composer.json"]}},
+    }
+    files = {"composer.json": json.dumps(root), "modules_statuses.json": '{"Blog": true, "Shop": false}'}
+    for name in ("Blog", "Shop"):
+        files |= {
+            f"Modules/{name}/module.json": json.dumps({"name": name, "providers": [f"Modules\\{name}\\Start"]}),
+            f"Modules/{name}/composer.json": json.dumps({"autoload": {"psr-4": {f"Modules\\{name}\\": "app/"}}}),
+            f"Modules/{name}/routes/web.php": f"<?php Route::view('{name}', 'v');",
+            f"Modules/{name}/app/Start.php": rf"""<?php namespace Modules\{name};
+                class Start extends \Illuminate\Support\ServiceProvider {{
+                    function boot() {{ \Route::middleware('throttle:5,1')->group(module_path('{name}', '/routes/web.php')); }}
+                }}
+            """,
+        }
+
+    assert Booted(with_packages({"nwidart/laravel-modules": "v12.0.5"}, files=files)).understood == {
+        "GET /Blog": ["5,1"]
+    }
+
+
+def test_route_attributes_declare_routes(with_packages):
+    controller = r"""<?php namespace App\Http\Controllers;
+        use Spatie\RouteAttributes\Attributes\{ApiResource, Group, Middleware, Route};
+        #[Group(prefix: 'v1'), Group('v2'), Middleware('throttle:9,1,all'), ApiResource('tags', only: ['index'])]
+        class Tags { #[Route(['put'], 'sync', middleware: 'throttle:5,1')] function sync() {} }
+    """
+    app = with_packages(
+        {"spatie/laravel-route-attributes": "1.28.0"}, files={"app/Http/Controllers/Tags.php": controller}
+    )
+
+    assert Booted(app).understood == {
+        "PUT /v1/sync": ["9,1,all", "5,1"],
+        "PUT /v2/sync": ["9,1,all", "5,1"],
+        "GET /tags": ["9,1,all"],
+    }
+
+
+def test_a_provider_built_on_package_tools_loads_its_routes(with_packages):
+    files = {
+        "bootstrap/providers.php": r"<?php return [App\Shop::class];",
+        "app/Shop.php": r"""<?php namespace App;
+            class Shop extends \Spatie\LaravelPackageTools\PackageServiceProvider {
+                function configurePackage($package): void { $package->name('shop')->hasViews()->hasRoute('shop'); }
+            }
+        """,
+        "routes/shop.php": "<?php Route::view('shop', 'v');",
+    }
+
+    assert Booted(with_packages({"spatie/laravel-package-tools": "1.16.0"}, files=files)).understood == {
+        "GET /shop": []
+    }
+
+
+def test_page_macros_and_the_locale_prefix_are_understood(with_packages):
+    packages = {"inertiajs/inertia-laravel": "v2.0.0", "mcamara/laravel-localization": "v2.0.0"}
+    routes = r"""
+        Route::prefix(Mcamara\LaravelLocalization\Facades\LaravelLocalization::setLocale())
+            ->group(fn () => Route::inertia('about', 'About'));
+    """
+
+    assert Booted(with_packages(packages, routes)).understood == {"GET /about": []}
