@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 from msgspec import Struct
 
-from auditor.findings.finding import Finding, Severity
+from auditor.findings.finding import Finding, Label, Severity
 from auditor.findings.result import AuditedApp, Result
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
@@ -71,6 +71,7 @@ class _Report:
     def __init__(self, result: Result) -> None:
         self._result = result
         self._excerpts = Excerpts(result)
+        self._quotes: dict[Label, _Quote] = {}
         self.groups = digest.groups(result, result.findings)
         self.manuals = result.manuals() if self.groups else {}
         problems = [group for group in self.groups if group.first.finding.severity > Severity.NOTE]
@@ -92,19 +93,22 @@ class _Report:
     def place(self, span: Span) -> str:
         return f"{span.file}:{self._excerpts.positions.line(span)}"
 
-    def rows(self, span: Span) -> list[tuple[int, Markup]]:
+    def _rows(self, span: Span) -> list[tuple[int, Markup]]:
         return [(row.number, markup.source_row(row, is_php(span.file))) for row in self._excerpts.rows(span)]
 
     def quotes(self, finding: Finding) -> list[_Quote]:
         labels = (finding.primary, *self._excerpts.related(finding))
-        return [_Quote(self.place(label.at), self.rows(label.at), label.message) for label in labels]
+        for label in labels:
+            if label not in self._quotes:
+                self._quotes[label] = _Quote(self.place(label.at), self._rows(label.at), label.message)
+        return [self._quotes[label] for label in labels]
 
     def unread(self) -> list[_Quote]:
         """Outside PHP, what could not be read is not quoted: we cannot tell what it holds."""
         return [
             _Quote(
                 self.place(spot.at),
-                self.rows(spot.at) if is_php(spot.at.file) and spot.at.start < spot.at.end else [],
+                self._rows(spot.at) if is_php(spot.at.file) and spot.at.start < spot.at.end else [],
                 spot.reason + (" (so the audit is incomplete)" if spot.fatal else ""),
             )
             for spot in digest.blind_spots(self._result)

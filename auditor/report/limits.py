@@ -33,7 +33,8 @@ def route_limits(route: Route, counters: Counters) -> tuple[RouteLimit, ...]:
     written = tuple(
         throttle.parameters or "throttle" for throttle in (*counters.app.global_throttles, *route.throttles)
     )
-    return (*(_throttled(quota, written, len(quotas) > 1) for quota in quotas), *map(_by_hand, route.hand_limiters))
+    differ = len(set(map(_remarks, quotas))) > 1
+    return (*(_throttled(quota, written, differ) for quota in quotas), *map(_by_hand, route.hand_limiters))
 
 
 def ceiling(quota: Quota) -> int | None:
@@ -58,12 +59,16 @@ def _hand_limits(limiter: HandLimiter) -> list[Limit]:
     return [limit for answer in answers for outcome in answer.outcomes for limit in outcome]
 
 
-def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> RouteLimit:
+def _remarks(quota: Quota) -> tuple[str, ...]:
     remarks = []
     if quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
         remarks.append(f"really lets {quota.real.attempts} through")
     if quota.varies:
         remarks.append("the limiter allows some requests more")
+    return tuple(remarks)
+
+
+def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> RouteLimit:
     number = ceiling(quota)
     return RouteLimit(
         declared=quota.declared,
@@ -72,7 +77,7 @@ def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> R
         ceiling_word=_NO_CEILING.get(quota.verdict, "?") if number is None else str(number),
         whom=", ".join(dict.fromkeys(counter.whom for counter in quota.counters)),
         counters=quota.counters,
-        remarks=tuple(f"{quota.clients}: {remark}" if names_clients else remark for remark in remarks),
+        remarks=tuple(f"{quota.clients}: {remark}" if names_clients else remark for remark in _remarks(quota)),
     )
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from auditor.report import prose
 from auditor.report.terminal import visible
@@ -18,7 +19,7 @@ _CODE = r"((?:\b[A-Z|]{3,40} /|\bthrottle:|\blaraudit check --|(?<!\S)--(?=\w))(
 
 def sentence(text: str) -> Markup:
     """A finding's words, with routes, throttles and options set as code that breaks at slashes."""
-    runs = (str(escape(run)) for run in re.split(_CODE, visible(text)))
+    runs = (escape(run) for run in re.split(_CODE, visible(text)))
     return Markup("".join(_breakable(run) if index % 2 else run for index, run in enumerate(runs)))
 
 
@@ -54,9 +55,7 @@ def _tokens(line: str) -> Iterator[tuple[str, int, int]]:
 
 def _coloured(line: str, tokens: list[tuple[str, int, int]], start: int, end: int) -> str:
     pieces = ((kind, line[max(first, start) : min(last, end)]) for kind, first, last in tokens)
-    return "".join(
-        f'<i class="{kind}">{escape(text)}</i>' if kind else str(escape(text)) for kind, text in pieces if text
-    )
+    return "".join(f'<i class="{kind}">{escape(text)}</i>' if kind else escape(text) for kind, text in pieces if text)
 
 
 def _block(block: prose.Block) -> str:
@@ -74,7 +73,7 @@ def _block(block: prose.Block) -> str:
 
 
 def _inline(text: str) -> str:
-    return "".join(_elements(tag, [escape(run)]) if tag else str(escape(run)) for tag, run in prose.inline(text))
+    return "".join(_elements(tag, [escape(run)]) if tag else escape(run) for tag, run in prose.inline(text))
 
 
 def _elements(tag: str, contents: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from auditor.model.trusted import Trusted, trusted_lists
 from auditor.report import sharing
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
+_WORST_FIRST = ("error", "warning", "neutral", "good")
 _MAX_BARS = 12
 _MAX_ENTRIES = 3
 _MAX_STRETCH = 12  # above this many times the ceiling, a linear scale would hide the ceiling
@@ -74,7 +75,7 @@ def scenes(app: AuditedApp) -> list[Scene]:
         ways = _ways(site, seen)
         scene = found.setdefault((seen.line, ways), Scene([], seen.line, _tone(seen, ways), ways))
         scene.environments.append(site.environment.name)
-    return list(found.values())
+    return sorted(found.values(), key=lambda scene: _WORST_FIRST.index(scene.tone))
 
 
 def _tone(seen: Sighting, ways: tuple[Way, ...]) -> str:
@@ -95,7 +96,7 @@ def _ways(site: Site, seen: Sighting) -> tuple[Way, ...]:
         found.append(_way(caption, journey, trusted, CLIENT))
         if journey.sees is not Sees.CLAIM and forged_through_gateway(journey.way, trusted):
             masked = gateway(journey.way)
-            caption += ", where Docker puts its gateway's address in place of the client's"
+            caption = "If a client arrives through Docker's gateway"
             found.append(_way(caption, follow(journey.way, trusted, masked), trusted, masked))
     return tuple(dict.fromkeys(found))
 
@@ -110,7 +111,7 @@ def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way
     nodes.append(Node("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
     counted = f"the address of {journey.counted.name}" if journey.sees is Sees.PROXY else journey.sees.value
     together = ", so all clients count as one" if journey.sees is Sees.PROXY else ""
-    conditions = ", if the trusted list holds each hop" if journey.assumed else ""
+    conditions = ", if the trusted list holds each hop" if set(journey.assumed) - {client} else ""
     nodes.append(Node("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[journey.sees]))
     return Way(caption, tuple(nodes))
 

@@ -50,7 +50,10 @@ class _Table:
         left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
         remarks = sharing.provenance(route)
         limits = route_limits(route, self._site.counters)
-        rows = [row for limit in limits for row in self._limit(limit, remarks)]
+        rows: list[str] = []
+        for above, limit in zip((None, *limits), limits, strict=False):
+            repeats = above is not None and above.declared_words == limit.declared_words
+            rows += self._limit(limit, ("same",) if repeats else limit.declared_words, remarks)
         if cells(left) >= self._left or not rows:
             yield from _folded(left, terminal.width)
             left = ""
@@ -61,7 +64,7 @@ class _Table:
             lines = terminal.wrap("; ".join(dict.fromkeys(remarks)), " " * (_METHOD + 2))
             yield from (terminal.paint(line, "dim") for line in lines)
 
-    def _limit(self, limit: RouteLimit, remarks: list[str]) -> Iterator[str]:
+    def _limit(self, limit: RouteLimit, declared: tuple[str, ...], remarks: list[str]) -> Iterator[str]:
         """A row for each declared rate. What is too long for its column goes to `remarks`."""
         remarks += limit.remarks
         counts = _SHORT_WHOM.get(limit.whom, limit.whom)
@@ -70,7 +73,7 @@ class _Table:
             counts = "see below"
         numbers = [self._numbers[counter] for counter in limit.counters if counter in self._numbers]
         numbers = numbers or (["own"] if limit.counters else [])
-        rates = [self._terminal.show(word) for word in limit.declared_words]
+        rates = [self._terminal.show(word) for word in declared]
         if too_long := [rate for rate in rates if cells(rate) >= _DECLARED]:
             remarks.append(f"declares {', '.join(too_long)}")
             rates = ["see below" if rate in too_long else rate for rate in rates]

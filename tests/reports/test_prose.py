@@ -28,11 +28,11 @@ def test_a_page_as_html():
     assert markup.manual_text(PAGE) == (
         "<h4>Why</h4>"
         "<p>Write <code>a &lt; b</code>, <strong>not</strong> "
-        "<code>&#39;*&#39;</code> or <code>&#39;**&#39;</code>.</p>"
+        "<code>&#x27;*&#x27;</code> or <code>&#x27;**&#x27;</code>.</p>"
         "<ul><li>one item</li><li>two</li></ul>"
         "<table><tr><th>Release</th><th>Meaning</th></tr><tr><td>12</td><td>the caller</td></tr></table>"
         '<pre><i class="comment">// # not a heading</i>\n\n'
-        '<i class="variable">$a</i> = <i class="string">&#39;&lt;b&gt;&#39;</i>;</pre>'
+        '<i class="variable">$a</i> = <i class="string">&#x27;&lt;b&gt;&#x27;</i>;</pre>'
     )
 
 

@@ -1,0 +1,114 @@
+import os
+import re
+import subprocess
+
+import pytest
+
+from tests.support.command import COMMAND
+
+
+def flowed(text):
+    return " ".join(text.split())
+
+
+def test_a_finding_has_its_counter_source_witness_and_fix(laraudit, clash):
+    report = laraudit("check", cwd=clash).stdout
+
+    assert "2 routes spend it. The effective ceiling is 30.\n    30/min  GET /search\n" in report
+    assert (
+        "--> routes/web.php:8:52\n"
+        "  8 | Route::get('/search', fn () => 'page')->middleware('throttle:30,1');\n"
+        "    |                                 allows 30 a minute ^^^^^^^^^^^^^^^\n"
+    ) in report
+    assert "1. Send GET /instant/{term} 30 times: all pass.\n" in report
+    assert "for i in $(seq 30); do curl -so /dev/null -w '%{http_code}\\n' \"$URL/instant/1\"; done\n" in report
+    assert "2. Send GET /search once: it gets 429." in report
+    assert "throttle:30,1,search" in report
+    assert "\n2 warnings.\n" in report
+
+
+def test_each_environment_has_its_answer(laraudit, showcase):
+    report = flowed(laraudit("check", showcase).stdout)
+
+    environments = laraudit("check", showcase, "--format", "json").json["apps"][0]["environments"]
+    assert len({environment["answer"] for environment in environments}) > 1
+    for environment in environments:
+        assert re.search(rf"{re.escape(environment['name'])}(, \S+)* {re.escape(environment['answer'])}", report)
+
+
+@pytest.mark.parametrize(("comment", "width"), [("\t", 0), ("/*日本😀*/", 10), ("/*\x1b*/", 8)])
+def test_the_underline_stands_under_the_span(laraudit, make_app, comment, width):
+    app = make_app(f"<?php\n{comment}Route::get('/', 'C@a')->middleware('throttle:3:60');")
+
+    underline = next(line for line in laraudit("check", app).stdout.splitlines() if "^^^" in line)
+
+    assert underline.index("^") == underline.index("|") + 2 + width + len("Route::get('/', 'C@a')->middleware(")
+
+
+def test_sixty_findings_on_a_counter_take_about_a_line_each(laraudit, crowded):
+    lines = laraudit("check", cwd=crowded(60)).stdout.splitlines()
+
+    assert len(lines) < 135
+    assert len({place for line in lines for place in re.findall(r"routes/web.php:\d+", line)}) == 60
+    assert max(len(line) for line in lines if "curl" not in line) <= 80
+
+
+def test_a_clean_app_is_called_so(laraudit, make_app):
+    assert laraudit("check", make_app()).stdout.endswith("\nNo findings.\n")
+
+
+@pytest.mark.parametrize("name", ["text", "github", "markdown", "html"])
+def test_no_report_is_clean_over_a_blind_spot(laraudit, unreadable, name):
+    report = laraudit("check", unreadable, "--format", name).stdout
+
+    assert "No findings in what could be read. 1 blind spot." in report
+    assert re.search(r"routes/web.php(:|,line=)8\b", report)
+
+
+def test_a_broken_app_is_called_incomplete(laraudit, make_app):
+    app = make_app("Route::get('/a', function () {")
+
+    for name in ("text", "short", "github", "markdown", "html"):
+        assert "The audit is incomplete" in laraudit("check", app, "--format", name).stdout
+
+
+def test_the_short_form_has_what_blocks_and_one_line_for_the_rest(laraudit, make_app):
+    app = make_app("""
+        Route::get('/a', 'C@a')->middleware('throttle:30,1');
+        Route::get('/b', 'C@b')->middleware('throttle:60,1');
+        Route::get('/c', 'C@c')->middleware('throttle:5,1,same');
+        Route::get('/d', 'C@d')->middleware('throttle:5,1,same');
+    """)
+
+    lines = laraudit("check", "--format", "short", cwd=app).stdout.splitlines()
+
+    assert lines[0] == "routes/web.php:8:37: warning[shared-throttle-counter]"
+    assert lines[-2:] == [
+        "  On the same counter: routes/web.php:9:37",
+        "Not blocking: 2 notes. `laraudit check` shows everything.",
+    ]
+    assert len(lines) < 12
+
+
+def test_colour_changes_nothing_else(laraudit, showcase, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "")
+    monkeypatch.setenv("NO_COLOR", "")
+    plain = laraudit("check", showcase).stdout
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    coloured = laraudit("check", showcase).stdout
+
+    assert coloured != plain
+    assert re.sub(r"\x1b\[[\d;]+m", "", coloured) == plain
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("ascii", rb"/caf\xe9/\u65e5"), ("cp1252", b"/caf\xe9/\\u65e5")])
+@pytest.mark.parametrize("command", ["check", "routes"])
+def test_a_terminal_need_not_speak_utf_8(make_app, command, encoding, shown):
+    app = make_app("Route::get('/café/日', 'C@a')->middleware('throttle:3:60');")
+
+    done = subprocess.run(
+        [*COMMAND, command, app], capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}
+    )
+
+    assert done.stderr == b""
+    assert shown in done.stdout
