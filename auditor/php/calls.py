@@ -89,7 +89,7 @@ def _function_call(compiler: Compiler, node: Node) -> Expression:
 
         return call_value
     name = compiler.text(callee)
-    if name.lower() in ("isset", "empty"):
+    if name.lower() in ("isset", "empty") and child_of_type(argument_list, "argument") is not None:
         operands = [optional(compiler, parts(argument)[-1]) for argument in parts(argument_list)]
         return _is_set(operands) if name.lower() == "isset" else lambda frame: negate(operands[0](frame))
     arguments = Arguments(compiler, argument_list)

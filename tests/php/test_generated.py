@@ -16,11 +16,11 @@ SIGNATURES = {
         urlencode preg_quote str_getcsv
     """,
     "s c": "chop ltrim rtrim trim ucwords",
-    "wc": "addcslashes",
-    "sc": "hash_equals str_contains str_ends_with str_starts_with strrchr strrpos strtok substr_count",
+    "wc": "addcslashes hash_equals",
+    "sc": "mb_strpos str_contains str_ends_with str_starts_with strrchr strrpos strtok substr_count",
     "ww": "0<=>strcasecmp 0<=>strcmp",  # only the sign is defined
     "sc n": "stripos strpos",
-    "sc b": "strstr",
+    "sc b": "stristr strstr",
     "wi i": "substr",
     "si i": "mb_substr",
     "wwi i": "substr_replace",
@@ -49,7 +49,7 @@ SIGNATURES = {
     """,
     "v": "floatval intval strval",
     "a": "array_is_list array_key_first array_key_last array_keys array_values count array_filter",
-    "a b": "array_reverse",
+    "a b": "array_change_key_case array_reverse",
     "aa a": "array_diff_key array_intersect_key array_merge array_replace",
     "aa": "array_merge_recursive array_replace_recursive",
     "l": "array_flip array_unique",

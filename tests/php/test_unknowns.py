@@ -103,6 +103,7 @@ def test_unknown(name):
         "Str::transliterate(Str::lower($u) . '|')",
         "Str::of($u)->lower()->slug()->value()",
         "implode('|', array_map('trim', [$u]))",
+        "bin2hex(substr(inet_pton($u), 0, 8))",
         "sprintf('%05d', $u)",
         "optional($u, fn ($x) => crc32($x))",
     ],

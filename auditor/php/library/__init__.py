@@ -10,22 +10,22 @@ CATALOGUE = Catalogue(
     functions={
         "strings": """
             addcslashes addslashes chop chr ctype_alnum ctype_alpha ctype_digit explode implode join lcfirst ltrim
-            mb_strlen mb_strtolower mb_strtoupper mb_substr ord rtrim str_contains str_ends_with str_getcsv str_ireplace
-            str_pad str_repeat str_replace str_split str_starts_with strcasecmp strcmp stripos strlen strncmp strpos
-            strrchr strrev strrpos strstr strtok strtolower strtoupper strtr substr substr_count substr_replace trim
-            ucfirst ucwords
+            mb_strlen mb_strpos mb_strtolower mb_strtoupper mb_substr mb_trim ord rtrim str_contains str_ends_with
+            str_getcsv str_ireplace str_pad str_repeat str_replace str_split str_starts_with strcasecmp strcmp stripos
+            stristr strlen strncmp strpos strrchr strrev strrpos strstr strtok strtolower strtoupper strtr substr
+            substr_count substr_replace trim ucfirst ucwords
         """,
         "formatting": "number_format sprintf version_compare vsprintf",
         "arrays": """
-            array_chunk array_column array_combine array_diff array_diff_key array_fill array_fill_keys array_flip
-            array_intersect array_intersect_key array_is_list array_key_exists array_key_first array_key_last
-            array_keys array_merge array_merge_recursive array_pad array_pop array_push array_replace
-            array_replace_recursive array_reverse array_search array_shift array_slice array_splice array_unique
-            array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
+            array_change_key_case array_chunk array_column array_combine array_diff array_diff_key array_fill
+            array_fill_keys array_flip array_intersect array_intersect_key array_is_list array_key_exists
+            array_key_first array_key_last array_keys array_merge array_merge_recursive array_pad array_pop array_push
+            array_replace array_replace_recursive array_reverse array_search array_shift array_slice array_splice
+            array_unique array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
         """,
         "callbacks": """
-            array_all array_any array_filter array_map array_reduce array_walk
-            arsort asort krsort ksort rsort sort uasort uksort usort
+            array_all array_any array_filter array_map array_reduce array_walk arsort asort krsort ksort rsort sort
+            uasort uksort usort
         """,
         "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
         "runtime": """
@@ -41,12 +41,14 @@ CATALOGUE = Catalogue(
         "filters": "filter_var ip2long long2ip",
         "urls": "parse_url rawurldecode rawurlencode urldecode urlencode",
         "encodings": """
-            base64_decode base64_encode bin2hex crc32 hash hash_equals hash_hmac json_decode json_encode md5 sha1
+            base64_decode base64_encode bin2hex crc32 hash hash_equals hash_hmac hex2bin hexdec htmlspecialchars
+            http_build_query iconv inet_ntop inet_pton json_decode json_encode mb_convert_encoding md5 serialize sha1
+            strip_tags
         """,
         "patterns": "preg_grep preg_match preg_match_all preg_quote preg_replace preg_replace_callback preg_split",
         "filesystem": """
-            basename closedir dirname file file_exists file_get_contents fnmatch glob is_dir is_file is_readable
-            opendir pathinfo readdir realpath scandir
+            basename closedir dirname file file_exists file_get_contents fnmatch glob is_dir is_file is_readable opendir
+            pathinfo readdir realpath scandir
         """,
     },
     classes={

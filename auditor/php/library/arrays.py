@@ -8,7 +8,7 @@ from itertools import islice
 from auditor.php.call import Call
 from auditor.php.convert import numeric, to_key, to_number, to_text, truth
 from auditor.php.library.lifting import Items, Known, Option, Undecided, check_count, closed, items_of, known_text
-from auditor.php.library.strings import window
+from auditor.php.library.strings import php_strtolower, php_strtoupper, window
 from auditor.php.objects import Object
 from auditor.php.operators import BINARY
 from auditor.php.values import Array, Key, Unknown, Value, derived
@@ -149,6 +149,11 @@ def php_array_replace_recursive(call: Call, array: Items, *replacements: Items) 
         }
         array = php_array_replace(array, replacement, Array(deeper))
     return array
+
+
+def php_array_change_key_case(array: Items, case: bool = False) -> Array:
+    convert = php_strtoupper if case else php_strtolower
+    return Array({convert(k) if isinstance(k, str) else k: value for k, value in array.entries.items()}, array.rest)
 
 
 def php_array_combine(keys: Array, values: Array) -> Array:

@@ -25,6 +25,7 @@ CONSTANTS: dict[str, Value] = {
     **_family("PHP_INT", MAX=INT_MAX, MIN=-INT_MAX - 1, SIZE=8),
     **_family("PHP_URL", SCHEME=0, HOST=1, PORT=2, USER=3, PASS=4, PATH=5, QUERY=6, FRAGMENT=7),
     **_family("ARRAY_FILTER_USE", BOTH=1, KEY=2),
+    **_family("CASE", LOWER=0, UPPER=1),
     **_family("COUNT", NORMAL=0, RECURSIVE=1),
     **_family("EXTR", OVERWRITE=0, SKIP=1),
     **_family("FILE", IGNORE_NEW_LINES=2, SKIP_EMPTY_LINES=4),

@@ -95,11 +95,22 @@ def php_sha1(string: str) -> str:
     return php_hash("sha1", string)
 
 
-def php_hash_hmac(algo: str, data: str, key: str) -> str:
+def php_hash_hmac(algo: str, data: str, key: str, binary: bool = False) -> str:
     import hmac
 
+    if binary:
+        raise ValueError
     return hmac.new(key.encode(), data.encode(), algo.lower()).hexdigest()
 
 
 def php_hash_equals(known_string: str, user_string: str) -> bool:
     return known_string == user_string
+
+
+def _traced_only(*values: Known) -> str:
+    """We do not work out the result, but it depends on the arguments alone, so a key keeps its parts."""
+    raise ValueError
+
+
+php_hex2bin = php_hexdec = php_htmlspecialchars = php_http_build_query = php_iconv = php_inet_ntop = _traced_only
+php_inet_pton = php_mb_convert_encoding = php_serialize = php_strip_tags = _traced_only

@@ -116,6 +116,19 @@ def php_strstr(haystack: str, needle: str, before_needle: bool = False) -> str |
     return position >= 0 and (haystack[:position] if before_needle else haystack[position:])
 
 
+def php_stristr(haystack: str, needle: str, before_needle: bool = False) -> str | bool:
+    position = php_strtolower(haystack).find(php_strtolower(needle))
+    return php_strstr(haystack, haystack[position:][: len(needle)], before_needle) if position >= 0 else False
+
+
+def php_mb_strpos(haystack: str, needle: str) -> int | bool:
+    return needle in haystack and haystack.index(needle)
+
+
+def php_mb_trim(string: str) -> str:
+    return string.strip()
+
+
 def php_strrchr(haystack: str, needle: str) -> str | bool:
     position = haystack.rfind(needle[:1] or "\0")
     return position >= 0 and haystack[position:]
