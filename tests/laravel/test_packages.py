@@ -114,7 +114,9 @@ def test_only_enabled_modules_are_loaded(with_packages):
             f"Modules/{name}/routes/web.php": f"<?php Route::view('{name}', 'v');",
             f"Modules/{name}/app/Start.php": rf"""<?php namespace Modules\{name};
                 class Start extends \Illuminate\Support\ServiceProvider {{
-                    function boot() {{ \Route::middleware('throttle:5,1')->group(module_path('{name}', '/routes/web.php')); }}
+                    function boot() {{
+                        \Route::middleware('throttle:5,1')->group(module_path('{name}', '/routes/web.php'));
+                    }}
                 }}
             """,
         }

@@ -20,7 +20,7 @@ from auditor.php.call import Call
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
 from auditor.php.paths import Frame
-from auditor.php.values import Array, OneOf, Text, Unknown, Value, origin_of
+from auditor.php.values import Array, OneOf, Text, Unknown, Value, origin_of, traced
 from auditor.source.span import Span
 
 _ALL_VERBS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -74,7 +74,7 @@ class Router(Object):
         """`guards` is how many conditions already hold for whatever receives them."""
         conditional = guards is not None and len(self.vm.paths.guards) > guards
         if self._laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
-            value = Array.of(value.split("|"))
+            value = Array.of(traced(part, origin_of(value)) for part in value.split("|"))
         return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
 
     def set_attribute(self, attributes: Attributes, key: str, value: Value, at: Span) -> None:

@@ -93,7 +93,7 @@ class Table:
         dropped: dict[Span, DroppedThrottle] = {}
         for entry, member, loss, by in lost:
             at, route = self._throttles.place(member)[0], holders.get(by)
-            if at not in running and not (route and member.text in route.middleware):
+            if at not in running and not (loss is Loss.ROUTE and route and member.text in route.middleware):
                 dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
         return tuple(dropped.values())
 
