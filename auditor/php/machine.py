@@ -54,6 +54,7 @@ class Machine:
         self.steps_left = MAX_STEPS
         self.starting_up = True
         self.unfollowed_calls = 0
+        self.skips: Callable[[PhpClass, str], bool] | None = None  # which of the app's methods are not worth running
         self.problems: dict[Span, Problem] = {}
         self.stack: list[Call] = []
         self.active: dict[Function, int] = {}  # each running function, and the number of guards when it began
@@ -227,6 +228,8 @@ class Machine:
     def method(self, receiver: Value, call: Call) -> Value:
         if isinstance(receiver, Object):
             self.steps_left -= 1
+            if self.skips is not None and self.skips(receiver.cls, call.name):
+                return call.unfollowed(receiver.cls.short_name)
             method = receiver.cls.method(call.name.lower())
             return receiver.missing_method(call) if method is None else method.invoke(call, receiver, receiver.cls)
         if isinstance(receiver, OneOf):
@@ -241,6 +244,8 @@ class Machine:
 
     def static_method(self, cls: PhpClass, call: Call, static: PhpClass | None = None) -> Value:
         """`static` is given when the call forwards it, as self:: and parent:: do."""
+        if self.skips is not None and self.skips(cls, call.name):
+            return call.unfollowed(cls.short_name)
         method = cls.method(call.name.lower())
         this = call.frame.this if call.frame else None
         if this is not None and static is None and cls not in this.cls.ancestry:
