@@ -4,16 +4,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.model.application import Application
-from auditor.model.keys import Key, KeyPart, Limit, Part
+from auditor.model.keys import Key, KeyPart, Limit, Part, plain_key
 from auditor.model.limiters import Limiter
 from auditor.model.parameters import Misreading, Reading, read_parameters
 from auditor.model.rates import Rate
 from auditor.model.release import Release, Trait
 from auditor.model.routes import Override, Route, Throttle
 
-_GUEST_KEY = (KeyPart(Part.DOMAIN), KeyPart(Part.ADDRESS))
-_USER_KEY = (KeyPart(Part.USER),)
-_FINGERPRINT = (KeyPart(Part.ROUTE), KeyPart(Part.ADDRESS))
 _AS_PARENT = Override()
 
 
@@ -74,9 +71,8 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
         return Gate(throttle)
     key = override.user_key if has_user else override.guest_key
     if key is None:
-        shared = app.release.newest_has(Trait.SHARED_COUNTER)
-        key = (_USER_KEY if has_user else _GUEST_KEY) if shared else _FINGERPRINT
-        if is_global and key is not _USER_KEY:
+        key = plain_key(app.release, has_user)
+        if is_global and any(part.kind in (Part.DOMAIN, Part.ROUTE) for part in key):
             return Gate(throttle, crashes=True, misreading=reading.misreading or Misreading.NO_ROUTE)
     elif _has_unknown(key):
         # Nothing says that another route or declaration arrives at the same key.

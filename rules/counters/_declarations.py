@@ -6,6 +6,7 @@ from auditor.findings.finding import Label
 from auditor.model.gates import route_title
 from auditor.model.rates import plural
 from auditor.model.routes import Route, Throttle
+from auditor.source.span import Span
 
 
 def written(throttle: Throttle) -> str:
@@ -14,8 +15,14 @@ def written(throttle: Throttle) -> str:
 
 def subject(throttle: Throttle, routes: Sequence[Route]) -> str:
     """Holds no value from the environment, and stays the same when a group gains a route."""
-    where = route_title(routes[0]) if len(routes) == 1 else "a group"
-    return f"{throttle.literal or throttle.package or 'a throttle'} on {where}"
+    what = throttle.literal or throttle.package or ("a throttle" if throttle.origin else written(throttle))
+    named = throttle.package or follows(throttle, routes[0].at)
+    return f"{what} on {route_title(routes[0]) if named else 'a group'}"
+
+
+def follows(throttle: Throttle, at: Span) -> bool:
+    """A throttle that is written on a route follows that route's start; a group's comes before it."""
+    return throttle.at.file == at.file and throttle.at.start >= at.start
 
 
 def coverage(example: Route, routes: Sequence[Route]) -> str:

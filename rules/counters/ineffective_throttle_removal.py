@@ -59,7 +59,7 @@ from auditor.model.routes import IdleRemoval, Throttle
 from auditor.model.simulator import Client
 from auditor.model.site import Site
 
-from ._declarations import written
+from ._declarations import follows, written
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -94,7 +94,7 @@ def check(site: Site) -> Iterator[Finding]:
 
 def _is_replacement(throttle: Throttle, removal: IdleRemoval) -> bool:
     """Whether it is written on the route or after the exclusion, and so is meant to stay."""
-    return any(throttle.at.file == at.file and throttle.at.start > at.start for at in (removal.at, removal.route.at))
+    return follows(throttle, removal.at) or follows(throttle, removal.route.at)
 
 
 def _in_php(throttle: Throttle) -> str:

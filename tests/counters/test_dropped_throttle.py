@@ -23,7 +23,18 @@ def test_calls_on_a_route_add_up(audit):
     assert audit("Route::get('/a', fn () => 1)->middleware('throttle:3,1')->middleware('auth');").summary == []
 
 
-def test_the_same_limit_from_elsewhere_makes_it_a_note(audit):
-    routes = f"{TWO_CALLS}->group(function () {{ {get('a', 'throttle:3,1')} }});"
+@pytest.mark.parametrize(
+    ("on_route", "severity"), [("api", "warning"), ("throttle:3,1", "note")], ids=["alone", "also-on-the-route"]
+)
+def test_a_throttle_inside_an_action(audit, on_route, severity):
+    controller = r"""
+        <?php
+        namespace App;
+        class Export extends \Illuminate\Routing\Controller {
+            public function __invoke() { $this->middleware('throttle:3,1'); return 1; }
+        }
+    """
+    route = rf"Route::get('/a', App\Export::class)->middleware('{on_route}');"
+    report = audit(route, files={"app/Export.php": controller})
 
-    assert audit(routes).summary == [("dropped-throttle", "note", "'throttle:3,1'")]
+    assert [(rule, level) for rule, level, _ in report.summary] == [("dropped-throttle", severity)]

@@ -95,7 +95,7 @@ def test_a_finding_stays_small_on_a_crowded_counter(audit):
 
 
 def test_subjects_survive_moves_and_new_rivals(audit):
-    before = audit(get("a", "throttle:5,1") + group("throttle:60,1", get("b"), get("c")))
+    before = audit(get("a", "throttle:5,1") + group("throttle:60,1", get("b")))
     after = audit(
         group("throttle:60,1", get("d"), get("b"), get("c")) + get("e", "throttle:5,1") + get("a", "throttle:5,1")
     )

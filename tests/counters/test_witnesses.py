@@ -1,14 +1,17 @@
 """Real Laravel shows each fault as its witness says, and no longer does once the advice is followed."""
 
+import functools
 import random
 
 import pytest
 
 from auditor.findings.finding import Severity
+from tests import judge
 from tests.counters.snippets import get, group
-from tests.judge import App, need, redis
+from tests.judge import need, redis
 from tests.support.replay import apply_fix, predicted, replay
 
+App = functools.partial(judge.App, proxies="'10.0.0.9'")  # newer releases get a note when none is set
 PASSES, REFUSED = ((200, 1),), ((429, 1),)
 
 

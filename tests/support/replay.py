@@ -55,7 +55,7 @@ def _requests(step, at):
             uri="/" + _filled(step.uri).lstrip("/"),
             method=step.method,
             peer=f"198.51.100.{step.client}",
-            host=_filled(step.domain or "app.test"),
+            host=dict(step.headers).get("Host") or _filled(step.domain or "app.test"),
             headers={name: value.replace("{i}", str(number)) for name, value in step.headers},
             user=step.client if step.signed_in else None,
             at=at,
