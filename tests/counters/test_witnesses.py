@@ -1,18 +1,22 @@
 """Real Laravel shows each fault as its witness says, and no longer does once the advice is followed."""
 
-import functools
 import random
 
 import pytest
 
 from auditor.findings.finding import Severity
-from tests import judge
 from tests.counters.snippets import get, group
-from tests.judge import need, redis
+from tests.judge import App, need, redis
 from tests.support.replay import apply_fix, predicted, replay
 
-App = functools.partial(judge.App, proxies="'10.0.0.9'")  # newer releases get a note when none is set
 PASSES, REFUSED = ((200, 1),), ((429, 1),)
+
+
+def app_with(*arguments, **parts):
+    """It trusts no proxy and says so, which on newer releases spares it a note."""
+    app = App(*arguments, **parts)
+    app.write("config/trustedproxy.php", "<?php return ['proxies' => []];")
+    return app
 
 
 @pytest.mark.parametrize(
@@ -28,7 +32,7 @@ PASSES, REFUSED = ((200, 1),), ((429, 1),)
     ],
 )
 def test_a_prefix_ends_the_fault(audit, tmp_path, routes, last_step_after_fix):
-    app = App(tmp_path, web=routes)
+    app = app_with(tmp_path, web=routes)
     findings = audit(app.root).findings
     assert [replay(app, finding.witness) for finding in findings] == [predicted(f.witness) for f in findings]
 
@@ -61,7 +65,7 @@ def test_a_prefix_ends_the_fault(audit, tmp_path, routes, last_step_after_fix):
     ids=["never-limits", "crashes", "dropped", "not-removed"],
 )
 def test_following_the_advice_ends_the_fault(audit, tmp_path, rule, bad, good, before, after):
-    app, fixed = App(tmp_path / "bad", web=bad), App(tmp_path / "good", web=good)
+    app, fixed = app_with(tmp_path / "bad", web=bad), app_with(tmp_path / "good", web=good)
     [finding] = audit(app.root).findings
 
     assert finding.rule == rule
@@ -71,11 +75,11 @@ def test_following_the_advice_ends_the_fault(audit, tmp_path, rule, bad, good, b
 
 
 def test_a_lasting_store_ends_the_bypass(audit, tmp_path):
-    app = App(tmp_path / "bad", get("a", "throttle:3,1"), dotenv={"CACHE_DRIVER": "array"})
+    app = app_with(tmp_path / "bad", get("a", "throttle:3,1"), dotenv={"CACHE_DRIVER": "array"})
     [finding] = audit(app.root).of("volatile-limiter-store")
 
     assert replay(app, finding.witness) == predicted(finding.witness) == [((200, 4),)]
-    assert replay(App(tmp_path / "good", get("a", "throttle:3,1")), finding.witness) == [((200, 3), (429, 1))]
+    assert replay(app_with(tmp_path / "good", get("a", "throttle:3,1")), finding.witness) == [((200, 3), (429, 1))]
 
 
 def test_one_redis_for_all_replicas_ends_the_bypass(audit, tmp_path):
@@ -83,7 +87,7 @@ def test_one_redis_for_all_replicas_ends_the_bypass(audit, tmp_path):
 
     def replicas(name, **dotenv):
         files = {"compose.yaml": "services:\n  app:\n    build: .\n    deploy: {replicas: 2}\n"}
-        return [App(tmp_path / f"{name}{n}", get("a", "throttle:3,1"), dotenv=dotenv, files=files) for n in (1, 2)]
+        return [app_with(tmp_path / f"{name}{n}", get("a", "throttle:3,1"), dotenv=dotenv, files=files) for n in (1, 2)]
 
     first, *others = replicas("file")
     [finding] = audit(first.root).of("per-node-limiter-store")
@@ -107,7 +111,7 @@ def test_generated_apps_have_true_witnesses_and_one_fix_settles_them(audit, tmp_
     def route(number):
         return get(f"r{number}", *chance.choice([[], ["auth"]]), *(throttle() for _ in range(chance.randint(0, 2))))
 
-    app = App(tmp_path, web=route(0) + route(1) + group(throttle(), route(2), route(3)) + get("last", throttle()))
+    app = app_with(tmp_path, web=route(0) + route(1) + group(throttle(), route(2), route(3)) + get("last", throttle()))
     findings = audit(app.root).findings
     witnesses = {finding.witness for finding in findings if finding.witness}
     assert witnesses
