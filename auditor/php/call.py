@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Array, Unknown, Value
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -41,6 +41,12 @@ class Call:
 
     def all_arguments(self) -> list[Value]:
         return [*self.args, *self.named.values()] if self.named else self.args
+
+    def for_magic(self) -> Call:
+        """As __call() and __callStatic() receive it."""
+        given = Array.of(self.args)
+        given.entries.update((self.named or {}).items())
+        return self.with_arguments(self.name, given)
 
     def with_arguments(self, *args: Value) -> Call:
         return Call(self.vm, self.name, self.at, list(args), None, self.frame)

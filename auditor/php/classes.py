@@ -69,6 +69,8 @@ class PhpClass:
         cls: PhpClass | None = self
         while cls is not None and cls not in chain:
             chain[cls], cls = None, cls.parent
+        if cls is not None and cls.heading is not None:
+            self.vm.report(cls.heading.at, f"The class {cls.short_name} inherits from itself.")
         return list(chain)
 
     @cached_property

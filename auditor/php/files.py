@@ -10,7 +10,7 @@ from auditor.php.autoload import Autoload
 from auditor.php.convert import to_text
 from auditor.php.declarations import ClassBody
 from auditor.php.functions import Function
-from auditor.php.limits import MAX_CALL_DEPTH, BoundReached
+from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached
 from auditor.php.paths import RETURN, Frame
 from auditor.php.source_file import SourceFile
 from auditor.php.values import OneOf, Unknown, Value
@@ -29,6 +29,7 @@ class Codebase:
     def __init__(self, tree: Tree, autoload: Autoload) -> None:
         self.tree = tree
         self.autoload = autoload
+        self.steps = MAX_STEPS  # for each run
         self._files: dict[str, SourceFile] = {}
 
     def file(self, path: str) -> SourceFile:

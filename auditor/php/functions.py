@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from auditor.php.call import Call
 from auditor.php.compiler import Compiler, Expression, Statement
+from auditor.php.convert import numeric, to_bool, to_float, to_int, to_text
 from auditor.php.limits import MAX_CALL_DEPTH, BoundReached
 from auditor.php.objects import Object
 from auditor.php.paths import RETURN, Exit, Frame, Reference
@@ -22,6 +23,13 @@ if TYPE_CHECKING:
     from auditor.php.classes import PhpClass
     from auditor.php.machine import Machine
 
+_SCALAR_TYPES: dict[str, Callable[[Value], Value]] = {
+    "bool": to_bool,
+    "float": to_float,
+    "int": to_int,
+    "string": to_text,
+}
+
 
 class Parameter(Struct, frozen=True):
     name: str
@@ -30,6 +38,7 @@ class Parameter(Struct, frozen=True):
     variadic: bool
     by_reference: bool
     promoted: bool
+    convert: Callable[[Value], Value] | None  # to its scalar type
 
 
 class Function:
@@ -84,6 +93,7 @@ class Function:
             variadic=node.type == "variadic_parameter",
             by_reference=name[0] == "&" or node.child_by_field_name("reference_modifier") is not None,
             promoted=node.type == "property_promotion_parameter",
+            convert=_SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None,
         )
 
     @cached_property
@@ -127,11 +137,21 @@ class Function:
             value: Value | Missing = call.args[index] if index < len(call.args) else MISSING
             if parameter.variadic:
                 value = Array.of(call.args[index:])
+                if call.named:
+                    declared = [other.name for other in self.parameters]
+                    value.entries.update((name, item) for name, item in call.named.items() if name not in declared)
             elif value is MISSING and call.named:
                 value = call.named.get(parameter.name, MISSING)
             if value is MISSING:
                 absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
                 value = parameter.default(frame) if parameter.default else absent
+            if parameter.convert and isinstance(value, str | int | float):
+                rejected = parameter.convert in (to_int, to_float) and isinstance(value, str) and numeric(value) is None
+                value = (
+                    Unknown("is not the number that its type demands", call.at)
+                    if rejected
+                    else parameter.convert(value)
+                )
             frame.variables[parameter.name] = value
             if parameter.promoted and frame.this is not None:
                 frame.this.set(parameter.name, value)

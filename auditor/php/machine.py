@@ -51,7 +51,7 @@ class Machine:
     def __init__(self, codebase: Codebase, host: Host, at: Span) -> None:
         self.host = host
         self.at = at  # the statement that is running
-        self.steps_left = MAX_STEPS
+        self.steps_left = codebase.steps
         self.starting_up = True
         self.unfollowed_calls = 0
         self.skips: Callable[[PhpClass, str], bool] | None = None  # which of the app's methods are not worth running
@@ -70,7 +70,11 @@ class Machine:
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            raise BoundReached(f"is not reached within {MAX_STEPS:,} steps")
+            self.files.codebase.steps = MAX_STEPS // 20  # or each environment would take as long over the same fault
+            raise BoundReached("is not reached within the limit on steps")
+
+    def renew_steps(self, extra: int) -> None:
+        self.steps_left = self.files.codebase.steps + extra
 
     def spend_on(self, array: Array) -> None:
         """Pay for having built or copied an array."""

@@ -90,13 +90,13 @@ class Object(Cells):
 
     def missing_method(self, call: Call) -> Value:
         if (magic := self.cls.method("__call")) is not None:
-            return magic.invoke(call.with_arguments(call.name, Array.of(call.args)), self, self.cls)
+            return magic.invoke(call.for_magic(), self, self.cls)
         return call.unfollowed(self.cls.short_name)
 
     @classmethod
     def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
         if (magic := php_class.method("__callstatic")) is not None:
-            return magic.invoke(call.with_arguments(call.name, Array.of(call.args)), None, php_class)
+            return magic.invoke(call.for_magic(), None, php_class)
         call.cls = php_class
         return call.unfollowed(php_class.short_name)
 

@@ -238,7 +238,7 @@ class Paths:
         return Exit(target, either((path.exit.value for path in arrived), arrived[0].why))
 
     def _capture(self, frame: Frame, mark: int, start: int) -> State:
-        self._spend(1 + (len(self.journal) - mark + len(frame.variables)) // 16)
+        self._spend(3 + (len(self.journal) - mark + len(frame.variables)) // 16)
         cells = {cell: cell[0].properties.get(cell[1], MISSING) for cell, _ in self.journal[mark:]}
         return State(frame.snapshot(), cells, start, self.clock)
 

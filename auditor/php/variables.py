@@ -112,6 +112,9 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
         container = read(frame)
         if container is None and value is MISSING:
             return
+        if isinstance(container, Object) and value is MISSING and container.cls.method("offsetunset"):
+            frame.vm.send(container, "offsetUnset", at, None if position is MISSING else position)
+            return
         if isinstance(container, Object):
             container.set_element(None if position is MISSING else position, None if value is MISSING else value, at)
             return
@@ -158,10 +161,18 @@ def _property_target(compiler: Compiler, node: Node) -> Assign:
         holder, name = owner(frame), member(frame)
         for option in options(holder):
             real = option.real() if isinstance(option, Object) else None
-            if isinstance(real, Object) and isinstance(name, str):
+            if not isinstance(real, Object) or not isinstance(name, str):
+                continue
+            if _goes_to_setter(frame, real, name):
+                frame.vm.send(real, "__set", frame.vm.at, name, value)
+            else:
                 real.set(name, either((real.get(name), value), holder) if isinstance(holder, OneOf) else value)
 
     return assign
+
+
+def _goes_to_setter(frame: Frame, owner: Object, name: str) -> bool:
+    return frame.this is not owner and owner.cls.method("__set") is not None and owner.peek(name) is MISSING
 
 
 def _static_target(compiler: Compiler, node: Node) -> Assign:

@@ -125,6 +125,7 @@ def test_fluent_helpers():
         "return 'x' . Str::of('b')->prepend('a')->append('c', 'd')->when(true, fn ($s) => $s->upper());",
         "Str::macro('twice', fn ($s) => $s . $s); return Str::twice('a');",
         "collect()::macro('second', function () { return $this->get(1); }); return collect([1, 2])->second();",
+        "$c = collect(['a' => 1, 'b' => 2]); unset($c['a']); return $c->all();",
         "trait T {} class A { use T; } class B extends A {} return count(class_uses_recursive(B::class));",
     ]
     assert disagreements([f"use Illuminate\\Support\\Str; {script}" for script in scripts], laravel=True) == []

@@ -21,6 +21,18 @@ def routes(code):
     return {"routes/web.php": f"<?php\n{ROUTE}{code}\n"}
 
 
+def limiter(body):
+    definition = f"RateLimiter::for('x', function ($request) {{ {body} return Limit::perMinute(5)->by($key); }});"
+    imports = "use Illuminate\\Cache\\RateLimiting\\Limit;"
+    return {"routes/web.php": f"<?php {imports} {definition} Route::get('/a', 'x')->middleware('throttle:x');"}
+
+
+def constructor(body):
+    base = "Illuminate\\Routing\\Controller"
+    code = f"<?php namespace App; use {base}; class A extends Controller {{ function __construct() {{ {body} }} }}"
+    return routes(CONTROLLER) | {"app/A.php": code}
+
+
 # Start-up code that PHP could not run: the audit is incomplete.
 BROKEN = {
     "conflict markers in routes": routes(CONFLICT),
@@ -47,11 +59,17 @@ RUNAWAY = {
     "nested blocks": routes("if (true) {" * 10_000 + ROUTE + "}" * 10_000),
     "nested groups": routes("Route::group([], function () {" * 2_000 + ROUTE + "});" * 2_000),
     "a long chain": routes("Route::get('/b', 'x')" + "->name('a')" * 10_000 + ";"),
-    "an array nested by a loop": routes(f"$value = 'a'; for ($i = 0; $i < 10000; $i++) $value = [$value]; {USE}"),
     "an endless loop": routes("while (true) {}"),
     "nested endless loops": routes("for (;;) { do { $a = 1; } while (1); }"),
     "an endless loop of routes": routes("for ($i = 0; ; $i++) Route::get(\"/$i\", 'x')->middleware('throttle:9,1');"),
     "an endless generator": routes("function g() { while (true) yield 1; } foreach (g() as $n) {}"),
+    "an endless loop in a limiter": limiter("while (true) $key = 1;"),
+    "an endless loop in a constructor": constructor("while (true) $this->middleware('a');"),
+    "an endless loop in config": {"config/cache.php": "<?php while (true) {} return [];"},
+    "an endless loop in many environments": routes("$n = env('N'); for (;;) { for (;;) $n++; }")
+    | {f".env.stage{number}": f"N={number}" for number in range(8)},
+    "an endless loop on unknown conditions": routes("$o = new stdClass; for (;;) { if (mystery()) $o->n++; }"),
+    "a key that doubles": limiter("$key = $request->ip(); for (;;) $key = md5($key) . sha1($key);"),
     "goto": routes("again: goto again;"),
     "recursion": routes("function f() { return f(); } f();"),
     "branching recursion": routes("function f($n) { f($n + 1); f($n + 1); } f(0);"),
@@ -70,10 +88,7 @@ RUNAWAY = {
     "many long strings": routes("$long = str_repeat('a', 900000); for ($i = 0; ; $i++) $all[] = $long . $i;"),
     "an array that doubles": routes(f"$value = [1]; while (true) $value = array_merge($value, $value); {USE}"),
     "many long arrays": routes("$long = range(1, 90000); while (true) $all[] = [...$long];"),
-    "an array that holds itself twice": routes(
-        f"$value = ['a']; for ($i = 0; $i < 60; $i++) $value = [$value, $value]; {USE}"
-    ),
-    "comparing such arrays": routes(
+    "comparing arrays that hold themselves twice": routes(
         "$a = $b = 1; for ($i = 0; $i < 60; $i++) [$a, $b] = [[$a, $a], [$b, $b]]; $a == $b;"
     ),
     "encoding such an array": routes("$a = 1; for ($i = 0; $i < 60; $i++) $a = [$a, $a]; json_encode($a);"),
@@ -87,8 +102,19 @@ RUNAWAY = {
     "a require that climbs out": routes("require __DIR__ . '/../../outside.php';"),
 }
 
+# These are evaluated to the end, so they need no blind spot.
+EXTREME = {
+    "an array nested by a loop": routes(f"$value = 'a'; for ($i = 0; $i < 10000; $i++) $value = [$value]; {USE}"),
+    "an array that holds itself twice": routes(
+        f"$value = ['a']; for ($i = 0; $i < 60; $i++) $value = [$value, $value]; {USE}"
+    ),
+    "trusting an array that holds itself twice": routes(
+        "$a = ['::1']; for ($i = 0; $i < 60; $i++) $a = [$a, $a]; Illuminate\\Http\\Middleware\\TrustProxies::at($a);"
+    ),
+}
 
-def check(app):
+
+def run(app):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
@@ -98,7 +124,11 @@ def check(app):
     said = done.stdout + done.stderr
     assert done.returncode in (0, 1, 2), done.stderr[-2000:]
     assert not [sign for sign in ("Traceback", "internal error", "laraudit failed", "/outside-route") if sign in said]
-    if done.stdout:
+    return done
+
+
+def check(app):
+    if (done := run(app)).stdout:
         assert json.loads(done.stdout)["blind_spots"], "the report looks clean"
     else:
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
@@ -121,6 +151,11 @@ def test_broken_start_up_code_fails_the_audit(make_app, name):
 @pytest.mark.parametrize("name", RUNAWAY)
 def test_runaway_code_is_a_blind_spot(make_app, name):
     check(make_app(files=RUNAWAY[name]))
+
+
+@pytest.mark.parametrize("name", EXTREME)
+def test_extreme_arrays_still_give_a_report(make_app, name):
+    assert "findings" in json.loads(run(make_app(files=EXTREME[name])).stdout)
 
 
 def test_a_require_by_absolute_path_is_not_read(make_app, outside):

@@ -78,7 +78,7 @@ BY_REFERENCE = {
     "a": "array_pop array_shift end reset",
     "av v": "array_push array_unshift",
     "ai il": "array_splice",
-    "W": "arsort asort krsort ksort rsort sort",
+    "W": "arsort asort krsort ksort natcasesort natsort rsort sort",
 }
 
 

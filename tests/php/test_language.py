@@ -61,6 +61,20 @@ CONSTRUCTS = {
            $a = new A; return [$a->x, $a->go(1), A::run(), $a(1), "<$a>"];""",
         ["get x", "go1", "static run", 2, "<text>"],
     ),
+    "a magic setter": (
+        "class A { public $all = []; function __set($n, $v) { $this->all[$n] = $v; } } $a = new A; $a->x = 1;"
+        "return $a->all;",
+        {"x": 1},
+    ),
+    "named arguments reach magic and variadics": (
+        "class A { function __call($n, $a) { return $a; } } function f($a, ...$b) { return $b; }"
+        "return [(new A)->go(1, by: 2), f(a: 1, c: 3)];",
+        [{0: 1, "by": 2}, {"c": 3}],
+    ),
+    "scalar parameter types": (
+        "function f(int $a, ?string $b, bool $c, float $d) { return [$a, $b, $c, $d]; } return f('60', 1, '0', 2);",
+        [60, "1", False, 2.0],
+    ),
     "clone": (
         "class A { public $n = 1; public $copies = 0; function __clone() { $this->copies++; } }"
         "$a = new A; $b = clone $a; $b->n = 2; return [$a->n, $b->n, $a->copies, $b->copies];",

@@ -65,6 +65,7 @@ CASES = {
     "finding": ("return [in_array('a', ['a', $u]), in_array('b', ['a', $u]), count([$u])];", [True, UNKNOWN, 1]),
     "popping": ("$a = ['a', ...$u]; array_pop($a); return $a;", UNKNOWN),
     "sorting": ("$a = [2, $u]; sort($a); return $a;", [...]),
+    "an argument that is written by reference": ("$a = []; parse_str($u, $a); return $a;", UNKNOWN),
     "captures": ("preg_match('/a/', $u, $found); return $found[0] ?? 1;", {UNKNOWN, 1}),
     "a part of an unknown URL may be null": ("return parse_url($u, PHP_URL_HOST) ?? 'a';", {UNKNOWN, "a"}),
     "an argument that is not modelled": ("return array_keys(['a' => 1], 2);", UNKNOWN),

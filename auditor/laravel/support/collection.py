@@ -83,6 +83,9 @@ class Collection(Conditionable):
     def php_all(self, call: Call) -> Value:
         return self.get("items")
 
+    def php_offset_unset(self, call: Call) -> Value:
+        return call.vm.send(self, "forget", call.at, *call.args)
+
     def php_collect(self, call: Call) -> Value:
         return self.clone()
 

@@ -24,15 +24,15 @@ CATALOGUE = Catalogue(
             array_unique array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
         """,
         "callbacks": """
-            array_all array_any array_filter array_map array_reduce array_walk arsort asort krsort ksort rsort sort
-            uasort uksort usort
+            array_all array_any array_filter array_map array_reduce array_walk arsort asort krsort ksort natcasesort
+            natsort rsort sort uasort uksort usort
         """,
         "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
         "runtime": """
-            boolval call_user_func call_user_func_array compact constant define defined die exit extract floatval
-            func_get_arg func_get_args func_num_args function_exists gettype intval is_array is_bool is_callable
-            is_countable is_float is_int is_integer is_iterable is_null is_numeric is_object is_scalar is_string
-            php_sapi_name strval
+            array_multisort array_walk_recursive boolval call_user_func call_user_func_array compact constant define
+            defined die exec exit extract floatval func_get_arg func_get_args func_num_args function_exists gettype
+            intval is_array is_bool is_callable is_countable is_float is_int is_integer is_iterable is_null is_numeric
+            is_object is_scalar is_string parse_str php_sapi_name settype shuffle strval
         """,
         "introspection": """
             class_alias class_exists class_implements class_parents class_uses enum_exists get_called_class get_class

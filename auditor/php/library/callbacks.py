@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import cmp_to_key
 from itertools import product, zip_longest
@@ -17,6 +18,7 @@ Visit = Callable[[Value, Value], Value]  # takes a value and its key
 
 _MAX_DOUBTFUL_ENTRIES = 3  # each doubles the number of arrays that a filter may give
 _BY_KEY, _BY_BOTH = 2, 1
+_AS_TEXT, _NATURALLY, _ANY_CASE = 2, 6, 8
 
 
 def mapped(call: Call, array: Array, visit: Visit) -> Array:
@@ -110,6 +112,11 @@ def php_array_walk(call: Call, array: Items, callback: Value, *extra: Value) -> 
     return True
 
 
+def _rank(value: Value, flags: int) -> str:
+    text = known_text(value).lower() if flags & _ANY_CASE else known_text(value)
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text) if flags & ~_ANY_CASE == _NATURALLY else text
+
+
 def _sorter(*, by_key: bool = False, descending: bool = False, keep_keys: bool = True) -> Callable[..., bool]:
     def sort(call: Call, array: Items, how: Value = 0) -> bool:
         """`how` is a callback or one of the SORT_ constants."""
@@ -119,9 +126,10 @@ def _sorter(*, by_key: bool = False, descending: bool = False, keep_keys: bool =
             left, right = pair[::-1] if descending else pair
             if not isinstance(how, int):
                 return call.vm.call(how, call.at, left, right)
-            if how == 2:
-                return (known_text(left) > known_text(right)) - (known_text(left) < known_text(right))
-            return compare(left, right)
+            if how & ~_ANY_CASE not in (_AS_TEXT, _NATURALLY):
+                return compare(left, right)
+            first, second = _rank(left, how), _rank(right, how)
+            return (first > second) - (first < second)
 
         result = ordered(call, array, order)
         call.write_back(0, result if keep_keys else php_array_values(result))
@@ -136,3 +144,11 @@ php_asort = php_uasort = _sorter()
 php_arsort = _sorter(descending=True)
 php_ksort = php_uksort = _sorter(by_key=True)
 php_krsort = _sorter(by_key=True, descending=True)
+
+
+def php_natsort(call: Call, array: Items) -> bool:
+    return php_asort(call, array, _NATURALLY)
+
+
+def php_natcasesort(call: Call, array: Items) -> bool:
+    return php_asort(call, array, _NATURALLY | _ANY_CASE)

@@ -103,6 +103,21 @@ def php_exit(call: Call) -> Value:
 php_die = php_exit
 
 
+def _unfollowed_writer(position: int) -> Callable[[Call], Value]:
+    """A function that we do not model, whose by-reference argument must not keep its old value."""
+
+    def function(call: Call) -> Value:
+        if position < len(call.args):
+            call.write_back(position, call.unknown())
+        return call.unfollowed()
+
+    return function
+
+
+php_array_multisort = php_array_walk_recursive = php_settype = php_shuffle = _unfollowed_writer(0)
+php_exec = php_parse_str = _unfollowed_writer(1)
+
+
 def php_function_exists(call: Call, function: str) -> Value:
     """One that we do not find may come with an extension or a package."""
     return call.vm.symbols.find_function((function.lstrip("\\").lower(),)) is not None or call.unknown()
