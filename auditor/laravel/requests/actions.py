@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from auditor.laravel.requests.current_route import parameter as route_parameter
 from auditor.laravel.requests.runs import Run, perform
-from auditor.laravel.requests.texts import mentions, method_text
+from auditor.laravel.requests.texts import Relevance, mentions, method_text
 from auditor.laravel.requests.visit import Visit
 from auditor.laravel.routing.controllers import Controller
 from auditor.model.effects import Backend, HandLimiter, PasswordCheck
+from auditor.php.call import Call
 from auditor.php.functions import Closure, Function, Invokable, Method
 from auditor.php.objects import Object
 from auditor.php.values import Value
@@ -27,17 +28,24 @@ if TYPE_CHECKING:
 
 Action = Invokable | tuple[str, str]
 
-_MAY_LIMIT = (b"429", b"toomany", b"too_many", b"ratelimiter", b"throttle")
-_LIMITS = rb"\b429\b|toomany\w*(?:\(|exception)|http_too_many|ratelimiter::attempt|throttlerequestsexception"
-_MAY_TRY_PASSWORD = (b"attempt", b"password", b"credentials")
+_CHECKS = (
+    b"attempt",
+    b"::check(",
+    b")->check(",
+    b"hasher->check(",
+    b"_verify(",
+    b"::validate(",
+    b")->validate(",
+    b"once(",
+)
 _TRIES_PASSWORD = (
     rb"(?:::|->)(?:attempt(?:when|login)?|once|validatecredentials)\(|hash(?:er|'\))?(?:::|->)check\(|password_verify\("
     rb"|(?:auth::|(?:auth|guard)\([^()]*\)->)validate\("
 )
-_LOGIN_NAME = (
-    r"log[-_]?[io]n|sign[-_]?in|authenticate|(?:auth|session|token)s?(?:controller@(?:store|create|__invoke))?$"
-)
-_MAKES_ACCOUNT = r"regist|sign[-_]?up|install|setup|invit|reset"
+_WORTH_FOLLOWING = (b"password", b"credential", b"attempt", b"limiter", b"throttl", b"lockout", b"429")
+_LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
+_LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
+_MAKES_ACCOUNT = ("regist", "signup", "install", "setup", "invit", "reset")
 _OWN_LOCKOUT = (b"throttl", b"lockout", b"locked", b"ratelimit", b"rate_limit", b"attempts")
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _FORM_HOOKS = ("prepareforvalidation", "authorize", "passedvalidation")
@@ -50,13 +58,23 @@ class Effects(Struct, frozen=True):
     late_middleware: tuple[Entry, ...] = ()
 
 
+class _Hints(Struct, frozen=True):
+    """What the text of a controller suggests. `cls` is None unless it is the app's own."""
+
+    cls: PhpClass | None = None
+    adds_throttle: bool = False
+    tries_password: bool = False
+
+
 NONE = Effects()
 
 
 class Actions:
     def __init__(self, laravel: Laravel) -> None:
         self._laravel = laravel
-        self._classes: dict[str, tuple[PhpClass, bool] | None] = {}
+        self._classes: dict[str, _Hints] = {}
+        self._password_texts: dict[bytes, bool] = {}
+        self._relevance = Relevance(_WORTH_FOLLOWING)
         self._effects: dict[Action, Effects] = {}
 
     def effects(self, action: Action | None, route: Route, *, unlimited: bool) -> Effects:
@@ -74,36 +92,42 @@ class Actions:
         effects = self._effects[action]
         return effects if unlimited else replace(effects, password_check=None)
 
-    def _class(self, name: str, at: Span) -> tuple[PhpClass, bool] | None:
-        """An app's class, and whether anything in it hints at a limit."""
-
+    def _class(self, name: str, at: Span) -> _Hints:
         def read() -> None:
             bound = self._laravel.container.concrete(name)
             cls = self._laravel.vm.classes.get(bound if isinstance(bound, str) else name)
-            if cls.in_app:
-                self._classes[name] = cls, any(part.mentions(*_MAY_LIMIT) for part in cls.lineage)
+            texts = [part.file.lowered for part in cls.lineage if part.file]
+            self._classes[name] = _Hints(
+                cls if texts else None,
+                any(map(_may_add_throttle, texts)),
+                any(map(self._may_try_password, texts)),
+            )
 
         if name not in self._classes:
-            self._classes[name] = None
+            self._classes[name] = _Hints()
             self._laravel.vm.attempt(read, at)
         return self._classes[name]
 
+    def _may_try_password(self, text: bytes) -> bool:
+        if (known := self._password_texts.get(text)) is None:
+            hinted = (b"password" in text or b"attempt(" in text) and mentions(text, _CHECKS)
+            known = self._password_texts[text] = hinted and re.search(_TRIES_PASSWORD, text) is not None
+        return known
+
     def _worth_running(self, action: Action, route: Route, unlimited: bool) -> bool:
-        posts = route.methods[:1] != ("GET",) or len(route.methods) > 2
-        if posts and (_named(_LOGIN_NAME, route.uri) or _named(_LOGIN_NAME, route.action)):
-            return unlimited or not route.action.endswith("Closure")
-        if isinstance(action, tuple):
-            if (known := self._class(action[0], route.at)) is None:
-                return False
-            cls, hints_at_limit = known
-            if not (hints_at_limit or (unlimited and any(part.mentions(*_MAY_TRY_PASSWORD) for part in cls.lineage))):
-                return False
-            text = method_text(cls, action[1])
-        else:
-            text = action.function.code if isinstance(action, Closure) else b""
-        if mentions(text, _MAY_LIMIT) and (re.search(_LIMITS, text) or b"->middleware(" in text):
+        guessable = unlimited and route.methods != ("GET", "HEAD")
+        if not isinstance(action, tuple):
+            code = action.function.code if isinstance(action, Closure) and unlimited else b""
+            return (guessable and _is_login(route, "")) or self._may_try_password(code)
+        hints = self._class(action[0], route.at)
+        if hints.cls is None:
+            return False
+        if guessable and _is_login(route, action[1]):
             return True
-        return unlimited and mentions(text, _MAY_TRY_PASSWORD) and re.search(_TRIES_PASSWORD, text) is not None
+        if not (hints.adds_throttle or (guessable and hints.tries_password)):
+            return False
+        text = method_text(hints.cls, action[1])
+        return _may_add_throttle(text) or (guessable and self._may_try_password(text))
 
     def _run(self, action: Action, route: Route) -> Effects:
         from auditor.laravel.requests.handwritten import recognise
@@ -112,7 +136,7 @@ class Actions:
 
         def attempt(count: int | None = None) -> Run:
             visit = Visit(None, guessing=True, count=count)
-            return perform(self._laravel, visit, lambda: self._call(action, route.at, late), route.at)
+            return perform(self._laravel, visit, lambda: self._call(action, route.at, late), route.at, self._relevance)
 
         run = attempt()
         added = tuple(late)
@@ -131,7 +155,10 @@ class Actions:
             given = (
                 self._arguments(method.function, at) if isinstance(method, Method) else [container.make("request", at)]
             )
-            return vm.send(controller, action[1], at, *given)
+            call = Call(vm, action[1], at, given)
+            return (
+                method.invoke(call, controller, controller.cls) if method and isinstance(controller, Object) else None
+            )
         finally:
             late += (entry for one in asked[in_time:] for entry in one.entries)
 
@@ -151,8 +178,21 @@ class Actions:
         return arguments
 
 
-def _named(pattern: str, name: str) -> bool:
-    return re.search(pattern, name.rpartition("\\")[2].lower()) is not None
+def _may_add_throttle(text: bytes) -> bool:
+    return b"throttle" in text and b"$this->middleware(" in text
+
+
+def _last_word(route: Route) -> str:
+    """The last fixed segment of its path, with no separators."""
+    fixed = [segment for segment in route.uri.lower().split("/") if "{" not in segment]
+    return fixed[-1].replace("-", "").replace("_", "") if fixed else ""
+
+
+def _is_login(route: Route, method: str) -> bool:
+    """By its name. Such an action is run whatever its text, because a service or a form request may do the work."""
+    word, method = _last_word(route), method.lower()
+    named = word in _LOGIN_RESOURCES or word.endswith(_LOGIN_WORDS) or method.endswith(_LOGIN_WORDS)
+    return route.guests and named and "oauth" not in word
 
 
 def _unlimited_check(run: Run, route: Route) -> PasswordCheck | None:
@@ -162,7 +202,7 @@ def _unlimited_check(run: Run, route: Route) -> PasswordCheck | None:
     from auditor.laravel.requests.refusals import refusing
 
     first = next((event for event in run.visit.events if isinstance(event, PasswordTried | PasswordStored)), None)
-    if not isinstance(first, PasswordTried) or _named(_MAKES_ACCOUNT, route.uri.rpartition("/")[2]):
+    if not isinstance(first, PasswordTried) or any(word in _last_word(route) for word in _MAKES_ACCOUNT):
         return None
     commands = run.visit.all(Command)
     half_a_limit = bool(commands) and all(command.backend is Backend.RATE_LIMITER for command in commands)

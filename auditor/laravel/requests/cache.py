@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from auditor.laravel.requests.aliases import also_named
 from auditor.laravel.requests.commands import Command, Locked, Verb, cache_seconds, issue
+from auditor.laravel.requests.symbols import computed_key
 from auditor.laravel.requests.visit import visit_of
 from auditor.model.effects import Backend
 from auditor.php.call import Call
@@ -81,8 +82,8 @@ class _Lock(Object):
 def php_cache(call: Call) -> Value:
     cache, first = Cache(call.vm), call.arg(0, "key")
     if isinstance(first, Array):
-        key, value = next(iter(first.entries.items()), (first.rest, None))
-        return cache.php_put(call.with_arguments(key, value, call.arg(1, "default")))
+        key = next(iter(first.entries), computed_key(first))
+        return cache.php_put(call.with_arguments(key, None, call.arg(1, "default")))
     return cache if first is None else cache.php_get(call)
 
 

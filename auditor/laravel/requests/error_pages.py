@@ -17,10 +17,11 @@ from auditor.php.values import Array, Value
 if TYPE_CHECKING:
     from auditor.laravel.state import Laravel
     from auditor.php.classes import PhpClass
+    from auditor.php.paths import Guard
     from auditor.source.span import Span
 
 _HANDLER = "Illuminate\\Contracts\\Debug\\ExceptionHandler"
-_NAMES_THE_EXCEPTION = (b"throttlerequestsexception", b"toomanyrequestshttpexception")
+_NAMES_THE_EXCEPTION = (b"throttlerequestsexception", b"toomanyrequestshttpexception", b"429")
 
 
 class _Handler(Object):
@@ -41,13 +42,19 @@ def throttled_pages(laravel: Laravel) -> tuple[Refusal, ...]:
 
     def study() -> None:
         for renderer, arguments in _renderers(laravel, at):
-            from auditor.laravel.requests.refusals import refusals_of
+            from auditor.laravel.requests.refusals import refusals_of, refusing
 
             run = perform(laravel, Visit(), lambda: laravel.vm.call(renderer, at, *arguments), at)  # noqa: B023
-            found.extend(refusals_of(run))
+            others = {reply.made_by.at for reply in refusing(run) if reply.made_by and _for_another(reply.guards)}
+            found.extend(refusal for refusal in refusals_of(run) if refusal.at not in others)
 
     laravel.vm.attempt(study, at)
     return tuple(dict.fromkeys(found))
+
+
+def _for_another(guards: tuple[Guard, ...]) -> bool:
+    """The evaluator cannot rule out that the exception is an instance of a package's class, but we can."""
+    return any(guard.holds and guard.condition.reason.endswith("inherits") for guard in guards)
 
 
 def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value, Value]]]:

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from auditor.laravel.requests.commands import COUNTING, Command, Locked, Verb
 from auditor.laravel.requests.refusals import refusals_of, refusing
 from auditor.laravel.requests.runs import Run, null_user
-from auditor.laravel.requests.symbols import ingredients, parts_in, whole_number
+from auditor.laravel.requests.symbols import computed_key, ingredients, parts_in, whole_number
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
-from auditor.model.keys import Key, Limit, Part
+from auditor.model.keys import Key, Limit, Part, is_shared
 from auditor.model.limiters import Answer
 from auditor.php.values import Array, Unknown
 
@@ -24,7 +24,7 @@ def recognise(name: str, guest: Run, user: Run, trial: Trial) -> HandLimiter | N
     if not limiting:
         return None
     answers = [side.answer(trial if side.run is user else None) for side in sides]
-    tallies = {tally.at: tally for side in limiting for tally in side.tallies()}
+    tallies = {(tally.at, tally.is_log, tally.expires): tally for side in limiting for tally in side.tallies()}
     scripts = {script.at: script for side in limiting for script in side.run.visit.all(ScriptCall)}
     return HandLimiter(
         name,
@@ -82,9 +82,11 @@ class _Counting:
         """For each key that counts requests, the command that does so. A key that only stores something is left out."""
         consulted = self._deciding + [command for command in self._commands if command.verb is Verb.CHECK]
         writes = [command for command in self._commands if command.verb in COUNTING]
-        writes.sort(key=lambda command: command.verb in (Verb.SET, Verb.CLAIM))
         counting = [write for write in writes if any(_same_key(write, command) for command in consulted)]
-        counting = counting or [write for write in writes if write.verb not in (Verb.SET, Verb.CLAIM)]
+        counting = counting or [write for write in writes if write.atomic]
+        # Beside a count for each client, a flag is a ban and a shared key is a statistic.
+        counting = [write for write in counting if write.verb not in (Verb.SET, Verb.CLAIM)] or counting
+        counting = [write for write in counting if not (write.atomic and is_shared(write.keys[0]))] or counting
         return list({write.keys[0]: write for write in reversed(counting)}.values())[::-1]
 
     def _on_key(self, counted: Command) -> list[Command]:
@@ -99,7 +101,8 @@ class _Counting:
 
     def _tried_out(self, trial: Trial | None) -> int | None:
         """Whether `> 5` admits five or six depends on the order of commands, so the counts around it are tried."""
-        if trial is None or len(self.counted) > 1 or self.counted[0].atomic or not self._deciding:
+        plain = self._deciding and all(_same_key(each, self.counted[0]) and not each.atomic for each in self._deciding)
+        if trial is None or not plain:
             return None
         compared = (
             value for each in self._conditions[0][-1:] for unknown in ingredients(each) for value in unknown.inputs
@@ -136,7 +139,7 @@ def _same_key(one: Command, other: Command) -> bool:
 
 def _member_is_time(command: Command) -> bool:
     member = command.member
-    if isinstance(member, Array):  # [member => score], where an unknown member is all that `rest` can stand for
-        member = member.rest
+    if isinstance(member, Array):  # [member => score]
+        member = computed_key(member)
     parts = parts_in(member) - {part for key in command.keys for part in key if part.kind is not Part.TIME}
     return {part.kind for part in parts} == {Part.TIME}

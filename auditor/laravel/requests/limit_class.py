@@ -34,7 +34,7 @@ class LimitObject(Object):
     at: Span | None = None
     keyed_at: Span | None = None
     replaced_at: Span | None = None  # a factory was chained on it
-    unused = False  # a statement ended with it
+    unused = False  # the statement that made it did nothing with it
 
     def php_construct(self, call: Call) -> Value:
         self.set("key", call.arg(0, "key", ""))
@@ -76,7 +76,8 @@ class LimitObject(Object):
         return BINARY["*"](call.arg(index, name, 60 // unit), unit)
 
     def release(self) -> None:
-        self.unused = True
+        statement = self.vm.at
+        self.unused |= self.at is not None and statement.file == self.at.file and statement.start <= self.at.start
 
     def missing_method(self, call: Call) -> Value:
         self.replaced_at = call.at

@@ -9,6 +9,7 @@ from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.requests.symbols import keys_of, whole_numbers
 from auditor.model.keys import Limit
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
+from auditor.php.functions import Closure
 from auditor.php.objects import Object, Thrown
 from auditor.php.values import Array, Unknown, Value, options
 
@@ -65,7 +66,7 @@ class NamedLimiter:
             answer,
             definition.in_route_file,
             definition.conditional,
-            _lost((guest, user)),
+            _lost((guest, user), definition.callback),
             user.visit.named_guard,
         )
         unread = [value for run in (guest, user) for value in _returned(run) if isinstance(value, Unknown)]
@@ -129,19 +130,19 @@ def _limits(value: Value) -> list[Limit | None]:
     ]
 
 
-def _lost(runs: tuple[Run, Run]) -> tuple[LostLimit, ...]:
+def _lost(runs: tuple[Run, Run], callback: Value) -> tuple[LostLimit, ...]:
     returned = [value for run in runs for value in _returned(run)]
     if any(isinstance(value, Unknown) for value in returned):
         return ()
     kept = {value.at for value in returned if isinstance(value, LimitObject)}
+    never_returns = not any(returned) and isinstance(callback, Closure) and b"return" not in callback.function.code
     lost = {}
     for run in runs:
-        results = _returned(run)
         for built in run.visit.all(LimitObject):
-            if built.at in kept or not results or (limit := _limits(built)[0]) is None:
+            if built.at in kept or not _returned(run) or (limit := _limits(built)[0]) is None:
                 continue
             if built.replaced_at is not None:
                 lost[built.at] = LostLimit(limit, Slip.CHAINED, built.replaced_at)
-            elif built.unused or all(value is None for value in results):
+            elif built.unused or never_returns:
                 lost[built.at] = LostLimit(limit, Slip.NOT_RETURNED)
     return tuple(lost.values())

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from auditor.laravel import framework
 from auditor.laravel.requests.passage import Passed, handle
-from auditor.laravel.requests.runs import as_both, perform
-from auditor.laravel.requests.texts import mentions
-from auditor.laravel.requests.visit import Visit
+from auditor.laravel.requests.runs import ByRoute, Run, as_both, perform
+from auditor.laravel.requests.texts import Relevance, mentions
+from auditor.laravel.requests.visit import Question, Visit
 from auditor.laravel.routing.throttles import Throttles
 from auditor.model.effects import AddressOverwrite, HandLimiter
 from auditor.model.keys import KeyPart, Part
 from auditor.php.functions import Closure
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Value
 
 if TYPE_CHECKING:
     from auditor.laravel.routing.entries import Entry
     from auditor.laravel.state import Laravel
+    from auditor.model.routes import Route
 
-_MAY_LIMIT = (b"429", b"toomany", b"too_many", b"ratelimit", b"throttl", b"limiter", b"redis")
+_MAY_LIMIT = (b"429", b"toomany", b"too_many", b"limiter", b"throttlerequestsexception")
 _LIMITER_NAMES = ("limit", "throttl", "quota", "flood", "backpressure")
 _MAY_SET_ADDRESS = (b"remote_addr",)
-_MAY_NEED_USER = (b"auth", b"user(", b"userresolver")
+_MAY_NEED_USER = (b"auth(", b"auth::", b"auth->", b"guard(", b"user(", b"userresolver")
 _GUARD_NAMES = ("auth", "jwt", "role", "permission", "verified", "admin", "login", "apikey", "apitoken", "passport")
 _NOT_GUARD_NAMES = ("session", "redirectif", "guest", "optional")
 _MAY_VET = (
@@ -47,27 +49,32 @@ class Middleware:
         self._laravel = laravel
         self.kinds = Throttles(laravel)
         self.overwrites: list[AddressOverwrite] = []
+        self._about_users = Relevance(_MAY_NEED_USER)
         self._texts: dict[object, bytes] = {}
         self._limiters: dict[object, HandLimiter | None] = {}
-        self._gatekeeping: dict[object, tuple[bool, bool]] = {}
+        self._gatekeeping: dict[object, ByRoute[tuple[bool, bool]]] = {}
+        self.asked_route = False  # set when an answer holds only for the route that was asked about
 
-    def limiters(self, stack: Sequence[Entry]) -> tuple[HandLimiter, ...]:
+    def limiters(self, stack: Sequence[Entry], route: Route | None) -> tuple[HandLimiter, ...]:
         """The hand-written limiters in a stack. Looking for them also finds each overwritten address."""
         found = []
         for position, entry in enumerate(stack):
             if (key := entry.closure or entry.text) not in self._limiters:
                 self._limiters[key] = self._effects(entry)
             if (limiter := self._limiters[key]) is not None:
-                found.append(limiter if self.audience(stack[:position])[0] else replace(limiter, guests=False))
+                found.append(limiter if self.audience(stack[:position], route)[0] else replace(limiter, guests=False))
         return tuple(found)
 
-    def audience(self, stack: Sequence[Entry]) -> tuple[bool, bool]:
+    def audience(self, stack: Sequence[Entry], route: Route | None) -> tuple[bool, bool]:
         """Whether a request can come out of this middleware with no user, and whether it gives any request a user."""
         guests, users = True, False
+        if route is None:
+            return guests, users
         for entry in stack:
             if (key := entry.closure or entry.text) not in self._gatekeeping:
-                self._gatekeeping[key] = self._treatment_of_guests(entry)
-            passes, signs_in = self._gatekeeping[key]
+                self._gatekeeping[key] = ByRoute(partial(self._treatment_of_guests, entry))
+            passes, signs_in = self._gatekeeping[key].on(route)
+            self.asked_route |= self._gatekeeping[key].varies
             guests, users = guests and (passes or entry.conditional), users or signs_in or not passes
             if not guests:
                 break
@@ -126,20 +133,23 @@ class Middleware:
 
         return recognise(name, guest, user, lambda count: perform(laravel, Visit(True, count=count), action, entry.at))
 
-    def _treatment_of_guests(self, entry: Entry) -> tuple[bool, bool]:
+    def _treatment_of_guests(self, entry: Entry, route: Route) -> tuple[tuple[bool, bool], list[Question]]:
         """Whether a guest passes as a guest, and whether any request gets a user."""
         if (kind := self.kinds.kind(entry.name)) is not None:
-            return kind not in (framework.AUTHENTICATES, framework.BASIC_AUTH), False
+            return (kind not in (framework.AUTHENTICATES, framework.BASIC_AUTH), False), []
         text, name = self._text(entry), entry.name.rpartition("\\")[2].lower()
         is_guard = any(word in name for word in _GUARD_NAMES) and not any(word in name for word in _NOT_GUARD_NAMES)
-        if not text:
-            return not is_guard, False
-        if not (is_guard or mentions(text, _MAY_NEED_USER)) or self._limiters.get(entry.closure or entry.text):
-            return True, False
-        run = perform(self._laravel, Visit(False), self._action(entry), entry.at)
-        passes = {passed.signed_in for passed in run.visit.all(Passed)}
-        if not passes and isinstance(run.result, Unknown) and not run.followed and not run.visit.read_user:
-            return not is_guard, False  # it hands the request to code that we do not have
-        if passes == {False} and is_guard and not run.followed:
-            return False, False
-        return bool(passes - {True}), bool(passes - {False})
+        if not text or not (is_guard or mentions(text, _MAY_NEED_USER)):
+            return (not is_guard, False), []
+        if self._limiters.get(entry.closure or entry.text):
+            return (True, False), []
+        run = perform(self._laravel, Visit(False, route), self._action(entry), entry.at, self._about_users)
+        return _treatment(run, is_guard), run.visit.questions
+
+
+def _treatment(run: Run, is_guard: bool) -> tuple[bool, bool]:
+    """Where code that we do not have takes the decision, the middleware's name has the last word."""
+    passes = {passed.signed_in for passed in run.visit.all(Passed)}
+    if not run.followed and (passes == {False} or not (passes or run.visit.read_user)):
+        return not is_guard, False
+    return bool(passes - {True}), bool(passes - {False})

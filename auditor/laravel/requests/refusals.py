@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from auditor.laravel.requests.responses import Reply, Response, prepared_refusal
 from auditor.laravel.requests.runs import Run, perform
 from auditor.laravel.requests.visit import Visit
@@ -13,7 +11,7 @@ from auditor.php.call import Call
 from auditor.php.functions import Closure, Function
 from auditor.php.objects import Thrown
 from auditor.php.syntax import field, parts
-from auditor.php.values import Value, options
+from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
 
 _Insertions = tuple[tuple[Span, str], ...]
@@ -25,7 +23,8 @@ def refusing(run: Run) -> list[Reply]:
 
 def refusals_of(run: Run, callback: Function | None = None) -> tuple[Refusal, ...]:
     """`callback` is the function that was offered Laravel's headers."""
-    returned: Sequence[Value] = () if isinstance(run.result, Thrown) else options(run.result)
+    result = None if isinstance(run.result, Thrown) else run.result
+    returned = result.inputs if isinstance(result, Unknown) else (result,)
     found = []
     for reply in refusing(run):
         assert reply.made_by is not None

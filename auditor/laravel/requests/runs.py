@@ -15,6 +15,7 @@ from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.laravel.requests.texts import Relevance
     from auditor.laravel.state import Laravel
     from auditor.model.routes import Route
 
@@ -28,7 +29,15 @@ class Run(Struct, frozen=True):
     followed: bool  # no call went into code that we do not have
 
 
-def perform(laravel: Laravel, visit: Visit, action: Callable[[], Value], at: Span, user_run: Run | None = None) -> Run:
+def perform(
+    laravel: Laravel,
+    visit: Visit,
+    action: Callable[[], Value],
+    at: Span,
+    relevance: Relevance | None = None,
+    *,
+    user_run: Run | None = None,
+) -> Run:
     """With `user_run`, a use of null that the signed-in user did not meet is the missing user's, and it throws."""
     from auditor.laravel.requests.current_route import CurrentRoute
 
@@ -48,7 +57,9 @@ def perform(laravel: Laravel, visit: Visit, action: Callable[[], Value], at: Spa
     laravel.visit, laravel.on_null, laravel.router.current = visit, on_null, CurrentRoute(vm)
     paths.clock += 1
     start, mark, unfollowed = paths.clock, len(paths.journal), vm.unfollowed_calls
+    vm.skips = relevance.skips if relevance else None
     result = vm.attempt(action, at)
+    vm.skips = None
     for (owner, name), before in reversed(paths.journal[mark:]):
         if owner.born < start:
             paths.store(owner, name, before)
@@ -62,7 +73,7 @@ def perform(laravel: Laravel, visit: Visit, action: Callable[[], Value], at: Spa
 def as_both(laravel: Laravel, action: Callable[[], Value], at: Span, route: Route | None = None) -> tuple[Run, Run]:
     """The runs of a guest and of a signed-in user. Code that never asks who is there runs once."""
     user = perform(laravel, Visit(True, route), action, at)
-    return perform(laravel, Visit(False, route), action, at, user) if user.visit.read_user else user, user
+    return perform(laravel, Visit(False, route), action, at, user_run=user) if user.visit.read_user else user, user
 
 
 def null_user(guest: Run) -> Span | None:
@@ -81,6 +92,7 @@ class ByRoute(Generic[Result]):
     def __init__(self, work_out: Callable[[Route], tuple[Result, list[Question]]]) -> None:
         self._work_out = work_out
         self._root: _Fork[Result] = _Fork(lambda _: None, {})
+        self.varies = False
 
     def on(self, route: Route) -> Result:
         fork, depth = self._root, 0
@@ -89,6 +101,7 @@ class ByRoute(Generic[Result]):
         if known is not None:
             return known[0]
         result, questions = self._work_out(route)
+        self.varies |= bool(questions)
         for question in questions[depth:]:
             fork.branches[fork.question(route)] = deeper = _Fork[Result](question, {})
             fork = deeper

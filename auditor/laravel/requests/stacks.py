@@ -45,16 +45,16 @@ class Stacks:
     def limits(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route | None) -> Limits:
         """With no route, `stack` is the global middleware."""
         if (limits := self._by_stack.get(id(stack))) is None or route is None:
-            self._asked_route = False
+            self._asked_route = self.middleware.asked_route = False
             limits = self._work_out(stack, throttles, route)
-            if route is not None and not self._asked_route:
+            if route is not None and not (self._asked_route or self.middleware.asked_route):
                 self._by_stack[id(stack)] = limits
         return limits
 
     def _work_out(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route | None) -> Limits:
         outer = self._laravel.global_middleware if route else ()
         entries, middleware = (*outer, *stack), self.middleware
-        hand_limiters = middleware.limiters(entries)
+        hand_limiters = middleware.limiters(entries, route)
         places = [len(outer) + place for place, entry in enumerate(stack) if middleware.kinds.is_throttle(entry)]
         studied = [self._throttle(each, entries[:place], route) for each, place in zip(throttles, places, strict=True)]
         keys = [key for throttle, limiter in studied for key in _keys(throttle, limiter)]
@@ -83,7 +83,7 @@ class Stacks:
             throttle = replace(throttle, users=True)
         guest = limiter.guest
         if throttle.guests and (guest.null_user or any(is_shared(one.key) for each in guest.outcomes for one in each)):
-            guests, users = self.middleware.audience(before)
+            guests, users = self.middleware.audience(before, route)
             throttle = replace(throttle, guests=guests, users=throttle.users or users)
         return throttle, limiter
 

@@ -72,7 +72,7 @@ class _Study:
         if effects is NONE:
             return route
         if effects.password_check and route.guests:
-            guests, _ = self._stacks.middleware.audience((*self._laravel.global_middleware, *served.stack))
+            guests, _ = self._stacks.middleware.audience((*self._laravel.global_middleware, *served.stack), route)
             route = replace(route, guests=guests)
         limiters = (*route.hand_limiters, effects.limiter) if effects.limiter else route.hand_limiters
         route = replace(route, hand_limiters=limiters, password_check=effects.password_check)

@@ -77,6 +77,11 @@ def keys_of(value: Value) -> list[Key]:
     return list(dict.fromkeys(map(_tidy, spell(value))))[:MAX_ALTERNATIVES]
 
 
+def computed_key(pair: Array) -> Value:
+    """The key of `[$key => $value]`, where that is unknown."""
+    return pair.rest.inputs[-1] if pair.rest is not None and len(pair.rest.inputs) == 2 else None
+
+
 def whole_numbers(value: Value) -> list[int | None]:
     """The numbers that a value can be, with None for any that we cannot tell."""
     numbers = (numeric(option) if isinstance(option, str) else option for option in options(value))

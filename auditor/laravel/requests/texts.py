@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterable
 
 from auditor.php.classes import PhpClass
+from auditor.php.objects import Object
 from auditor.php.source_file import SourceFile
+
+_SHORT = 600  # bytes, with the comment on the next method
 
 
 def mentions(text: bytes, words: Iterable[bytes]) -> bool:
@@ -31,3 +34,23 @@ def _declarations(file: SourceFile, name: str) -> bytes:
         following = re.compile(rb"function\s+&?\w").search(file.lowered, start + 1)
         pieces.append(file.lowered[start : following.start() if following else None])
     return b"".join(pieces)
+
+
+class Relevance:
+    """Which methods are worth following: those that say one of `words`, and short ones in the same class."""
+
+    def __init__(self, words: tuple[bytes, ...]) -> None:
+        self._words = words
+        self._classes: dict[PhpClass, bool] = {}
+
+    def skips(self, cls: PhpClass, method: str) -> bool:
+        if cls.file is None:
+            return False
+        if (relevant := self._classes.get(cls)) is None:
+            relevant = self._classes[cls] = cls.instance_type is not Object or any(
+                part.mentions(*self._words) for part in cls.ancestry
+            )
+        if not relevant:
+            return True
+        text = method_text(cls, method)
+        return len(text) > _SHORT and not mentions(text, self._words)
