@@ -30,12 +30,9 @@ class Codebase:
         self.tree = tree
         self.autoload = autoload
         self.steps = MAX_STEPS  # for each run
-        self._files: dict[str, SourceFile] = {}
 
     def file(self, path: str) -> SourceFile:
-        if (file := self._files.get(path)) is None:
-            file = self._files[path] = SourceFile(path, self.tree.read(path))
-        return file
+        return self.tree.parsed(path, SourceFile)
 
 
 class Files:

@@ -115,7 +115,7 @@ class Machine:
         except Unreadable as error:
             self.report(self.at, f"{error.path} cannot be read: {error.cause}.")
         except Exception as error:  # a fault of ours must not end the audit, nor pass unseen
-            self.report(self.at, f"laraudit failed on this code ({type(error).__name__}).")
+            self.report(self.at, f"laraudit failed on this code ({type(error).__name__}).", fatal=True)
         finally:
             self.paths.guards = guards
         return Unknown("comes from code that could not be evaluated", at)

@@ -22,7 +22,7 @@ STR = {
     "N": "camel kebab length lower slug snake studly title ucfirst upper",
     "NG": "snake",
     "sc": "after afterLast before beforeLast contains endsWith finish start startsWith substrCount",
-    "sl": "contains containsAll endsWith startsWith",
+    "sl": "contains endsWith startsWith",
     "scc": "between",
     "wp c": "limit",
     "si i": "substr",
@@ -126,6 +126,7 @@ def test_fluent_helpers():
         "Str::macro('twice', fn ($s) => $s . $s); return Str::twice('a');",
         "collect()::macro('second', function () { return $this->get(1); }); return collect([1, 2])->second();",
         "$c = collect(['a' => 1, 'b' => 2]); unset($c['a']); return $c->all();",
+        "return [Str::containsAll('a b', ['a', 'b']), Str::containsAll('a b', ['a', 'c'])];",
         "trait T {} class A { use T; } class B extends A {} return count(class_uses_recursive(B::class));",
     ]
     assert disagreements([f"use Illuminate\\Support\\Str; {script}" for script in scripts], laravel=True) == []

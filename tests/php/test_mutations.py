@@ -56,7 +56,7 @@ def test_mutated_fixtures(laraudit, tmp_path):
         original = file.read_bytes()
         file.write_bytes(damaged := mutated(rng, original))
         outcome = laraudit("check", app, "--format", "json")
-        if "laraudit failed" in outcome.stdout + outcome.stderr:
+        if re.search("laraudit failed|internal error", outcome.stdout + outcome.stderr):
             crashes.append((file.relative_to(copy), damaged))
         file.write_bytes(original)
 

@@ -49,7 +49,7 @@ def _converted(value: Value, kind: str, precision: int | None, *, signed: bool) 
     sign = "+" if signed else ""
     if kind in ("f", "F"):
         places = 6 if precision is None else precision
-        return f"{php_round(number, places):{sign}.{places}f}"
+        return f"{number:{sign}.{places}f}"
     if kind not in ("d", "u", "x", "X", "o", "b"):
         raise ValueError
     return f"{number:{sign}d}" if kind == "d" else f"{number % (1 << 64):{kind.replace('u', 'd')}}"

@@ -31,8 +31,7 @@ def php_round(num: float, precision: int = 0) -> float:
     if scaled >= 1e15:
         return float(num)
     whole = math.floor(float(f"{scaled:.15g}") + 0.5)
-    rounded = whole / scale if precision >= 0 else whole * scale
-    return math.copysign(rounded, num) if rounded or isinstance(num, float) else 0.0
+    return math.copysign(whole / scale if precision >= 0 else whole * scale, num)
 
 
 def php_intdiv(num1: int, num2: int) -> int:

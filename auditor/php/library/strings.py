@@ -62,8 +62,10 @@ def php_lcfirst(string: str) -> str:
 
 
 def php_ucwords(string: str, separators: str = " \t\r\n\f\v") -> str:
-    starts = _characters(separators)
-    return "".join(php_strtoupper(c) if not i or string[i - 1] in starts else c for i, c in enumerate(string))
+    starts, letters = _characters(separators), list[str]()
+    for letter in string:
+        letters.append(php_strtoupper(letter) if not letters or letters[-1] in starts else letter)
+    return "".join(letters)
 
 
 def _characters(listed: str) -> str:
