@@ -22,7 +22,7 @@ from auditor.laravel.routing.entries import entries_of, flatten
 from auditor.laravel.routing.router import Router
 from auditor.laravel.routing.table import Table
 from auditor.laravel.store import limiter_store
-from auditor.model.application import Application, BlindSpot, Layout
+from auditor.model.application import Application, BlindSpot, Layout, Store
 from auditor.model.environment import Environment
 from auditor.model.release import Release, Trait
 from auditor.php.files import Codebase
@@ -51,24 +51,24 @@ class Boot(LaravelHost):
         self.router = Router(self)
         self.proxy_log = ProxyLog(self.vm, self._start)
         self._bootstrapped = False
+        self.reads = self.env.reads
         self.container.instances.update(config=self.config, router=self.router)
         self.container.instances[framework.RATE_LIMITER] = RateLimiter(self.vm)
         self.config.fallbacks.append(self._framework_setting)
 
     def application(self) -> Application:
+        """Afterwards, `self.reads` has the variables that all of it but the stage and the store depends on."""
         self._start_up()
         vm, table = self.vm, Table(self)
-        proxies = proxies_in_force(self, table.stacks)
-        name = self.run(lambda: self.config.get("app.env", self._start, "production"), self._start)
         app = Application(
             self.folder,
             self.release,
             self.layout,
-            app_env=name if isinstance(name, str) else None,
+            app_env=None,
             routes=table.routes,
             limiters={},
-            proxies=proxies,
-            store=limiter_store(self, self._start),
+            proxies=proxies_in_force(self, table.stacks),
+            store=Store(None, self._start),
             global_throttles=table.global_throttles,
             all_limiters_known=not vm.problems,
             dropped=table.dropped,
@@ -76,11 +76,24 @@ class Boot(LaravelHost):
         )
         vm.starting_up = False
         app = study(self, app, table.served)
-        return replace(
-            app, blind_spots=tuple(BlindSpot(at, p.reason, p.fatal) for at, p in sorted(vm.problems.items()))
-        )
+        self.reads = self.env.reads if self.config.changed("app.env", "cache", "database") else self.env.reads.copy()
+        vm.starting_up = True
+        app = self._with_settings(app)
+        spots = (BlindSpot(at, problem.reason, problem.fatal) for at, problem in sorted(vm.problems.items()))
+        return replace(app, blind_spots=tuple(spots))
 
-    def _start_up(self) -> None:
+    def adapt(self, app: Application) -> Application | None:
+        """Another environment's result with this one's stage and store, which only the config files decide."""
+        self._create_application()
+        self._load_config()
+        adapted = self._with_settings(app)
+        return adapted if {spot.at for spot in app.blind_spots}.issuperset(self.vm.problems) else None
+
+    def _with_settings(self, app: Application) -> Application:
+        name = self.run(lambda: self.config.get("app.env", self._start, "production"), self._start)
+        return replace(app, app_env=name if isinstance(name, str) else None, store=limiter_store(self, self._start))
+
+    def _create_application(self) -> None:
         vm, at = self.vm, self._start
         for path in self.composer.autoload.files:
             if vm.files.tree.is_file(path) and (file := vm.files.open(path, at)) is not None:
@@ -88,14 +101,22 @@ class Boot(LaravelHost):
         if self.composer.has(LUMEN):
             self.layout, self.env.loaded = Layout.LUMEN, True
         self.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at)
+
+    def _load_config(self) -> None:
+        at, self.env.loaded = self._start, True
+        if isinstance(folder := self.run(lambda: self.vm.send(self.app, "configPath", at), at), str):
+            self.config.folder = self.vm.files.tree_path(folder) or self.config.folder
+
+    def _start_up(self) -> None:
+        self._create_application()
         if not isinstance(self.app, App):
-            vm.report(at, "This file creates no application that we can follow.", fatal=True)
+            self.vm.report(self._start, "This file creates no application that we can follow.", fatal=True)
             return
         kernel = self.app if self.layout is Layout.LUMEN else self._kernel()
         self.bootstrap()
         self.router.finish()
         if isinstance(kernel, Object):
-            self.global_middleware = entries_of(kernel.get("middleware"), at)
+            self.global_middleware = entries_of(kernel.get("middleware"), self._start)
 
     def _kernel(self) -> Value:
         at = self._start
@@ -112,10 +133,8 @@ class Boot(LaravelHost):
     def bootstrap(self) -> None:
         if self._bootstrapped:
             return
-        self._bootstrapped = self.env.loaded = True
-        at = self._start
-        if isinstance(folder := self.run(lambda: self.vm.send(self.app, "configPath", at), at), str):
-            self.config.folder = self.vm.files.tree_path(folder) or self.config.folder
+        self._bootstrapped, at = True, self._start
+        self._load_config()
         if self.layout is not Layout.LUMEN:
             listed = self._listed_providers()
             if self.release.newest_has(Trait.PACKAGE_DISCOVERY):

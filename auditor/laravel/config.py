@@ -75,6 +75,11 @@ class Config(Object):
             self.vm.paths.store(self._overrides, changed, MISSING)
         self.vm.paths.store(self._overrides, key, value)
 
+    def changed(self, *keys: str) -> bool:
+        """Whether code has set any of these, or something above or below one."""
+        names = (*self._overrides.properties, *(key for key, _ in self._merged))
+        return any(f"{name}.".startswith(f"{key}.") or key.startswith(f"{name}.") for name in names for key in keys)
+
     def merge_file(self, key: str, path: str) -> None:
         self._merged.append((key, path))
 

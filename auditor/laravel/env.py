@@ -11,6 +11,8 @@ from auditor.source.span import Span
 _WORDS: dict[str, Value] = {"true": True, "false": False, "empty": "", "null": None}
 _UNSURE = Variable(None)
 
+Reads = dict[tuple[str, bool], Variable | None]  # by name, and whether .env was still to be loaded
+
 
 class Secret(Unknown):
     """A value that is set and must not be shown, so it never enters the evaluator."""
@@ -31,7 +33,7 @@ class Env:
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
         self.loaded = False  # until then, only process variables are seen
-        self.reads: dict[tuple[str, bool], Variable | None] = {}  # by name, and whether it was before the load
+        self.reads: Reads = {}
         self.early_reads: list[tuple[str, Span]] = []
         self.asked_by_app: set[str] = set()
 

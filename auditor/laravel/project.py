@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.laravel.boot import Boot
 from auditor.laravel.composer import Composer
-from auditor.laravel.env import lookup
+from auditor.laravel.env import Reads, lookup
 from auditor.model.application import Application
 from auditor.model.environment import Environment, Variable
 from auditor.php.files import Codebase
@@ -22,7 +23,7 @@ def is_app(tree: Tree, folder: str) -> bool:
 
 class _Booted(Struct, frozen=True):
     app: Application
-    reads: dict[tuple[str, bool], Variable | None]
+    reads: Reads
     cited: frozenset[Span]  # the places that the model points at
 
     def holds_in(self, environment: Environment) -> bool:
@@ -33,11 +34,9 @@ class _Booted(Struct, frozen=True):
     def _alike(self, read: Variable | None, other: Variable | None) -> bool:
         if read is None or other is None:
             return read is other
-        return (
-            read.value == other.value
-            and read.secret == other.secret
-            and (read.at == other.at or read.at not in self.cited)
-        )
+        if read.secret and other.secret and read.value and other.value:
+            return True  # the evaluator sees neither
+        return replace(read, at=None) == replace(other, at=None) and (read.at == other.at or read.at not in self.cited)
 
 
 class Project:
@@ -47,21 +46,30 @@ class Project:
         self._codebase = Codebase(tree, self.composer.autoload)
         bootstrap = self._codebase.file(join(folder, "bootstrap/app.php"))
         self.release = self.composer.release(builder=b"::configure(" in bootstrap.lowered)
-        self._boots: list[_Booted] = []
+        self._whole: list[_Booted] = []
+        self._adaptable: list[_Booted] = []
 
     def boot(self, environment: Environment) -> Application:
-        """An earlier boot's very result, if nothing that it read differs in this environment."""
-        for booted in self._boots:
+        """An earlier boot's result serves, whole or but for its store, if nothing else that it read differs here."""
+        for booted in self._whole:
             if booted.holds_in(environment):
                 return booted.app
-        boot = Boot(self._codebase, self.folder, self.composer, self.release, environment)
+        for booted in self._adaptable:
+            if booted.holds_in(environment) and (app := self._start(environment).adapt(booted.app)) is not None:
+                return app
+        boot = self._start(environment)
         app = boot.application()
-        self._boots.append(_Booted(app, boot.env.reads, frozenset(_cited(app))))
+        cited = frozenset(_cited(app))
+        self._whole.append(_Booted(app, boot.env.reads, cited.union(app.store.origin)))
+        if boot.reads is not boot.env.reads:
+            self._adaptable.append(_Booted(app, boot.reads, cited))
         return app
+
+    def _start(self, environment: Environment) -> Boot:
+        return Boot(self._codebase, self.folder, self.composer, self.release, environment)
 
 
 def _cited(app: Application) -> Iterator[Span]:
-    yield from app.store.origin
     for trust in app.proxies.trusts:
         for proxy in trust.proxies:
             yield from proxy.origin

@@ -17,6 +17,8 @@ from auditor.php.values import Key, Unknown, Value
 if TYPE_CHECKING:
     from auditor.php.machine import Machine
 
+_STRINGS = ("string", "encapsed_string")
+
 
 class LazyValue:
     def __init__(self, frame: Frame, compiler: Compiler, node: Node, entry: Node) -> None:
@@ -31,7 +33,8 @@ class LazyValue:
         entries: dict[Key, LazyValue] = {}
         for item in parts(self._node):
             *key, value = parts(item)
-            if not key or key[0].type != "string" or "\\" in (name := self._compiler.text(key[0])[1:-1]):
+            name = self._compiler.text(key[0])[1:-1] if key and key[0].type in _STRINGS else None
+            if name is None or "\\" in name or "$" in name:
                 return None
             entries[to_key_of_name(name)] = LazyValue(self._frame, self._compiler, value, item)
         return entries
@@ -50,7 +53,8 @@ def returned_lazily(vm: Machine, file: SourceFile) -> LazyValue | None:
     code = [node for node in statements if node.type not in ("php_tag", "text_interpolation", "declare_statement")]
     if not code or code[-1].type != "return_statement" or not (returned := parts(code[-1])):
         return None
-    if any(b"return" in file.lowered[node.start_byte : node.end_byte] for node in code[:-1]):
+    blocks = (node for node in code[:-1] if node.type not in ("expression_statement", "function_definition"))
+    if any(b"return" in file.lowered[node.start_byte : node.end_byte] for node in blocks):
         return None
     frame = Frame(vm, {})
     compiler.block(lambda: code[:-1])(frame)

@@ -17,6 +17,7 @@ from auditor.php.classes import PhpClass
 from auditor.php.functions import Method
 from auditor.php.machine import Machine
 from auditor.php.objects import Object
+from auditor.php.slices import Slice
 from auditor.php.values import Array, OneOf, Unknown, Value, first_unknown
 from auditor.source.span import Span
 
@@ -135,8 +136,10 @@ class Controllers:
             laravel.vm.attempt(lambda: self._add_attributes(asked, name, method), route.at)
         if not asked:
             return Asked()
-        added = [(isinstance(one, WithoutMiddlewareAttribute), one.for_action(method)) for one in asked]
-        return Asked(*(sum((entries for removes, entries in added if removes is kind), ()) for kind in (False, True)))
+        added, removed = list[Entry](), list[Entry]()
+        for one in asked:
+            (removed if isinstance(one, WithoutMiddlewareAttribute) else added).extend(one.for_action(method))
+        return Asked(tuple(added), tuple(removed))
 
     def _run(self, name: str, route: DeclaredRoute) -> list[ControllerMiddleware]:
         """Run a controller's own code. The result serves all its routes, unless it looked at which route it has."""
@@ -160,9 +163,17 @@ class Controllers:
             listed = vm.static_method(cls, Call(vm, "middleware", at, []))
             asked += (self._listed(item, at) for item in flatten(vm.iterable(listed, at)))
         elif isinstance(cls.method("__construct"), Method):
+            for ancestor in cls.ancestry:
+                self._shorten_constructor(ancestor)
             controller = Controller(vm, cls)
             controller.asked = asked
             laravel.container.build(cls, at, instance=controller)
+
+    def _shorten_constructor(self, cls: PhpClass) -> None:
+        """A base controller can do much on every request, and it is run once for each heir."""
+        constructor = cls.method("__construct")
+        if isinstance(constructor, Method) and not isinstance(constructor.function, Slice):
+            cls.replace_method("__construct", Method(Slice(constructor.function, _HINTS), constructor.owner))
 
     def _listed(self, item: Value, at: Span) -> ControllerMiddleware:
         if isinstance(item, ControllerMiddleware):
