@@ -104,7 +104,7 @@ def check(site: Site) -> Iterator[Finding]:
         if refusal.retry_after is False:
             yield Finding(
                 subject="the exception handler",
-                message="The exception handler replaces the 429 of every throttle with one that has no Retry-After, so "
+                message="The exception handler replaces a throttle's 429 with one that has no Retry-After, so "
                 "clients are not told how long to wait.",
                 advice="Pass $e->getHeaders() to the response.",
                 primary=Label(refusal.at, _LABEL),

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from auditor.laravel.requests.current_route import parameter as route_parameter
 from auditor.laravel.requests.runs import Run, perform
-from auditor.laravel.requests.texts import Relevance, mentions, method_text
+from auditor.laravel.requests.texts import Relevance, class_named, mentions, method_text, texts_of
 from auditor.laravel.requests.visit import Visit
 from auditor.laravel.routing.controllers import Controller
 from auditor.model.effects import Backend, HandLimiter, PasswordCheck
@@ -43,6 +43,7 @@ _TRIES_PASSWORD = (
     rb"|(?:auth::|(?:auth|guard)\([^()]*\)->)validate\("
 )
 _WORTH_FOLLOWING = (b"password", b"credential", b"attempt", b"limiter", b"throttl", b"lockout", b"429")
+_LONGEST_FOR_A_NOTE = 5000  # bytes of an action that only signed-in users reach
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
 _MAKES_ACCOUNT = ("regist", "signup", "install", "setup", "invit", "reset")
@@ -61,9 +62,9 @@ class Effects(Struct, frozen=True):
 class _Hints(Struct, frozen=True):
     """What the text of a controller suggests. `cls` is None unless it is the app's own."""
 
-    cls: PhpClass | None = None
-    adds_throttle: bool = False
-    tries_password: bool = False
+    cls: PhpClass | None
+    adds_throttle: bool
+    tries_password: bool
 
 
 NONE = Effects()
@@ -93,19 +94,10 @@ class Actions:
         return effects if unlimited else replace(effects, password_check=None)
 
     def _class(self, name: str, at: Span) -> _Hints:
-        def read() -> None:
-            bound = self._laravel.container.concrete(name)
-            cls = self._laravel.vm.classes.get(bound if isinstance(bound, str) else name)
-            texts = [part.file.lowered for part in cls.lineage if part.file]
-            self._classes[name] = _Hints(
-                cls if texts else None,
-                any(map(_may_add_throttle, texts)),
-                any(map(self._may_try_password, texts)),
-            )
-
         if name not in self._classes:
-            self._classes[name] = _Hints()
-            self._laravel.vm.attempt(read, at)
+            texts = texts_of(cls := class_named(self._laravel, name, at))
+            hints = any(map(_may_add_throttle, texts)), any(map(self._may_try_password, texts))
+            self._classes[name] = _Hints(cls if texts else None, *hints)
         return self._classes[name]
 
     def _may_try_password(self, text: bytes) -> bool:
@@ -127,7 +119,8 @@ class Actions:
         if not (hints.adds_throttle or (guessable and hints.tries_password)):
             return False
         text = method_text(hints.cls, action[1])
-        return _may_add_throttle(text) or (guessable and self._may_try_password(text))
+        affordable = route.guests or len(text) < _LONGEST_FOR_A_NOTE
+        return _may_add_throttle(text) or (guessable and affordable and self._may_try_password(text))
 
     def _run(self, action: Action, route: Route) -> Effects:
         from auditor.laravel.requests.handwritten import recognise
@@ -192,7 +185,7 @@ def _is_login(route: Route, method: str) -> bool:
     """By its name. Such an action is run whatever its text, because a service or a form request may do the work."""
     word, method = _last_word(route), method.lower()
     named = word in _LOGIN_RESOURCES or word.endswith(_LOGIN_WORDS) or method.endswith(_LOGIN_WORDS)
-    return route.guests and named and "oauth" not in word
+    return route.guests and "POST" in route.methods and named and "oauth" not in word
 
 
 def _unlimited_check(run: Run, route: Route) -> PasswordCheck | None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from auditor.laravel.requests.runs import perform
-from auditor.laravel.requests.texts import mentions
+from auditor.laravel.requests.texts import Relevance, mentions
 from auditor.laravel.requests.visit import Visit
 from auditor.model.limiters import Refusal
 from auditor.php.call import Call
@@ -44,7 +45,8 @@ def throttled_pages(laravel: Laravel) -> tuple[Refusal, ...]:
         for renderer, arguments in _renderers(laravel, at):
             from auditor.laravel.requests.refusals import refusals_of, refusing
 
-            run = perform(laravel, Visit(), lambda: laravel.vm.call(renderer, at, *arguments), at)  # noqa: B023
+            render = partial(laravel.vm.call, renderer, at, *arguments)
+            run = perform(laravel, Visit(), render, at, Relevance(_NAMES_THE_EXCEPTION))
             others = {reply.made_by.at for reply in refusing(run) if reply.made_by and _for_another(reply.guards)}
             found.extend(refusal for refusal in refusals_of(run) if refusal.at not in others)
 

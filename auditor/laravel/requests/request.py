@@ -169,7 +169,7 @@ class Request(SymfonyRequest):
 
     def php_only(self, call: Call) -> Value:
         names = call.args[0].values() if call.args and isinstance(call.args[0], Array) else call.args
-        if not all(isinstance(name, str) for name in names):
+        if not all(isinstance(name, str) and "." not in name for name in names):
             return self.php_all(call)
         return Array({name: self.element(name, call.at) for name in names if isinstance(name, str)})
 

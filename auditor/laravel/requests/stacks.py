@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.laravel import framework
-from auditor.laravel.requests.middleware import Middleware
+from auditor.laravel.requests.middleware import Middleware, Treatment
+from auditor.laravel.routing.throttles import Throttles
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, is_shared
 from auditor.model.limiters import Limiter
@@ -36,39 +37,74 @@ class Limits(Struct, frozen=True):
 class Stacks:
     def __init__(self, laravel: Laravel) -> None:
         self._laravel = laravel
-        self.middleware = Middleware(laravel)
+        self.kinds = Throttles(laravel)
+        self.middleware: dict[object, Middleware] = {}
+        self._by_entry: dict[Entry, Middleware] = {}
         self.named: dict[str, NamedLimiter] = {}
         self._subclasses: dict[tuple[str, str, bool], Subclass | None] = {}
         self._by_stack: dict[int, Limits] = {}
-        self._asked_route = False
+        self._equal: dict[Limits, Limits] = {}  # so that routes with the same answers share one object
+        self._asked_route = False  # something that was worked out holds only for one route
 
-    def limits(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route | None) -> Limits:
-        """With no route, `stack` is the global middleware."""
-        if (limits := self._by_stack.get(id(stack))) is None or route is None:
-            self._asked_route = self.middleware.asked_route = False
-            limits = self._work_out(stack, throttles, route)
-            if route is not None and not (self._asked_route or self.middleware.asked_route):
-                self._by_stack[id(stack)] = limits
+    def limits(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route) -> Limits:
+        if (limits := self._by_stack.get(id(stack))) is None:
+            self._asked_route = False
+            limits = self._work_out(self.pipeline(stack), throttles, route)
+            if self._asked_route:
+                return self._equal.setdefault(limits, limits)
+            self._by_stack[id(stack)] = limits
         return limits
 
-    def _work_out(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route | None) -> Limits:
-        outer = self._laravel.global_middleware if route else ()
-        entries, middleware = (*outer, *stack), self.middleware
-        hand_limiters = middleware.limiters(entries, route)
-        places = [len(outer) + place for place, entry in enumerate(stack) if middleware.kinds.is_throttle(entry)]
-        studied = [self._throttle(each, entries[:place], route) for each, place in zip(throttles, places, strict=True)]
+    def global_limits(self, throttles: tuple[Throttle, ...]) -> Limits:
+        return self._work_out(self.pipeline(()), throttles, None)
+
+    def pipeline(self, stack: Stack) -> list[Middleware]:
+        """The global middleware, then a route's."""
+        known = self._by_entry
+        return [known.get(entry) or self._meet(entry) for entry in self._laravel.global_middleware + stack]
+
+    def audience(self, pipeline: Sequence[Middleware], route: Route | None) -> Treatment:
+        """Whether a request can come out of this middleware with no user, and whether it can with one."""
+        if route is None:
+            return True, False
+        users = False
+        for middleware in pipeline:
+            passes, signs_in = middleware.treatment.on(route)
+            self._asked_route |= middleware.treatment.varies
+            users = users or signs_in or not passes
+            if not passes and not middleware.entry.conditional:
+                return False, True
+        return True, users
+
+    def _meet(self, entry: Entry) -> Middleware:
+        if (key := (entry.closure or entry.text, entry.conditional)) not in self.middleware:
+            self.middleware[key] = Middleware(self._laravel, entry, self.kinds.kind(entry.name))
+        middleware = self._by_entry[entry] = self.middleware[key]
+        return middleware
+
+    def _work_out(self, pipeline: list[Middleware], throttles: tuple[Throttle, ...], route: Route | None) -> Limits:
+        """`throttles` are the innermost ones in `pipeline`."""
+        places = [place for place, middleware in enumerate(pipeline) if middleware.is_throttle]
+        places = places[len(places) - len(throttles) :]
+        studied = [self._throttle(each, pipeline[:place], route) for each, place in zip(throttles, places, strict=True)]
+        hand_limiters = tuple(
+            replace(middleware.limiter, guests=self.audience(pipeline[:place], route)[0])
+            for place, middleware in enumerate(pipeline)
+            if middleware.limiter
+        )
         keys = [key for throttle, limiter in studied for key in _keys(throttle, limiter)]
         keys += (key for limiter in hand_limiters for key in _keys(None, limiter))
         chosen = dict.fromkeys(part for key in keys for part in key if part.kind in CHOSEN_BY_CLIENT)
+        limited = hand_limiters or any(_may_limit(*each) for each in studied)
         return Limits(
             tuple(throttle for throttle, _ in studied),
             hand_limiters,
-            tuple(part for part in chosen if middleware.vets(entries, part)),
-            not (hand_limiters or any(_may_limit(*each) for each in studied) or middleware.may_limit_unseen(entries)),
+            tuple(part for part in chosen if any(middleware.vets(part) for middleware in pipeline)),
+            unlimited=not (limited or any(middleware.named_like_limiter for middleware in pipeline)),
         )
 
     def _throttle(
-        self, throttle: Throttle, before: Sequence[Entry], route: Route | None
+        self, throttle: Throttle, before: Sequence[Middleware], route: Route | None
     ) -> tuple[Throttle, Limiter | None]:
         if not throttle.readable:
             return throttle, None
@@ -83,7 +119,7 @@ class Stacks:
             throttle = replace(throttle, users=True)
         guest = limiter.guest
         if throttle.guests and (guest.null_user or any(is_shared(one.key) for each in guest.outcomes for one in each)):
-            guests, users = self.middleware.audience(before, route)
+            guests, users = self.audience(before, route)
             throttle = replace(throttle, guests=guests, users=throttle.users or users)
         return throttle, limiter
 

@@ -17,7 +17,6 @@ from auditor.model.effects import AddressOverwrite, Tenancy
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
-from auditor.php.limits import MAX_STEPS
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ _STEPS_PER_ROUTE = 100
 
 def study(laravel: Laravel, app: Application, served: Sequence[Served]) -> Application:
     """`served[i]` belongs to `app.routes[i]`."""
-    laravel.vm.steps_left = MAX_STEPS + _STEPS_PER_ROUTE * len(served)
+    laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
     return _Study(laravel, app).finish(served)
 
 
@@ -40,7 +39,7 @@ class _Study:
         self._app = app
         self._stacks = Stacks(laravel)
         self._actions = Actions(laravel)
-        self._global = self._stacks.limits(laravel.global_middleware, app.global_throttles, None)
+        self._global = self._stacks.global_limits(app.global_throttles)
         self._too_late: dict[Span, DroppedThrottle] = {}
 
     def finish(self, served: Sequence[Served]) -> Application:
@@ -49,7 +48,7 @@ class _Study:
         overwrites = (
             *overwrites_in_entry_script(laravel),
             *laravel.visit.all(AddressOverwrite),
-            *self._stacks.middleware.overwrites,
+            *(each for middleware in self._stacks.middleware.values() for each in middleware.overwrites),
         )
         throttled = bool(app.global_throttles) or any(route.throttles for route in routes)
         return replace(
@@ -72,7 +71,7 @@ class _Study:
         if effects is NONE:
             return route
         if effects.password_check and route.guests:
-            guests, _ = self._stacks.middleware.audience((*self._laravel.global_middleware, *served.stack), route)
+            guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
         limiters = (*route.hand_limiters, effects.limiter) if effects.limiter else route.hand_limiters
         route = replace(route, hand_limiters=limiters, password_check=effects.password_check)
@@ -81,7 +80,7 @@ class _Study:
         return route
 
     def _note_too_late(self, entry: Entry, route: Route) -> None:
-        kinds = self._stacks.middleware.kinds
+        kinds = self._stacks.kinds
         if any(map(kinds.is_throttle, Resolver(self._laravel).resolve((entry,), ()).stack)):
             at = kinds.place(entry)[0]
             self._too_late.setdefault(at, DroppedThrottle(entry.text, at, Loss.TOO_LATE, route=route))
@@ -99,8 +98,7 @@ class _Study:
             return None
         from auditor.laravel.requests.tenancy import tenancy
 
-        entries = [*self._laravel.global_middleware, *(entry for stack in stacks.values() for entry in stack)]
-        return tenancy(self._laravel, self._stacks.middleware, entries)
+        return tenancy(self._laravel, [each for stack in stacks.values() for each in self._stacks.pipeline(stack)])
 
 
 def _by_user(route: Route) -> bool:

@@ -12,7 +12,6 @@ from auditor.model.effects import Backend, Tenancy
 
 if TYPE_CHECKING:
     from auditor.laravel.requests.middleware import Middleware
-    from auditor.laravel.routing.entries import Entry
     from auditor.laravel.state import Laravel
 
 # For each package: the setting that lists what it switches for a tenant, and what that list holds by default.
@@ -26,8 +25,8 @@ _SEPARATES = {"Cache": Backend.CACHE, "Redis": Backend.REDIS}
 _SWITCHES_DATABASE = (b"setdefaultconnection(", b"database.connections.", b"database.default", b"search_path")
 
 
-def tenancy(laravel: Laravel, middleware: Middleware, entries: Sequence[Entry]) -> Tenancy | None:
-    """`entries` is the middleware of the routes that have a limiter."""
+def tenancy(laravel: Laravel, middleware: Sequence[Middleware]) -> Tenancy | None:
+    """`middleware` is that of the routes that have a limiter."""
     for package, (setting, default) in _PACKAGES.items():
         if laravel.composer.has(package):
             at = laravel.composer.mention(package)
@@ -35,7 +34,6 @@ def tenancy(laravel: Laravel, middleware: Middleware, entries: Sequence[Entry]) 
             switched = " ".join(shown(step).rpartition("\\")[2] for step in listed) or default
             if "Database" in switched:
                 return Tenancy(at, tuple(backend for word, backend in _SEPARATES.items() if word in switched))
-    switch = middleware.mentioning(entries, lambda text: b"tenant" in text and mentions(text, _SWITCHES_DATABASE))
-    if switch is None or middleware.mentioning(entries, lambda text: b"tenant" in text and b"prefix" in text):
-        return None
-    return Tenancy(middleware.kinds.place(switch)[0])
+    aware = [each for each in middleware if b"tenant" in each.text and each.limiter is None]
+    switch = next((each for each in aware if mentions(each.text, _SWITCHES_DATABASE)), None)
+    return None if switch is None or any(b"prefix" in each.text for each in aware) else Tenancy(switch.entry.at)

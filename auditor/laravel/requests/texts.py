@@ -5,15 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from auditor.laravel.state import Laravel
 from auditor.php.classes import PhpClass
 from auditor.php.objects import Object
 from auditor.php.source_file import SourceFile
+from auditor.source.span import Span
 
 _SHORT = 600  # bytes, with the comment on the next method
 
 
 def mentions(text: bytes, words: Iterable[bytes]) -> bool:
     return any(word in text for word in words)
+
+
+def class_named(laravel: Laravel, name: str, at: Span) -> PhpClass | None:
+    """The class that the container would build. None if its relatives cannot be read, which is then reported."""
+    found: list[PhpClass] = []
+
+    def load() -> None:
+        bound = laravel.container.concrete(name)
+        found.append(laravel.vm.classes.get(bound if isinstance(bound, str) else name).lineage[0])
+
+    laravel.vm.attempt(load, at)
+    return found[0] if found else None
+
+
+def texts_of(cls: PhpClass | None) -> list[bytes]:
+    """The files of a class and of its parents and traits in the app."""
+    return [part.file.lowered for part in cls.lineage if part.file] if cls else []
 
 
 def method_text(cls: PhpClass, method: str) -> bytes:
