@@ -120,7 +120,7 @@ class PhpClass:
         """Whether the file of this one class has any of these lower-case words."""
         if self.file is None:
             return self._body is not None
-        return any(word in self.file.lowered for word in words)
+        return self.file.mentions(words)
 
     def may_declare(self, method: str) -> bool:
         return method in self.file.outline.function_names if self.file else self._body is not None

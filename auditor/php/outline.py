@@ -23,8 +23,7 @@ _DECLARATION = re.compile(
 _FUNCTION = re.compile(rb"function\s+&?\s*(\w+)\s*\(")
 _TRAIT_USE = re.compile(rb"use\s+([\w\\]+(?:\s*,\s*[\w\\]+)*)\s*([;{/#,\x80-\xff])")
 _MODIFIERS = frozenset((b"public", b"protected", b"private", b"static", b"final"))
-_DECLARING_WORDS = b"abstract class enum final function interface readonly trait"
-_SIGNS_OF_MORE = (b"<<<", b"new class", *(b"\n%s " % word for word in _DECLARING_WORDS.split()))
+_ANOTHER_DECLARATION = re.compile(rb"\n(?:abstract|class|enum|final|function|interface|readonly|trait) ")
 
 
 class Outline:
@@ -46,7 +45,11 @@ class Outline:
         match = _DECLARATION.search(self._source)
         if match is None or self._in_comment(match.start()) or not self._source.rstrip().endswith((b"}", b"?>")):
             return None
-        if any(self._lowered.find(sign, match.end()) >= 0 for sign in _SIGNS_OF_MORE):
+        if (
+            b"<<<" in self._source
+            or b"new class" in self._lowered
+            or _ANOTHER_DECLARATION.search(self._lowered, match.end())
+        ):
             return None
         names, traits = self._names_before(match.start()), self._traits(match.end())
         if names is None or traits is None:

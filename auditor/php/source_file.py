@@ -23,6 +23,13 @@ class SourceFile:
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.source = source
+        self._mentions: dict[tuple[bytes, ...], bool] = {}
+
+    def mentions(self, words: tuple[bytes, ...]) -> bool:
+        """Whether it has any of these lower-case words. Base classes are asked the same for each heir."""
+        if (known := self._mentions.get(words)) is None:
+            known = self._mentions[words] = any(word in self.lowered for word in words)
+        return known
 
     @cached_property
     def lowered(self) -> bytes:
