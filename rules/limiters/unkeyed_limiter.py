@@ -101,12 +101,17 @@ def check(site: Site) -> Iterator[Finding]:
         ((use.limiter.name, limit.at), use)
         for use in named
         for limit, _ in use.limits()
-        if is_shared(limit.key) and use.served
+        if is_shared(limit.key) and use.served and not _was_chained(use, limit)
     )
     for (_, at), group in grouped(shared).items():
         found = [(use, *each) for use in group.members for each in use.limits() if each[0].at == at]
         found = [(use, limit, outcome) for use, limit, outcome in found if is_shared(limit.key)]
         yield _finding(site, group, found[0][1], all(_is_meant(*each) for each in found))
+
+
+def _was_chained(use: Use, limit: Limit) -> bool:
+    """Its key went with the limit that it replaced, which `ineffective-limiter` reports."""
+    return any(lost.by == limit.at and lost.limit.keyed_at for lost in use.limiter.lost)
 
 
 def _is_meant(use: Use, limit: Limit, outcome: tuple[Limit, ...]) -> bool:

@@ -47,6 +47,7 @@ BY_IP = f"{FIVE}->by($r->ip())"
         (OPEN, f"{BY_IP};", ["error ineffective-limiter"]),
         (OPEN, f"$limits = [{BY_IP}];", ["error ineffective-limiter"]),
         (OPEN, f"if ($r->user()) {{ return {BY_IP}; }} {BY_IP};", ["warning ineffective-limiter"]),
+        (OPEN, f"{BY_IP}->perDay(100)", ["warning ineffective-limiter"]),
         (OPEN, f"{FIVE}->perDay(100)->by($r->ip())", ["warning ineffective-limiter"]),
         (OPEN, f"$l = {BY_IP}; if (config('app.name')) {{ $l = Limit::perHour(9); }} return $l->by($r->ip());", []),
         (OPEN, f"$l = {FIVE}; $l->by($r->ip()); return $r->user() ? Limit::none() : $l;", []),

@@ -150,6 +150,20 @@ def test_read_then_write(audit, gated):
     assert audit(fixed.root).summary == []
 
 
+def test_untenanted_key(audit, gated):
+    home = middleware("config(['database.connections.tenant.database' => $r->getHost()]);", name="Home")
+    count = f"if (Redis::incr($k) > 1) {{ {REFUSE} }} Redis::expire($k, 60);"
+    broken, fixed = gated("bad", f"$k = Auth::id(); {count}"), gated("good", f"$k = $r->getHost().Auth::id(); {count}")
+    for app in (broken, fixed):
+        app.write(*next(iter(home.items())))
+        app.write("routes/plain.php", "<?php use Illuminate\\Support\\Facades\\Route; " + route("auth", "Home", "Gate"))
+    namesakes = [Request("/a", host=host, user=1) for host in ("one.test", "two.test")]
+
+    assert [finding.rule for finding in audit(broken.root).findings] == ["untenanted-limiter-key"]
+    assert [[reply.status for reply in app.send(namesakes)] for app in (broken, fixed)] == [[200, 429], [200, 200]]
+    assert audit(fixed.root).summary == []
+
+
 def test_a_hand_written_limiter_has_a_witness_too(audit, gated):
     app = gated("bad", f"$k = $r->header('X-Device'); if (Redis::incr($k) >= 3) {{ {REFUSE} }} Redis::expire($k, 60);")
 

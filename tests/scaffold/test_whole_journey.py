@@ -52,6 +52,7 @@ def test_the_generated_code_audits_clean(make_app, laraudit, audit, laravel):
     assert [finding.rule for finding in audited.findings] == before
     assert list(audited.blind_spots) == []
     assert laraudit("check", app, "--strict").code == 0
+    assert "Backpressure" in laraudit("routes", app).stdout
 
 
 def test_the_probe_calls_the_window_rolling(limited, laraudit):

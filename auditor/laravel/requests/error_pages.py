@@ -18,6 +18,7 @@ from auditor.php.values import Array, Value
 if TYPE_CHECKING:
     from auditor.laravel.state import Laravel
     from auditor.php.classes import PhpClass
+    from auditor.php.machine import Machine
     from auditor.php.paths import Guard
     from auditor.source.span import Span
 
@@ -30,12 +31,14 @@ class _Handler(Object):
 
     NAME = "Illuminate\\Foundation\\Configuration\\Exceptions"
 
+    def __init__(self, vm: Machine, cls: PhpClass | None) -> None:
+        super().__init__(vm, cls)
+        self.renderers: list[Closure] = []
+
     def missing_method(self, call: Call) -> Value:
         if call.name.lower() in ("render", "renderable") and isinstance(callback := call.arg(0, "using"), Closure):
             self.renderers.append(callback)
         return self if self.cls.model else call.unknown()
-
-    renderers: list[Closure]
 
 
 def throttled_pages(laravel: Laravel) -> tuple[Refusal, ...]:
@@ -70,7 +73,6 @@ def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value,
     from auditor.laravel.requests.responses import prepared_refusal
 
     exception, request, handler = prepared_refusal(vm), laravel.container.make("request", at), _Handler(vm, cls)
-    handler.renderers = []
     for setup in setups:
         vm.call(setup, at, handler)
     if cls is not None and isinstance(cls.method("register"), Method):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from auditor.laravel.requests.commands import COUNTING, Command, Locked, Verb
 from auditor.laravel.requests.refusals import refusals_of, refusing
 from auditor.laravel.requests.runs import Run, null_user
-from auditor.laravel.requests.symbols import computed_key, ingredients, parts_in, whole_number
+from auditor.laravel.requests.symbols import computed_key, ingredients, paired_off, parts_in, whole_number
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_shared
 from auditor.model.limiters import Answer
@@ -52,10 +52,8 @@ class _Counting:
 
     def answer(self, trial: Trial | None) -> Answer:
         slots = [[self._limit(command, key, trial) for key in command.keys] for command in self.counted]
-        rounds = range(max(map(len, slots), default=1))
-        outcomes = tuple(tuple(slot[min(turn, len(slot) - 1)] for slot in slots) for turn in rounds)
         crash = null_user(self.run)
-        return Answer(() if crash and not slots else outcomes, crash, refusals_of(self.run))
+        return Answer(() if crash and not slots else tuple(paired_off(slots)), crash, refusals_of(self.run))
 
     def tallies(self) -> list[Tally]:
         return [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditor.laravel.requests.limit_class import LimitObject, Unlimited
 from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
-from auditor.laravel.requests.symbols import keys_of, whole_numbers
+from auditor.laravel.requests.symbols import keys_of, paired_off, whole_numbers
 from auditor.model.keys import Limit
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
 from auditor.php.functions import Closure
@@ -28,6 +28,7 @@ class NamedLimiter:
     def __init__(self, laravel: Laravel, definition: Definition) -> None:
         self._laravel = laravel
         self._definition = definition
+        self._guest_may_crash = False
         self.anywhere, questions, self._unread = self._work_out(None)
         answers = (self.anywhere.guest, self.anywhere.user)
         undecided = self._unread is not None or any(len(answer.outcomes) != 1 for answer in answers)
@@ -92,8 +93,9 @@ class NamedLimiter:
 
 
 def _unwrapped(result: Value) -> Value:
-    is_collection = isinstance(result, Object) and result.cls.is_a("Illuminate\\Support\\Collection")
-    return result.elements(result.vm.at) if is_collection and isinstance(result, Object) else result
+    if isinstance(result, Object) and result.cls.is_a("Illuminate\\Support\\Collection"):
+        return result.elements(result.vm.at)
+    return result
 
 
 def _lists(run: Run) -> list[list[Value]]:
@@ -112,10 +114,7 @@ def _returned(run: Run) -> list[Value]:
 
 
 def _outcomes(listed: list[Value]) -> list[tuple[Limit, ...]]:
-    """Alternatives in one list mostly hang on one condition, so they are paired off in order and not crossed."""
-    slots = [[limit for option in options(value) for limit in _limits(option)] for value in listed]
-    rounds = range(max(map(len, slots), default=1))
-    return [tuple(limit for slot in slots if (limit := slot[min(turn, len(slot) - 1)])) for turn in rounds]
+    return paired_off([[limit for option in options(value) for limit in _limits(option)] for value in listed])
 
 
 def _limits(value: Value) -> list[Limit | None]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from auditor.model.keys import Key, KeyPart, Part
+from auditor.model.keys import Key, KeyPart, Limit, Part
 from auditor.php.convert import numeric, to_int, to_text
 from auditor.php.limits import MAX_ALTERNATIVES
 from auditor.php.objects import Object
@@ -75,6 +75,12 @@ def keys_of(value: Value) -> list[Key]:
         return [sum(chosen, ()) for chosen in islice(product(*map(spell, pieces)), MAX_ALTERNATIVES)]
 
     return list(dict.fromkeys(map(_tidy, spell(value))))[:MAX_ALTERNATIVES]
+
+
+def paired_off(slots: Sequence[Sequence[Limit | None]]) -> list[tuple[Limit, ...]]:
+    """The lists that limits with alternatives make. These mostly hang on one condition, so they are not crossed."""
+    rounds = range(max(map(len, slots), default=1))
+    return [tuple(limit for slot in slots if (limit := slot[min(turn, len(slot) - 1)])) for turn in rounds]
 
 
 def computed_key(pair: Array) -> Value:
