@@ -77,9 +77,9 @@ class Machine:
         self.steps_left = self.files.codebase.steps + extra
 
     def spend_on(self, array: Array) -> None:
-        """Pay for having built or copied an array."""
+        """Pay for having built or copied an array. The price also bounds memory, since every copy may be kept."""
         self.check_size(array)
-        self.spend(len(array.entries) >> 9)
+        self.spend(len(array.entries) >> 5)
 
     def check_size(self, array: Array) -> None:
         if len(array.entries) > MAX_ARRAY_LENGTH:

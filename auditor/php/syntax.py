@@ -2,13 +2,25 @@
 
 import re
 import time
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 
-import tree_sitter_php
 from tree_sitter import Language, Node, Parser
 
 from auditor.php.limits import MAX_PARSE_SECONDS, BoundReached
 
-_LANGUAGE = Language(tree_sitter_php.language_php())
+
+def _grammar() -> Language:
+    """Loads the compiled module alone: its package would import importlib.resources, a twentieth of a whole audit."""
+    package = find_spec("tree_sitter_php")
+    spec = package and PathFinder.find_spec("tree_sitter_php._binding", package.submodule_search_locations)
+    if spec is None or spec.loader is None:
+        raise ModuleNotFoundError("tree_sitter_php")
+    spec.loader.exec_module(binding := module_from_spec(spec))
+    return Language(binding.language_php())
+
+
+_LANGUAGE = _grammar()
 _BODIES = frozenset(("compound_statement", "colon_block", "declaration_list", "enum_declaration_list"))
 _CHUNK = 1 << 16
 
