@@ -19,7 +19,8 @@ that the trait's own method has.
 Any throttle on the route counts as a limit. So do the login traits, Fortify's pipeline, and `RateLimiter` calls in the
 controller or its form request, provided that they both check the count and add a failure to it.
 
-An action is examined if it is named like a login, or if its own text checks a password.
+An action is examined if it is named like a login, or if its own text checks a password. A lockout that an
+event listener or a firewall keeps is not seen.
 
 ## How to fix
 

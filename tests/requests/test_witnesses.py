@@ -12,6 +12,11 @@ BY_EITHER = "Limit::perMinute(2)->by($r->user()?->id ?: $r->ip())"
 PASSES, REFUSED, LIMITED = ((200, 1),), ((429, 1),), ((200, 2), (429, 1))
 
 
+def real_app(*arguments, **parts):
+    """With a proxy listed, no release has anything to say about proxies."""
+    return App(*arguments, proxies="['192.0.2.1']", **parts)
+
+
 def shown(audit, app, rule, **how):
     """The only finding, once the real app has answered its witness as predicted."""
     [finding] = audit(app.root).findings
@@ -34,9 +39,9 @@ def shown(audit, app, rule, **how):
     ],
 )
 def test_named_limiter(audit, tmp_path, rule, bad, good, last_step_after):
-    finding = shown(audit, App(tmp_path / "bad", web=OPEN, boot=limiter(bad) if bad else ""), rule)
+    finding = shown(audit, real_app(tmp_path / "bad", web=OPEN, boot=limiter(bad) if bad else ""), rule)
 
-    fixed = App(tmp_path / "good", web=OPEN, boot=limiter(good))
+    fixed = real_app(tmp_path / "good", web=OPEN, boot=limiter(good))
 
     assert replay(fixed, finding.witness)[-1] == (last_step_after or ((200, finding.witness[-1].count),))
     assert audit(fixed.root).summary == []
@@ -44,9 +49,9 @@ def test_named_limiter(audit, tmp_path, rule, bad, good, last_step_after):
 
 def test_colliding_limits(audit, tmp_path):
     bad = "[Limit::perMinute(4)->by($r->ip()), Limit::perMinute(4)->by($r->ip())]"
-    finding = shown(audit, App(tmp_path / "bad", web=OPEN, boot=limiter(bad)), "colliding-limits")
+    finding = shown(audit, real_app(tmp_path / "bad", web=OPEN, boot=limiter(bad)), "colliding-limits")
 
-    fixed = App(tmp_path / "good", web=OPEN, boot=limiter(bad.replace("by(", "by('first:'.", 1)))
+    fixed = real_app(tmp_path / "good", web=OPEN, boot=limiter(bad.replace("by(", "by('first:'.", 1)))
 
     assert (predicted(finding.witness), replay(fixed, finding.witness)) == ([LIMITED], [((200, 3),)])
     assert audit(fixed.root).summary == []
@@ -58,10 +63,10 @@ def test_address_keyed_limit(audit, tmp_path):
 
     routes = route("auth", "throttle:quota")
     finding = shown(
-        audit, App(tmp_path / "bad", web=routes, boot=limiter(BY_IP)), "address-keyed-limit", through=office
+        audit, real_app(tmp_path / "bad", web=routes, boot=limiter(BY_IP)), "address-keyed-limit", through=office
     )
 
-    fixed = App(tmp_path / "good", web=routes, boot=limiter(BY_EITHER))
+    fixed = real_app(tmp_path / "good", web=routes, boot=limiter(BY_EITHER))
 
     assert replay(fixed, finding.witness, through=office) == [LIMITED, PASSES]
     assert audit(fixed.root).summary == []
@@ -69,7 +74,7 @@ def test_address_keyed_limit(audit, tmp_path):
 
 @pytest.mark.parametrize("callback", ["fn () => response('Wait', 429)", "fn ($r) => response()->json(status: 429)"])
 def test_missing_retry_after(audit, tmp_path, callback):
-    app = App(tmp_path, web=OPEN, boot=limiter(f"{BY_IP}->response({callback})"))
+    app = real_app(tmp_path, web=OPEN, boot=limiter(f"{BY_IP}->response({callback})"))
     finding = shown(audit, app, "missing-retry-after")
     assert "retry-after" not in app.send([Request("/a", peer="198.51.100.1")])[0].headers
 
@@ -82,9 +87,9 @@ def test_missing_retry_after(audit, tmp_path, callback):
 def test_unthrottled_login(audit, tmp_path):
     action = "function open(Request $r) { return (string) password_verify((string) $r->password, 'x'); }"
     login, files = "Route::post('/enter', [App\\Door::class, 'open'])", php_class("Door", action)
-    finding = shown(audit, App(tmp_path / "bad", web=f"{login};", files=files), "unthrottled-login")
+    finding = shown(audit, real_app(tmp_path / "bad", web=f"{login};", files=files), "unthrottled-login")
 
-    fixed = App(tmp_path / "good", web=f"{login}->middleware('throttle:5,1,login');", files=files)
+    fixed = real_app(tmp_path / "good", web=f"{login}->middleware('throttle:5,1,login');", files=files)
 
     assert replay(fixed, finding.witness) == [((200, 5), (429, 95))]
     assert audit(fixed.root).summary == []
@@ -98,7 +103,7 @@ def gated(tmp_path):
 
         def build(name, body):
             dotenv = {"REDIS_PORT": str(server.port), "REDIS_PREFIX": name}
-            return App(tmp_path / name, route("Gate"), dotenv=dotenv, files=middleware(f"$k = $r->ip(); {body}"))
+            return real_app(tmp_path / name, route("Gate"), dotenv=dotenv, files=middleware(f"$k = $r->ip(); {body}"))
 
         yield build
 
