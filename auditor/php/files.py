@@ -95,7 +95,8 @@ class Files:
         if found is None:
             return vm.host.missing_include(Unknown("lies outside the audited folder", at), at)
         if "vendor" in found.split("/")[:-1] and not found.startswith("config/"):
-            return Unknown("comes from a file in vendor/", at)
+            unread = Unknown("leads into vendor/, which we do not read", at)
+            return unread if found.endswith("/autoload.php") else vm.host.missing_include(unread, at)
         if once and found in self._included:
             return True
         if not self.tree.is_file(found):

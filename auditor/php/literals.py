@@ -156,7 +156,7 @@ def _array(compiler: Compiler, node: Node) -> Expression:
             elif key is None:
                 array.append(value(frame))
             elif isinstance(index := to_key(key(frame)), Unknown):
-                array.rest = Unknown(index.reason, index.at, (value(frame),))
+                array.rest = Unknown(index.reason, index.at, (value(frame), index))
             else:
                 array.put(index, value(frame))
         return array

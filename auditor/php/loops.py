@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
@@ -26,12 +27,18 @@ def _loop(compiler: Compiler, node: Node, rounds: Rounds) -> Statement:
     bodies = node.children_by_field_name("body")
     body = inner.body(bodies[0]) if len(bodies) == 1 else inner.block(lambda: [b for b in bodies if b.is_named])
 
+    update = node.child_by_field_name("update")
+    counters = re.findall(r"\$(\w+)", compiler.text(update)) if update else []
+
     def one_round(frame: Frame) -> Exit | None:
         frame.vm.spend(1)
         way_out = frame.vm.paths.converge(frame, body, next_round)
         return None if way_out is None or way_out.target is next_round else way_out
 
     def unknown_rounds(frame: Frame, why: Value) -> Exit | None:
+        for name in counters:  # this one round stands for all of them
+            if isinstance(frame.variables.get(name), int):
+                frame.variables[name] = derived(why)
         before = frame.snapshot()
         way_out = branch(frame, why, one_round, nothing)
         for name, old in before.items():
