@@ -12,9 +12,11 @@ BY_EITHER = "Limit::perMinute(2)->by($r->user()?->id ?: $r->ip())"
 PASSES, REFUSED, LIMITED = ((200, 1),), ((429, 1),), ((200, 2), (429, 1))
 
 
-def real_app(*arguments, **parts):
-    """With a proxy listed, no release has anything to say about proxies."""
-    return App(*arguments, proxies="['192.0.2.1']", **parts)
+def real_app(*arguments, files=None, **parts):
+    """With an empty list of proxies, no release has anything to say about proxies."""
+    return App(
+        *arguments, files={"config/trustedproxy.php": "<?php return ['proxies' => []];", **(files or {})}, **parts
+    )
 
 
 def shown(audit, app, rule, **how):
