@@ -30,7 +30,7 @@ class Edit(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    """`subject` says what this is about in terms that survive moved lines and reformatting; it feeds the fingerprint."""
+    """`subject` feeds the fingerprint, so it says what this is about in terms that survive moved lines."""
 
     subject: str
     message: str  # what happens, with numbers
