@@ -43,6 +43,7 @@ def _config(top: list[Directive]) -> WebConfig:
             block = [inner for inner, _ in _walk(directive.block or [], snippets)]
             hop = _hop(directive, block, _trusted(block + trusted))
             upstreams = [*directive.arguments, *(word for to in named(block, "to") for word in to.arguments)]
+            upstreams += (dynamic.arguments[1] for dynamic in named(block, "dynamic") if len(dynamic.arguments) > 1)
             if upstreams and upstreams[0].startswith(("/", "@", "*")):
                 path = upstreams.pop(0)
             forwards += [Forward(hop, *split_upstream(upstream), path.rstrip("*") or "/") for upstream in upstreams]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.deploy import yaml_nodes
 from auditor.deploy.discovery import is_compose_file
@@ -21,7 +22,8 @@ MAX_CHAIN = 8  # of `extends` and `include`
 _BYTES_PER_VALUE = 16
 _BASE_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")  # in Compose's order
 # A file with none of these has no service that is built, runs PHP, is configured or takes requests.
-_SIGNS = (b"build", b"php", b"env", b"ports", b"include", b"extends", b"deploy", b"scale", b"labels", b"\0")
+_SIGNS = (b"build", b"php", b"env", b"ports", b"include", b"extends", b"deploy", b"scale", b"labels", b"tunnel", b"\0")
+_PROXIES = ("nginx", "caddy", "traefik", "haproxy", "httpd", "cloudflared")
 _REPLACED_LISTS = ("command", "entrypoint")
 _KEYED_LISTS = ("environment", "labels", "networks", "depends_on", "args")
 
@@ -29,6 +31,7 @@ _KEYED_LISTS = ("environment", "labels", "networks", "depends_on", "args")
 class Stack(Struct, frozen=True):
     file: str  # the one that names its environments
     services: dict[str, Service]
+    without: str | None = None  # the override file, when this is the base file alone
 
 
 def stacks(files: Files, paths: list[str]) -> Iterator[Stack]:
@@ -53,23 +56,25 @@ class _Folder:
         base_path = next((path for name in _BASE_NAMES if (path := join(self._folder, name)) in paths), None)
         overrides = [path for path in paths if base_path and words(basename(path))[-3:-1] == ["compose", "override"]]
         base = self._with_includes(base_path) if base_path else None
+        variants = [path for path in paths if path != base_path and path not in overrides]
         if base_path and base:
             override = self._with_includes(overrides[0]) if overrides else None
             yield from self._stack(base_path, merge(base, override) if override else base)
-        for path in paths:
-            if path == base_path or path in overrides or (base and not self._afford(path, base)):
-                continue
-            if variant := self._with_includes(path):
-                is_overlay = base is not None and (_is_partial(variant) or _completes(variant, base))
+            if override and not variants and not _is_partial(base):
+                yield from self._stack(base_path, base, without=overrides[0])
+        for path in variants:
+            if (base is None or self._afford(path, base)) and (variant := self._with_includes(path)):
+                is_overlay = base is not None and (_is_partial(variant) or _adds_to(variant, base))
                 yield from self._stack(path, merge(base, variant) if base and is_overlay else variant)
 
-    def _stack(self, path: str, document: Node) -> Iterator[Stack]:
+    def _stack(self, path: str, document: Node, without: str | None = None) -> Iterator[Stack]:
         nodes = document.get("services").fields
         if len(nodes) > MAX_SERVICES:
             self._files.give_up(path, Malformed(f"this file has more than {MAX_SERVICES} services"))
         elif nodes and self._afford(path, document):
             variables = self._project_variables()
-            yield Stack(path, {name: Service(name, node, document, variables) for name, node in nodes.items()})
+            services = {name: Service(name, node, document, variables) for name, node in nodes.items()}
+            yield Stack(path, services, without)
 
     def _afford(self, path: str, node: Node) -> bool:
         return self._files.afford(path, node.size * _BYTES_PER_VALUE)
@@ -117,7 +122,7 @@ class _Folder:
             return service
         if not self._afford(extends.at.file, parent):
             return service
-        return merge(self._extended(parent, source, depth + 1), service)
+        return replace(merge(self._extended(parent, source, depth + 1), service), at=service.at)
 
     def _path(self, node: Node) -> str | None:
         return host_path(node, Interpolation(node.text, self._project_variables()).text) if node.text else None
@@ -179,8 +184,11 @@ def _is_partial(document: Node) -> bool:
     )
 
 
-def _completes(variant: Node, base: Node) -> bool:
+def _adds_to(variant: Node, base: Node) -> bool:
+    """Whether it completes a service of the base file, or has nothing but proxies to put in front of one."""
     services = variant.get("services").fields
+    if services and all(any(proxy in node.get("image").text for proxy in _PROXIES) for node in services.values()):
+        return True
     return any(name in services and not _is_runnable(node) for name, node in base.get("services").fields.items())
 
 

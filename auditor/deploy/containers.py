@@ -68,11 +68,11 @@ class Container:
 
     def process(self) -> tuple[dict[str, Variable], bool]:
         """Its variables, and whether those are all."""
-        variables: dict[str, Variable] = {}
+        variables = dict(self.image.variables) if self.image else {}
         doubtful: dict[str, Variable] = {}
         complete = True
         for path, required in self.service.env_files:
-            found = file_or_example(self._files, path) if path else None
+            found = self._env_file(path)
             if found and (loaded := read_env_file(self._files, found, self.service.project)) is not None:
                 variables |= loaded
             elif found or required:
@@ -85,7 +85,7 @@ class Container:
         """The file that Laravel loads in the container, and whether we know."""
         for mount in self.mounts:
             if basename(mount.target) == ".env":
-                found = file_or_example(self._files, mount.path) if mount.path else None
+                found = self._env_file(mount.path)
                 return found, found is not None
         if not self.mounts_app():
             for line in reversed(self.image.instructions if self.image else ()):
@@ -97,6 +97,13 @@ class Container:
         if app_env and self._files.is_file(path := join(self._folder, f".env.{app_env}")):
             return path, True
         return file_or_example(self._files, join(self._folder, ".env")), True
+
+    def _env_file(self, path: str | None) -> str | None:
+        """A plain `.env`, wherever it lies, is made from the app's own template if it has none beside it."""
+        if path is None:
+            return None
+        templates = (join(self._folder, name) for name in (".env.docker", ".env") if basename(path) == ".env")
+        return next(filter(None, (file_or_example(self._files, each) for each in (path, *templates))), None)
 
     def _runs_app(self) -> bool:
         if self.image:
@@ -122,11 +129,11 @@ class Container:
             return _mentions_php(image) or self._has_app_name() or self._is_named_for_app(image)
         if self._is_named_for_app(image):
             return self._is_beside_app() or self._loads_env_file() or self._is_named_for_folder()
+        is_configured = not self.service.environment.keys().isdisjoint(_LARAVEL_VARIABLES)
         if not (self._has_app_name() or self._is_named_for_app(self.service.name)):
-            return False
+            return self._loads_env_file() and (is_configured or self.service.replicas.count > 1)
         if self.service.name in _OWN_NAMES and dirname(self.service.node.at.file) == self._folder:
             return True
-        is_configured = not self.service.environment.keys().isdisjoint(_LARAVEL_VARIABLES)
         return self._loads_env_file() or (is_configured and (self._is_beside_app() or self._is_named_for_folder()))
 
     def _takes_requests(self) -> bool:
@@ -153,7 +160,8 @@ class Container:
         copied = {path for path, _ in self.image.copied} if self.image else set()
         if any(is_within(path, self._folder) for path in copied):
             return True
-        return self.build.context in copied or (self.image is None and self._is_named_for_folder())
+        is_named = self._is_named_for_folder() or self.service.name in _OWN_NAMES
+        return self.build.context in copied or (self.image is None and is_named)
 
     def _loads_env_file(self) -> bool:
         paths = [*(path for path, _ in self.service.env_files), *(mount.path for mount in self.mounts)]
@@ -199,7 +207,8 @@ def _mentions_php(text: str) -> bool:
 
 
 def _installs_php(instruction: str) -> bool:
-    return re.search(r"\bphp[\d.]*+[-\s]|frankenphp|artisan", instruction) is not None
+    acts = instruction.split()[0].upper() in ("RUN", "COPY", "CMD", "ENTRYPOINT")
+    return acts and re.search(r"(?<![\w.])php[\d.]*+[-\s]|frankenphp|artisan", instruction) is not None
 
 
 def _is_other_product(image: str, products: tuple[str, ...] | frozenset[str] = _OTHER_PRODUCTS) -> bool:

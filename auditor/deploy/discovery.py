@@ -13,7 +13,7 @@ MAX_DEPTH = 8
 _DEPLOYMENT_WORDS = frozenset(
     {"docker", "dockerfiles", "compose", "container", "containers", "deploy", "deployment", "deployments", "infra"}
     | {"infrastructure", "ops", "devops", "nginx", "caddy", "apache", "apache2", "httpd", "traefik", "proxy"}
-    | {"conf", "etc", "platform", "provision", "provisioning"}
+    | {"conf", "etc", "platform", "provision", "provisioning", "haproxy", "server", "webserver", "config"}
 )
 _TEMPLATE_ENDINGS = (".template", ".tmpl", ".tpl", ".j2")
 _SKIPPED = frozenset({"vendor", "node_modules", ".git", "data", "logs", "storage", "certs", "examples", "docs"})
@@ -62,7 +62,12 @@ def is_config(path: str) -> bool:
     if "example" in name.split(".")[1:] or name.endswith((".sample", ".dist")):
         return False
     is_site = "/sites-" in f"/{path}" or "/site-opts" in path
-    return is_site or name.endswith((".conf", ".nginx", ".vhost", "caddyfile")) or name.startswith("caddyfile")
+    is_named = name.endswith((".conf", ".nginx", ".vhost", "caddyfile")) or name.startswith("caddyfile")
+    return is_site or is_named or is_haproxy_config(path)
+
+
+def is_haproxy_config(path: str) -> bool:
+    return ".cfg" in basename(path) and "haproxy" in path.lower()
 
 
 def ancestors(folder: str) -> Iterator[str]:

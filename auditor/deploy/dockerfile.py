@@ -1,18 +1,27 @@
 """The little that a Dockerfile tells about its image."""
 
 import re
+from posixpath import basename, dirname
 
 from msgspec import Struct
 
+from auditor.deploy.interpolation import Interpolation
 from auditor.deploy.service import Build
 from auditor.deploy.text import Files
+from auditor.model.environment import Variable
+from auditor.source.span import Span
 from auditor.source.tree import join
+
+MAX_VARIABLES = 500
+
+_ASSIGNMENT = r"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S*)"""
 
 
 class Image(Struct, frozen=True):
     base: str  # the outside image from which the built stage descends
     instructions: tuple[str, ...] = ()  # of that stage and its parents
     copied: tuple[tuple[str, str], ...] = ()  # tree path and destination
+    variables: dict[str, Variable] = {}  # from ENV
 
     @property
     def command(self) -> str:
@@ -46,11 +55,35 @@ def built_image(files: Files, build: Build) -> Image | None:
         lineage.append(parents[lineage[-1]])
     instructions = tuple(line for stage in reversed(lineage) for line in stages[stage][1])
     copied = tuple(pair for line in instructions for pair in _copied(line, build.context))
-    return Image(stages[lineage[-1]][0], instructions, copied)
+    return Image(stages[lineage[-1]][0], instructions, copied, _variables(instructions, build, content))
+
+
+def _variables(instructions: tuple[str, ...], build: Build, content: bytes) -> dict[str, Variable]:
+    """An ARG that has neither a default nor a value in Compose comes from whoever builds, and is unknown."""
+    known = dict(build.arguments)
+    variables: dict[str, Variable] = {}
+    for line in instructions:
+        keyword, *rest = line.split(maxsplit=1)
+        if keyword.upper() not in ("ARG", "ENV") or not rest:
+            continue
+        spaced = re.fullmatch(r"(\w+)\s+(.+)", rest[0])
+        for match in [spaced] if spaced else re.finditer(_ASSIGNMENT, rest[0]):
+            if len(known) >= MAX_VARIABLES:
+                return variables
+            name, written = match[1], match[0].encode()
+            start = content.rfind(written)
+            at = Span(build.dockerfile or "", start, start + len(written)) if start >= 0 else None
+            known[name] = Interpolation(match[2].strip("\"'"), known).as_variable(name, at)
+            if keyword.upper() == "ENV":
+                variables[name] = known[name]
+            elif name in build.arguments:
+                known[name] = build.arguments[name]
+    return variables
 
 
 def _copied(line: str, context: str) -> list[tuple[str, str]]:
     if line.split()[0].upper() not in ("COPY", "ADD") or "--from" in line:
         return []
     paths = [word for word in re.split(r"""[\s,"'\[\]]+""", line)[1:] if word and not word.startswith("--")]
-    return [(join(context, source), paths[-1]) for source in paths[:-1]]
+    sources = (dirname(source) if "*" in basename(source) else source for source in paths[:-1])
+    return [(join(context, source), paths[-1]) for source in sources]

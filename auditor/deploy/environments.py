@@ -50,7 +50,6 @@ class _Finder:
         self._dialect = dialect
         self._process = process
         self._surroundings = _surroundings(files, folder)
-        self._loaded_by: dict[str, list[Environment]] = {}
 
     def given(self, location: str) -> Environment:
         # A null device is a common way to say "no variables".
@@ -64,47 +63,62 @@ class _Finder:
         return self._on_host(Environment(path or basename(location.replace(os.sep, "/")), loaded, self._process), True)
 
     def described(self) -> tuple[Environment, ...]:
-        services = list(self._services())
-        from_files = list(self._from_files())
+        services = self._services()
+        deployed = tuple(service for service in services if not service.development)
+        from_files = list(self._from_files(deployed))
         # Config for a server describes an example file only when nothing better stands for production.
         has_production = any(not (found.development or _is_example(found.name)) for found in from_files + services)
-        deployed = tuple(service for service in services if not service.development)
+        if not has_production and self._surroundings and self._surroundings.host_ways():
+            # Nearly every example file says `local`, and is still what the server's own file is made from.
+            from_files = [replace(found, development=not _is_example(found.name)) for found in from_files]
         return (
             *(self._on_host(found, not (has_production and _is_example(found.name))) for found in from_files),
             *services,
             self._on_host(Environment(DEFAULTS, {}, self._process, loaded_by=deployed), not has_production),
         )
 
-    def _from_files(self) -> Iterator[Environment]:
+    def _from_files(self, deployed: tuple[Environment, ...]) -> Iterator[Environment]:
+        sources = [
+            {known.at.file for known in (*service.dotenv.values(), *service.process.values()) if known.at}
+            for service in deployed
+        ]
         for path in env_files(self.files, self._folder):
             if (loaded := self._load(path, self._process)) is not None and _app_env(loaded) != "testing":
                 development = _is_development(basename(path), self._process | loaded)
-                loaded_by = tuple(self._loaded_by.get(path, ()))
+                loaded_by = tuple(service for service, read in zip(deployed, sources, strict=True) if path in read)
                 yield Environment(path, loaded, self._process, development=development, loaded_by=loaded_by)
 
-    def _services(self) -> Iterator[Environment]:
+    def _services(self) -> list[Environment]:
+        """Where an override file turns a service to development, the base file alone is what gets deployed."""
+        found: dict[str, Environment] = {}
         for deployed in self._surroundings.services() if self._surroundings else ():
-            process, complete = deployed.container.process()
-            process |= self._process
-            path, is_known = deployed.container.dotenv_path(_app_env(process))
-            loaded = self._load(path, process) if path else {}
-            if loaded is None or _app_env(loaded | process) == "testing":
+            if (environment := self._service(deployed)) is None:
                 continue
-            environment = self._service(deployed, loaded, process, complete and is_known)
-            if not environment.development:
-                sources = {known.at.file for known in process.values() if known.at} | {path or ""}
-                for source in sources:
-                    self._loaded_by.setdefault(source, []).append(environment)
-            yield environment
+            if override := deployed.stack.without:
+                merged = found.get(environment.name)
+                if environment.development or merged is None or not merged.development:
+                    continue
+                name = f"{override}:{deployed.container.service.name}"
+                found[name] = replace(merged, name=name)
+            found[environment.name] = environment
+        return list(found.values())
 
-    def _service(
-        self, deployed: "Deployed", loaded: dict[str, Variable], process: dict[str, Variable], complete: bool
-    ) -> Environment:
-        service = deployed.container.service
-        development = _is_development_service(deployed, loaded | process)
-        name = f"{deployed.file}:{service.name}"
+    def _service(self, deployed: "Deployed") -> Environment | None:
+        process, complete = deployed.container.process()
+        process |= self._process
+        path, is_known = deployed.container.dotenv_path(_app_env(process))
+        loaded = self._load(path, process) if path else {}
+        if loaded is None or _app_env(loaded | process) == "testing":
+            return None
         return Environment(
-            name, loaded, process, complete, deployed.ways_in, service.replicas, deployed.real_addresses, development
+            name=f"{deployed.stack.file}:{deployed.container.service.name}",
+            dotenv=loaded,
+            process=process,
+            complete=complete and is_known,
+            ways_in=deployed.ways_in,
+            replicas=deployed.replicas,
+            real_addresses=deployed.real_addresses,
+            development=_is_development_service(deployed, loaded | process),
         )
 
     def _on_host(self, environment: Environment, is_fronted: bool) -> Environment:
@@ -149,7 +163,7 @@ def _is_development_service(deployed: "Deployed", variables: Mapping[str, Variab
     """Nearly every example file says `local`, so that counts only where the source is mounted too."""
     container, app_env = deployed.container, variables.get("APP_ENV")
     from_example = app_env is not None and app_env.at is not None and _is_example(app_env.at.file)
-    names = f"{deployed.file} {container.build.dockerfile if container.build else ''}"
+    names = f"{deployed.stack.file} {container.build.dockerfile if container.build else ''}"
     telling = {} if from_example and not container.mounts_app() else variables
     return "LARAVEL_SAIL" in variables or _is_development(names, telling)
 

@@ -12,7 +12,8 @@ from auditor.model.way_in import Hop
 
 # Node's, Vite's and Soketi's usual ports, PHP-FPM's and Xdebug's: none serves the app over HTTP.
 OTHER_PORTS = ("3000", "3001", "4200", "5173", "5174", "6001", "6002", "9000", "9001", "9003", "24678")
-_APP_HOSTS = ("app", "api", "backend", "laravel", "octane", "php")
+_APP_HOSTS = ("app", "api", "backend", "laravel", "octane", "php", "web")
+_PRIVATE_DOMAINS = ("", "internal", "local", "lan")
 _CONNECTS_FROM = dict.fromkeys(("localhost", "127.0.0.1", "0.0.0.0"), ("127.0.0.1",)) | {"::1": ("::1",)}
 _SOCKET_PATHS = ("/app", "/apps", "/ws", "/socket", "/socket.io", "/reverb", "/websocket", "/websockets")
 
@@ -39,8 +40,10 @@ def is_local(forward: Forward) -> bool:
 
 
 def is_to_app_server(forward: Forward) -> bool:
-    """A private address or a name such as `app`, as a load balancer's config has."""
-    return forward.host in _APP_HOSTS or forward.host.startswith(("10.", "172.", "192.168."))
+    """A private address or a name such as `app` or `web1.internal`, as a load balancer's config has."""
+    name, _, domain = forward.host.partition(".")
+    is_named = name.rstrip("0123456789-") in _APP_HOSTS and domain.rpartition(".")[2] in _PRIVATE_DOMAINS
+    return is_named or forward.host.startswith(("10.", "172.", "192.168."))
 
 
 def main_forwards(forwards: list[Forward]) -> list[Forward]:

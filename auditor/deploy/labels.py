@@ -15,7 +15,7 @@ def labelled_fronts(service: Service, others: list[Service]) -> Iterator[tuple[H
         return next((other for other in others if image in other.image and "whoami" not in other.image), None)
 
     labels = {name.lower(): node for name, node in service.labels.items()}
-    routers = [node for name, node in labels.items() if name.startswith(("traefik.http.routers.", "traefik.frontend."))]
+    routers = [node for name, node in labels.items() if name.startswith(("traefik.http.", "traefik.frontend."))]
     enable = labels.get("traefik.enable")
     if service.text(enable).lower() == "true" if enable else routers:
         traefik = running("traefik")
@@ -31,6 +31,9 @@ def labelled_fronts(service: Service, others: list[Service]) -> Iterator[tuple[H
         target = "caddy" in other.image and re.search(r"reverse-proxy\b.{0,200}?--to[ =](\S+)", other.command)
         if target and split_upstream(target[1])[0] in service.host_names:
             yield Hop("Caddy", other.node.get("command").at, Handling.REPLACE, Handling.REPLACE), other
+        target = "cloudflared" in other.image and re.search(r"--url[ =](\S+)", other.command)
+        if target and split_upstream(target[1])[0] in service.host_names:
+            yield Hop("Cloudflare Tunnel", other.node.get("command").at, Handling.APPEND), other
 
 
 def _traefik_believes(traefik: Service) -> tuple[str, ...]:

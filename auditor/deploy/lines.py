@@ -1,9 +1,10 @@
-"""Config in which a line is a directive, as Caddy's and Apache's are."""
+"""Config in which a line is a directive, as Caddy's, Apache's and HAProxy's are."""
 
 import re
 from collections.abc import Iterator
 
-from auditor.deploy.text import BOM
+from auditor.deploy.text import BOM, Files
+from auditor.deploy.web_config import Directive
 from auditor.source.span import Span
 
 
@@ -16,3 +17,13 @@ def lines(content: bytes, file: str) -> Iterator[tuple[list[str], Span]]:
             at = Span(file, offset + matches[0].start(), offset + matches[-1].end())
             yield [match[0].strip(b'"').decode(errors="replace") for match in matches], at
         offset += len(line)
+
+
+def directives(files: Files, paths: list[str]) -> list[Directive]:
+    """Those that have arguments, named in lower case, whatever section they stand in."""
+    return [
+        Directive(words[0].lower(), tuple(words[1:]), at)
+        for path in paths
+        for words, at in lines(files.read(path) or b"", path)
+        if len(words) > 1
+    ]

@@ -43,7 +43,9 @@ def read(files: Files, paths: list[str], variables: Mapping[str, Variable]) -> W
     ]
     upstreams = {
         upstream.arguments[0]: [
-            server.arguments[0] for server in named(upstream.block or [], "server") if server.arguments
+            server.arguments[0]
+            for server in named(upstream.block or [], "server")
+            if server.arguments and {"backup", "down"}.isdisjoint(server.arguments[1:])
         ]
         for upstream in named(http, "upstream")
         if upstream.arguments

@@ -25,13 +25,14 @@ class Port(Struct, frozen=True):
 class Mount(Struct, frozen=True):
     path: str | None  # in the tree; None for a volume, or a folder elsewhere on the host
     target: str
-    shared: bool = True  # False for an anonymous volume or tmpfs, which each container has to itself
+    source: str = ""  # empty for a config, an anonymous volume or tmpfs, which each container has to itself
 
 
 class Build(Struct, frozen=True):
     context: str | None
     dockerfile: str | None
     target: str
+    arguments: dict[str, Variable]
 
 
 class Service(Struct, frozen=True):
@@ -75,17 +76,11 @@ class Service(Struct, frozen=True):
             return None
         context = host_path(node, self.text(node) or self.setting("build", "context") or ".")
         dockerfile = None if context is None else join(context, self.setting("build", "dockerfile") or "Dockerfile")
-        return Build(context, dockerfile, self.setting("build", "target"))
+        return Build(context, dockerfile, self.setting("build", "target"), self._variables(node.get("args")))
 
     @property
     def environment(self) -> dict[str, Variable]:
-        """A name with no value is taken from the caller."""
-        return {
-            name: Interpolation(f"${{{name}}}" if node.value is None else node.text, self.project).as_variable(
-                name, node.at
-            )
-            for name, node in pairs(self.node.get("environment")).items()
-        }
+        return self._variables(self.node.get("environment"))
 
     @property
     def env_files(self) -> list[tuple[str | None, bool]]:
@@ -123,11 +118,20 @@ class Service(Struct, frozen=True):
 
     @property
     def replicas(self) -> Replicas:
-        shared = tuple(mount.target for mount in self.mounts if mount.shared)
+        shared = tuple(mount.target for mount in self.mounts if mount.source)
         for node in (self.node.get("deploy", "replicas"), self.node.get("scale")):
             if (count := self.text(node)).isdecimal() and len(count) < 7:
                 return Replicas(int(count), node.at, shared)
         return Replicas(shared=shared)
+
+    def _variables(self, listed: Node) -> dict[str, Variable]:
+        """A name with no value is taken from the caller."""
+        return {
+            name: Interpolation(f"${{{name}}}" if node.value is None else node.text, self.project).as_variable(
+                name, node.at
+            )
+            for name, node in pairs(listed).items()
+        }
 
     def _volume(self, node: Node) -> Mount:
         if node.fields:
@@ -141,13 +145,13 @@ class Service(Struct, frozen=True):
         if source.startswith(HOLE) and written.startswith(("$PWD", "${PWD}")):
             source = f".{source[1:]}"
         path = host_path(node, source) if is_bind or source.startswith(".") else None
-        return Mount(path, target.rstrip("/"), shared=bool(source))
+        return Mount(path, target.rstrip("/"), source)
 
     def _config(self, node: Node) -> Mount:
         name = node.text or node.get("source").text
         file = self.document.get("configs", name, "file")
         path = host_path(file, self.text(file)) if file.text else None
-        return Mount(path, self.text(node.get("target")) or f"/{name}", shared=False)
+        return Mount(path, self.text(node.get("target")) or f"/{name}")
 
 
 def pairs(node: Node) -> dict[str, Node]:

@@ -4,22 +4,25 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.deploy.compose import stacks
+from auditor.deploy.compose import Stack, stacks
 from auditor.deploy.containers import Container, package_words
 from auditor.deploy.discovery import is_config
 from auditor.deploy.host_front import hops_to_app, is_local, is_to_app_server, loose_config
+from auditor.deploy.replicas import replicas
 from auditor.deploy.text import Files
 from auditor.deploy.topology import Topology
+from auditor.model.environment import Replicas
 from auditor.model.way_in import RealAddress, WayIn
 
 
 class Deployed(Struct, frozen=True):
     """A Compose service that serves the app."""
 
-    file: str
+    stack: Stack
     container: Container
     ways_in: tuple[WayIn, ...]
     real_addresses: tuple[RealAddress, ...]
+    replicas: Replicas
 
 
 class Surroundings:
@@ -28,18 +31,19 @@ class Surroundings:
         package = package_words(files, folder)
         for stack in stacks(files, paths):
             containers = {name: Container(files, folder, package, service) for name, service in stack.services.items()}
-            self._stacks.append((stack.file, containers, Topology(files, containers)))
+            self._stacks.append((stack, containers, Topology(files, containers)))
         in_containers = {path for _, _, topology in self._stacks for path in topology.config_paths}
         loose = [path for path in paths if is_config(path) and path not in in_containers]
         self.host = loose_config(files, loose)
         self._uses_fastcgi = bool(self.host.forwards) and any(b"fastcgi" in (files.read(path) or b"") for path in loose)
 
     def services(self) -> Iterator[Deployed]:
-        for file, containers, topology in self._stacks:
-            for container in containers.values():
-                if container.serves_app():
-                    ways = topology.ways_in(container.service, self.host)
-                    yield Deployed(file, container, ways, topology.real_addresses(container.service, ways))
+        for stack, containers, topology in self._stacks:
+            serving = [container for container in containers.values() if container.serves_app()]
+            counts = replicas([container.service for container in serving], topology)
+            for container, count in zip(serving, counts, strict=True):
+                ways = topology.ways_in(container.service, self.host)
+                yield Deployed(stack, container, ways, topology.real_addresses(container.service, ways), count)
 
     def host_ways(self) -> tuple[WayIn, ...]:
         """The ways to an app that runs outside Docker. A forward to a published port belongs to its container."""

@@ -14,6 +14,7 @@ from auditor.deploy.web_config import LOCAL_HOSTS, WebConfig
 from auditor.deploy.web_servers import config_paths, read_configs
 from auditor.model.addresses import networks
 from auditor.model.way_in import Hop, RealAddress, WayIn
+from auditor.source.span import Span
 
 MAX_HOPS = 4
 MAX_WAYS = 8
@@ -51,6 +52,10 @@ class Topology:
     def real_addresses(self, service: Service, ways: tuple[WayIn, ...]) -> tuple[RealAddress, ...]:
         on_the_way = (hop.real_address for way in ways for hop in way.hops if hop.real_address)
         return tuple(dict.fromkeys((*self._config(service.name, plain_fastcgi=False).real_addresses, *on_the_way)))
+
+    def handed_over_at(self, service: Service) -> list[Span]:
+        """The directives with which other services hand requests to this one."""
+        return [hop.at for hop, _ in self._fronts(service) if hop.at]
 
     def _ways_to(self, service: Service, host: WebConfig, visited: tuple[str, ...]) -> Iterator[WayIn]:
         for hop, front in self._fronts(service) if len(visited) <= MAX_HOPS else ():
@@ -127,11 +132,8 @@ def _subnets(service: Service, name: str) -> tuple[str, ...]:
     subnets = (service.text(entry.get("subnet")) for entry in network.get("ipam", "config").items)
     if declared := tuple(subnet for subnet in subnets if subnet and ":" not in subnet):
         return declared
-    is_foreign = network.get("external").value not in (None, "false") or network.get("driver").text not in (
-        "",
-        "bridge",
-    )
-    return _ANY_PRIVATE if is_foreign else DOCKER_POOL
+    is_own = network.get("external").value in (None, "false")
+    return DOCKER_POOL if is_own and network.get("driver").text in ("", "bridge") else _ANY_PRIVATE
 
 
 def _gateways(service: Service) -> tuple[str, ...]:

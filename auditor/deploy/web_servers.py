@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 
 from auditor.deploy.containers import Container
-from auditor.deploy.discovery import files_under, is_config
+from auditor.deploy.discovery import files_under, is_config, is_haproxy_config
 from auditor.deploy.text import Files
 from auditor.deploy.web_config import WebConfig
 from auditor.model.environment import Variable
 
-_SERVERS = ("nginx", "openresty", "caddy", "apache", "httpd")
+_SERVERS = ("nginx", "openresty", "caddy", "apache", "httpd", "haproxy")
 _DOCUMENT_ROOTS = ("/usr/share/", "/var/www", "/srv", "/usr/local/apache2/htdocs")
 _CADDY_SIGNS = (b" reverse_proxy ", b" php_fastcgi ")
-_APACHE_SIGNS = (b"remoteip", b"proxypass")
+_APACHE_SIGNS = (b"remoteip", b"proxypass", b"balancermember", b"[p]", b"[p,", b",p]")
 # FastCGI with none of these changes nothing that Laravel sees.
 _NGINX_SIGNS = (b"proxy_pass ", b"set_real_ip_from ", b"fastcgi_param http_x_forwarded", b"remote_addr $http_")
 _NGINX_PARTS = (*_NGINX_SIGNS, b"fastcgi_pass", b"proxy_set_header", b"real_ip_", b"upstream ")
@@ -48,6 +48,10 @@ def read_configs(
         from auditor.deploy import caddy
 
         config += caddy.read(files, path, variables)
+    for path in filter(is_haproxy_config, contents):
+        from auditor.deploy import haproxy
+
+        config += haproxy.read(files, path)
     if having(_APACHE_SIGNS):
         from auditor.deploy import apache
 

@@ -298,3 +298,79 @@ def test_only_deployment_folders_are_listed(deploy, monkeypatch):
     deploy({f"{folder}/compose.yaml": APP for folder in folders})
 
     assert sorted(listed) == ["", "docker", "php"]
+
+
+@pytest.mark.parametrize(("docker", "expected"), [(None, "example"), ("FILE=docker", "docker")])
+def test_an_absent_dotenv_is_made_from_the_apps_own_template(deploy, docker, expected):
+    compose = "services: {app: {build: .., env_file: .env}}"
+    found = deploy({"docker/compose.yaml": compose, ".env.example": "FILE=example", ".env.docker": docker})
+
+    app = found["docker/compose.yaml:app"]
+    assert (values(app.process), app.complete) == ({"FILE": expected}, True)
+
+
+def test_a_dockerfile_sets_process_variables_that_compose_can_replace(deploy):
+    dockerfile = """
+        FROM php AS tools
+        ENV OTHER_STAGE=1
+        FROM php
+        ARG STORE=file
+        ARG STAGE=local
+        ARG GIVEN_LATER
+        ENV PROXIES="10.0.0.1, 10.0.0.2" CACHE_STORE=$STORE \\
+            APP_ENV=${STAGE} LATE=$GIVEN_LATER B=image
+        ENV OLD_FORM two words
+    """
+    compose = "services: {app: {build: {context: ., args: [STAGE=staging]}, environment: [B=compose]}}"
+    found = deploy({"compose.yaml": compose, "Dockerfile": dockerfile})
+
+    process = found["compose.yaml:app"].process
+    assert values(process) == {
+        "PROXIES": "10.0.0.1, 10.0.0.2",
+        "CACHE_STORE": "file",
+        "APP_ENV": "staging",
+        "LATE": None,
+        "B": "compose",
+        "OLD_FORM": "two words",
+    }
+    assert found.text(process["CACHE_STORE"].at) == "CACHE_STORE=$STORE"
+
+
+def test_a_web_servers_image_that_only_mentions_php_does_not_serve_the_app(deploy):
+    dockerfile = "FROM nginx\nENV UPSTREAM=php-fpm:9000\nCOPY . /srv\nRUN rm index.php .env"
+
+    assert deploy({"compose.yaml": "services: {front: {build: .}}", "Dockerfile": dockerfile}).services == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("APP_ENV=local", {"compose.yaml:app": False, "compose.override.yaml:app": True}),
+        ("APP_DEBUG=false", {"compose.yaml:app": False}),
+    ],
+)
+def test_an_override_for_development_does_not_hide_the_base_file(deploy, setting, expected):
+    found = deploy({"compose.yaml": APP, "compose.override.yaml": f"services: {{app: {{environment: [{setting}]}}}}"})
+
+    assert {name: found[name].development for name in found.services} == expected
+
+
+@pytest.mark.parametrize(
+    ("more", "serves"),
+    [
+        ("env_file: .env, scale: 2", True),
+        ("env_file: .env, environment: [APP_ENV=production]", True),
+        ("env_file: .env", False),
+        ("environment: [APP_ENV=production]", False),
+    ],
+)
+def test_an_image_of_any_name_that_loads_the_apps_env_file(deploy, more, serves):
+    found = deploy({"compose.yaml": f"services: {{storefront: {{image: team/tills, {more}}}}}", ".env.example": "A=1"})
+
+    assert found.services == ["compose.yaml:storefront"] * serves
+
+
+def test_a_service_called_app_that_is_built_from_above_the_apps_folder(deploy):
+    found = deploy({"compose.yaml": "services: {app: {build: .}, docs: {build: .}}"}, folder="src")
+
+    assert found.services == ["compose.yaml:app"]

@@ -269,3 +269,114 @@ def test_mutated_files_never_crash(deploy):
             files[path] = text.encode()
 
         assert deploy(files).names[-1] == "defaults"
+
+
+def behind(image, path, target):
+    return f"services:\n  edge: {{image: {image}, ports: [80], volumes: ['./{path}:{target}']}}\n  app: {{build: .}}"
+
+
+@pytest.mark.parametrize(
+    ("settings", "options", "expected"),
+    [
+        ("", "", [["HAProxy http pass"]]),
+        ("option forwardfor", "check", [["HAProxy http append"]]),
+        ("option forwardfor if-none", "", [["HAProxy http pass"]]),
+        ("http-request set-header X-Forwarded-For %[src]", "", [["HAProxy http replace"]]),
+        ("option forwardfor\nhttp-request del-header X-Forwarded-For", "", [["HAProxy http replace"]]),
+        ("", "send-proxy-v2", []),
+    ],
+)
+def test_haproxy(deploy, settings, options, expected):
+    config = f"frontend site\n{settings}\nbackend php\n  server one app:8000 {options}\n"
+    found = deploy({"compose.yaml": behind("haproxy", "haproxy.cfg", "/etc/haproxy.cfg"), "haproxy.cfg": config})
+
+    assert outline(found["compose.yaml:app"]) == expected
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "<Proxy balancer://all>\nBalancerMember http://app:8000\n</Proxy>\nProxyPass / balancer://all/",
+        "RewriteRule ^/(.*)$ http://app:8000/$1 [P,L]",
+    ],
+)
+def test_apache_proxies_in_other_ways_than_proxypass(deploy, config):
+    found = deploy({"compose.yaml": behind("httpd", "httpd.conf", "/etc/httpd.conf"), "httpd.conf": config})
+
+    assert outline(found["compose.yaml:app"]) == [["Apache http append"]]
+
+
+@pytest.mark.parametrize(
+    ("services", "expected"),
+    [
+        ("app: {build: ., labels: [traefik.http.services.app.loadbalancer.server.port=80]}", "Traefik http replace"),
+        (
+            "app: {build: .}, tunnel: {image: cloudflare/cloudflared, command: 'tunnel --url http://app:80'}",
+            "Cloudflare Tunnel http append",
+        ),
+        ("app: {build: .}, edge: {build: nginx}", "nginx http pass"),
+    ],
+)
+def test_more_fronts_in_compose(deploy, services, expected):
+    nginx = {
+        "nginx/Dockerfile": "FROM nginx\nCOPY *.conf /etc/nginx/conf.d/",
+        "nginx/site.conf": "server { location / { proxy_pass http://app; } }",
+    }
+
+    assert outline(deploy({"compose.yaml": f"services: {{{services}}}"} | nginx)["compose.yaml:app"]) == [[expected]]
+
+
+def test_a_file_with_only_a_proxy_is_laid_over_the_base_file(deploy):
+    edge = "services: {edge: {image: caddy, ports: [80], command: 'caddy reverse-proxy --to app:80'}}"
+    found = deploy({"compose.yaml": "services: {app: {build: .}}", "compose.prod.yaml": edge})
+
+    assert outline(found["compose.prod.yaml:app"]) == [["Caddy http replace"]]
+
+
+@pytest.mark.parametrize("folder", ["deploy", "config/nginx", "server"])
+@pytest.mark.parametrize(("production", "expected"), [(None, [["nginx http pass"]]), ("APP_ENV=production", [])])
+def test_a_local_example_file_stands_for_production_if_nothing_else_does(deploy, folder, production, expected):
+    site = {f"{folder}/site.conf": "server { location / { proxy_pass http://127.0.0.1:8000; } }"}
+    found = deploy({".env.example": "APP_ENV=local", ".env.production": production} | site)
+
+    assert outline(found[".env.example"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "volumes", "expected"),
+    [
+        ("upstream all { server app1; server app2; }", ("a", "a"), (3, ("/srv/storage",))),
+        ("upstream all { server app1; server app2; }", ("a", "b"), (3, ())),
+        ("upstream all { server app1; server app2 backup; }", ("a", "b"), (1, ("/srv/storage",))),
+        (
+            "upstream all { server app1; } server { location / { proxy_pass http://app2; } }",
+            "ab",
+            (1, ("/srv/storage",)),
+        ),
+    ],
+)
+def test_services_behind_one_load_balancer_are_replicas(deploy, config, volumes, expected):
+    compose = f"""
+        services:
+          edge: {{image: nginx, volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf"]}}
+          app1: {{build: ., volumes: ["{volumes[0]}:/srv/storage"]}}
+          app2: {{build: ., volumes: ["{volumes[1]}:/srv/storage"], scale: 2}}
+    """
+    found = deploy(
+        {"compose.yaml": compose, "nginx.conf": config + " server { location / { proxy_pass http://all; } }"}
+    )
+
+    replicas = found["compose.yaml:app1"].replicas
+    assert (replicas.count, replicas.shared) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "config", "expected"),
+    [
+        ("nginx.conf", "server { location / { proxy_pass http://web1.internal:8000; } }", [["nginx http pass"]]),
+        ("nginx.conf", "server { location / { proxy_pass https://api.partner.example; } }", []),
+        ("Caddyfile", "shop.example {\n reverse_proxy {\n dynamic a app 8000\n }\n}", [["Caddy http replace"]]),
+    ],
+)
+def test_a_load_balancer_on_a_machine_of_its_own(deploy, path, config, expected):
+    assert outline(deploy({f"deploy/{path}": config})["defaults"]) == expected
