@@ -88,6 +88,11 @@ class Counters:
     def throttled(self) -> tuple[Route, ...]:
         return tuple(route for route in self.app.routes if route.throttles or self.app.global_throttles)
 
+    @cached_property
+    def has_accounts(self) -> bool:
+        """Whether some route tells users from guests or checks a password, so that anyone can be signed in."""
+        return any(route.used and (route.password_check or len(audiences(route)) == 1) for route in self.app.routes)
+
     def visits(self) -> Iterator[tuple[Route, bool, tuple[Gate, ...]]]:
         """Each throttled route with each kind of client that it serves (is it signed in?) and the gates on the way."""
         for route in self.throttled:

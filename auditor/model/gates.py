@@ -55,6 +55,8 @@ class Gate(Struct, frozen=True, eq=False):
 
 
 def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool, is_global: bool = False) -> Gate:
+    if is_global and "\\" not in throttle.middleware:
+        return Gate(throttle, crashes=True, misreading=Misreading.GLOBAL_ALIAS)
     override = throttle.override or _AS_PARENT
     if not throttle.readable or override.unreadable:
         return Gate(throttle)

@@ -24,6 +24,7 @@ class Misreading(Enum):
     WINDOW_NOT_A_NUMBER = auto()  # `3,1m`
     WINDOW_EMPTY = auto()  # `3,0`
     NO_ROUTE = auto()  # global middleware runs before there is a route to make a guest's key from
+    GLOBAL_ALIAS = auto()  # the global list takes class names, and knows no alias
 
 
 class Reading(Struct, frozen=True):

@@ -8,6 +8,7 @@ from auditor.model.addresses import Network, covers_everyone, crashes, networks
 from auditor.model.proxies import Proxies, Proxy, Trust
 
 CALLER = "REMOTE_ADDR"
+UNSPECIFIED = ("0.0.0.0", "::")  # single addresses from which nobody connects
 PRIVATE_KEYWORDS = ("PRIVATE_SUBNETS", "private_ranges")
 PRIVATE_RANGES = (
     *("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "169.254.0.0/16", "0.0.0.0/8", "240.0.0.0/4"),
@@ -29,7 +30,7 @@ class Trusted(Struct, frozen=True):
     @classmethod
     def of(cls, trust: Trust, private_keywords: bool) -> "Trusted":
         def ranges(text: str | None) -> tuple[Network, ...]:
-            if text is None or text == CALLER:
+            if text is None or text == CALLER or text in UNSPECIFIED:
                 return ()
             return networks(PRIVATE_RANGES if private_keywords and text in PRIVATE_KEYWORDS else (text,))
 

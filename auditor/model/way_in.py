@@ -47,6 +47,4 @@ class WayIn(Struct, frozen=True):
     hops: tuple[Hop, ...] = ()  # outermost first
     at: Span | None = None  # the published port, else the first line that shows this path
     public: bool = True  # False when only the host or its networks can connect, so an unseen front may come first
-    gateways: tuple[
-        str, ...
-    ] = ()  # addresses that the Docker gateway may have, from which some outside clients seem to come
+    gateways: tuple[str, ...] = ()  # the Docker gateway's possible addresses, from which some clients seem to come

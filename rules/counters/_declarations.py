@@ -15,7 +15,7 @@ def written(throttle: Throttle) -> str:
 
 def subject(throttle: Throttle, routes: Sequence[Route]) -> str:
     """Holds no value from the environment, and stays the same when a group gains a route."""
-    what = throttle.literal or throttle.package or ("a throttle" if throttle.origin else written(throttle))
+    what = throttle.literal or throttle.package or "a throttle"
     named = throttle.package or follows(throttle, routes[0].at)
     return f"{what} on {route_title(routes[0]) if named else 'a group'}"
 

@@ -27,7 +27,7 @@ class Prefixes:
         self._release = counters.app.release
 
     def advice(self, throttle: Throttle) -> str:
-        if self._release.has(Trait.THROTTLE_PREFIX) is not True:
+        if self._release.has(Trait.THROTTLE_PREFIX) is False:
             return (
                 "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
                 "whose resolveRequestSignature() adds a name to the key, one for each limit."
@@ -40,6 +40,8 @@ class Prefixes:
                 return f"Give it a counter of its own with a prefix: {step}."
             return f"This throttle belongs to {throttle.package}, so give each of the others a prefix of its own."
         advice = f"Give it a counter of its own with a prefix: change {written(throttle)} to throttle:{parameters}."
+        if self._release.has(Trait.THROTTLE_PREFIX) is None:
+            advice += f" That works from Laravel 6; Laravel 5, which {self._release.text} also allows, ignores it."
         if self._release.has(Trait.NAMED_LIMITERS):
             advice += " A named limiter that is keyed with by() also counts apart."
         return advice

@@ -13,7 +13,7 @@ If the route inherits no throttle, the call is only a leftover, and this is a no
 ## Why
 
 `withoutMiddleware` compares whole strings, parameters included, once aliases are resolved. So neither `'throttle'` nor
-`ThrottleRequests::class` removes `throttle:api` or `throttle:60,1`.
+`ThrottleRequests::class` removes `throttle:api` or `throttle:60,1`. Global middleware cannot be removed at all.
 
 ## How to fix
 
@@ -67,7 +67,8 @@ def check(site: Site) -> Iterator[Finding]:
         title = route_title(removal.route)
         primary = Label(removal.at, "removes nothing")
         inherited = [throttle for throttle in removal.route.throttles if not _is_replacement(throttle, removal)]
-        if not inherited:
+        running = inherited or site.app.global_throttles
+        if not running:
             yield Finding(
                 subject=removal.written,
                 message=f"Excluding {removal.written} removes nothing, because {title} inherits no throttle.",
@@ -81,13 +82,19 @@ def check(site: Site) -> Iterator[Finding]:
         client = Client(signed_in=audiences(removal.route)[0])
         passed = rehearsal.exhaust(removal.route, client, note="still throttled")
         effect = "" if passed is None else f", and answers 429 after {plural(passed, 'request')}"
+        if inherited:
+            cause = "the class and the parameters must both match"
+            advice = f"Exclude it exactly as it is declared: withoutMiddleware({_in_php(inherited[0])})."
+        else:
+            cause = "no route can exclude global middleware"
+            advice = "Move the throttle to a middleware group, or have its limiter return Limit::none() for this route."
         yield Finding(
             subject=removal.written,
-            message=f"Excluding {removal.written} removes nothing, because the class and the parameters must both "
-            f"match. {title} still runs {' and '.join(map(written, inherited))}{effect}.",
-            advice=f"Exclude it exactly as it is declared: withoutMiddleware({_in_php(inherited[0])}).",
+            message=f"Excluding {removal.written} removes nothing, because {cause}. "
+            f"{title} still runs {' and '.join(map(written, running))}{effect}.",
+            advice=advice,
             primary=primary,
-            related=tuple(Label(throttle.at, "still runs") for throttle in inherited[:3]),
+            related=tuple(Label(throttle.at, "still runs") for throttle in running[:3]),
             witness=rehearsal.witness,
         )
 

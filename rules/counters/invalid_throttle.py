@@ -16,7 +16,8 @@ Examples run on: Laravel 12.67.0
 | `throttle:0,1` | One request passes in each window |
 | `throttle:api,1`, `throttle:a\|b`, `throttle:` | A 500 from Laravel 11.3; before, one request a minute |
 | `throttle:rate_limit,1` where guests arrive | The same, for guests |
-| `throttle:60,1` as global middleware | A 500 for every guest |
+| The alias `throttle` as global middleware | A 500 for every request |
+| `ThrottleRequests::class.':60,1'` as global middleware | A 500 for every guest |
 
 A crash, or a throttle that never limits, is an error.
 
@@ -101,6 +102,10 @@ _CAUSE_AND_ADVICE = {
         "it is global middleware, which runs before there is a route to make the key from",
         "Move it to a middleware group, or use a named limiter.",
     ),
+    Misreading.GLOBAL_ALIAS: (
+        "it is global middleware, where Laravel takes the alias for the name of a class",
+        "Move it to a middleware group, or write the class ThrottleRequests with a named limiter.",
+    ),
 }
 
 _Visit = tuple[Route, bool, Gate]
@@ -130,6 +135,8 @@ def _finding(counters: Counters, visits: list[_Visit]) -> Finding:
     cause, advice = (text.format(**blanks) for text in _CAUSE_AND_ADVICE[misreading])
     if misreading is Misreading.NO_ROUTE:
         outcome = "Every guest gets a 500."
+    elif misreading is Misreading.GLOBAL_ALIAS:
+        outcome = "Every request gets a 500."
     else:
         outcome = _outcomes(counters.app, throttle, [signed_in and throttle.users for signed_in in gates])
     return Finding(

@@ -15,7 +15,8 @@ The first request also fixes the window for all of them. After one call to a `th
 route allows 59 more in that whole hour. In the other order the hourly count starts again every minute, which lets an
 attacker past the limit; that is an error.
 
-Separate throttles with equal limits are a note, as is a clash with a package's route that the app does not use.
+Separate throttles with equal limits are a note. So is a clash with a package's route that the app does not use, and
+one that only signed-in users would meet, in an app with no route for them.
 
 ## Why
 
@@ -74,6 +75,7 @@ from auditor.model.witness import Step
 from ._clashes import Clash, Harm, find_clashes, limit
 from ._declarations import context, coverage, subject
 from ._prefixes import Prefixes
+from ._ranges import on_both_ends
 from ._stacks import find_stacks
 
 
@@ -94,7 +96,10 @@ class _Account(Struct, frozen=True):
 
 
 def check(site: Site) -> Iterator[Finding]:
-    counters = site.counters
+    return on_both_ends(site.counters, _findings)
+
+
+def _findings(counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
     sides: dict[Member, _Side] = {}
     for clash in find_clashes(counters, set_aside=find_stacks(counters)):
@@ -124,12 +129,18 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         strict, loose = (own, rival) if limit(member) <= limit(clash.rivals[0]) else (rival, own)
         account = _locked(counters, clash.counter, strict, loose)
 
+    caveats = list(_caveats(counters.app.release, clash))
+    if own.client.signed_in and _keeps_guests_apart(counters, own.route, rival.route):
+        caveats.insert(0, "That holds for signed-in users; guests are counted apart.")
+        if not counters.has_accounts:
+            severity = Severity.NOTE
+
     more = len(clash.counter.members) - 2
     sentences = [
         f"{coverage(own.route, member.routes)} allows {own.rate}, but it shares one counter with {rival} ({rival.rate})"
         + (f" and {plural(more, 'more throttle')}." if more else "."),
         account.consequence,
-        *_caveats(counters.app.release, clash),
+        *caveats,
     ]
     return Finding(
         subject=subject(throttle, member.routes),
@@ -145,6 +156,15 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         fix=prefixes.fix(throttle) if severity > Severity.NOTE else (),
         counter=clash.counter.id,
     )
+
+
+def _keeps_guests_apart(counters: Counters, *routes: Route) -> bool:
+    """Whether guests reach both routes under different keys, as they do on two domains."""
+    one, other = (
+        {each.counter for gate in counters.gates(route, False) for each in gate.allowances if not each.counter.limiter}
+        for route in routes
+    )
+    return all(route.guests for route in routes) and one.isdisjoint(other)
 
 
 def _reset(counters: Counters, long: _Side, short: _Side) -> _Account | None:

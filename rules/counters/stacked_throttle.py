@@ -67,13 +67,18 @@ from auditor.model.site import Site
 
 from ._declarations import context, coverage, subject, written
 from ._prefixes import Prefixes
+from ._ranges import on_both_ends
 from ._stacks import Stack, find_stacks
 
 
 def check(site: Site) -> Iterator[Finding]:
-    prefixes = Prefixes(site.counters)
-    for stacks in find_stacks(site.counters).values():
-        yield _finding(site.counters, stacks, prefixes)
+    return on_both_ends(site.counters, _findings)
+
+
+def _findings(counters: Counters) -> Iterator[Finding]:
+    prefixes = Prefixes(counters)
+    for stacks in find_stacks(counters).values():
+        yield _finding(counters, stacks, prefixes)
 
 
 def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Finding:
@@ -107,7 +112,7 @@ def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Fin
     key = stack.extra.allowances[0].counter
     if key.limiter is not None:
         advice = "Remove one of the two, or write both with the same class, so that Laravel runs the limiter once."
-    elif counters.app.release.has(Trait.THROTTLE_PREFIX):
+    elif counters.app.release.newest_has(Trait.THROTTLE_PREFIX):
         advice = prefixes.advice(throttle)
     else:
         advice = "Keep one throttle on the route: before Laravel 6 there is no prefix to set them apart."

@@ -40,9 +40,11 @@ def is_harmless(idle: IdleSetting, environment: Environment) -> bool:
 
 
 def branch_sentence(trust: Trust) -> str:
-    return (
-        f" This holds on a branch that could not be decided, as a value {trust.condition}." if trust.condition else ""
-    )
+    return f" Whether this setting applies depends on a value that {trust.condition}." if trust.condition else ""
+
+
+def address_header(trust: Trust) -> str:
+    return "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
 
 
 def is_speculative(site: Site, trust: Trust) -> bool:

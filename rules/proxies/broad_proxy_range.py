@@ -76,6 +76,7 @@ from auditor.model.way_in import DOCKER_GATEWAYS, RealAddress, WayIn
 from ._evidence import (
     ADDRESS_HEADERS,
     SETTING,
+    address_header,
     branch_sentence,
     forged_witness,
     is_speculative,
@@ -147,7 +148,6 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
         message += f"{_who(broad, ways)} can send any X-Forwarded-For and get a fresh allowance with each request."
     message += branch_sentence(trust)
     shown = exposed[0] if exposed and site.environment.ways_in else None
-    header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
     return Finding(
         subject=SETTING,
         message=message,
@@ -155,7 +155,7 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
         primary=Label(trust.at, f"trusts {listing(texts)}"),
         related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
         severity=Severity.NOTE if is_excused or is_speculative(site, trust) else Severity.WARNING,
-        witness=forged_witness(site.counters, header, f"from an address in {texts[0]}"),
+        witness=forged_witness(site.counters, address_header(trust), f"from an address in {texts[0]}"),
     )
 
 

@@ -114,12 +114,16 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
             f"The app believes {names} from a trusted caller. Unless the proxy clears what a client sends, a client"
         )
     is_warning = is_overruled or (bool(passing) and not site.environment.development)
+    primary = Label(trust.headers_at or trust.at, f"believes {names}")
+    related = {hop.at: Label(hop.at, f"passes on {names}") for _, hop in passing if hop.at}
+    if trust.at.file != primary.at.file:
+        related[trust.at] = Label(trust.at, "these callers are trusted")
     return Finding(
         subject="the trusted headers",
         message=f"{message} can point generated links, such as a password reset, at its own server.",
         advice=f"Set the trusted headers to {safe_headers(release)}.",
-        primary=Label(trust.headers_at or trust.at, f"believes {names}"),
-        related=tuple({hop.at: Label(hop.at, f"passes on {names}") for _, hop in passing if hop.at}.values()),
+        primary=primary,
+        related=tuple(related.values()),
         severity=Severity.WARNING if is_warning else Severity.NOTE,
         witness=_witness(site, passing[0][0] if passing else believed[0]),
     )

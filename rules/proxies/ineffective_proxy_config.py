@@ -16,8 +16,8 @@ an early `env()` whose variable is in no env file, or is exported by Compose.
 - `env()` in `withMiddleware` runs before `.env` is loaded, and sees only process variables. Feature tests load `.env`
   first, so they pass. `config()` and `app()->environment()` crash there.
 - `*` is a wildcard only as the whole value. `['*']`, which `explode(',', '*')` gives, matches nothing.
-- An entry is one address or one CIDR range. Host names, ports, spaces and `10.0.*.*` match nothing. A `null` entry, a
-  dotted mask and two ranges in one entry crash.
+- An entry is one address or one CIDR range. Host names, ports, spaces, `0.0.0.0` and `10.0.*.*` match nothing. A `null`
+  entry, a dotted mask and two ranges in one entry crash.
 - `TrustProxies::at()` beats the `$proxies` property, which beats `config/trustedproxy.php`. Nothing is merged.
 - `TrustProxies` resets whatever `Request::setTrustedProxies()` set before it.
 - No setting is read unless `TrustProxies` is in the global middleware, and Laravel itself reads no `TRUSTED_PROXIES`.
@@ -73,7 +73,7 @@ from auditor.model.environment import Environment
 from auditor.model.proxies import Idle, IdleSetting
 from auditor.model.rehearsal import simplest
 from auditor.model.site import Site
-from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
+from auditor.model.trusted import PRIVATE_KEYWORDS, UNSPECIFIED, Trusted, trusted_lists
 from auditor.model.witness import Step
 
 from ._evidence import (
@@ -191,6 +191,8 @@ def _unmatched(site: Site, trusted: Trusted) -> Finding:
 def _reason(text: str) -> str:
     if text.strip() in ("*", "**"):
         return "it is a wildcard only as the whole value, and not inside a list"
+    if text in UNSPECIFIED:
+        return "it is one address, from which nobody connects, and not a wildcard"
     if text in PRIVATE_KEYWORDS:
         return "this release of Symfony does not know that word"
     if "," in text or text.split() != [text]:

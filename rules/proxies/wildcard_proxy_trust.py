@@ -83,6 +83,7 @@ from auditor.model.way_in import Handling
 from ._evidence import (
     ADDRESS_HEADERS,
     SETTING,
+    address_header,
     branch_sentence,
     forged_witness,
     is_speculative,
@@ -125,7 +126,6 @@ def _finding(site: Site, trusted: Trusted) -> Finding:
             advice += " Read the variable in config/trustedproxy.php."
             break
     is_blocked = shown is not None and shown.sees is not Sees.CLAIM
-    header = "X-Forwarded-For" if trust.headers & Header.FOR else "Forwarded"
     return Finding(
         subject=SETTING,
         message=" ".join(sentences) + branch_sentence(trust),
@@ -133,7 +133,9 @@ def _finding(site: Site, trusted: Trusted) -> Finding:
         primary=Label(trust.at, "trusts every address" if trusted.every_hop else "trusts whoever connects"),
         related=tuple(related),
         severity=_severity(site, trusted, culprits),
-        witness=forged_witness(site.counters, header, "straight to the app, past the proxy" if is_blocked else ""),
+        witness=forged_witness(
+            site.counters, address_header(trust), "straight to the app, past the proxy" if is_blocked else ""
+        ),
     )
 
 

@@ -27,3 +27,14 @@ def test_the_exact_string_removes_it(audit):
 @pytest.mark.parametrize("more", ["", "->middleware('throttle:500,1')"])
 def test_with_nothing_inherited_it_is_a_leftover(audit, more):
     assert audit(exempt("'throttle:api'", more)).summary == [(RULE, "note", "'throttle:api'")]
+
+
+def test_a_global_throttle_cannot_be_removed(audit):
+    [finding] = audit(
+        "Route::post('/hook', fn () => 'ok')->withoutMiddleware('throttle:all');",
+        boot="RateLimiter::for('all', fn ($request) => Limit::perMinute(5)->by($request->ip()));",
+        middleware=r"$middleware->append(\Illuminate\Routing\Middleware\ThrottleRequests::class.':all');",
+    ).of("ineffective-throttle-removal")
+
+    assert str(finding.severity) == "warning"
+    assert "no route can exclude global middleware" in finding.message

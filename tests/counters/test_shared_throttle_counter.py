@@ -139,3 +139,25 @@ def test_the_rival_named_first_has_the_same_callers(audit):
     routes = get("hook", "throttle:1000,1") + get("a", "auth", "throttle:5,1") + get("b", "auth", "throttle:20,1")
 
     assert "shares one counter with GET /b (20 a minute) and 1 more throttle." in audit(routes).findings[1].message
+
+
+@pytest.mark.parametrize(("account", "severity"), [("", "note"), (get("account", "auth"), "warning")])
+def test_two_domains_share_only_for_users_and_so_only_where_there_are_any(audit, account, severity):
+    routes = """
+        Route::domain('a.example')->get('/', fn () => 'a')->middleware('throttle:5,1');
+        Route::domain('b.example')->get('/', fn () => 'b')->middleware('throttle:50,1');
+    """
+    findings = audit(routes + account).findings
+
+    assert [str(finding.severity) for finding in findings] == [severity] * 2
+    assert "That holds for signed-in users" in findings[0].message
+
+
+def test_a_range_that_spans_laravel_6_says_where_a_prefix_works(audit):
+    plain = audit(get("a", "throttle:5,1") + get("b", "throttle:50,1"), laravel="^5.8|^6.0").findings[0]
+    prefixed = audit(get("a", "throttle:5,1,a") + get("b", "throttle:50,1,b"), laravel="^5.8|^6.0").findings[0]
+
+    assert (str(plain.severity), plain.fix) == ("warning", ())
+    assert "throttle:5,1,a. That works from Laravel 6; Laravel 5" in plain.advice
+    assert str(prefixed.severity) == "note"
+    assert "Laravel 5 ignores the third parameter. ^5.8|^6.0 also allows Laravel 6" in prefixed.message

@@ -68,3 +68,11 @@ def test_only_the_limit_that_is_outrun_is_an_error(audit):
     report = audit(get("a", "throttle:100,1", "throttle:5,1", "throttle:30,60"))
 
     assert [severity for _, severity, _ in report.summary] == ["warning", "error"]
+
+
+def test_a_prefix_that_the_old_end_of_a_range_ignores_is_a_note(audit):
+    routes = "Route::get('/a', fn () => 'a')->middleware(['throttle:50,1', 'throttle:5,1,a']);"
+    [finding] = audit(routes, laravel="^5.8|^6.0").findings
+
+    assert (finding.rule, str(finding.severity)) == ("stacked-throttle", "note")
+    assert "also allows Laravel 6" in finding.message

@@ -281,3 +281,18 @@ def test_what_the_limiter_sees(audit, proxies, files, summary, sees, words):
 
     assert (proxy_trust(site.app.proxies), seen.sees.name) == (summary, sees)
     assert words in seen.line
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0", "::"])
+def test_the_zero_address_is_no_wildcard_and_matches_nobody(verdicts, address):
+    assert verdicts(trust(f"'{address}'")) == ["ineffective-proxy-config warning"]
+
+
+def test_a_forwarded_host_names_the_list_of_proxies_when_that_is_elsewhere(audit):
+    mask = r"$middleware->trustProxies(headers: \Illuminate\Http\Request::HEADER_X_FORWARDED_HOST);"
+    [finding] = audit(ROUTE, middleware=mask, files=FROM_ENV, env="TRUSTED_PROXIES=10.0.0.5").findings
+
+    assert [label.at.file for label in (finding.primary, *finding.related)] == [
+        "bootstrap/app.php",
+        "config/trustedproxy.php",
+    ]
