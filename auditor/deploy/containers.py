@@ -131,7 +131,9 @@ class Container:
             return self._is_beside_app() or self._loads_env_file() or self._is_named_for_folder()
         is_configured = not self.service.environment.keys().isdisjoint(_LARAVEL_VARIABLES)
         if not (self._has_app_name() or self._is_named_for_app(self.service.name)):
-            return self._loads_env_file() and (is_configured or self.service.replicas.count > 1)
+            # Where some service is built, that is the app, and this one only shares its settings.
+            is_built = any("build" in other.fields for other in self.service.document.get("services").fields.values())
+            return not is_built and self._loads_env_file() and (is_configured or self.service.replicas.count > 1)
         if self.service.name in _OWN_NAMES and dirname(self.service.node.at.file) == self._folder:
             return True
         return self._loads_env_file() or (is_configured and (self._is_beside_app() or self._is_named_for_folder()))

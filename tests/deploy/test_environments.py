@@ -370,6 +370,12 @@ def test_an_image_of_any_name_that_loads_the_apps_env_file(deploy, more, serves)
     assert found.services == ["compose.yaml:storefront"] * serves
 
 
+def test_a_companion_that_shares_the_env_file_of_a_built_app_is_not_the_app(deploy):
+    compose = "services: {app: {build: .}, push: {image: team/push, env_file: .env, environment: [APP_KEY=]}}"
+
+    assert deploy({"compose.yaml": compose, ".env.example": "A=1"}).services == ["compose.yaml:app"]
+
+
 def test_a_service_called_app_that_is_built_from_above_the_apps_folder(deploy):
     found = deploy({"compose.yaml": "services: {app: {build: .}, docs: {build: .}}"}, folder="src")
 
