@@ -1,6 +1,7 @@
 """The file of findings that a project has accepted."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Literal, cast
 
 import msgspec
@@ -16,7 +17,7 @@ VERSION = 1
 SeverityWord = Literal["note", "warning", "error"]
 
 
-class Entry(Struct, frozen=True, order=True, omit_defaults=True):
+class Entry(Struct, frozen=True, omit_defaults=True):
     """The first four fields are for people to read. Paths count from the repository's root."""
 
     app: str
@@ -25,7 +26,7 @@ class Entry(Struct, frozen=True, order=True, omit_defaults=True):
     subject: str
     severity: SeverityWord
     fingerprint: str
-    absent_from: tuple[str, ...] = ()  # environments that were free of the fault, and must stay so
+    only_in: tuple[str, ...] | None = None  # the environments in which it is accepted; None is any
 
 
 class _Versioned(Struct):
@@ -37,8 +38,8 @@ class _Baseline(_Versioned):
 
 
 def encode_baseline(result: Result, prefix: str) -> bytes:
-    audited = {app.root: _deployed(app.root, (site.environment.name for site in app.sites)) for app in result.apps}
-    entries = sorted(
+    audited = {app.root: [site.environment.name for site in app.sites] for app in result.apps}
+    entries = (
         Entry(
             app=_encodable(join(prefix, each.app)),
             file=_encodable(join(prefix, each.finding.primary.at.file)),
@@ -46,11 +47,12 @@ def encode_baseline(result: Result, prefix: str) -> bytes:
             subject=_encodable(each.finding.subject),
             severity=cast(SeverityWord, str(each.finding.severity)),
             fingerprint=each.fingerprint,
-            absent_from=tuple(sorted(audited[each.app] - _deployed(each.app, each.environments))),
+            only_in=_only_in(each, audited[each.app]),
         )
         for each in result.findings
     )
-    return msgspec.json.format(msgspec.json.encode(_Baseline(VERSION, entries))) + b"\n"
+    baseline = _Baseline(VERSION, sorted(entries, key=attrgetter("app", "file", "rule", "subject", "fingerprint")))
+    return msgspec.json.format(msgspec.json.encode(baseline)) + b"\n"
 
 
 def read_baseline(location: str) -> list[Entry]:
@@ -65,21 +67,39 @@ def read_baseline(location: str) -> list[Entry]:
 
 
 def apply_baseline(findings: Sequence[Reported], entries: Sequence[Entry]) -> tuple[list[Reported], list[Entry]]:
-    """The findings that are new, or worse than when they were accepted, and the entries that match nothing."""
+    """The findings that are new, or worse than when they were accepted, and the entries that match nothing.
+
+    Findings that differ only in their order in a file cannot be told apart, so one more of them brings them all back.
+    """
     accepted = {entry.fingerprint: entry for entry in entries}
     present = {each.fingerprint for each in findings}
+    grown = {_likeness(each) for each in findings if each.fingerprint not in accepted}
     return (
-        [each for each in findings if not _accepts(accepted.get(each.fingerprint), each)],
+        [each for each in findings if _likeness(each) in grown or not _accepts(accepted[each.fingerprint], each)],
         [entry for entry in entries if entry.fingerprint not in present],
     )
 
 
-def _accepts(entry: Entry | None, reported: Reported) -> bool:
-    return (
-        entry is not None
-        and reported.finding.severity <= Severity[entry.severity.upper()]
-        and _deployed(reported.app, reported.environments).isdisjoint(entry.absent_from)
+def _likeness(reported: Reported) -> tuple[str, ...]:
+    finding = reported.finding
+    return reported.app, finding.primary.at.file, finding.rule, finding.subject
+
+
+def _accepts(entry: Entry, reported: Reported) -> bool:
+    return reported.finding.severity <= Severity[entry.severity.upper()] and (
+        entry.only_in is None or _deployed(reported.app, reported.environments).issubset(entry.only_in)
     )
+
+
+def _only_in(reported: Reported, audited: list[str]) -> tuple[str, ...] | None:
+    """A fault that holds everywhere, even with nothing set, lies in the code, and a new environment adds nothing to it.
+
+    Any other is accepted where it holds, and in a developer's own `.env` if this run did not see one.
+    """
+    if DEFAULTS in audited and set(audited) == set(reported.environments):
+        return None
+    unseen = {".env"} - _deployed(reported.app, audited)
+    return tuple(sorted(_deployed(reported.app, reported.environments) | unseen))
 
 
 def _deployed(app: str, environments: Iterable[str]) -> set[str]:

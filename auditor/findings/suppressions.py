@@ -10,26 +10,27 @@ from msgspec import Struct
 
 from auditor.errors import suggest
 from auditor.findings.merging import Faults, Occurrence
+from auditor.findings.reach import lines_in_reach
 from auditor.findings.result import Notice
 from auditor.source.span import Span
 from auditor.source.tree import is_php
 
 MAX_PER_FILE = 10_000
-_MAX_REACH = 200  # lines
 _MAX_LINE_BYTES = 4096
 _FORM = "write laraudit: ignore[rule-id] and then a reason"
-_COMMENT_STARTS = (b"//", b"#", b"/*", b"*")
 # Code with its strings closed, then the start of a comment, then the directive.
 _DIRECTIVE = rb"""(?ix)
     (?P<code> (?: \s*+\* (?=\s) | (?: '(?:\\.|[^'\\])*+' | "(?:\\.|[^"\\])*+" | [^'"] )*? (?://|\#|/\*) ) )
     [\s*/\#]*+ (?P<directive> laraudit \s*+:\s*+ ignore \s*+ (?: \[ (?P<rules>[^]]*+) \] )? ) (?P<reason>.*)
 """
 
+Reach = tuple[tuple[int, int], ...]  # the bytes of each line that a comment can apply to, the likeliest first
+
 
 class Suppression(Struct, frozen=True):
     rule: str
     at: Span
-    reach: tuple[int, ...]  # where each line that it can apply to starts, and where the last one ends
+    reach: Reach
 
 
 def read_suppressions(files: Mapping[str, bytes], rules: Collection[str]) -> tuple[list[Suppression], list[Notice]]:
@@ -51,8 +52,7 @@ def suppress(
 ) -> tuple[Faults, list[Notice]]:
     """What is left, and a notice for each suppression that was `expected` to match and did not.
 
-    A suppression takes the first line in its reach that has a finding of its rule, and no other. So one above a route
-    group does not hide what is later written inside the group.
+    A suppression takes the first line in its reach that has a finding of its rule, and no other.
     """
     if not suppressions:
         return faults, []
@@ -88,15 +88,12 @@ def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:
     return [(finding.rule, span.file, span.start) for span in spans]
 
 
-def _on_first_line(offsets: list[int], reach: tuple[int, ...]) -> list[int]:
-    first = bisect_left(offsets, reach[0])
-    if first == len(offsets) or offsets[first] >= reach[-1]:
-        return []
-    line_end = reach[bisect_left(reach, offsets[first] + 1)]
-    return offsets[first : bisect_left(offsets, line_end)]
+def _on_first_line(offsets: list[int], reach: Reach) -> list[int]:
+    by_line = (offsets[bisect_left(offsets, start) : bisect_left(offsets, end)] for start, end in reach)
+    return next(filter(None, by_line), []) if offsets else []
 
 
-def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bool, tuple[int, ...]]]:
+def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bool, Reach]]:
     """Each one's place, its rules, whether it gives a reason, and its reach."""
     if path.endswith((".json", ".lock", ".toml")) or b"laraudit" not in content.lower():
         return
@@ -106,33 +103,10 @@ def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bo
         if b"laraudit" in line.lower() and (found := re.match(_DIRECTIVE, line[:_MAX_LINE_BYTES])):
             names = (found["rules"] or b"").decode(errors="replace").replace(",", " ").split()
             reason = found["reason"].partition(b"*/")[0].partition(b"?>")[0].strip(b" \t\r\n:-")
-            first, last = _reach(lines, index)
             at = Span(path, starts[index] + found.start("directive"), starts[index] + found.end("directive"))
-            yield at, names, bool(reason), tuple(starts[first : last + 2])
-
-
-def _reach(lines: list[bytes], index: int) -> tuple[int, int]:
-    """The line of code that a comment stands on or above, and the last of the lines that carry that code on."""
-    end = min(index + _MAX_REACH, len(lines))
-    first = next((each for each in range(index, end) if _is_code(lines[each])), index)
-    last, margin = first, _indent(lines[first])
-    for each in range(first + 1, end):
-        if not _is_code(line := lines[each]):
-            continue
-        carries_on = line.lstrip().startswith((b"->", b"?->", b")", b"]", b"{", b"}"))
-        if _indent(line) < margin + (not carries_on):
-            break
-        last = each
-    return first, last
-
-
-def _is_code(line: bytes) -> bool:
-    text = line.strip()
-    if text.startswith((b"/*", b"*")):
-        text = text.partition(b"*/")[2].strip()
-    return bool(text) and not text.startswith(_COMMENT_STARTS)
-
-
-def _indent(line: bytes) -> int:
-    spaced = line.expandtabs(4)
-    return len(spaced) - len(spaced.lstrip())
+            yield (
+                at,
+                names,
+                bool(reason),
+                tuple((starts[each], starts[each + 1]) for each in lines_in_reach(lines, index)),
+            )

@@ -140,3 +140,34 @@ def test_a_bad_baseline_is_an_error(make_app, check, content, cause):
     assert outcome.code == 2
     assert "baseline.json: " in outcome.stderr
     assert cause in outcome.stderr
+
+
+def test_a_fault_of_one_environment_is_not_accepted_in_a_new_one(make_app, laraudit, check):
+    app = make_app(NO_CLASH, files=PROXIES_FROM_ENV | {".env.local": "TRUSTED_PROXIES=*"})
+    laraudit("check", "--write-baseline", "baseline.json", cwd=app)
+    (app / ".env.production").write_text("TRUSTED_PROXIES=*")
+
+    assert check(*BASELINE, cwd=app).code == 1
+
+
+def test_a_fault_in_the_code_stays_accepted_in_a_new_environment(app, check):
+    (app / ".env.production").write_text("APP_ENV=production")
+
+    assert check(*BASELINE, cwd=app).code == 0
+
+
+def test_a_baseline_written_for_one_environment_accepts_no_other(make_app, laraudit, check):
+    envs = {".env.local": "TRUSTED_PROXIES=*", ".env.production": "TRUSTED_PROXIES=*"}
+    app = make_app(NO_CLASH, files=PROXIES_FROM_ENV | envs)
+    laraudit("check", "--write-baseline", "baseline.json", "--environment", ".env.local", cwd=app)
+
+    assert check(*BASELINE, cwd=app).code == 1
+
+
+def test_a_new_finding_cannot_take_the_place_of_its_accepted_twin(make_app, laraudit, check):
+    group = "Route::middleware('throttle:60,1')->group(fn () => Route::get('/%s', fn () => 1));\n"
+    app = make_app(group % "old" + NO_CLASH)
+    laraudit("check", "--write-baseline", "baseline.json", cwd=app)
+    build_app(app, group % "new" + group % "old" + NO_CLASH)
+
+    assert (SHARED, "routes/web.php", FIRST_LINE) in blocking(check(*BASELINE, cwd=app))

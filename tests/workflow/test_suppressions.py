@@ -31,6 +31,8 @@ RIVAL_ONLY = [(SHARED, "routes/web.php", FIRST_LINE)]
         f"// {IGNORE} one budget\n{ROUTE}\n    ->name('instant')\n    {THROTTLE}",
         f"// {IGNORE} one budget\nRoute::get('/instant', function () {{\n\treturn 1;\n}}){THROTTLE}",
         f"{ROUTE}\n    // {IGNORE} one budget\n    {THROTTLE}",
+        f"{ROUTE}\n    {THROTTLE[:-1]}\n    ->name('instant'); // {IGNORE} one budget",
+        f"Route::middleware('throttle:60,1')->get('/instant', function () {{\n\treturn 1;\n}}); // {IGNORE} one budget",
         f"Route::get('/it\\'s#', fn () => \"//\"){THROTTLE} //Laraudit:ignore [ {SHARED} ] one budget\r\n",
     ],
 )
@@ -71,6 +73,20 @@ def test_a_comment_above_a_group_does_not_hide_what_is_written_inside(make_app, 
     """)
 
     assert blocking(check(app)) == [(SHARED, "routes/web.php", FIRST_LINE + 3)]
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        f"// {IGNORE} old\nRoute::prefix('a')->group(function () {{\n    %s\n}});",
+        f"// {IGNORE} old\nRoute::group([\n    'prefix' => 'a',\n], function ()\n{{\n    %s\n}});",
+        f"Route::prefix('a')->group(function () {{\n    %s\n}}); // {IGNORE} old",
+    ],
+)
+def test_a_stale_comment_on_a_group_does_not_pass_to_a_route_inside(make_app, check, group):
+    outcome = check(make_app(NO_CLASH + group % (ROUTE + THROTTLE)))
+
+    assert (len(blocking(outcome)), notices(outcome)) == (2, ["unused-suppression"])
 
 
 @pytest.mark.parametrize(
