@@ -39,6 +39,8 @@ class Fixed(Struct, frozen=True):
         for path, location in locations.items():
             if read_file(location, path) != self.before.read(path):
                 raise AuditError(f"{path}: changed during the audit, so nothing was fixed")
+            if not (os.access(location, os.W_OK) and os.access(os.path.dirname(os.path.realpath(location)), os.W_OK)):
+                raise AuditError(f"{path}: is read-only, so nothing was fixed")
         for path, location in locations.items():
             write_file(location, self.files[path])
 

@@ -7,9 +7,10 @@ from contextlib import suppress
 from msgspec import Struct
 
 from auditor.errors import AuditError
-from auditor.findings.result import Notice
 from auditor.laravel.project import is_app
+from auditor.model.application import BlindSpot
 from auditor.source.git import tracked_files, upwards
+from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable, join
 
 MAX_DEPTH = 6
@@ -20,7 +21,7 @@ _DEPENDENCIES = frozenset({"vendor", "node_modules"})
 class Located(Struct, frozen=True):
     tree: Tree
     apps: tuple[str, ...]  # tree paths, never none
-    notices: tuple[Notice, ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()  # places that may hold a further app
 
 
 def locate(path: str, committed_only: bool = False) -> Located:
@@ -30,9 +31,9 @@ def locate(path: str, committed_only: bool = False) -> Located:
     tree = _open(path, committed_only)
     if is_app(tree, ""):
         return Located(tree, ("",))
-    apps, notices, finished = _search(tree)
+    apps, spots, finished = _search(tree)
     if apps and finished:
-        return Located(tree, tuple(sorted(apps)), tuple(notices))
+        return Located(tree, tuple(sorted(apps)), tuple(spots))
     for folder in upwards(tree.root):
         with suppress(Unreadable):
             if folder != tree.root and is_app(Tree(folder), ""):
@@ -40,7 +41,7 @@ def locate(path: str, committed_only: bool = False) -> Located:
     if not finished:
         raise AuditError(f"{path}: holds more than {MAX_FOLDERS:,} folders; give the path of the app itself")
     among = " among the files that git tracks" if committed_only else ""
-    unread = f" ({notices[0].message})" if notices else ""
+    unread = f". {spots[0].reason}" if spots else ""
     raise AuditError(f"{path}: no Laravel app found{among} here, above, or up to {MAX_DEPTH} folders below{unread}")
 
 
@@ -53,9 +54,9 @@ def _open(folder: str, committed_only: bool) -> Tree:
         raise AuditError(f"--committed-only: {error}") from error
 
 
-def _search(tree: Tree) -> tuple[list[str], list[Notice], bool]:
-    """The outermost apps, the folders that could not be searched, and whether the search came to its end."""
-    apps, notices = [], []
+def _search(tree: Tree) -> tuple[list[str], list[BlindSpot], bool]:
+    """The outermost apps, the places that may hide one, and whether the search came to its end."""
+    apps, spots = [], []
     waiting = deque([("", 0)])
     for _ in range(MAX_FOLDERS):
         if not waiting:
@@ -64,11 +65,15 @@ def _search(tree: Tree) -> tuple[list[str], list[Notice], bool]:
         try:
             if folder and is_app(tree, folder):
                 apps.append(folder)
-            elif depth < MAX_DEPTH:
+                continue
+            bootstrap, artisan = join(folder, "bootstrap/app.php"), join(folder, "artisan")
+            if tree.is_file(artisan) and not tree.is_file(bootstrap):
+                spots.append(BlindSpot(Span(artisan, 0, 0), f"An app cannot be audited without its {bootstrap}."))
+            if depth < MAX_DEPTH:
                 waiting.extend((below, depth + 1) for below in _own_folders(tree, folder))
         except Unreadable as error:
-            notices.append(Notice("unsearched-folder", f"{folder} was not searched for apps: {error}"))
-    return apps, notices, not waiting
+            spots.append(BlindSpot(Span(folder, 0, 0), f"A folder was not searched for apps: {error}"))
+    return apps, spots, not waiting
 
 
 def _own_folders(tree: Tree, folder: str) -> list[str]:

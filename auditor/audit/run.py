@@ -40,7 +40,6 @@ class Audit:
         self.request = request
         self.tree = located.tree
         self.prefix = path_below(repository_root(self.tree.root) or self.tree.root, self.tree.root)
-        self._notices = located.notices
         self._rule_ids = rulebook.rule_ids()
         self._apps: dict[str, Settings] = {}
         for root in located.apps:
@@ -49,6 +48,11 @@ class Audit:
                 self._apps[root] = settings
         if not self._apps:
             raise AuditError(f"{settings.file}: excludes every app in {request.path}")
+        self._unsearched = [
+            spot
+            for spot in located.blind_spots
+            if not any(each.excludes(self.tree, spot.at.file) for each in self._apps.values())
+        ]
 
     def routes(self) -> Result:
         """Each app in its most production-like environment, with no rule run."""
@@ -113,8 +117,8 @@ class Audit:
         return Result(
             tree=tree,
             apps=tuple(booted.apps),
-            blind_spots=tuple(booted.blind_spots),
-            notices=(*self._notices, *booted.notices),
+            blind_spots=(*self._unsearched, *booted.blind_spots),
+            notices=tuple(booted.notices),
             fail_on=self.request.fail_on,
             strict=self.request.strict,
             folder=self._folder(),

@@ -1,6 +1,6 @@
 """Booting each app in each of its environments."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from auditor.model.application import BlindSpot
 from auditor.model.counters import Counters
 from auditor.model.environment import DEFAULTS, Environment
 from auditor.model.site import Site
-from auditor.source.tree import Tree
+from auditor.source.tree import Tree, join
 
 _PRODUCTION = frozenset({"prod", "production", "live"})
 _DEVELOPMENT = frozenset({"dev", "development", "local", "sail", "devcontainer"})
@@ -51,7 +51,7 @@ def boot_apps(tree: Tree, apps: dict[str, Settings], request: Request, one_envir
         described.append(_Described(root, project, settings, found.environments))
         _add_blind_spots(booted, tree, settings, found.blind_spots)
     if request.env_file is None and not booted.notices:
-        _refuse_unknown_names(described, request)
+        _refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
         _boot(booted, tree, app, _choose(app, request)[: 1 if one_environment else None])
     booted.notices = list(dict.fromkeys(booted.notices))
@@ -111,7 +111,7 @@ def _distance_from_production(environment: Environment) -> tuple[bool, ...]:
     )
 
 
-def _refuse_unknown_names(apps: list[_Described], request: Request) -> None:
+def _refuse_unknown_names(apps: list[_Described], request: Request, spots: Collection[BlindSpot]) -> None:
     """A misspelt name would otherwise leave an environment unaudited, and nobody would know."""
     claims = {("--environment", name): apps for name in request.environments}
     for app in apps:
@@ -119,5 +119,8 @@ def _refuse_unknown_names(apps: list[_Described], request: Request) -> None:
             claims.setdefault((app.settings.file, name), []).append(app)
     for (source, name), concerned in claims.items():
         if not any(app.is_named(environment, [name]) for app in concerned for environment in app.environments):
+            files = {join(root, name.partition(":")[0]) for app in concerned for root in ("", app.root)}
+            if spot := next((spot for spot in spots if spot.at.file in files), None):
+                raise AuditError(f"{source}: {name!r} cannot be audited: {spot.reason}")
             known = dict.fromkeys(environment.name for app in concerned for environment in app.environments)
             raise AuditError(f"{source}: there is no environment {name!r}; {suggest(name, known)}")

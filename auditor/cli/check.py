@@ -45,6 +45,7 @@ def check(
     """
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
+    from auditor.cli.overwriting import refuse_overwrites
     from auditor.findings.finding import Severity
 
     outputs = choose_outputs(formats, files, CHECK_FORMATS)
@@ -55,6 +56,7 @@ def check(
 
     audit = Audit(Request(fail_on=Severity[fail_on.upper()], **asked))
     result = audit.check(audit.tree)
+    refuse_overwrites(audit.tree, audit.request, (output.file for output in outputs), write_baseline)
     if fix or diff:
         result = _fix(audit, result, write=fix)
     if write_baseline is not None and not result.incomplete:
@@ -104,4 +106,6 @@ def _print_diff(diff: bytes) -> None:
 
 
 def _findings(count: int) -> str:
-    return f"{count} finding{'' if count == 1 else 's'}"
+    from auditor.model.rates import plural
+
+    return plural(count, "finding")

@@ -53,9 +53,9 @@ def _fail(message: str) -> int:
 
 def tell(message: str) -> None:
     """One line on stderr. File names come from the audited tree, so control characters are spelt out."""
-    from auditor.report.terminal import visible
+    from auditor.report.terminal import visible, without_commands
 
-    print(f"laraudit: {visible(message)}", file=sys.stderr, flush=True)
+    print(without_commands(f"laraudit: {visible(message)}"), file=sys.stderr, flush=True)
 
 
 def print_bytes(report: bytes) -> None:

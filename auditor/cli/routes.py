@@ -28,10 +28,13 @@ def routes(
     """
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
+    from auditor.cli.overwriting import refuse_overwrites
     from auditor.report.sharing import is_limited
 
     outputs = choose_outputs(formats, files, ROUTES_FORMATS)
-    result = Audit(Request(**asked)).routes()
+    audit = Audit(Request(**asked))
+    result = audit.routes()
+    refuse_overwrites(audit.tree, audit.request, (output.file for output in outputs))
     shown = (app.sites[0] for app in result.apps)
     limited = {id(route) for site in shown for route in site.app.routes if is_limited(route, site.counters)}
 

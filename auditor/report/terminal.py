@@ -17,6 +17,11 @@ def visible(text: str) -> str:
     return "".join(character if character.isprintable() else _escape(character) for character in text)
 
 
+def without_commands(text: str) -> str:
+    """CI runners obey `::` at the start of a line, and `##[`, `##vso[` or `##teamcity[` anywhere."""
+    return re.sub(r"(##[a-z]{0,8})\[", r"\1\\x5b", re.sub(r"(?m)^( *):(?=:)", r"\1\\x3a", text))
+
+
 def _escape(character: str) -> str:
     if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
         return f"\\x{ord(character) & 0xFF:02x}"
@@ -82,7 +87,5 @@ class Terminal(NamedTuple):
         return [*lines, line]
 
     def encode(self, lines: list[str]) -> bytes:
-        """The finished text. CI runners obey `::` at the start of a line and `##[` anywhere, so those are escaped."""
         text = "\n".join(lines).rstrip("\n") + "\n"
-        text = re.sub(r"(?m)^( *):(?=:)", r"\1\\x3a", text).replace("##[", "##\\x5b").replace("##vso[", "##vso\\x5b")
-        return text.encode(self.encoding, "backslashreplace")
+        return without_commands(text).encode(self.encoding, "backslashreplace")

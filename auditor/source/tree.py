@@ -79,6 +79,12 @@ class Tree:
         entry = self._entry(path)
         return entry is not None and entry.is_symlink()
 
+    def real_path(self, path: str) -> str | None:
+        """The tree path that a tree path or an absolute one leads to through links; None if that lies outside."""
+        real = os.path.join(os.path.realpath(os.path.join(self.root, path)), "")
+        inside = os.path.join(self.root, "")
+        return real.removeprefix(inside).replace(os.sep, "/").rstrip("/") if real.startswith(inside) else None
+
     def _entry(self, path: str) -> os.DirEntry[str] | None:
         folder, _, name = path.rpartition("/")
         entry = self._listing(folder).get(name)
@@ -86,7 +92,7 @@ class Tree:
             return entry
         if entry.is_dir(follow_symlinks=False):
             return entry
-        real_folder = self._real_path(folder)  # git knows a file behind a linked folder by its real path
+        real_folder = self.real_path(folder)  # git knows a file behind a linked folder by its real path
         return entry if real_folder is not None and join(real_folder, name) in self.committed else None
 
     def _listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
@@ -111,13 +117,8 @@ class Tree:
         return read_file(os.path.join(self.root, path), shown_as=path)
 
     def _refuse_escape(self, path: str) -> None:
-        if path and self.is_link(path) and self._real_path(path) is None:
+        if path and self.is_link(path) and self.real_path(path) is None:
             raise Unreadable(path, "is a link that leaves the audited folder")
-
-    def _real_path(self, path: str) -> str | None:
-        real = os.path.join(os.path.realpath(os.path.join(self.root, path)), "")
-        inside = os.path.join(self.root, "")
-        return real.removeprefix(inside).replace(os.sep, "/").rstrip("/") if real.startswith(inside) else None
 
 
 def read_file(location: str, shown_as: str) -> bytes:

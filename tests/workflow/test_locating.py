@@ -74,3 +74,14 @@ def test_an_unreadable_app_does_not_hide_the_findings_of_another(tmp_path, check
 
     assert (outcome.code, blocking(outcome)) == (2, clash_at("good/routes/web.php"))
     assert "bad/bootstrap/app.php" in outcome.stderr
+
+
+def test_an_app_that_lacks_its_bootstrap_file_is_not_passed_over_in_silence(tmp_path, laraudit, check):
+    build_app(tmp_path / "whole")
+    build_app(tmp_path / "half", CLASH, files={"artisan": "", "bootstrap/app.php": None})
+
+    [spot] = check(tmp_path).json["blind_spots"]
+
+    assert "without its half/bootstrap/app.php" in spot["reason"]
+    assert check(tmp_path, "--strict").code == 2
+    assert "without its bootstrap/app.php" in laraudit("check", tmp_path / "half").stderr

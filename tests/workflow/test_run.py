@@ -149,3 +149,10 @@ def test_fingerprints_do_not_depend_on_where_the_run_starts(tmp_path, check):
     assert len(fingerprints(outcomes[0])) == 2
     assert fingerprints(outcomes[0]) == fingerprints(outcomes[1]) == fingerprints(outcomes[2])
     assert notices(outcomes[0]) == []
+
+
+def test_choosing_a_rejected_env_file_gives_the_cause(make_app, laraudit):
+    outcome = laraudit("check", make_app(files={".env.production": "A=b c"}), "--environment", ".env.production")
+
+    assert outcome.code == 2
+    assert "needs quotes" in outcome.stderr
