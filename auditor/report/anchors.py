@@ -1,7 +1,5 @@
 """Places as a code host needs them: in committed files, by their real paths from the repository's root."""
 
-import os
-
 from auditor.findings.finding import Label
 from auditor.findings.result import Reported, Result
 from auditor.source.position import Positions
@@ -11,7 +9,7 @@ from auditor.source.tree import join
 
 class Anchors:
     def __init__(self, result: Result) -> None:
-        self._root = result.tree.root
+        self._tree = result.tree
         self._repository = result.repository()
         self._real_paths: dict[str, str] = {}
         self.positions = Positions(result.tree)
@@ -34,8 +32,5 @@ class Anchors:
     def _real_path(self, path: str) -> str:
         """Hosts show nothing that lies behind a symbolic link. A link that leaves the tree keeps its own name."""
         if (real := self._real_paths.get(path)) is None:
-            inside = os.path.join(self._root, "")
-            target = os.path.realpath(os.path.join(self._root, path))
-            real = target.removeprefix(inside).replace(os.sep, "/") if target.startswith(inside) else path
-            self._real_paths[path] = real
+            real = self._real_paths[path] = self._tree.real_path(path) or path
         return real

@@ -7,7 +7,7 @@ from math import inf
 from msgspec import Struct
 
 from auditor.findings.finding import Severity
-from auditor.findings.result import AuditedApp, Reported, Result
+from auditor.findings.result import AuditedApp, Notice, Reported, Result
 from auditor.model.application import BlindSpot
 from auditor.model.counters import Counter
 from auditor.model.rates import plural
@@ -33,6 +33,15 @@ def worst_first(findings: Iterable[Reported]) -> list[Reported]:
 
 def blind_spots(result: Result) -> list[BlindSpot]:
     return sorted(result.blind_spots, key=lambda spot: (not spot.fatal, spot.at))
+
+
+def caveats(result: Result) -> list[Notice]:
+    """Blind spots and notices, for the formats that have one kind of place for both."""
+    spots = (
+        Notice("blind-spot", f"Blind spot: {spot.reason}", spot.at, spot.fatal or result.strict)
+        for spot in blind_spots(result)
+    )
+    return [*spots, *result.notices]
 
 
 def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
@@ -106,7 +115,7 @@ def verdict(result: Result) -> str:
 
 def fix_hint(result: Result) -> str:
     count = sum(bool(reported.finding.fix) for reported in result.findings)
-    return f"laraudit check --fix can fix {plural(count, 'finding')}; --diff shows the edits." if count else ""
+    return f"With --fix, laraudit fixes {plural(count, 'finding')}; --diff shows the edits." if count else ""
 
 
 def scope(app: AuditedApp) -> str:

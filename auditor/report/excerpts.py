@@ -5,6 +5,7 @@ from functools import cached_property
 from auditor.findings.finding import Finding, Label
 from auditor.findings.result import Result
 from auditor.model.environment import Variable
+from auditor.report.masking import masked
 from auditor.source.position import Positions, Row
 from auditor.source.span import Span
 from auditor.source.tree import is_php
@@ -38,7 +39,7 @@ class Excerpts:
         """Without tabs, and without the indentation that all rows share."""
         rows = [
             Row(row.number, *(part.replace("\t", "    ") for part in (row.before, row.marked, row.after)))
-            for row in self.positions.excerpt(span, _MAX_ROWS)
+            for row in map(masked, self.positions.excerpt(span, _MAX_ROWS))
         ]
         starts = [row.before + row.marked for row in rows]
         indent = min((len(start) - len(start.lstrip(" ")) for start in starts if start.strip()), default=0)

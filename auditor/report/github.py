@@ -12,15 +12,13 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: 
 
 def render(result: Result) -> bytes:
     anchors = Anchors(result)
-    remarks = [("blind spot", spot.at, spot.reason, spot.fatal or result.strict) for spot in digest.blind_spots(result)]
-    notices = [(notice.kind, notice.at, notice.message, notice.fatal) for notice in result.notices]
-    caveats = [*remarks, *notices]
-    lines = [_command("error", title, at, [text], anchors) for title, at, text, fatal in caveats if fatal]
+    caveats = digest.caveats(result)
+    lines = [_command("error", each.kind, each.at, [each.message], anchors) for each in caveats if each.fatal]
     for reported in digest.worst_first(result.findings):
         finding = reported.finding
         text = [finding.message, f"Fix: {finding.advice}", f"Holds in: {digest.where_it_holds(result, reported)}."]
         lines.append(_command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
-    lines += (_command("notice", title, at, [text], anchors) for title, at, text, fatal in caveats if not fatal)
+    lines += (_command("notice", each.kind, each.at, [each.message], anchors) for each in caveats if not each.fatal)
     return "\n".join((*lines, f"laraudit: {digest.verdict(result)}\n")).encode()
 
 

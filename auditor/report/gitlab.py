@@ -32,13 +32,12 @@ def render(result: Result) -> bytes:
         text = f"{finding.message} Fix: {finding.advice}"
         items.append(item(finding.rule, text, _SEVERITIES[finding.severity], at, reported.fingerprint))
 
-    anywhere = Span(join(result.apps[0].root if result.apps else "", "composer.json"), 0, 0)
-    caveats = [("blind-spot", f"Blind spot: {spot.reason}", spot.at, spot.fatal) for spot in digest.blind_spots(result)]
-    caveats += [(notice.kind, notice.message, notice.at or anywhere, notice.fatal) for notice in result.notices]
+    anywhere = Span(join(result.apps[0].root, "composer.json"), 0, 0)
     repeats: dict[str, int] = {}  # GitLab merges items that have one fingerprint
-    for name, text, at, fatal in caveats:
+    for caveat in digest.caveats(result):
+        at, text = caveat.at or anywhere, caveat.message
         identity = visible(f"{anchors.path(at)} {text}")
         repeats[identity] = repeats.get(identity, 0) + 1
         fingerprint = sha256(f"{identity} {repeats[identity]}".encode()).hexdigest()[:32]
-        items.append(item(name, text, "blocker" if fatal else "info", at, fingerprint))
+        items.append(item(caveat.kind, text, "blocker" if caveat.fatal else "info", at, fingerprint))
     return encode(items)

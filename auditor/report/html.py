@@ -19,6 +19,7 @@ from auditor.source.span import Span
 from auditor.source.tree import is_php
 
 _MAX_PRIORITIES = 5
+MAX_IN_FULL = 100  # later findings on one counter would repeat the same rivals and witness
 _GUIDE_SECTIONS = ("What happens", "Why", "How to fix")
 
 
@@ -60,6 +61,7 @@ def render(result: Result) -> bytes:
         result=result,
         report=report,
         apps=list(report.apps()),
+        max_in_full=MAX_IN_FULL,
         digest=digest,
         witness=witness,
         plural=plural,
@@ -96,8 +98,8 @@ class _Report:
     def _rows(self, span: Span) -> list[tuple[int, Markup]]:
         return [(row.number, markup.source_row(row, is_php(span.file))) for row in self._excerpts.rows(span)]
 
-    def quotes(self, finding: Finding) -> list[_Quote]:
-        labels = (finding.primary, *self._excerpts.related(finding))
+    def quotes(self, finding: Finding, with_related: bool) -> list[_Quote]:
+        labels = (finding.primary, *(self._excerpts.related(finding) if with_related else ()))
         for label in labels:
             if label not in self._quotes:
                 self._quotes[label] = _Quote(self.place(label.at), self._rows(label.at), label.message)

@@ -31,18 +31,21 @@ def render(result: Result) -> bytes:
     indexes = {rule: index for index, rule in enumerate(manuals)}
     # GitHub tells results apart by a hash of their line, so those of one rule on one line become one.
     by_line: dict[tuple[str, str, int], list[Reported]] = {}
+    remarks: list[tuple[str, Span | None, bool]] = []
     for reported in digest.worst_first(result.findings):
-        at = anchors.anchor(reported).at
-        by_line.setdefault((reported.finding.rule, anchors.path(at), anchors.positions.line(at)), []).append(reported)
+        finding, at = reported.finding, anchors.anchor(reported).at
+        if anchors.is_committed(at):
+            by_line.setdefault((finding.rule, anchors.path(at), anchors.positions.line(at)), []).append(reported)
+        else:
+            remarks.append((f"{finding.rule}, in an app that is not committed: {finding.message}", at, False))
     results = [
         _result(result, found, manuals[rule], anchors) | {"ruleIndex": indexes[rule]}
         for (rule, _, _), found in list(by_line.items())[:MAX_RESULTS]
     ]
-    remarks = [(f"Blind spot: {spot.reason}", spot.at, spot.fatal) for spot in digest.blind_spots(result)]
-    notices = [(notice.message, notice.at, notice.fatal) for notice in result.notices]
+    remarks += ((caveat.message, caveat.at, caveat.fatal) for caveat in digest.caveats(result))
     if len(by_line) > MAX_RESULTS:
-        notices.append((f"Only the worst {MAX_RESULTS:,} of {len(by_line):,} results are listed.", None, False))
-    notifications = [_notification(*remark, anchors) for remark in (*remarks, *notices)]
+        remarks.append((f"Only the worst {MAX_RESULTS:,} of {len(by_line):,} results are listed.", None, False))
+    notifications = [_notification(*remark, anchors) for remark in remarks]
     driver = {"name": "laraudit", "semanticVersion": __version__, "rules": [_rule(page) for page in manuals.values()]}
     run = {
         "tool": {"driver": driver},

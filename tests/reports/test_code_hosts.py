@@ -106,6 +106,19 @@ def test_no_result_lies_in_an_uncommitted_file(laraudit, make_app):
     assert "routes/web.php, which is not committed" in result["message"]["text"]
 
 
+def test_the_findings_of_an_uncommitted_app_are_notifications(laraudit, tmp_path):
+    build_app(tmp_path / "shop")
+    build_app(tmp_path / "draft", CLASH)
+    commit(tmp_path, "shop")
+
+    run = run_of(laraudit, tmp_path)
+
+    notifications = run["invocations"][0]["toolExecutionNotifications"]
+    assert run["results"] == []
+    assert ["draft/routes/web.php" in each["message"]["text"] for each in notifications] == [True, True]
+    assert not any("locations" in each for each in notifications)
+
+
 def test_a_result_behind_a_link_has_the_real_path(laraudit, make_app):
     app = make_app(CLASH)
     (app / "routes").rename(app / "real")

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from auditor.report import html
 from tests.judge import need
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -187,3 +188,23 @@ def test_only_a_fully_read_app_gets_a_green_verdict(view, make_app, unreadable):
     page = view(unreadable)
     assert page.locator("#verdict.good").count() == 0
     assert page.locator("#blind-spots figcaption code").all_inner_texts() == ["routes/web.php:8"]
+
+
+def test_on_a_crowded_counter_every_finding_is_listed_and_the_first_have_witnesses(view, crowded, monkeypatch):
+    monkeypatch.setattr(html, "MAX_IN_FULL", 3)
+
+    page = view(crowded(8))
+
+    counts = [page.locator(f".finding {part}").count() for part in (".primary", ".fix", ".witness")]
+    assert counts == [8, 8, 3]
+
+
+def test_a_folded_finding_takes_one_line(view, make_app):
+    line = "Route::get('/%s/bb/cc/dd/ee/ff', 'C@a')->middleware('throttle:%d,1');\n"
+    page = view(make_app(line % ("a", 5) + line % ("b", 9)), viewport={"width": 900, "height": 800})
+
+    pieces = page.locator(".finding:not([open]) > summary code").evaluate_all(
+        "all => all.flatMap(code => [...code.getClientRects()].map(box => Math.round(box.top)))"
+    )
+
+    assert max(pieces) - min(pieces) < 5

@@ -133,3 +133,38 @@ def test_sarif_quotes_no_env_file(laraudit, with_secrets):
     assert "broad-proxy-range" in results
     assert "TRUSTED_PROXIES=172.17" not in results
     assert "snippet" not in results
+
+
+@pytest.mark.parametrize("name", ["text", "html"])
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "'api_key' => 'planted'];",
+        "'b' => env('A_SECRET', 'planted')];",
+        "f('x1planted2x3x4x5x6x7x8')];",
+        "f('mysql://a:planted@db')];",
+        "]; // planted",
+    ],
+)
+def test_a_secret_typed_beside_the_span_is_not_quoted(laraudit, make_app, name, beside):
+    app = make_app(files={"config/trustedproxy.php": f"<?php return [\n'proxies' => '*', {beside}"})
+
+    report = laraudit("check", app, "--format", name).stdout
+
+    assert re.search(r"'proxies'|&#x27;proxies&#x27;", report)
+    assert "planted" not in report
+
+
+def test_ordinary_route_lines_are_quoted_whole(laraudit, make_app):
+    line = "Route::post('password', 'ApiV1Dot1Controller@a')"
+    app = make_app(f"{line}->middleware('throttle:5');\nRoute::get('b', 'C@b')->middleware('throttle:9');")
+
+    assert "***" not in laraudit("check", app, "--format", "html").stdout
+
+
+@pytest.mark.parametrize("command", ["##[error]", "##vso[task.complete]", "##teamcity[buildStop]"])
+def test_an_error_is_no_command_for_a_ci_runner(laraudit, tmp_path, command):
+    outcome = laraudit("check", tmp_path / command)
+
+    assert "no such folder" in outcome.stderr
+    assert command not in outcome.stderr
