@@ -7,7 +7,9 @@ from fnmatch import fnmatchcase
 from auditor.laravel.framework import HTTP_KERNEL, RATE_LIMITER
 from auditor.laravel.state import laravel_of
 from auditor.php.call import Call
+from auditor.php.classes import PhpClass
 from auditor.php.convert import concatenate, to_bool, truth
+from auditor.php.machine import Machine
 from auditor.php.objects import Object
 from auditor.php.values import Array, Unknown, Value, derived, each_option
 from auditor.source.span import Span
@@ -24,6 +26,11 @@ FOLDERS = {
     "resourcepath": "/resources",
     "storagepath": "/storage",
 }
+_MOMENT_OF_STEP = {
+    ("afterbootstrapping", "RegisterProviders"): "registered",
+    ("beforebootstrapping", "BootProviders"): "registered",
+    ("afterbootstrapping", "BootProviders"): "booted",
+}
 _FALSE_ON_THE_WEB = frozenset(
     ("runninginconsole", "runningconsolecommand", "runningunittests", "routesarecached", "configurationiscached")
 )
@@ -33,10 +40,14 @@ class Application(Object):
     NAME = "Illuminate\\Foundation\\Application"
     INTERFACES = ("Illuminate\\Contracts\\Foundation\\Application", "Illuminate\\Contracts\\Foundation\\CachesRoutes")
 
+    def __init__(self, vm: Machine, cls: PhpClass | None = None) -> None:
+        """With a class, PHP is making it; a subclass need not call its parent's constructor."""
+        super().__init__(vm, cls)
+        if cls is not None:
+            laravel_of(vm).container.instances["app"] = self
+
     def php_construct(self, call: Call) -> Value:
-        laravel = laravel_of(self.vm)
-        laravel.container.instances["app"] = self
-        self.set("basePath", self.vm.files.absolute(laravel.folder))
+        self.set("basePath", self.vm.files.absolute(laravel_of(self.vm).folder))
         return None
 
     @staticmethod
@@ -67,7 +78,12 @@ class Application(Object):
             laravel.container.bind(name, call.arg(1, "concrete"), shared=shared)
         return None
 
-    php_bind_if = php_singleton = php_singleton_if = php_scoped = php_scoped_if = php_bind
+    php_singleton = php_scoped = php_bind
+
+    def php_bind_if(self, call: Call) -> Value:
+        return None if self.php_bound(call) is True else self.php_bind(call)
+
+    php_singleton_if = php_scoped_if = php_bind_if
 
     def php_instance(self, call: Call) -> Value:
         self.php_bind(call.with_arguments(call.arg(0, "abstract"), call.arg(1, "instance")))
@@ -122,6 +138,19 @@ class Application(Object):
         return None
 
     php_booted = php_registered = php_booting
+
+    def php_after_loading_environment(self, call: Call) -> Value:
+        laravel_of(self.vm).providers.when("configured", call.arg(0, "callback"), call.at)
+        return None
+
+    def php_after_bootstrapping(self, call: Call) -> Value:
+        if not isinstance(step := call.arg(0, "bootstrapper"), str):
+            return call.unfollowed()
+        moment = _MOMENT_OF_STEP.get((call.name.lower(), step.rpartition("\\")[2]), "configured")
+        laravel_of(self.vm).providers.when(moment, call.arg(1, "callback"), call.at)
+        return None
+
+    php_before_bootstrapping = php_after_bootstrapping
 
     def php_is_booted(self, call: Call) -> Value:
         return laravel_of(self.vm).providers.booted

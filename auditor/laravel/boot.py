@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from auditor.laravel import framework
+from auditor.laravel import framework, unread
 from auditor.laravel.application import Application as App
 from auditor.laravel.composer import LUMEN, Composer
 from auditor.laravel.config import Config
@@ -126,6 +126,8 @@ class Boot(LaravelHost):
             return None
         if kernel.cls.heading is not None and self.layout is Layout.KERNEL:
             self.proxy_log.home = kernel.cls.heading.at
+        if isinstance(handle := kernel.cls.method("handle"), Method) and b"middleware" in handle.function.code:
+            self.run(lambda: self.vm.send(kernel, "handle", at, self.container.make("request", at)), at)
         if isinstance(kernel.cls.method("bootstrap"), Method):
             self.run(lambda: self.vm.send(kernel, "bootstrap", at), at)
         return kernel
@@ -135,6 +137,7 @@ class Boot(LaravelHost):
             return
         self._bootstrapped, at = True, self._start
         self._load_config()
+        self.providers.reach("configured")
         if self.layout is not Layout.LUMEN:
             listed = self._listed_providers()
             if self.release.newest_has(Trait.PACKAGE_DISCOVERY):
@@ -142,6 +145,7 @@ class Boot(LaravelHost):
             for provider in listed:
                 self.providers.register(provider, at)
         self.providers.boot()
+        unread.report_route_files(self)
 
     def _listed_providers(self) -> list[Value]:
         vm, at = self.vm, self._start

@@ -89,11 +89,7 @@ class Builder(Object):
         return self
 
     def php_with_bindings(self, call: Call) -> Value:
-        bindings, method = call.arg(0, "bindings"), "bind" if call.name.lower() == "withbindings" else "singleton"
-        for name, concrete in bindings.entries.items() if isinstance(bindings, Array) else ():
-            self.vm.send(
-                laravel_of(self.vm).app, method, call.at, name if isinstance(name, str) else concrete, concrete
-            )
+        laravel_of(self.vm).bind_all(call.arg(0, "bindings"), call.at, shared=call.name.lower() != "withbindings")
         return self
 
     php_with_singletons = php_with_scoped_singletons = php_with_bindings

@@ -41,6 +41,9 @@ class _Lock(Struct):
     packages_dev: list[Manifest] | None = msgspec.field(default=None, name="packages-dev")
 
 
+_SKELETON = Manifest(autoload={"psr-4": {"App\\": "app/"}})  # for an app whose composer.json is not in the repository
+
+
 def read_json(tree: Tree, path: str, shape: type[Document]) -> Document:
     try:
         return msgspec.json.decode(tree.read(path).removeprefix(codecs.BOM_UTF8), type=shape)
@@ -73,7 +76,7 @@ class Composer:
     def __init__(self, tree: Tree, folder: str) -> None:
         self._tree, self._folder = tree, folder
         self._path = join(folder, "composer.json")
-        self._root = read_json(tree, self._path, Manifest)
+        self._root = read_json(tree, self._path, Manifest) if tree.is_file(self._path) else _SKELETON
         lock_path = join(folder, "composer.lock")
         lock = read_json(tree, lock_path, _Lock) if tree.is_file(lock_path) else _Lock()
         self._locked = {package.name: package for package in lock.packages}
@@ -86,6 +89,15 @@ class Composer:
 
     def has(self, package: str) -> bool:
         return package in self._locked or package in section(self._root.require)
+
+    def may_configure(self, file: str) -> bool:
+        """Whether a package is named like a config file, and so may ship the settings that the app has not copied."""
+        return file.replace("_", "-") in self._short_names
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        names = (name.rpartition("/")[2] for name in section(self._root.require))
+        return {short for name in names for short in (name, name.removeprefix("laravel-").removesuffix("-laravel"))}
 
     def versions(self, package: str) -> tuple[Version, Version] | None:
         text = self._version_text(package)
@@ -109,6 +121,8 @@ class Composer:
 
     def mention(self, package: str) -> Span:
         """Where composer.json requires a package, else where it requires anything."""
+        if self._root is _SKELETON:
+            return Span(join(self._folder, "bootstrap/app.php"), 0, 5)
         text = self._tree.read(self._path)
         for word in (f'"{package}"'.encode(), b'"require"', b"{"):
             if (start := text.find(word)) >= 0:
@@ -138,9 +152,12 @@ class Composer:
         """Whether an installed package has the class's namespace. None where that depends on how it is installed."""
         if name.startswith(("Illuminate\\", *self._namespaces[0])):
             return True
-        own = name.startswith(tuple(prefix for prefix in self.psr4 if prefix))
         maybe = not self._locked or name.startswith(self._namespaces[1]) or "\\" not in name  # PHP's own have none
-        return None if maybe and not own else False
+        return None if maybe and not self.owns_class(name) else False
+
+    def owns_class(self, name: str) -> bool:
+        """Whether a class's namespace is the app's, and no installed package's."""
+        return name.startswith(tuple(filter(None, self.psr4))) and not name.startswith(self._namespaces[0])
 
     @cached_property
     def _namespaces(self) -> list[tuple[str, ...]]:

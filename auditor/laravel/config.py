@@ -11,7 +11,7 @@ from auditor.php.functions import Invokable
 from auditor.php.lazy_array import LazyValue, returned_lazily
 from auditor.php.objects import Cells, Object, Thrown
 from auditor.php.paths import Frame
-from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, either, origin_of, traced
+from auditor.php.values import MISSING, Array, Missing, OneOf, Text, Unknown, Value, either, origin_of, traced
 from auditor.source.span import Span
 from auditor.source.tree import join
 
@@ -42,6 +42,7 @@ class Config(Object):
         self._overrides = _Overrides(self)
         self._files: dict[str, Source | Missing] = {}
         self._merged: list[tuple[str, str]] = []  # a key, and the file that gives it defaults
+        self._open: dict[str, Unknown] = {}  # each start of a key whose end code has computed
         self.folder = join(laravel.folder, "config")
         self.fallbacks: list[Fallback] = []  # the framework's and packages' own defaults
         self.evaluating = 0
@@ -88,6 +89,8 @@ class Config(Object):
         for own, path in self._merged:
             if value is MISSING and f"{key}.".startswith(f"{own}."):
                 value = self.in_file(path, key.split(".")[own.count(".") + 1 :], at)
+            elif key == own and isinstance(value, Array) and isinstance(usual := self.in_file(path, [], at), Array):
+                value = Array(usual.entries | value.entries, usual.rest if value.rest is None else value.rest)
         for fallback in self.fallbacks:
             value = fallback(key, at) if value is MISSING else value
         return value
@@ -151,9 +154,24 @@ class Config(Object):
         if not isinstance(key, str):
             return Unknown("comes from a config entry with a computed name", call.at)
         value = self.lookup(key, call.at)
+        unset = value is MISSING
         if value is MISSING:
-            return call.vm.call(default, call.at) if isinstance(default, Invokable) else default
+            value = call.vm.call(default, call.at) if isinstance(default, Invokable) else default
+            value = self._unpublished(key, call.at) if value is None else value
+        for start, why in self._open.items():
+            if key.startswith(start) and (start or (unset and not self._has_file(key))):
+                value = either((value, Unknown(why.reason, why.at)), why)
         return value
+
+    def _has_file(self, key: str) -> bool:
+        return self.vm.files.tree.is_file(f"{self.folder}/{key.partition('.')[0]}.php")
+
+    def _unpublished(self, key: str, at: Span) -> Unknown | None:
+        """A package that we do not read has its own copy of a config file that the app lacks."""
+        file, laravel = key.partition(".")[0], self._laravel
+        if self._has_file(key) or self.changed(file) or laravel.packages.models(file):
+            return None
+        return Unknown(f"comes from a package's own {file}.php", at) if laravel.composer.may_configure(file) else None
 
     php_string = php_integer = php_float = php_boolean = php_array = php_get
 
@@ -172,6 +190,11 @@ class Config(Object):
         for name, value in key.entries.items() if isinstance(key, Array) else [(key, call.arg(1, "value"))]:
             if isinstance(name, str):
                 self.put(name, value)
+        if isinstance(key, Array) and key.rest is not None:
+            key = next(reversed(key.rest.inputs), key.rest)
+        if isinstance(key, Unknown):
+            start = key.inputs[0] if isinstance(key, Text) and isinstance(key.inputs[0], str) else ""
+            self._open[start] = Unknown("may be set under a computed name", call.at)
         return None
 
     def php_push(self, call: Call) -> Value:

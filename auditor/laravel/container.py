@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
-
-from msgspec import Struct
 
 from auditor.laravel import requests
 from auditor.laravel.framework import HTTP_KERNEL, RATE_LIMITER
 from auditor.php.call import Call
 from auditor.php.classes import PhpClass
 from auditor.php.functions import Closure, Function, Invokable, Method
-from auditor.php.objects import Object
-from auditor.php.values import Array, OneOf, Unknown, Value
+from auditor.php.objects import Cells, Object
+from auditor.php.values import Array, Missing, OneOf, Unknown, Value, options
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -48,9 +47,11 @@ _IDS = {
 _MODELLED = ("app", "config", "router", RATE_LIMITER)  # an app's own binding for these is not followed
 
 
-class _Binding(Struct, frozen=True):
-    concrete: Value
-    shared: bool
+class _Bindings(Cells):
+    """A name that is not bound stands for itself."""
+
+    def initial(self, name: str) -> Value | Missing:
+        return name
 
 
 class Injected(Object):
@@ -85,7 +86,8 @@ class Injected(Object):
 class Container:
     def __init__(self, vm: Machine) -> None:
         self._vm = vm
-        self._bindings: dict[str, _Binding] = {}
+        self._bindings = _Bindings()
+        self._shared: dict[str, bool] = dict.fromkeys(requests.SERVICES, True)
         self._aliases = _IDS.copy()
         self._building: set[str] = set()
         self.instances: dict[str, Value] = {}
@@ -97,7 +99,8 @@ class Container:
 
     def bind(self, name: str, concrete: Value, *, shared: bool) -> None:
         if (name := self.id_of(name)) not in _MODELLED:
-            self._bindings[name] = _Binding(name if concrete is None else concrete, shared)
+            self._vm.paths.store(self._bindings, name, name if concrete is None else concrete)
+            self._shared[name] = shared
             self.instances.pop(name, None)
 
     def alias(self, name: str, alias: str) -> None:
@@ -105,12 +108,20 @@ class Container:
 
     def bound(self, name: str) -> bool:
         name = self.id_of(name)
-        return name in self._bindings or name in self.instances or name in requests.SERVICES
+        return name in self._shared or name in self.instances
 
     def concrete(self, name: str) -> Value:
         """What a name is bound to: a class's name or a closure."""
-        binding = self._bindings.get(self.id_of(name))
-        return binding.concrete if binding else name
+        return self._bindings.properties.get(self.id_of(name), name)
+
+    def classes_of(self, name: str) -> list[str]:
+        """The classes that a name may give. One that we cannot tell is taken for the name itself."""
+        vm, classes = self._vm, []
+        for option in options(self.concrete(name)):
+            build = partial(self._produce, name, option, vm.at)
+            made = vm.attempt(build, vm.at) if isinstance(option, Invokable) else option
+            classes.append(made.cls.name if isinstance(made, Object) else made if isinstance(made, str) else name)
+        return list(dict.fromkeys(classes))
 
     def make(self, name: Value, at: Span, given: Value = None) -> Value:
         if isinstance(name, OneOf):
@@ -127,13 +138,15 @@ class Container:
             made = self._resolve(name, at, given)
         finally:
             self._building.discard(name)
-        binding = self._bindings.get(name)
-        if binding.shared if binding else name in requests.SERVICES:
+        if self._shared.get(name):
             self.instances[name] = made
-        if name == HTTP_KERNEL:
+        if HTTP_KERNEL not in self._building and isinstance(made, Object) and self._is_kernel(name, made):
             for callback in self.after_kernel:
                 callback(made)
         return made
+
+    def _is_kernel(self, name: str, made: Object) -> bool:
+        return name == HTTP_KERNEL or (name.endswith("Kernel") and made.cls.is_a(HTTP_KERNEL))
 
     def _resolve(self, name: str, at: Span, given: Value) -> Value:
         if name in requests.SERVICES:
@@ -141,6 +154,11 @@ class Container:
         if name == "Illuminate\\Routing\\Route":
             return self._vm.send(self.instances["router"], "current", at)
         concrete = self.concrete("Illuminate\\Filesystem\\Filesystem" if name == "files" else name)
+        if isinstance(concrete, OneOf):
+            return self._vm.paths.among(concrete, concrete.inputs, lambda one: self._produce(name, one, at, given))
+        return self._produce(name, concrete, at, given)
+
+    def _produce(self, name: str, concrete: Value, at: Span, given: Value = None) -> Value:
         if isinstance(concrete, Invokable):
             return self._vm.call(concrete, at, self.instances.get("app"), Array({}) if given is None else given)
         if not isinstance(concrete, str) or self.id_of(concrete) != name:

@@ -60,6 +60,11 @@ def _translate(call: Call) -> Value:
     return call.unknown()
 
 
+def declare_route(call: Call) -> Value:
+    call.name = call.name.lstrip("\\")
+    return call.vm.method(laravel_of(call.vm).router, call)
+
+
 class Env(Object):
     NAME = "Illuminate\\Support\\Env"
 
@@ -68,6 +73,7 @@ class Env(Object):
         return _env(call)
 
 
+ROUTE_FUNCTIONS = frozenset(("get", "post", "put", "patch", "delete", "resource"))
 FUNCTIONS: dict[str, Callable[[Call], Value]] = {
     "__": _translate,
     "app": _app,

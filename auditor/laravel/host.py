@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 
-from auditor.laravel import facades, framework, helpers, requests, support
+from auditor.laravel import facades, framework, helpers, requests, support, unread
 from auditor.laravel.application import Application
 from auditor.laravel.builder import Broadcaster, Builder
 from auditor.laravel.env import EnvArray
@@ -17,8 +16,8 @@ from auditor.laravel.routing import controllers
 from auditor.laravel.routing.router import RoutingClass
 from auditor.laravel.state import Laravel
 from auditor.laravel.trust_middleware import FideloperTrustProxies, TrustProxies
+from auditor.model.release import Trait
 from auditor.php.call import Call
-from auditor.php.functions import Closure
 from auditor.php.objects import Object
 from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
@@ -44,16 +43,12 @@ _MODELS: dict[str, type[Object]] = {
 }
 _MODELS["illuminate\\container\\container"] = Application
 _MODELS.update((name.lower(), RoutingClass) for name in RoutingClass.NAMES)
-_DECLARES = (
-    rb"(?:route::|\$router->)(?:get|post|put|patch|delete|any|match|\w*resources?|group|middleware|prefix|domain|view)\("
-    rb"|ratelimiter::for\(|trustproxies::at\(|settrustedproxies\("
-)
-_ADDS_ROUTES = r"(?:register|load|map|add)\w*routes?|\w*routes"
-_READS_ROUTES = ("get", "has", "ignore", "without", "disable", "is", "list", "cache")
 
 
 class LaravelHost(Laravel):
     def function(self, name: str) -> Callable[[Call], Value] | None:
+        if name in helpers.ROUTE_FUNCTIONS and self.release.newest_has(Trait.ROUTE_FUNCTIONS):
+            return helpers.declare_route
         return (
             helpers.FUNCTIONS.get(name)
             or requests.function(name)
@@ -104,28 +99,8 @@ class LaravelHost(Laravel):
         return path
 
     def unfollowed(self, call: Call, result: Unknown) -> Value:
-        name = call.name.lower()
-        if name == "using" and call.cls is not None and "Middleware" in call.cls.name:
+        if call.name.lower() == "using" and call.cls is not None and "Middleware" in call.cls.name:
             return with_parameters(call.cls.name, call.all_arguments(), call.at)
-        if self.providers.finished:
-            return result
-        if (
-            call.cls is not None
-            and "route" in name
-            and re.fullmatch(_ADDS_ROUTES, name)
-            and not name.startswith(_READS_ROUTES)
-        ):
-            self.blind(call.at, f"{call.cls.short_name}::{call.name}() may add routes, and we do not read packages.")
-        elif name in ("boot", "map") and not call.args and result.at != call.at:
-            self.blind(call.at, f"This {call.name}() may add routes, and its object {result.reason}.")
-        for argument in call.all_arguments():
-            if argument is self.router:
-                self.blind(call.at, f"The router is handed to {call.name}(), which we cannot follow.")
-            elif isinstance(argument, Closure) and _declares(argument.function.code):
-                self.blind(call.at, f"We cannot tell whether or how {call.name}() runs this callback.")
-                self.vm.paths.maybe(result, lambda: self.container.call(argument, call.at))  # noqa: B023
+        if not self.providers.finished:
+            unread.report_call(self, call, result)
         return result
-
-
-def _declares(code: bytes) -> bool:
-    return (b"route" in code or b"limiter" in code or b"proxies" in code) and re.search(_DECLARES, code) is not None

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from auditor.laravel import framework
-from auditor.laravel.routing.entries import flatten, keyed
+from auditor.laravel.routing.entries import flatten, keyed, unread_part
 from auditor.laravel.state import laravel_of
 from auditor.php.call import Call
 from auditor.php.objects import Object
-from auditor.php.values import MISSING, Array, Missing, Unknown, Value
+from auditor.php.values import MISSING, Array, Missing, Value
 
 _PROPERTIES = {
     "globalmiddleware": "middleware",
@@ -40,8 +40,7 @@ class Kernel(Object):
         laravel = laravel_of(self.vm)
         laravel.router.set("middlewarePriority", self.get("middlewarePriority"))
         for name in ("middlewareGroups", "routeMiddleware", "middlewareAliases"):
-            value = self.get(name)
-            if (rest := value.rest if isinstance(value, Array) else value) is not None and type(rest) is Unknown:
+            if (rest := unread_part(self.get(name))) is not None:
                 laravel.blind(rest.at, f"Some of the kernel's ${name} are not known: this {rest.reason}.")
         for name, members in keyed(self.get("middlewareGroups")).items():
             laravel.router.registry.define_group(name, members, call.at)
@@ -109,3 +108,7 @@ class Kernel(Object):
     def php_bootstrap(self, call: Call) -> Value:
         laravel_of(self.vm).bootstrap()
         return None
+
+    def php_handle(self, call: Call) -> Value:
+        """The boot goes on from here once the app's own handle() has returned."""
+        return call.unknown("Kernel")

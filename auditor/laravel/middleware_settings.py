@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 
 from auditor.laravel import framework
-from auditor.laravel.routing.entries import flatten, keyed
+from auditor.laravel.routing.entries import first_set, flatten, keyed, unread_part
 from auditor.laravel.state import laravel_of
 from auditor.php.call import Call
 from auditor.php.classes import PhpClass
 from auditor.php.convert import concatenate, truth
 from auditor.php.machine import Machine
 from auditor.php.objects import Object
-from auditor.php.values import Array, OneOf, Value, either, options, traced
+from auditor.php.values import Array, OneOf, Value, each_option, either, options, traced
 from auditor.source.span import Span
 
 _GLOBAL = ""  # stands for the global stack among the groups
@@ -153,26 +153,30 @@ class MiddlewareSettings(Object):
     def missing_method(self, call: Call) -> Value:
         return self
 
+    def _aliases(self) -> Array:
+        aliases = Array.named({**framework.ALIASES, "throttle": first_set(self.get("redis"), framework.THROTTLE)})
+        for name, target in keyed(self.get("alias")).items():
+            aliases.put(name, first_set(target, aliases.entries.get(name)))
+        aliases.rest = unread_part(self.get("alias"))
+        return aliases
+
     def apply_to(self, kernel: Value, at: Span) -> None:
         send, release = self.vm.send, laravel_of(self.vm).release
-        stack = flatten(self.get("use")) or [self.get("hosts"), *framework.GLOBAL_MIDDLEWARE]
+        usual = Array.of((self.get("hosts"), *framework.GLOBAL_MIDDLEWARE))
+        stack = flatten(first_set(self.get("use"), usual))
         groups: dict[str, list[Value]] = {
             "web": [*framework.web_group(release), self.get("sessions")],
             "api": [self.get("stateful"), self.get("throttleapi"), framework.BINDINGS],
         }
         for name in self._groups:
-            members = flatten(self.get(f"group {name}"))
-            laravel_of(self.vm).router.registry.replaces(Array.of(groups.get(name, ())), Array.of(members), at)
-            groups[name] = members
+            old = Array.of(groups.get(name, ()))
+            groups[name] = flatten(each_option(self.get(f"group {name}"), lambda new: old if new is None else new))  # noqa: B023
+            laravel_of(self.vm).router.registry.replaces(old, Array.of(groups[name]), at)
         names = [name for name in {**groups, **self._changes} if name != _GLOBAL]
-        aliases: dict[str, Value] = {**framework.ALIASES}
-        if self.get("redis") is not None:
-            aliases["throttle"] = framework.REDIS_THROTTLE
-        aliases.update(keyed(self.get("alias")).items())
         send(kernel, "setGlobalMiddleware", at, self._changes[_GLOBAL].apply(stack, removal_last=True))
         changed = Array({name: self._changes[name].apply(groups.get(name, []), removal_last=False) for name in names})
         send(kernel, "setMiddlewareGroups", at, changed)
-        send(kernel, "setMiddlewareAliases", at, Array.named(aliases))
+        send(kernel, "setMiddlewareAliases", at, self._aliases())
         if truth(self.get("priority")):
             send(kernel, "setMiddlewarePriority", at, self.get("priority"))
         for method, neighbours, middleware in sorted(self._placed, key=lambda placed: placed[0]):

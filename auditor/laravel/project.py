@@ -14,11 +14,21 @@ from auditor.model.application import Application
 from auditor.model.environment import Environment, Variable
 from auditor.php.files import Codebase
 from auditor.source.span import Span
-from auditor.source.tree import Tree, join
+from auditor.source.tree import Tree, Unreadable, join
 
 
 def is_app(tree: Tree, folder: str) -> bool:
-    return tree.is_file(join(folder, "bootstrap/app.php")) and tree.is_file(join(folder, "composer.json"))
+    """Other frameworks have a bootstrap/app.php too, and Laravel Zero serves no requests."""
+    bootstrap, manifest = join(folder, "bootstrap/app.php"), join(folder, "composer.json")
+    if not tree.is_file(bootstrap):
+        return False
+    if not tree.is_file(manifest):
+        return tree.is_file(join(folder, "artisan"))
+    try:
+        code = tree.read(bootstrap)
+        return b"LaravelZero\\" not in code and (b"Illuminate\\" in code or b"laravel" in tree.read(manifest))
+    except Unreadable:
+        return True  # the boot will say so
 
 
 class _Booted(Struct, frozen=True):

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from auditor.laravel import unread
 from auditor.laravel.provider_classes import ServiceProvider
 from auditor.php.call import Call
 from auditor.php.classes import PhpClass
 from auditor.php.convert import truth
 from auditor.php.objects import Object
 from auditor.php.paths import Guard
-from auditor.php.values import Array, OneOf, Unknown, Value
+from auditor.php.values import OneOf, Unknown, Value, origin_of
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.laravel.state import Laravel
 
 Step = Callable[[], object]
+_MOMENTS = ("configured", "registered", "booting", "boot", "booted")
 
 
 class Providers:
@@ -26,7 +28,7 @@ class Providers:
     def __init__(self, laravel: Laravel) -> None:
         self._laravel = laravel
         self._registered: dict[PhpClass, Value] = {}
-        self._steps: dict[str, list[Step]] = {"registered": [], "booting": [], "boot": [], "booted": []}
+        self._steps: dict[str, list[Step]] = {moment: [] for moment in _MOMENTS}
         self.booted = False
         self.finished = False
 
@@ -43,6 +45,9 @@ class Providers:
             self._registered[cls] = provider
             if cls.in_app or cls.model:
                 laravel.run(lambda: self._register(cls, provider, at), at)
+            elif laravel.composer.owns_class(cls.name):
+                place = next(reversed(origin_of(provider)), at)
+                laravel.blind(place, f"The service provider {cls.name} is not where Composer would look for it.")
             else:
                 laravel.packages.register_provider(cls.name)
         return self._registered[cls]
@@ -60,12 +65,10 @@ class Providers:
             if (constructor := cls.method("__construct")) is not None:
                 constructor.invoke(Call(vm, "__construct", at, [laravel.app]), provider, cls)
         self._registered[cls] = provider
+        unread.report_hooks(laravel, cls)
         laravel.run(lambda: vm.send(provider, "register", at), at)
         for kind in ("bindings", "singletons"):
-            if isinstance(bindings := provider.get(kind), Array):
-                for name, concrete in bindings.entries.items():
-                    abstract = name if isinstance(name, str) else concrete
-                    vm.send(laravel.app, "bind" if kind == "bindings" else "singleton", at, abstract, concrete)
+            laravel.bind_all(provider.get(kind), at, shared=kind == "singletons")
         deferred = cls.is_a("Illuminate\\Contracts\\Support\\DeferrableProvider") or truth(provider.get("defer"))
         if isinstance(provider, ServiceProvider) and not (deferred and cls.method("provides")):
             self.at_boot(lambda: provider.boot(at), at)
@@ -74,7 +77,7 @@ class Providers:
         self._add("boot", step, at)
 
     def when(self, moment: str, callback: Value, at: Span) -> None:
-        """Add one of the application's callbacks: registered, booting or booted."""
+        """Add one of the application's callbacks: configured, registered, booting or booted."""
         self._add(moment, lambda: self._laravel.vm.call(callback, at, self._laravel.app), at)
 
     def _add(self, moment: str, step: Step, at: Span) -> None:
@@ -93,9 +96,12 @@ class Providers:
         else:
             self._steps[moment].append(guarded)
 
+    def reach(self, moment: str) -> None:
+        self.booted = moment == "booted"
+        for step in self._steps[moment]:  # a step can add more
+            step()
+
     def boot(self) -> None:
-        for moment, steps in self._steps.items():
-            self.booted = moment == "booted"
-            for step in steps:  # a step can add more
-                step()
+        for moment in _MOMENTS[1:]:
+            self.reach(moment)
         self.finished = True

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -18,9 +20,10 @@ from auditor.model.proxies import Header, Idle, IdleSetting, Proxies, Proxy, Tru
 from auditor.php.classes import PhpClass
 from auditor.php.convert import truth
 from auditor.php.functions import NativeClosure
+from auditor.php.objects import Thrown
 from auditor.php.values import Array, OneOf, Unknown, Value, options, origin_of
 from auditor.source.span import Span
-from auditor.source.tree import join
+from auditor.source.tree import Unreadable, join
 
 _USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
 _ALL_HEADERS = Header.FOR | Header.HOST | Header.PROTO | Header.PORT
@@ -31,7 +34,11 @@ def proxies_in_force(laravel: Laravel, stacks: Sequence[Stack]) -> Proxies:
     everywhere = {entry.name: entry for entry in laravel.global_middleware}
     on_routes = {entry.name: entry for stack in stacks for entry in stack if entry.name not in everywhere}
     for entry in (*everywhere.values(), *on_routes.values()):
-        vm.attempt(lambda: _run(laravel, entry, always=entry.name in everywhere), entry.at)  # noqa: B023
+        result = vm.attempt(lambda: _run(laravel, entry, always=entry.name in everywhere), entry.at)  # noqa: B023
+        if isinstance(result, Thrown):
+            laravel.blind(result.at, "Middleware that sets the trusted proxies throws here, so they may differ.")
+    if log.in_force is None:
+        _check_entry_script(laravel)
     in_force = log.in_force
     condition = in_force.reason if isinstance(in_force, OneOf) else None
     settings = [option if isinstance(option, Setting) else None for option in options(in_force)]
@@ -54,14 +61,12 @@ def _run(laravel: Laravel, entry: Entry, *, always: bool) -> Value:
         laravel.blind(entry.value.at, f"Some global middleware is not known: it {entry.value.reason}.")
     if "\\" not in entry.name:
         return None
-    bound = laravel.container.concrete(entry.name)
-    cls = vm.classes.get(bound if isinstance(bound, str) else entry.name)
-    if not _sets_trust(cls):
-        if not cls.in_app and cls.short_name == "TrustProxies":
-            return _unread(laravel, cls, at)
+    classes = [vm.classes.get(name) for name in laravel.container.classes_of(entry.name)]
+    cls = next(filter(_may_set_trust, classes), classes[0])
+    if not _may_set_trust(cls):
         return None
-    if cls.partly_foreign and not issubclass(cls.instance_type, TrustProxies) and cls.method("handle") is None:
-        return _unread(laravel, cls, at)
+    if cls.method("handle") is None:
+        return _unread(laravel, cls, at) if any(map(_is_named_for_trust, cls.ancestry)) else None
 
     def handle() -> Value:
         request, onward = laravel.container.make("request", at), NativeClosure(vm, lambda call: call.unknown())
@@ -72,11 +77,21 @@ def _run(laravel: Laravel, entry: Entry, *, always: bool) -> Value:
     return vm.paths.maybe(Unknown(f"holds only where {cls.short_name} runs", at), handle)
 
 
-def _sets_trust(cls: PhpClass) -> bool:
-    return issubclass(cls.instance_type, TrustProxies) or any(
-        part.mentions(b"settrustedproxies") or (part is not cls and part.short_name == "TrustProxies")
-        for part in cls.lineage
-    )
+def _check_entry_script(laravel: Laravel) -> None:
+    """The boot stands in for public/index.php, where an old app may set its proxies."""
+    tree, path = laravel.vm.files.tree, join(laravel.folder, "public/index.php")
+    with suppress(Unreadable):
+        if call := re.search(rb"(?m)^(?![ \t]*[/#*]).*(setTrustedProxies)\(", tree.read(path)):
+            at = Span(path, *call.span(1))
+            laravel.proxy_log.put(Setting(laravel.vm, Unknown("is set in a script that we do not run", at), None, at))
+
+
+def _is_named_for_trust(cls: PhpClass) -> bool:
+    return cls.short_name == "TrustProxies"
+
+
+def _may_set_trust(cls: PhpClass) -> bool:
+    return any(_is_named_for_trust(part) or part.mentions(b"proxies") for part in cls.lineage)
 
 
 def _unread(laravel: Laravel, cls: PhpClass, at: Span) -> Value:

@@ -9,7 +9,7 @@ from auditor.laravel.requests.visit import Visit
 from auditor.model.application import Layout
 from auditor.php.host import Host
 from auditor.php.objects import Thrown
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Array, Unknown, Value
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -82,6 +82,11 @@ class Laravel(Host):
         """Request::setTrustedProxies()"""
         self.proxy_log.set_directly(call)
         return None
+
+    def bind_all(self, bindings: Value, at: Span, *, shared: bool) -> None:
+        for name, concrete in bindings.entries.items() if isinstance(bindings, Array) else ():
+            abstract = name if isinstance(name, str) else concrete
+            self.vm.send(self.app, "singleton" if shared else "bind", at, abstract, concrete)
 
     def notice_rebinding(self, service: str, at: Span) -> None:
         if self.container.id_of(service) in _ROUTING_SERVICES:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from auditor.laravel.framework import TRUST_PROXIES
 from auditor.laravel.proxy_log import Setting, Written
+from auditor.laravel.routing.entries import first_set
 from auditor.laravel.state import laravel_of
 from auditor.model.proxies import Header
 from auditor.model.release import Trait
 from auditor.php.call import Call
 from auditor.php.convert import truth
 from auditor.php.objects import Object
-from auditor.php.values import Array, OneOf, Unknown, Value, either, options, origin_of, same, traced
+from auditor.php.values import Array, Unknown, Value, options, origin_of, same, traced
 from auditor.source.span import Span
 
 PEER = "REMOTE_ADDR"
@@ -20,14 +21,6 @@ _ALL_BUT_PREFIX = _AWS_ELB | Header.HOST
 _MASKS = {"HEADER_FORWARDED": Header.FORWARDED, "HEADER_X_FORWARDED_AWS_ELB": _AWS_ELB} | {
     f"HEADER_X_FORWARDED_{header.name}": header for header in Header if header is not Header.FORWARDED
 }
-
-
-def _first_set(first: Value, second: Value) -> Value:
-    """`first ?: second`"""
-    known = truth(first)
-    if known is not None or not isinstance(first, OneOf):
-        return second if known is False else first
-    return either((second if truth(option) is False else option for option in first.inputs), first)
 
 
 class TrustProxies(Object):
@@ -55,10 +48,10 @@ class TrustProxies(Object):
         return self.cls.statics(name).properties.get(name)
 
     def php_proxies(self, call: Call) -> Value:
-        return _first_set(self._always("alwaysTrustProxies"), self.get("proxies"))
+        return first_set(self._always("alwaysTrustProxies"), self.get("proxies"))
 
     def php_headers(self, call: Call) -> Value:
-        return _first_set(self._always("alwaysTrustHeaders"), self.get("headers"))
+        return first_set(self._always("alwaysTrustHeaders"), self.get("headers"))
 
     def php_handle(self, call: Call) -> Value:
         request = call.arg(0, "request")
@@ -72,7 +65,7 @@ class TrustProxies(Object):
         own = self.vm.send(self, "proxies", call.at)
         configured = laravel.config.get("trustedproxy.proxies", call.at) if self._reads_config() else None
         sources = self._sources(own, Written(configured, laravel.config.last_entry or self._declared("proxies")))
-        value = _first_set(own, configured)
+        value = first_set(own, configured)
         winner = next((source for source in sources if truth(source.value) is not False), None)
         if winner is not None and truth(winner.value):
             beaten = (source for source in sources if truth(source.value) and not _alike(source.value, value))
@@ -94,7 +87,9 @@ class TrustProxies(Object):
 
     def _apply(self, value: Value, at: Span) -> Value:
         laravel = laravel_of(self.vm)
-        if value is None and (platform := self._platform()) is not None:
+        if value is None and self._reads_config() and (default := laravel.proxy_log.package_default) is not None:
+            self._trust(default[1], at).written = default[0]
+        elif value is None and (platform := self._platform()) is not None:
             self._trust_wildcard("*", at).written = platform
         elif isinstance(value, str) and value in ("*", "**"):
             self._trust_wildcard(value, at)
@@ -172,7 +167,7 @@ class FideloperTrustProxies(TrustProxies):
         return laravel_of(self.vm).config if name == "config" else super().missing_property(name, at)
 
     def php_headers(self, call: Call) -> Value:
-        return _first_set(self.get("headers"), laravel_of(self.vm).config.get("trustedproxy.headers", call.at))
+        return first_set(self.get("headers"), laravel_of(self.vm).config.get("trustedproxy.headers", call.at))
 
     def php_get_trusted_header_names(self, call: Call) -> Value:
         if isinstance(names := self.php_headers(call), Array):  # version 3 maps each bit to a header's name

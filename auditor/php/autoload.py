@@ -1,11 +1,13 @@
 """Composer's map from class names to files."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 
 from auditor.source.tree import Tree, Unreadable, join
 
 _MAX_CLASSMAP_FILES = 20_000
+_DECLARATION = rb"(?m)(?:^|[;{}]|<\?php)[ \t]*(?:abstract |final )?(?:class|trait|interface|enum) +(\w+)"
 
 
 class Autoload:
@@ -46,13 +48,22 @@ class Autoload:
 
     @cached_property
     def _classmap_files(self) -> dict[str, list[str]]:
-        """By file name, which is nearly always the class's: reading them all would cost more than the boot."""
+        """By file name where that looks like a class's: reading them all would cost more than the boot."""
         found: dict[str, list[str]] = {}
-        pending = self.classmap.copy()
+        pending = [*self.classmap, *self.files]
         while pending and len(found) < _MAX_CLASSMAP_FILES:
             path = pending.pop()
             if path.endswith(".php"):
-                found.setdefault(path.rpartition("/")[2].partition(".")[0], []).append(path)
+                for short in self._class_names(path):
+                    found.setdefault(short, []).append(path)
             elif not self._tree.is_link(path):
                 pending += (f"{path}/{name}".lstrip("/") for name in self._tree.names(path) if name != "vendor")
         return found
+
+    def _class_names(self, path: str) -> list[str]:
+        """A file that is listed alone, or whose name is in lower case, is read to find out."""
+        stem = path.rpartition("/")[2].partition(".")[0]
+        if path in self.classmap or path in self.files or stem[:1].islower():
+            with suppress(Unreadable):
+                return [name.decode() for name in re.findall(_DECLARATION, self._tree.read(path))]
+        return [stem]

@@ -58,6 +58,9 @@ class Files:
             self._vm.report(at, f"{error.path} cannot be read: {error.cause}.", fatal=self._vm.starting_up)
             return None
 
+    def was_included(self, path: str) -> bool:
+        return path in self._included
+
     def of_class(self, name: str) -> SourceFile | None:
         path = self.codebase.autoload.locate(name)
         return None if path is None else self.open(path, self._vm.at)

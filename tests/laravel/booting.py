@@ -1,8 +1,25 @@
 """Booting an app on paper without the rules, and views of the result that are short to assert on."""
 
+import json
+
 from auditor.deploy.environments import environments
 from auditor.laravel.project import Project
 from auditor.source.tree import Tree
+
+PAGE = "Route::view('a', 'v');"
+
+
+def php_class(name, members, heading=""):
+    """The file of a class below App."""
+    namespace, _, short = f"App\\{name}".rpartition("\\")
+    path = name.replace("\\", "/")
+    return {f"app/{path}.php": f"<?php namespace {namespace}; class {short} {heading} {{ {members} }}"}
+
+
+def composer(*packages, **autoload):
+    """A composer.json that requires the newest of each package."""
+    require = {"laravel/framework": "^12.0"} | dict.fromkeys(packages, "*")
+    return {"composer.json": json.dumps({"require": require, "autoload": {"psr-4": {"App\\": "app/"}} | autoload})}
 
 
 class Booted:

@@ -6,12 +6,10 @@ import pytest
 
 from auditor.errors import AuditError
 from auditor.laravel.constraints import version_range
-from auditor.laravel.project import Project
+from auditor.laravel.project import Project, is_app
 from auditor.model.environment import Environment, Variable
 from auditor.source.tree import Tree
-from tests.laravel.booting import Booted
-
-PAGE = "Route::view('a', 'v');"
+from tests.laravel.booting import PAGE, Booted, composer, php_class
 
 
 def provider(name, members, namespace="App"):
@@ -144,3 +142,86 @@ def test_a_branch_has_no_version():
 def test_a_broken_lock_file_is_named(make_app):
     with pytest.raises(AuditError, match=r"^composer\.lock: "):
         Booted(make_app(files={"composer.lock": '{"packages": [<<<<<<< HEAD'}))
+
+
+@pytest.mark.parametrize("autoload", [{"classmap": ["lib"]}, {"files": ["lib/limits.inc.php"]}])
+def test_a_class_is_found_in_a_file_of_another_name(make_app, autoload):
+    files = composer(**autoload) | {"lib/limits.inc.php": "<?php\nclass Limits { const PAGE = 'throttle:5,1'; }"}
+
+    assert Booted(make_app("Route::view('a', 'v')->middleware(Limits::PAGE);", files=files)).understood == {
+        "GET /a": ["5,1"]
+    }
+
+
+def test_a_merged_config_file_fills_in_the_whole_array(make_app):
+    app = make_app(
+        "$shop = config('shop'); Route::view($shop['path'], 'v')->middleware($shop['limit']);",
+        boot="$this->mergeConfigFrom(base_path('shop.php'), 'shop');",
+        files={
+            "shop.php": "<?php return ['path' => 'store', 'limit' => 'throttle:9,1'];",
+            "config/shop.php": "<?php return ['path' => 'a'];",
+        },
+    )
+
+    assert Booted(app).understood == {"GET /a": ["9,1"]}
+
+
+@pytest.mark.parametrize(
+    ("boot", "throttles"),
+    [
+        ("$this->app->bind('limit', %s);", ["5,1"]),
+        ("$this->app->singleton('limit', fn ($app) => $app->make(%s));", ["5,1"]),
+        (r"$this->app->bind('limit', %s); $this->app->bindIf('limit', \App\Open::class);", ["5,1"]),
+        (r"Route::aliasMiddleware('limit', $c = %s); $this->app->bind($c, fn () => new \App\Open);", []),
+    ],
+)
+def test_middleware_is_what_the_container_builds(make_app, boot, throttles):
+    boot %= r"\Illuminate\Routing\Middleware\ThrottleRequests::class"
+    app = make_app("Route::view('a', 'v')->middleware('limit:5,1');", boot=boot, files=php_class("Open", ""))
+
+    assert Booted(app).understood == {"GET /a": throttles}
+
+
+def test_a_second_kernel_gets_the_same_groups(make_app):
+    boot = r"app(\Illuminate\Foundation\Http\Kernel::class)->appendMiddlewareToGroup('api', 'a');"
+
+    assert Booted(make_app(api=PAGE, boot=boot)).stack("api/a") == ["SubstituteBindings", "a"]
+
+
+def test_a_kernel_can_change_its_groups_in_handle(make_app):
+    members = """
+        protected $middlewareGroups = ['web' => [], 'api' => []];
+        function handle($request) { $this->appendMiddlewareToGroup('web', 'b'); return parent::handle($request); }
+    """
+    files = php_class("Http\\Kernel", members, r"extends \Illuminate\Foundation\Http\Kernel")
+
+    assert Booted(make_app(PAGE, laravel="10.50.3", files=files)).stack("a") == ["b"]
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "afterLoadingEnvironment(",
+        r"afterBootstrapping(Illuminate\Foundation\Bootstrap\LoadConfiguration::class, ",
+        r"afterBootstrapping(Illuminate\Foundation\Bootstrap\BootProviders::class, ",
+    ],
+)
+def test_a_bootstrapping_callback_sees_the_env_file(make_app, hook):
+    middleware = f"app()->{hook}fn () => $middleware->trustProxies(at: env('EDGE')));"
+    booted = Booted(make_app(middleware=middleware, env={"EDGE": "10.0.0.5"}))
+
+    assert (booted.trusted, booted.blind) == ([["10.0.0.5"]], [])
+
+
+def test_an_app_needs_no_composer_json(make_app):
+    app = make_app(PAGE, laravel="8.83.29", files={"composer.json": None, "composer.lock": None, "artisan": ""})
+
+    assert is_app(Tree(str(app)), "")
+    assert Booted(app).understood == {"GET /a": []}
+
+
+@pytest.mark.parametrize("bootstrap", [r"new Slim\App", r"new LaravelZero\Framework\Application"])
+def test_another_frameworks_bootstrap_file_makes_no_app(make_app, bootstrap):
+    folder = make_app(files={"bootstrap/app.php": f"<?php return {bootstrap};", "composer.json": "{}"})
+
+    assert not is_app(Tree(str(folder)), "")

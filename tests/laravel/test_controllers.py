@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.laravel.booting import Booted
+from tests.laravel.booting import Booted, composer, php_class
 
 ROUTES = r"Route::get('list', [App\Posts::class, 'list']); Route::post('save', 'App\Posts@save');"
 ONLY_SAVE = {"GET /list": [], "POST /save": ["5,1"]}
@@ -89,3 +89,30 @@ def test_a_broken_constructor_makes_the_audit_incomplete(make_app):
     files = classes(Posts="class Posts extends Controller { function __construct() { $this->middleware(; } }")
 
     assert [spot.fatal for spot in Booted(make_app(ROUTES, files=files)).app.blind_spots] == [True]
+
+
+RECORDS = "[['middleware' => 'throttle:5,1', 'options' => ['only' => ['show']]]]"
+FRAMEWORK_BASE = r"extends \Illuminate\Routing\Controller"
+
+
+@pytest.mark.parametrize(
+    ("members", "heading", "on_show", "on_edit"),
+    [
+        (f"protected $middleware = {RECORDS};", FRAMEWORK_BASE, ["5,1"], []),
+        (f"function getMiddleware() {{ return {RECORDS}; }}", "", ["5,1"], []),
+        (
+            "function __construct() { $this->middleware('throttle:9,1,x'); }"
+            f"function getMiddleware() {{ return array_merge(parent::getMiddleware(), {RECORDS}); }}",
+            FRAMEWORK_BASE,
+            ["9,1,x", "5,1"],
+            ["9,1,x"],
+        ),
+        ("function getControllerMiddleware() { return ['throttle:5,1']; }", "", ["5,1"], ["5,1"]),
+        ("function __construct() { $this->middleware('throttle:5,1'); }", "", [], []),
+    ],
+)
+def test_a_controller_can_list_its_middleware_itself(make_app, members, heading, on_show, on_edit):
+    routes = r"Route::get('show', 'App\Pages@show'); Route::get('edit', 'App\Pages@edit');"
+    files = composer("lorisleiva/laravel-actions") | php_class("Pages", members, heading)
+
+    assert Booted(make_app(routes, files=files)).understood == {"GET /show": on_show, "GET /edit": on_edit}

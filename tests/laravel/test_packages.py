@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.laravel.booting import Booted
+from tests.laravel.booting import Booted, composer, php_class
 
 FEATURES = r"Laravel\Fortify\Features"
 
@@ -167,3 +167,68 @@ def test_page_macros_and_the_locale_prefix_are_understood(with_packages):
     """
 
     assert Booted(with_packages(packages, routes)).understood == {"GET /about": []}
+
+
+@pytest.mark.parametrize(
+    ("proxies", "written", "trusted"),
+    [(None, "laravel/vapor-core", ["0.0.0.0/0", "2000::/3"]), ("'10.0.0.5'", "10.0.0.5", ["10.0.0.5"])],
+)
+def test_vapor_trusts_everyone_unless_the_app_names_its_proxies(make_app, proxies, written, trusted):
+    booted = Booted(make_app(proxies=proxies, files=composer("laravel/vapor-core") | {"config/trustedproxy.php": None}))
+
+    assert booted.trusted == [trusted]
+    assert booted.app.proxies.trusts[0].proxies[0].written == written
+    assert booted.app.proxies.idle == ()
+
+
+@pytest.mark.parametrize(("value", "headers"), [("true", ["cf-connecting-ip"]), ("false", [])])
+def test_the_cloudflare_package_can_take_the_address_from_a_header(make_app, value, headers):
+    app = make_app(
+        middleware=r"$middleware->append(Monicahq\Cloudflare\Http\Middleware\TrustProxies::class);",
+        env={"LARAVEL_CLOUDFLARE_REPLACE_IP": value},
+        files=composer("monicahq/laravel-cloudflare"),
+    )
+
+    assert [overwrite.header for overwrite in Booted(app).app.address_overwrites] == headers
+
+
+@pytest.mark.parametrize("listed", ["App\\Shop::class", "App\\Shop::class => ['migrations' => false]"])
+def test_concord_registers_its_modules(make_app, listed):
+    members = r"function boot() { parent::boot(); \Route::view('shop', 'v'); }"
+    files = php_class("Shop", members, r"extends \Konekt\Concord\BaseModuleServiceProvider")
+    files |= composer("konekt/concord") | {"config/concord.php": f"<?php return ['modules' => [{listed}]];"}
+
+    assert Booted(make_app(files=files)).understood == {"GET /shop": []}
+
+
+def test_the_impersonation_routes_take_their_groups_throttle(make_app):
+    routes = "Route::middleware('throttle:5,1')->group(fn () => Route::impersonate());"
+
+    assert Booted(make_app(routes, files=composer("lab404/laravel-impersonate"))).understood == {
+        "GET /impersonate/take/{id}/{guardName?}": ["5,1"],
+        "GET /impersonate/leave": ["5,1"],
+    }
+
+
+def test_a_package_tools_provider_can_load_its_routes_itself(make_app):
+    members = """
+        function configurePackage($package) { $package->name('shop')->hasRoute('shop'); }
+        function boot() {
+            foreach ($this->package->routeFileNames as $name) {
+                $this->loadRoutesFrom($this->package->basePath("/../routes/$name.php"));
+            }
+        }
+    """
+    files = php_class("Shop", members, r"extends \Spatie\LaravelPackageTools\PackageServiceProvider")
+    files |= composer("spatie/laravel-package-tools") | {"routes/shop.php": "<?php Route::view('shop', 'v');"}
+
+    assert Booted(make_app(boot=r"$this->app->register(\App\Shop::class);", files=files)).understood == {
+        "GET /shop": []
+    }
+
+
+def test_a_translated_path_is_that_of_the_configured_locale(make_app):
+    files = composer("mcamara/laravel-localization") | {"lang/en/routes.php": "<?php return ['about' => 'about-us'];"}
+    routes = "Route::view(LaravelLocalization::transRoute('routes.about'), 'v');"
+
+    assert Booted(make_app(routes, files=files)).understood == {"GET /about-us": []}

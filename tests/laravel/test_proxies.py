@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.laravel.booting import Booted
+from tests.laravel.booting import Booted, php_class
 
 PATH = "app/Http/Middleware/TrustProxies.php"
 
@@ -68,3 +68,18 @@ def test_a_packages_middleware_that_we_do_not_read_is_a_blind_spot(make_app):
     booted = Booted(make_app(laravel="10.50.3", files=middleware("", r"\Acme\Edge\TrustProxies")))
 
     assert [trust.unknown for trust in booted.app.proxies.trusts] == [True]
+
+
+@pytest.mark.parametrize(
+    ("heading", "members", "trusted"),
+    [
+        ("", "function handle($request, $next) { Proxies::apply($request); return $next($request); }", ["10.0.0.5"]),
+        (r"extends \Acme\Csrf", "/* behind proxies too */", []),
+    ],
+)
+def test_middleware_can_leave_the_setting_to_a_helper(make_app, heading, members, trusted):
+    helper = "static function apply($request) { $request->setTrustedProxies(['10.0.0.5'], 30); }"
+    files = php_class("Edge", members, heading) | php_class("Proxies", helper)
+    booted = Booted(make_app(middleware=r"$middleware->append(App\Edge::class);", files=files))
+
+    assert (booted.trusted, booted.blind) == ([trusted], [])

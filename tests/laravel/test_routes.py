@@ -166,3 +166,32 @@ def test_an_implicit_controller_has_a_route_for_each_public_method(make_app):
         f"POST /desk/new-ticket/{more}",
         "GET /desk/{_missing}",
     ]
+
+
+@pytest.mark.parametrize(
+    "route",
+    ["->get('GET')['a']", "->getRoutesByMethod()['GET']['a']", "->getRoutesByName()['page']", "->getByAction('C@i')"],
+)
+def test_a_provider_can_look_a_route_up_and_throttle_it(make_app, route):
+    boot = f"$this->app->booted(fn () => Route::getRoutes(){route}->middleware('throttle:5,1'));"
+
+    assert Booted(make_app("Route::get('a', 'C@i')->name('page');", boot=boot)).understood == {"GET /a": ["5,1"]}
+
+
+def test_when_unless_and_tap_run_their_callbacks(make_app):
+    routes = """
+        Route::tap(fn ($router) => $router->view('a', 'v')
+            ->when(true, fn ($route) => $route->middleware('throttle:5,1'))
+            ->unless(true, fn ($route) => $route->middleware('throttle:9,1')));
+    """
+
+    assert Booted(make_app(routes)).understood == {"GET /a": ["5,1"]}
+
+
+def test_a_resource_that_an_arrow_function_returns_is_declared_with_its_group(make_app):
+    routes = """
+        Route::prefix('a')->group(fn () => Route::resource('b', 'C')->only('index'));
+        Route::get('a/b', 'C')->middleware('throttle:5,1');
+    """
+
+    assert Booted(make_app(routes)).understood == {"GET /a/b": ["5,1"]}

@@ -19,11 +19,14 @@ Function = Callable[[Call], Value]
 # Each package's module and namespace, in the order in which Composer lists them.
 _PACKAGES = {
     "inertiajs/inertia-laravel": ("inertia", "Inertia\\"),
+    "konekt/concord": ("concord", "Konekt\\Concord\\"),
+    "lab404/laravel-impersonate": ("impersonate", "Lab404\\Impersonate\\"),
     "laravel/fortify": ("fortify", "Laravel\\Fortify\\"),
     "laravel/jetstream": ("fortify", "Laravel\\Fortify\\"),
     "laravel/lumen-framework": ("lumen", "Laravel\\Lumen\\"),
     "laravel/passport": ("passport", "Laravel\\Passport\\"),
     "laravel/sanctum": ("sanctum", "Laravel\\Sanctum\\"),
+    "laravel/vapor-core": ("vapor", "Laravel\\Vapor\\"),
     "livewire/livewire": ("livewire", "Livewire\\"),
     "livewire/volt": ("livewire", "Livewire\\"),
     "mcamara/laravel-localization": ("localization", "Mcamara\\LaravelLocalization\\"),
@@ -65,6 +68,9 @@ class Packages:
         if module not in self._loaded:
             self._loaded[module] = import_module(f"{__package__}.{module}").Model(self._laravel, name)
         return self._loaded[module]
+
+    def models(self, short_name: str) -> bool:
+        return any(name.endswith(f"/{short_name}") for name in self._installed)
 
     def discover(self) -> None:
         laravel = self._laravel

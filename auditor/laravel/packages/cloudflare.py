@@ -1,9 +1,11 @@
-"""monicahq/laravel-cloudflare, whose TrustProxies adds Cloudflare's ranges to the app's own list."""
+"""monicahq/laravel-cloudflare, whose TrustProxies adds Cloudflare's ranges and can believe its header."""
 
 from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.routing.entries import flatten
+from auditor.laravel.state import laravel_of
 from auditor.laravel.trust_middleware import TrustProxies
 from auditor.model.cloudflare import CLOUDFLARE_RANGES
+from auditor.model.effects import AddressOverwrite
 from auditor.php.call import Call
 from auditor.php.convert import truth
 from auditor.php.values import Array, Value
@@ -12,6 +14,15 @@ from auditor.php.values import Array, Value
 class CloudflareTrustProxies(TrustProxies):
     NAME = "Monicahq\\Cloudflare\\Http\\Middleware\\TrustProxies"
     PARENT = TrustProxies.NAME
+
+    def php_handle(self, call: Call) -> Value:
+        laravel = laravel_of(self.vm)
+        if (replaces := laravel.config.get("laravelcloudflare.replace_ip", call.at)) is None:
+            replaces = self.vm.call("env", call.at, "LARAVEL_CLOUDFLARE_REPLACE_IP")
+        if truth(replaces):
+            at = laravel.config.last_entry or laravel.composer.mention("monicahq/laravel-cloudflare")
+            laravel.visit.events.append(AddressOverwrite("cf-connecting-ip", at, checks_peer=False))
+        return super().php_handle(call)
 
     def php_proxies(self, call: Call) -> Value:
         own = super().php_proxies(call)

@@ -54,6 +54,7 @@ class Model(Package):
 
     def register(self) -> None:
         self.router_macros["livewire"] = Volt.php_route
+        self.laravel.class_aliases.setdefault("Livewire", Livewire.NAME)
 
     def boot(self) -> None:
         laravel = self.laravel

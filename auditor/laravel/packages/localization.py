@@ -13,6 +13,13 @@ class Localization(Object):
     def php_set_locale(call: Call) -> Value:
         return call.arg(0, "locale")
 
+    @staticmethod
+    def php_trans_route(call: Call) -> Value:
+        return call.vm.call("trans", call.at, call.arg(0, "routeName"))
+
 
 class Model(Package):
     CLASSES = (Localization,)
+
+    def register(self) -> None:
+        self.laravel.class_aliases.setdefault("LaravelLocalization", Localization.NAME)

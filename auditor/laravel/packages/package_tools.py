@@ -6,26 +6,41 @@ from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.provider_classes import ServiceProvider
 from auditor.laravel.routing.entries import flatten, shown
 from auditor.php.call import Call
+from auditor.php.convert import concatenate
 from auditor.php.objects import Object
 from auditor.php.values import Array, Value
+from auditor.source.span import Span
 
 
 class Description(Object):
     NAME = "Spatie\\LaravelPackageTools\\Package"
 
     def php_name(self, call: Call) -> Value:
-        self.set("name", shown(call.arg(0, "name")).removeprefix("laravel-"))
+        self.set("name", call.arg(0, "name"))
         return self
 
+    def php_short_name(self, call: Call) -> Value:
+        return shown(self.get("name")).removeprefix("laravel-")
+
     def php_has_route(self, call: Call) -> Value:
-        self.set("routes", Array.of((self.get("routes"), *call.all_arguments())))
+        self.set("routeFileNames", Array.of(flatten(Array.of((self.get("routeFileNames"), *call.all_arguments())))))
         return self
 
     php_has_routes = php_has_route
 
     def php_has_config_file(self, call: Call) -> Value:
-        self.set("configs", call.arg(0, "configFileName", self.get("name")))
+        self.set("configFileNames", Array.of(flatten(call.arg(0, "configFileName", self.php_short_name(call)))))
         return self
+
+    def php_set_base_path(self, call: Call) -> Value:
+        self.set("basePath", call.arg(0, "path"))
+        return self
+
+    def php_base_path(self, call: Call) -> Value:
+        return concatenate((self.get("basePath"), "/", call.arg(0, "directory")), call.at)
+
+    def missing_property(self, name: str, at: Span) -> Value:
+        return Array({}) if name.endswith("FileNames") else super().missing_property(name, at)
 
     def missing_method(self, call: Call) -> Value:
         return self
@@ -35,26 +50,35 @@ class PackageServiceProvider(ServiceProvider):
     NAME = "Spatie\\LaravelPackageTools\\PackageServiceProvider"
     PARENT = ServiceProvider.NAME
 
-    def _file(self, folder: str, name: Value) -> str:
+    def _files(self, folder: str, listing: str, at: Span) -> list[tuple[Value, Value]]:
+        package = self.get("package")
+        names = flatten(self.vm.property(package, listing, at))
+        return [(self.vm.send(package, "basePath", at, f"../{folder}/{shown(name)}.php"), name) for name in names]
+
+    def php_new_package(self, call: Call) -> Value:
+        return Description(self.vm)
+
+    def php_get_package_base_dir(self, call: Call) -> Value:
         own = self.cls.heading.at.file.rpartition("/")[0] if self.cls.heading else ""
-        return self.vm.files.absolute(f"{own.removesuffix('/Providers')}/../{folder}/{shown(name)}.php")
+        return self.vm.files.absolute(own.removesuffix("/Providers"))
 
     def php_register(self, call: Call) -> Value:
-        send, package = self.vm.send, Description(self.vm)
-        self.set("package", package)
-        send(self, "registeringPackage", call.at)
-        send(self, "configurePackage", call.at, package)
-        for name in flatten(package.get("configs")):
-            send(self, "mergeConfigFrom", call.at, self._file("config", name), name)
-        return send(self, "packageRegistered", call.at)
+        send, at = self.vm.send, call.at
+        send(self, "registeringPackage", at)
+        self.set("package", package := send(self, "newPackage", at))
+        send(package, "setBasePath", at, send(self, "getPackageBaseDir", at))
+        send(self, "configurePackage", at, package)
+        for path, name in self._files("config", "configFileNames", at):
+            send(self, "mergeConfigFrom", at, path, name)
+        return send(self, "packageRegistered", at)
 
     def php_boot(self, call: Call) -> Value:
-        send, package = self.vm.send, self.get("package")
-        send(self, "bootingPackage", call.at)
-        for name in flatten(package.get("routes")) if isinstance(package, Description) else ():
-            send(self, "loadRoutesFrom", call.at, self._file("routes", name))
-        return send(self, "packageBooted", call.at)
+        send, at = self.vm.send, call.at
+        send(self, "bootingPackage", at)
+        for path, _ in self._files("routes", "routeFileNames", at):
+            send(self, "loadRoutesFrom", at, path)
+        return send(self, "packageBooted", at)
 
 
 class Model(Package):
-    CLASSES = (PackageServiceProvider,)
+    CLASSES = (Description, PackageServiceProvider)

@@ -17,6 +17,7 @@ class Attributes(Struct):
     middleware: tuple[Entry, ...] = ()
     excluded: tuple[Entry, ...] = ()
     unknown: Unknown | None = None  # why part of the address, or all of the attributes, cannot be told
+    suffix: str | None = None  # only Lumen has it
 
     def inside(self, outer: Attributes, name_separator: str = "") -> Attributes:
         prefix, namespace = outer.prefix, outer.namespace
@@ -37,4 +38,5 @@ class Attributes(Struct):
             outer.middleware + self.middleware,
             outer.excluded + self.excluded,
             outer.unknown if self.unknown is None else self.unknown,
+            self.suffix or outer.suffix,
         )

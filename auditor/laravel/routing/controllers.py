@@ -16,12 +16,13 @@ from auditor.php.call import Call
 from auditor.php.classes import PhpClass
 from auditor.php.functions import Method
 from auditor.php.machine import Machine
-from auditor.php.objects import Object
+from auditor.php.objects import Object, Thrown
 from auditor.php.slices import Slice
 from auditor.php.values import Array, OneOf, Unknown, Value, first_unknown
 from auditor.source.span import Span
 
 _ATTRIBUTES = "Illuminate\\Routing\\Attributes\\Controllers\\"
+_ACTIONS = "lorisleiva/laravel-actions"
 _HINTS = (b"middleware", b"authorizeresource", b"($this)", b"($this,")
 _ABILITIES = {
     "viewAny": ["index"],
@@ -78,6 +79,10 @@ def _conditional(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(replace(entry, conditional=True) for entry in entries)
 
 
+def _members(listed: Value) -> list[Value]:
+    return listed.values() if isinstance(listed, Array) else flatten(listed)
+
+
 class Controller(Object):
     NAME = "Illuminate\\Routing\\Controller"
 
@@ -93,6 +98,9 @@ class Controller(Object):
         asked.properties.update(options)
         self.asked.append(asked)
         return asked
+
+    def php_get_middleware(self, call: Call) -> Value:
+        return Array.of((*_members(self.get("middleware")), *self.asked))
 
     def php_authorize_resource(self, call: Call) -> Value:
         from auditor.laravel.support.inflect import snake
@@ -146,7 +154,9 @@ class Controllers:
         laravel, router, asked = self._laravel, self._laravel.router, list[ControllerMiddleware]()
         boot_visit, laravel.visit = laravel.visit, Visit(route=route.as_model())
         router.current, router.current_was_read = route, False
-        laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
+        result = laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
+        if isinstance(result, Thrown) and any(cls.mentions(b"throttle") for cls in self._class_of(name).lineage):
+            laravel.blind(result.at, "A controller throws here, so the middleware that it asks for later was not read.")
         depends_on_route = router.current_was_read or laravel.visit.questions
         router.current, laravel.visit = None, boot_visit
         if not depends_on_route:
@@ -155,19 +165,42 @@ class Controllers:
 
     def _collect(self, asked: list[ControllerMiddleware], name: str, at: Span) -> None:
         laravel, vm = self._laravel, self._laravel.vm
-        bound = laravel.container.concrete(name)
-        cls = vm.classes.get(bound if isinstance(bound, str) else name)
+        cls = self._class_of(name)
         if not any(part.mentions(*_HINTS) for part in cls.lineage):
             return
         if cls.is_a("Illuminate\\Routing\\Controllers\\HasMiddleware"):
             listed = vm.static_method(cls, Call(vm, "middleware", at, []))
             asked += (self._listed(item, at) for item in flatten(vm.iterable(listed, at)))
-        elif isinstance(cls.method("__construct"), Method):
+            return
+        if cls.ancestry[-1].in_app and not any(map(cls.method, ("getmiddleware", "getcontrollermiddleware"))):
+            return  # with no base class, it has no way to ask
+        controller = Controller(vm, cls)
+        controller.asked = asked
+        if isinstance(cls.method("__construct"), Method):
             for ancestor in cls.ancestry:
                 self._shorten_constructor(ancestor)
-            controller = Controller(vm, cls)
-            controller.asked = asked
             laravel.container.build(cls, at, instance=controller)
+        if isinstance(cls.method("getmiddleware"), Method):
+            asked[:] = self._records(vm.send(controller, "getMiddleware", at), at)
+        elif isinstance(cls.method("getcontrollermiddleware"), Method) and laravel.composer.has(_ACTIONS):
+            asked.append(
+                self._listed(laravel.container.call(Array.of((controller, "getControllerMiddleware")), at), at)
+            )
+        elif cls.is_a(Controller.NAME):
+            asked[:0] = self._records(controller.get("middleware"), at)
+
+    def _class_of(self, name: str) -> PhpClass:
+        bound = self._laravel.container.concrete(name)
+        return self._laravel.vm.classes.get(bound if isinstance(bound, str) else name)
+
+    def _records(self, records: Value, at: Span) -> list[ControllerMiddleware]:
+        """From the shape in which a controller keeps them: each has its `middleware` and its `options`."""
+        asked = []
+        for record in _members(records):
+            one = self._listed(record.get("middleware") if isinstance(record, Array) else record, at)
+            one.properties.update(keyed(keyed(record).get("options")))
+            asked.append(one)
+        return asked
 
     def _shorten_constructor(self, cls: PhpClass) -> None:
         """A base controller can do much on every request, and it is run once for each heir."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from msgspec import Struct
 
 from auditor.laravel.env import Secret
-from auditor.php.convert import to_text
+from auditor.php.convert import to_text, truth
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
-from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, either, origin_of
+from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, either, options, origin_of
 from auditor.source.span import Span
 
 HOLE = "{?}"
@@ -90,6 +90,17 @@ def keyed(value: Value) -> dict[str, Value]:
         maps = [keyed(option) for option in value.inputs]
         return {key: either((entries.get(key) for entries in maps), value) for entries in maps for key in entries}
     return {str(key): item for key, item in value.entries.items()} if isinstance(value, Array) else {}
+
+
+def unread_part(value: Value) -> Unknown | None:
+    """What `keyed` leaves out."""
+    parts = (option.rest if isinstance(option, Array) else option for option in options(value))
+    return next((part for part in parts if isinstance(part, Unknown)), None)
+
+
+def first_set(first: Value, second: Value) -> Value:
+    """`first ?: second`"""
+    return each_option(first, lambda option: second if truth(option) is False else option)
 
 
 def entries_of(value: Value, at: Span, *, conditional: bool = False, package: str | None = None) -> tuple[Entry, ...]:

@@ -45,16 +45,8 @@ class Registrar(Object):
         return attributes
 
     def php_middleware(self, call: Call) -> Value:
-        old, new = (
-            self._attributes.middleware,
-            self._router.entries(Array.of(call.all_arguments()), call.at, self._guards),
-        )
-        if len(self.vm.paths.guards) > self._guards:
-            kept = {entry.text for entry in new}
-            new += self._router.entries(Array.of(e.value for e in old if e.text not in kept), call.at, self._guards)
-        else:
-            self._router.lose(old, new, call.at)
-        self._attributes.middleware = new
+        old, given = self._attributes.middleware, Array.of(call.all_arguments())
+        self._attributes.middleware = self._router.replacing(old, given, call.at, self._guards)
         return self
 
     def php_without_middleware(self, call: Call) -> Value:
@@ -84,8 +76,10 @@ class Registrar(Object):
         if (macro := self._router.macros.get((self.NAME, call.name))) is not None:
             return macro.bound_to(self).invoke(call)
         if name in _ATTRIBUTES:
+            key, given = _ATTRIBUTES[name], next(iter(call.all_arguments()), None)
+            old = getattr(self._attributes, "name" if key == "as" else key)
             self._router.set_attribute(
-                self._attributes, _ATTRIBUTES[name], next(iter(call.all_arguments()), None), call.at
+                self._attributes, key, self._router.if_reached(given, old, self._guards), call.at
             )
         elif not name.startswith(_WITHOUT_EFFECT):
             self._router.unknown_macro(call)

@@ -59,7 +59,8 @@ class PendingResource(Object):
         router.pending.append(self)
 
     def php_only(self, call: Call) -> Value:
-        self._options[call.name.lower()] = Array.of(call.all_arguments())
+        option, given = call.name.lower(), Array.of(call.all_arguments())
+        self._options[option] = self._router.if_reached(given, self._options.get(option), len(self._guards))
         return self
 
     php_except = php_only
@@ -81,7 +82,7 @@ class PendingResource(Object):
         return self._router.entries(call.arg(index, "middleware"), call.at, len(self._guards))
 
     def php_middleware(self, call: Call) -> Value:
-        self._router.lose(self._middleware, new := self._entries(call, 0), call.at)
+        new = self._router.replacing(self._middleware, call.arg(0, "middleware"), call.at, len(self._guards))
         self._middleware = new
         self._middleware_for = {action: entries + new for action, entries in self._middleware_for.items()}
         return self

@@ -115,6 +115,10 @@ class DeclaredRoute(Object):
         self.action = self.router.action_of(call.arg(0, "action"), self.router.group)
         return self
 
+    def php_set_action(self, call: Call) -> Value:
+        self.router.blind(call.at, "This replaces the route's action, and with it perhaps its middleware.")
+        return self
+
     def php_uri(self, call: Call) -> Value:
         return self.uri
 
@@ -154,8 +158,12 @@ class DeclaredRoute(Object):
     def missing_method(self, call: Call) -> Value:
         if (macro := self.router.macros.get((self.NAME, call.name))) is not None:
             return macro.bound_to(self).invoke(call)
+        if call.name.lower() in ("when", "unless"):
+            from auditor.laravel.support.conditionable import when
+
+            return when(call, self)
         if self.router.current is self:
             return call.unknown("Route")
-        if any(word in call.name.lower() for word in ("throttle", "limit", "middleware", "setaction")):
+        if any(word in call.name.lower() for word in ("throttle", "limit", "middleware")):
             self.router.unknown_macro(call)
         return self

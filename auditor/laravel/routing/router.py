@@ -6,42 +6,38 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from auditor.laravel.routing.attributes import Attributes
-from auditor.laravel.routing.entries import HOLE, Entry, cause, entries_of, flatten, keyed, shown
+from auditor.laravel.routing.collection import RouteCollection
+from auditor.laravel.routing.entries import cause, flatten, keyed, shown
+from auditor.laravel.routing.reader import Reader
 from auditor.laravel.routing.registrar import Registrar, starts_registrar
-from auditor.laravel.routing.registry import Registry
 from auditor.laravel.routing.resources import PendingResource, ResourceStyle
-from auditor.laravel.routing.route import Action, DeclaredRoute
+from auditor.laravel.routing.route import DeclaredRoute
 from auditor.laravel.routing.route_list import RouteList
 from auditor.laravel.state import Laravel, laravel_of
 from auditor.model.application import Layout
 from auditor.model.release import Trait
-from auditor.model.routes import Loss
 from auditor.php.call import Call
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
 from auditor.php.paths import Frame
-from auditor.php.values import Array, OneOf, Text, Unknown, Value, origin_of, traced
+from auditor.php.values import Array, OneOf, Value, first_unknown, origin_of
 from auditor.source.span import Span
 
 _ALL_VERBS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 _HARMLESS = frozenset(
-    ("bind", "model", "pattern", "patterns", "matched", "substituteimplicitbindingsusing", "filter", "before", "after")
+    ("bind", "model", "pattern", "patterns", "substituteimplicitbindingsusing", "filter", "before", "after")
 )
 
 
-class Router(Object):
+class Router(Reader):
     NAME = "Illuminate\\Routing\\Router"
 
     def __init__(self, laravel: Laravel) -> None:
-        super().__init__(laravel.vm)
-        self._laravel = laravel
-        self.blind = laravel.blind
-        self.registry = Registry(laravel.vm)
+        super().__init__(laravel)
         self.resource_style = ResourceStyle(singular=laravel.release.newest_has(Trait.SINGULAR_RESOURCES))
         self.macros: dict[tuple[str, str], Invokable] = {}
         self.group = Attributes()
         self.pending: list[PendingResource] = []
-        self.origin = "app"
         self.loading = 0  # above zero in code that route:cache skips
         self.current: Object | None = None  # the route that is being served
         self.current_was_read = False
@@ -68,61 +64,6 @@ class Router(Object):
         for resource in self.pending.copy():
             resource.release()
 
-    # Reading what is given
-
-    def entries(self, value: Value, at: Span, guards: int | None = None) -> tuple[Entry, ...]:
-        """`guards` is how many conditions already hold for whatever receives them."""
-        conditional = guards is not None and len(self.vm.paths.guards) > guards
-        if self._laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
-            value = Array.of(traced(part, origin_of(value)) for part in value.split("|"))
-        return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
-
-    def set_attribute(self, attributes: Attributes, key: str, value: Value, at: Span) -> None:
-        if key == "middleware":
-            attributes.middleware = self.entries(value, at)
-        elif key == "excluded_middleware":
-            attributes.excluded = self.entries(value, at)
-        elif key in ("as", "controller", "domain", "namespace", "prefix"):
-            setattr(attributes, "name" if key == "as" else key, None if value is None else shown(value))
-            if key in ("domain", "prefix") and (unknown := cause(value)) is not None:
-                attributes.unknown = unknown
-
-    def attributes_of(self, value: Value, at: Span, given: Attributes | None = None) -> Attributes:
-        attributes = given or Attributes()
-        before = attributes.middleware
-        for key, item in keyed(value).items():
-            self.set_attribute(attributes, key, item, at)
-        self.lose(before, attributes.middleware, at)
-        unread = value.rest if isinstance(value, Array) else value
-        if isinstance(unread, Unknown) and not isinstance(unread, OneOf):
-            self.blind(at, f"Some attributes of these routes are not known: this {unread.reason}.")
-        return attributes
-
-    def lose(self, old: Sequence[Entry], new: Sequence[Entry], at: Span) -> None:
-        if old is not new:
-            kept = {entry.text for entry in new}
-            self.registry.losses += ((entry, Loss.REGISTRAR, at) for entry in old if entry.text not in kept)
-
-    def action_of(self, value: Value, group: Attributes) -> Action:
-        if isinstance(value, Array):
-            owner, method = value.get(0), value.get(1)
-            if (uses := value.entries.get("uses")) is not None:
-                return self.action_of(uses, group)
-            if isinstance(owner, str) and isinstance(method, str | Unknown):
-                return owner.lstrip("\\"), shown(method)
-            return next((item for item in value.values() if isinstance(item, Invokable | Unknown)), None)
-        if not isinstance(value, str | Text):
-            return value if isinstance(value, Invokable | Unknown) else None
-        name = shown(value)
-        if group.controller and "@" not in name and "\\" not in name:
-            name = f"{group.controller}@{name}"
-        if group.namespace and not name.startswith(("\\", group.namespace)):
-            name = f"{group.namespace}\\{name}"
-        name, _, method_name = name.lstrip("\\").partition("@")
-        if HOLE in name:
-            return value if isinstance(value, Unknown) else Unknown("has a namespace that is not known", self.vm.at)
-        return name, method_name or "__invoke"
-
     # Declaring
 
     def add(
@@ -130,7 +71,7 @@ class Router(Object):
     ) -> DeclaredRoute:
         group, lumen = self.group, self._laravel.layout is Layout.LUMEN
         verbs = (*methods, "HEAD") if "GET" in methods and "HEAD" not in methods and not lumen else tuple(methods)
-        path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}".strip("/") or "/"
+        path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}{group.suffix or ''}".strip("/") or "/"
         if (places := origin_of(written)) and places[-1].file == at.file and at.start <= places[-1].start < at.end:
             at = Span(at.file, at.start, places[-1].end)
         attributes = own.inside(group, "." if lumen else "")
@@ -144,7 +85,10 @@ class Router(Object):
         verb, skip = call.name.lower(), 0
         methods: Sequence[str] = _ALL_VERBS if verb == "any" else (verb.upper(),)
         if verb in ("match", "addroute"):
-            methods, skip = [shown(method).upper() for method in flatten(call.arg(0, "methods"))], 1
+            listed, skip = flatten(call.arg(0, "methods")), 1
+            methods = [shown(method).upper() for method in listed]
+            if (unknown := first_unknown(Array.of(listed))) is not None:
+                self.blind(call.at, f"The methods of this route are not known: a value {unknown.reason}.")
         uri, action = call.arg(skip, "uri"), call.arg(skip + 1, "action")
         if isinstance(uri, OneOf):
             rest = call.args[:skip]
@@ -218,16 +162,26 @@ class Router(Object):
         return self
 
     def run_group(self, attributes: Attributes, routes: Value, at: Span) -> None:
-        outer, lumen = self.group, self._laravel.layout is Layout.LUMEN
-        self.group = attributes.inside(outer, "." if lumen else "")
+        laravel, outer = self._laravel, self.group
+        lumen, has = laravel.layout is Layout.LUMEN, laravel.release.newest_has
+        nests = not lumen or has(Trait.NESTED_LUMEN_GROUPS)
+        self.group = attributes.inside(outer, "." if lumen else "") if nests else attributes
+        receiver = laravel.app if lumen and not has(Trait.LUMEN_ROUTER) else self
         try:
             for source in flatten(routes):
-                if isinstance(source, Invokable):
-                    self.vm.call(source, at, self)
-                else:
-                    self.load_file(source, at, Frame(self.vm, {"router": self}))
+                if not isinstance(source, Invokable):
+                    self.load_file(source, at, self._file_scope())
+                elif isinstance(unused := self.vm.call(source, at, receiver), Object):
+                    unused.release()
         finally:
             self.group = outer
+
+    def _file_scope(self) -> Frame:
+        this: Object = self
+        if self._laravel.release.newest_has(Trait.ROUTE_FILE_REGISTRAR):
+            this = Object(self.vm)
+            this.properties["router"] = self
+        return Frame(self.vm, {"router": self}, this, this.cls)
 
     def load_file(self, path: Value, at: Span, frame: Frame) -> Value:
         with self.skipped_when_cached():
@@ -273,12 +227,18 @@ class Router(Object):
 
     # Looking routes up
 
+    def searched_routes(self) -> list[DeclaredRoute]:
+        """The routes so far, at a price, since a search for each route would otherwise take quadratic time."""
+        routes = self.declared.routes
+        self.vm.spend(len(routes) >> 5)
+        return routes
+
     def php_has(self, call: Call) -> Value:
-        names = {route.attributes.name for route in self.declared.routes}
+        names = {route.attributes.name for route in self.searched_routes()}
         return all(name in names for name in flatten(Array.of(call.args))) or call.unknown("Route")
 
     def php_get_routes(self, call: Call) -> Value:
-        return RouteCollection(self.vm)
+        return RouteCollection(self)
 
     def php_current(self, call: Call) -> Value:
         self.current_was_read = True
@@ -321,6 +281,9 @@ class Router(Object):
     def unknown_macro(self, call: Call) -> None:
         self.blind(call.at, f"{call.name}() is not Laravel's own, and may add routes or middleware that we cannot see.")
 
+    def missing_property(self, name: str, at: Span) -> Value:
+        return self._laravel.app if name in ("app", "container") else super().missing_property(name, at)
+
     def missing_method(self, call: Call) -> Value:
         name, laravel = call.name.lower(), self._laravel
         if (macro := self.macros.get((self.NAME, call.name))) is not None:
@@ -331,6 +294,10 @@ class Router(Object):
             return declare(call)
         if starts_registrar(name):
             return self.vm.method(Registrar(self), call)
+        if name == "matched":
+            return call.unfollowed("Route")
+        if name == "tap":
+            return self.vm.call("tap", call.at, self, *call.args)
         if name in _HARMLESS or name.startswith(("get", "input", "uses", "currentroute")):
             return call.unknown("Route")
         self.unknown_macro(call)
@@ -349,17 +316,3 @@ class RoutingClass(Object):
         return router.php_macro(call) if call.name.lower() == "macro" else router.php_mixin(call)
 
     php_mixin = php_macro
-
-
-class RouteCollection(Object):
-    NAME = "Illuminate\\Routing\\RouteCollection"
-
-    def elements(self, at: Span) -> Value:
-        return Array.of(laravel_of(self.vm).router.declared.routes)
-
-    def php_get_routes(self, call: Call) -> Value:
-        return self.elements(call.at)
-
-    def php_get_by_name(self, call: Call) -> Value:
-        named = (r for r in laravel_of(self.vm).router.declared.routes if r.attributes.name == call.arg(0, "name"))
-        return next(named, call.unknown("RouteCollection"))

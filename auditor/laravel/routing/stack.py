@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from auditor.laravel.routing.entries import HOLE, Entry, cause, entries_of, flatten, shown
 from auditor.laravel.state import Laravel
+from auditor.model.application import Layout
 from auditor.model.release import Trait
 from auditor.php.functions import Invokable
-from auditor.php.values import OneOf, options
+from auditor.php.values import OneOf, Value
 
 Stack = tuple[Entry, ...]
 _MAX_GROUP_SIZE = 1_000
@@ -37,13 +38,15 @@ class Resolver:
         return resolved
 
     def _resolve(self, written: Stack, excluded: Stack) -> Resolved:
+        if self._laravel.layout is Layout.LUMEN:  # which runs what is written, repeats and all
+            return Resolved(tuple(member for entry in written for member in self.expand(entry)))
         stack = [member for entry in _unique(written) for member in self.expand(entry)]
         exclusions: list[tuple[Entry, bool]] = []
         for removal in (member for entry in excluded for member in self.expand(entry)):
             hit = [entry for entry in stack if self._removes(removal, entry)]
             same_before = any(other.text == removal.text and removed for other, removed in exclusions)
             exclusions.append((removal, bool(hit) or same_before))
-            if removal.conditional:
+            if removal.conditional or HOLE in removal.text:
                 stack = [replace(entry, conditional=True) if entry in hit else entry for entry in stack]
             else:
                 stack = [entry for entry in stack if entry not in hit]
@@ -64,11 +67,14 @@ class Resolver:
         if entry.text in self._registry.groups.properties:
             members = self._group(entry.text)
             return tuple(replace(member, conditional=True) for member in members) if entry.conditional else members
-        target = self._registry.aliases.properties.get(entry.name)
+        return self._aliased(entry, self._registry.aliases.properties.get(entry.name))
+
+    def _aliased(self, entry: Entry, target: Value) -> Stack:
         if isinstance(target, Invokable):
             return (Entry("Closure", None, entry.at, target, entry.conditional),)
         if isinstance(target, OneOf):
-            target = next(option for option in options(target) if option is not None)
+            doubtful = replace(entry, conditional=True)
+            return tuple(member for option in target.inputs for member in self._aliased(doubtful, option))
         if target is None:
             return (entry,)
         if (why := cause(target)) is not None:
@@ -92,8 +98,10 @@ class Resolver:
         return self._groups[name]
 
     def _removes(self, removal: Entry, entry: Entry) -> bool:
-        if entry.closure is not None or HOLE in removal.text:
+        if entry.closure is not None:
             return False
+        if HOLE in removal.text:
+            return removal.name == entry.name and entry.parameters is not None
         if removal.text == entry.text:
             return True
         if entry.parameters is not None or removal.parameters is not None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from msgspec import Struct
+
 from auditor.laravel import framework
 from auditor.laravel.routing.entries import HOLE, Entry, cause
 from auditor.laravel.routing.stack import Stack
@@ -12,34 +14,40 @@ from auditor.model.routes import Throttle
 from auditor.php.values import Value
 from auditor.source.span import Span
 
+_KINDS = (
+    framework.REDIS_THROTTLE,
+    framework.THROTTLE,
+    framework.AUTHENTICATES,
+    framework.BASIC_AUTH,
+    framework.START_SESSION,
+    framework.SANCTUM_STATEFUL,
+)
+
+
+class _Kind(Struct, frozen=True):
+    base: str | None
+    cls: str  # what the container builds
+    certain: bool  # it builds nothing else on any branch
+
 
 class Throttles:
     def __init__(self, laravel: Laravel) -> None:
         self._laravel = laravel
-        self._kinds: dict[str, str | None] = {}
+        self._kinds: dict[str, _Kind] = {}
         self.removed: set[str] = set()  # the texts that some withoutMiddleware removes
 
     def kind(self, name: str) -> str | None:
         """The framework's middleware that a class is or extends, among those that matter here."""
         if name not in self._kinds:
-            cls = self._laravel.vm.classes.get(self._concrete(name)) if "\\" in name else None
-            kinds = (
-                framework.REDIS_THROTTLE,
-                framework.THROTTLE,
-                framework.AUTHENTICATES,
-                framework.BASIC_AUTH,
-                framework.START_SESSION,
-                framework.SANCTUM_STATEFUL,
-            )
-            self._kinds[name] = next((kind for kind in kinds if cls and cls.is_a(kind)), None)
-        return self._kinds[name]
+            names = self._laravel.container.classes_of(name)
+            classes = [self._laravel.vm.classes.get(one) for one in names if "\\" in one]
+            found = ((kind, cls.name) for kind in _KINDS for cls in classes if cls.is_a(kind))
+            base, built = next(found, (None, name))
+            self._kinds[name] = _Kind(base, built, certain=len(names) == 1)
+        return self._kinds[name].base
 
     def is_throttle(self, entry: Entry) -> bool:
         return self.kind(entry.name) in (framework.THROTTLE, framework.REDIS_THROTTLE)
-
-    def _concrete(self, name: str) -> str:
-        bound = self._laravel.container.concrete(name)
-        return bound if isinstance(bound, str) else name
 
     @cached_property
     def _known_from_the_start(self) -> bool:
@@ -68,7 +76,7 @@ class Throttles:
 
     def _throttle(self, entry: Entry, *, guests: bool, users: bool) -> Throttle:
         at, literal = self.place(entry)
-        parameters = entry.parameters or ""
+        kind, parameters = self._kinds[entry.name], entry.parameters or ""
         readable = isinstance(entry.value, str) or "{" not in parameters
         if not readable:
             why = cause(entry.value)
@@ -76,7 +84,7 @@ class Throttles:
                 at, f"This throttle's limit is not known: it {'is secret' if why is None else why.reason}."
             )
         return Throttle(
-            self._concrete(entry.name),
+            kind.cls,
             str(parameters),
             at,
             literal=None if entry.text in self.removed else literal,
@@ -84,10 +92,10 @@ class Throttles:
             package=entry.package,
             bare=entry.parameters is None,
             readable=readable and HOLE not in parameters,
-            redis=self.kind(entry.name) == framework.REDIS_THROTTLE,
+            redis=kind.base == framework.REDIS_THROTTLE,
             guests=guests,
             users=users,
-            conditional=entry.conditional,
+            conditional=entry.conditional or not kind.certain,
         )
 
     def place(self, entry: Entry) -> tuple[Span, str | None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from auditor.laravel.support import arr, queries, transforms
-from auditor.laravel.support.conditionable import Conditionable, Proxy, value_of
+from auditor.laravel.support.conditionable import Conditionable, Proxy, on_condition, value_of
 from auditor.php.call import Call
 from auditor.php.convert import negate, to_array, to_bool
 from auditor.php.functions import NativeClosure
@@ -92,11 +92,13 @@ class Collection(Conditionable):
     php_lazy = php_to_base = php_collect
 
     def php_when_empty(self, call: Call) -> Value:
-        return self.on_condition(call, negate(self.get("items")), call.arg(0, "callback"), call.arg(1, "default"), True)
+        return on_condition(
+            call, self, negate(self.get("items")), (call.arg(0, "callback"), call.arg(1, "default")), True
+        )
 
     def php_when_not_empty(self, call: Call) -> Value:
-        return self.on_condition(
-            call, to_bool(self.get("items")), call.arg(0, "callback"), call.arg(1, "default"), True
+        return on_condition(
+            call, self, to_bool(self.get("items")), (call.arg(0, "callback"), call.arg(1, "default")), True
         )
 
     def elements(self, at: Span) -> Value:

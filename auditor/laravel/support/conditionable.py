@@ -61,25 +61,31 @@ def tapped(call: Call, target: Value, callback: Value) -> Value:
     return Proxy(call, after) if callback is None else after(lambda _: call.vm.call(callback, call.at, target))
 
 
+def when(call: Call, target: Object) -> Value:
+    """when() or unless(), by the call's name."""
+    value = value_of(call, call.arg(0, "value"), target)
+    condition = negate(value) if call.name.lower() == "unless" else value
+    return on_condition(call, target, condition, (call.arg(1, "callback"), call.arg(2, "default")), value)
+
+
+def on_condition(call: Call, target: Object, condition: Value, callbacks: tuple[Value, Value], value: Value) -> Value:
+    def run(callback: Value) -> Value:
+        result = None if callback is None else call.vm.call(callback, call.at, target, value)
+        return or_else(call, result, lambda: target)
+
+    then, otherwise = callbacks
+    if then is None:
+        return Proxy(call, lambda action: choose(call, condition, lambda: action(target), lambda: target))
+    return choose(call, condition, lambda: run(then), lambda: run(otherwise))
+
+
 class Conditionable(Macroable):
     """when(), unless(), tap() and pipe(), for a model to inherit."""
 
     def php_when(self, call: Call) -> Value:
-        value = value_of(call, call.arg(0, "value"), self)
-        return self.on_condition(call, value, call.arg(1, "callback"), call.arg(2, "default"), value)
+        return when(call, self)
 
-    def php_unless(self, call: Call) -> Value:
-        value = value_of(call, call.arg(0, "value"), self)
-        return self.on_condition(call, negate(value), call.arg(1, "callback"), call.arg(2, "default"), value)
-
-    def on_condition(self, call: Call, condition: Value, then: Value, otherwise: Value, value: Value) -> Value:
-        def run(callback: Value) -> Value:
-            result = None if callback is None else call.vm.call(callback, call.at, self, value)
-            return or_else(call, result, lambda: self)
-
-        if then is None:
-            return Proxy(call, lambda action: choose(call, condition, lambda: action(self), lambda: self))
-        return choose(call, condition, lambda: run(then), lambda: run(otherwise))
+    php_unless = php_when
 
     def php_tap(self, call: Call) -> Value:
         return tapped(call, self, call.arg(0, "callback"))

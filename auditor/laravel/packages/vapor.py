@@ -1,0 +1,11 @@
+"""laravel/vapor-core trusts every address, on any host, unless the app names its proxies."""
+
+from auditor.laravel.packages.catalogue import Package
+from auditor.php.values import Array
+
+
+class Model(Package):
+    def register(self) -> None:
+        versions = self.laravel.composer.versions(self.name)
+        if versions is None or versions[1] >= (2, 7, 2):
+            self.laravel.proxy_log.package_default = self.name, Array.of(("0.0.0.0/0", "2000::/3"))

@@ -1,0 +1,93 @@
+"""What we cannot follow is reported if it could hide a route, a throttle or a proxy setting, and only then."""
+
+import pytest
+
+from tests.laravel.booting import PAGE, Booted, composer, php_class
+
+PROVIDERS = {"bootstrap/providers.php": "<?php return [App\\Extra::class];"}
+FAILS = "if (! config('services.key')) { throw new \\Exception(static::class); }"
+
+
+def panel(middleware):
+    members = f"function panel($panel) {{ return $panel->middleware(['{middleware}']); }}"
+    return PROVIDERS | php_class("Extra", members, r"extends \Filament\PanelProvider")
+
+
+def controller(constructor):
+    files = php_class("Pages", f"function __construct() {{ {constructor} }}", r"extends \Illuminate\Routing\Controller")
+    return {"routes": r"Route::get('a', [App\Pages::class, 'show']);", "files": files}
+
+
+@pytest.mark.parametrize(
+    ("app", "reason"),
+    [
+        ({"boot": r"\Laravel\Folio\Folio::path('p')->middleware(['*' => ['throttle:5,1']]);"}, "Folio::path()"),
+        ({"boot": "Route::getRoutes()->getByName('register')?->middleware('throttle:5,1');"}, "getByName()"),
+        ({"boot": "Route::matched(fn ($event) => $event->route->middleware('throttle:5,1'));"}, "matched()"),
+        ({"routes": r"app('Dingo\Api\Routing\Router')->version('v1', function ($api) {});"}, "version()"),
+        ({"routes": "app('api.router')->post('a', ['uses' => 'Pages@show']);"}, "post()"),
+        ({"routes": "Route::match(Verbs::all(), 'a', 'Pages');"}, "methods of this route"),
+        ({"routes": "Route::view('a', 'v')->setAction([]);"}, "replaces the route's action"),
+        ({"middleware": r"Acme\Setup::apply($middleware);"}, "handed to apply()"),
+        ({"middleware": r"$middleware->alias(Acme\Setup::aliases());"}, "Setup::aliases()"),
+        ({"files": panel("throttle:5,1")}, "panel() is run by PanelProvider"),
+        ({"files": PROVIDERS}, r"App\Extra is not where"),
+        ({"files": composer("orchid/platform") | {"routes/platform.php": f"<?php {PAGE}"}}, "orchid/platform loads"),
+        (controller(FAILS + "$this->middleware('throttle:5,1');"), "A controller throws"),
+        (
+            {
+                "laravel": "10.50.3",
+                "files": php_class(
+                    "Http\\Middleware\\TrustProxies",
+                    f"function __construct() {{ {FAILS} }}",
+                    r"extends \Illuminate\Http\Middleware\TrustProxies",
+                ),
+            },
+            "sets the trusted proxies throws",
+        ),
+        (
+            {
+                "middleware": "$middleware->use(['a']);",
+                "files": {"public/index.php": "<?php\n$request->setTrustedProxies([$request->ip()]);"},
+            },
+            "a script that we do not run",
+        ),
+        (
+            {"routes": "Route::view(config('nova.path'), 'v');", "files": composer("laravel/nova")},
+            "a package's own nova.php",
+        ),
+        (
+            {
+                "routes": "Route::view('a', 'v')->middleware('throttle:'.config('limits.page', 5));",
+                "boot": r"foreach (\Setting::all() as $row) { config(['limits.'.$row->name => $row->value]); }",
+            },
+            "limit is not known|computed name",
+        ),
+    ],
+)
+def test_it_is_a_blind_spot(make_app, app, reason):
+    reasons = [text for _, text in Booted(make_app(**app)).blind]
+
+    assert any(part in text for part in reason.split("|") for text in reasons), reasons
+
+
+@pytest.mark.parametrize(
+    "app",
+    [
+        {"boot": r"\Laravel\Folio\Folio::path('p')->middleware(['*' => ['auth']]);"},
+        {"boot": "Route::matched(fn ($event) => logger($event->route->uri()));"},
+        {"routes": "Setting::get('sender', 'team@example.test');"},
+        {"files": panel("auth")},
+        {"files": composer("orchid/platform") | {"routes/platform.php": "<?php"}},
+        {"files": {"routes/platform.php": f"<?php {PAGE}"}},
+        controller(FAILS + "$this->middleware('auth');"),
+        {
+            "middleware": "$middleware->use(['a']);",
+            "files": {"public/index.php": "<?php\n// $request->setTrustedProxies([$request->ip()]);"},
+        },
+        {"routes": "Route::view(config('nova.path', 'nova'), 'v');", "files": composer("laravel/nova")},
+        {"routes": "Route::view(config('app.name'), 'v');", "boot": r"config(['limits.'.\Setting::name() => 1]);"},
+    ],
+)
+def test_its_harmless_neighbour_is_not(make_app, app):
+    assert Booted(make_app(**app)).blind == []
