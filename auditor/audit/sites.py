@@ -1,41 +1,27 @@
 """Booting each app in each of its environments."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from msgspec import Struct
 
+from auditor.audit.choosing import Described, choose, refuse_unknown_names
 from auditor.audit.request import Request
-from auditor.audit.settings import Deployment, Settings
+from auditor.audit.settings import Settings
 from auditor.deploy.environments import environments
-from auditor.deploy.text import words
-from auditor.errors import AuditError, describe_crash, suggest
+from auditor.errors import AuditError, describe_crash
 from auditor.findings.result import AuditedApp, Notice
 from auditor.laravel.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.counters import Counters
-from auditor.model.environment import DEFAULTS, Environment
+from auditor.model.environment import Environment
 from auditor.model.site import Site
-from auditor.source.tree import Tree, join
-
-_PRODUCTION = frozenset({"prod", "production", "live"})
-_DEVELOPMENT = frozenset({"dev", "development", "local", "sail", "devcontainer"})
+from auditor.source.tree import Tree
 
 
 class Booted(Struct):
     apps: list[AuditedApp] = []
     blind_spots: dict[BlindSpot, None] = {}  # an ordered set
     notices: list[Notice] = []
-
-
-class _Described(Struct, frozen=True):
-    root: str
-    project: Project
-    settings: Settings
-    environments: tuple[Environment, ...]
-
-    def is_named(self, environment: Environment, names: Iterable[str]) -> bool:
-        """A name is written as reports show it, or without the app's folder."""
-        return any(environment.name in (name, f"{self.root}/{name}") for name in names)
 
 
 def boot_apps(tree: Tree, apps: dict[str, Settings], request: Request, one_environment: bool = False) -> Booted:
@@ -48,19 +34,19 @@ def boot_apps(tree: Tree, apps: dict[str, Settings], request: Request, one_envir
         except Exception as error:
             booted.notices.append(_failure(error, root))
             continue
-        described.append(_Described(root, project, settings, found.environments))
+        described.append(Described(root, project, settings, found.environments))
         _add_blind_spots(booted, tree, settings, found.blind_spots)
     if request.env_file is None and not booted.notices:
-        _refuse_unknown_names(described, request, booted.blind_spots)
+        refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
-        _boot(booted, tree, app, _choose(app, request)[: 1 if one_environment else None])
+        _boot(booted, tree, app, choose(app, request)[: 1 if one_environment else None])
     booted.notices = list(dict.fromkeys(booted.notices))
     if not booted.apps:
         raise AuditError(booted.notices[0].message)
     return booted
 
 
-def _boot(booted: Booted, tree: Tree, app: _Described, chosen: list[Environment]) -> None:
+def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment]) -> None:
     sites = []
     counters: dict[int, Counters] = {}
     for environment in chosen:
@@ -85,42 +71,3 @@ def _failure(error: Exception, what: str) -> Notice:
 
 def _add_blind_spots(booted: Booted, tree: Tree, settings: Settings, spots: Iterable[BlindSpot]) -> None:
     booted.blind_spots |= {spot: None for spot in spots if spot.fatal or not settings.excludes(tree, spot.at.file)}
-
-
-def _choose(app: _Described, request: Request) -> list[Environment]:
-    """The environments to audit, the most production-like first, with what the settings declare about them."""
-    settings = app.settings
-    wanted = [each for each in app.environments if app.is_named(each, request.environments or settings.environments)]
-    chosen = []
-    for environment in sorted(wanted or app.environments, key=_distance_from_production):
-        own = (declared for name, declared in settings.deployments.items() if app.is_named(environment, [name]))
-        chosen.append(next(own, Deployment()).over(settings.deployment).declared_on(environment))
-    return chosen
-
-
-def _distance_from_production(environment: Environment) -> tuple[bool, ...]:
-    name = words(environment.name.rpartition("/")[2])
-    stage = (environment.dotenv | environment.process).get("APP_ENV")
-    return (
-        environment.name == DEFAULTS,
-        _PRODUCTION.isdisjoint(name),
-        not _DEVELOPMENT.isdisjoint(name),
-        stage is not None and stage.value not in _PRODUCTION,
-        name != ["env"],
-        name != ["env", "example"],
-    )
-
-
-def _refuse_unknown_names(apps: list[_Described], request: Request, spots: Collection[BlindSpot]) -> None:
-    """A misspelt name would otherwise leave an environment unaudited, and nobody would know."""
-    claims = {("--environment", name): apps for name in request.environments}
-    for app in apps:
-        for name in (*app.settings.environments, *app.settings.deployments):
-            claims.setdefault((app.settings.file, name), []).append(app)
-    for (source, name), concerned in claims.items():
-        if not any(app.is_named(environment, [name]) for app in concerned for environment in app.environments):
-            files = {join(root, name.partition(":")[0]) for app in concerned for root in ("", app.root)}
-            if spot := next((spot for spot in spots if spot.at.file in files), None):
-                raise AuditError(f"{source}: {name!r} cannot be audited: {spot.reason}")
-            known = dict.fromkeys(environment.name for app in concerned for environment in app.environments)
-            raise AuditError(f"{source}: there is no environment {name!r}; {suggest(name, known)}")

@@ -7,17 +7,16 @@ _COMMENT_STARTS = (b"//", b"#", b"/*", b"*")
 _CONTINUATIONS = (b"->", b"?->", b")", b"]", b"{", b"}")
 
 
-def lines_in_reach(lines: list[bytes], comment: int) -> list[int]:
+def lines_in_reach(lines: list[bytes], comment: int) -> Iterator[int]:
     """The line of code that a comment stands on or above, then the lines that carry that code on.
 
     A formatter that splits a statement leaves its comment behind the `;`, so from there the earlier lines follow.
     """
     end = min(comment + _MAX_LINES, len(lines))
     first = next((each for each in range(comment, end) if _is_code(lines[each])), comment)
-    found = list(_onwards(lines, first, end))
+    yield from _onwards(lines, first, end)
     if first == comment and _carries_on(lines[first]) and b";" in lines[first]:
-        found += _onwards(lines, _statement_start(lines, first), first)
-    return found
+        yield from _onwards(lines, _statement_start(lines, first), first)
 
 
 def _onwards(lines: list[bytes], first: int, end: int) -> Iterator[int]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from itertools import accumulate, chain
 
 from msgspec import Struct
@@ -24,7 +25,8 @@ _DIRECTIVE = rb"""(?ix)
     [\s*/\#]*+ (?P<directive> laraudit \s*+:\s*+ ignore \s*+ (?: \[ (?P<rules>[^]]*+) \] )? ) (?P<reason>.*)
 """
 
-Reach = tuple[tuple[int, int], ...]  # the bytes of each line that a comment can apply to, the likeliest first
+# The bytes of each line that a comment can apply to, the likeliest first. Few of them are ever needed.
+Reach = Callable[[], Iterator[tuple[int, int]]]
 
 
 class Suppression(Struct, frozen=True):
@@ -89,8 +91,10 @@ def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:
 
 
 def _on_first_line(offsets: list[int], reach: Reach) -> list[int]:
-    by_line = (offsets[bisect_left(offsets, start) : bisect_left(offsets, end)] for start, end in reach)
-    return next(filter(None, by_line), []) if offsets else []
+    if not offsets:
+        return []
+    by_line = (offsets[bisect_left(offsets, start) : bisect_left(offsets, end)] for start, end in reach())
+    return next(filter(None, by_line), [])
 
 
 def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bool, Reach]]:
@@ -108,5 +112,9 @@ def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bo
                 at,
                 names,
                 bool(reason),
-                tuple((starts[each], starts[each + 1]) for each in lines_in_reach(lines, index)),
+                partial(_reach, lines, starts, index),
             )
+
+
+def _reach(lines: list[bytes], starts: list[int], comment: int) -> Iterator[tuple[int, int]]:
+    return ((starts[each], starts[each + 1]) for each in lines_in_reach(lines, comment))
