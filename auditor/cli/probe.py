@@ -14,7 +14,7 @@ from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
     from auditor.model.site import Site
-    from auditor.probe.exhaustion import Caps
+    from auditor.probe.client import Caps
     from auditor.probe.result import ProbeResult
     from auditor.probe.target import Target
 
@@ -33,8 +33,8 @@ _METHOD = click.Choice(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], case_s
 @click.option("--timeout", type=click.FloatRange(0.01, 600), metavar="SECONDS", default=10, help="For each request.")
 @click.option("--exhaust", is_flag=True, help="Use up the allowance, to check the boundary and the window.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before --exhaust.")
-@click.option("--max-requests", type=click.IntRange(1, 10_000), metavar="N", default=300, help="Cap on --exhaust.")
-@click.option("--max-seconds", type=click.IntRange(1, 7200), metavar="N", default=120, help="Cap on --exhaust.")
+@click.option("--max-requests", type=click.IntRange(1, 10_000), metavar="N", default=300, help="Cap with --exhaust.")
+@click.option("--max-seconds", type=click.IntRange(1, 7200), metavar="N", default=120, help="Cap with --exhaust.")
 @click.option("--project", metavar="PATH", help="Take routes and predictions from this app; URL is its base.")
 @click.option("--route", metavar="PATH", help="With --project, probe this path.")
 @click.option("--environment", "environments", metavar="NAME", multiple=True, help="With --project, use only this.")
@@ -78,8 +78,7 @@ def _probe(
     environments: tuple[str, ...],
     env_file: str | None,
 ) -> "ProbeResult":
-    from auditor.probe.client import Client
-    from auditor.probe.exhaustion import Caps
+    from auditor.probe.client import Caps, Client
     from auditor.probe.run import run_probe
     from auditor.probe.target import Target, parse_headers, parse_url
 
@@ -121,7 +120,7 @@ def _sites(project: str, environments: tuple[str, ...], env_file: str | None) ->
 def _confirm(target: "Target", caps: "Caps") -> None:
     tell(f"--exhaust uses up the allowance of {target}, which locks out everyone who shares your counter")
     try:
-        agreed = click.confirm(f"After about a dozen requests, it takes at most {caps}. Go on?", err=True)
+        agreed = click.confirm(f"It takes at most {caps}. Go on?", err=True)
     except click.Abort:
         if sys.stdin.isatty():
             raise

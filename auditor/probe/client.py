@@ -11,8 +11,10 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
 import httpx
+from msgspec import Struct
 
 from auditor.errors import AuditError
+from auditor.model.rates import plural
 from auditor.probe.result import Cause, Inconclusive, Reading
 from auditor.probe.target import Target, shown
 
@@ -22,14 +24,24 @@ _CACHE_HEADERS = ("x-cache", "x-cache-status", "cf-cache-status", "cache-status"
 _SHORTEST_SECRET = 6
 
 
+class Caps(Struct, frozen=True):
+    requests: int
+    seconds: int
+
+    def __str__(self) -> str:
+        return f"{plural(self.requests, 'request')} and {self.seconds} s"
+
+
 class Client:
     """Like a browser, it returns the cookies that a server sets. Every reply is kept in `readings`."""
 
     def __init__(self, headers: httpx.Headers, timeout: float, ca_file: str | None = None) -> None:
         self.readings: list[Reading] = []
         self.requests = 0
-        self._timeout = timeout
         self.own_headers = headers
+        self.deadline = math.inf
+        self._caps: Caps | None = None
+        self._timeout = timeout
         self._cookies: dict[bytes, dict[bytes, bytes]] = {}
         # A bare transport knows nothing of redirects, proxy variables or .netrc.
         self._transport = httpx.HTTPTransport(verify=_tls_context(ca_file))
@@ -40,6 +52,15 @@ class Client:
 
     def now(self) -> float:
         return time.monotonic() - self._began
+
+    def cap(self, caps: Caps) -> None:
+        """Bound all requests and waits. The time runs from now."""
+        self._caps, self.deadline = caps, self.now() + caps.seconds
+
+    def sleep_until(self, moment: float) -> None:
+        if moment > self.deadline:
+            raise self._capped()
+        time.sleep(max(0, moment - self.now()))
 
     def has_credentials(self, target: Target) -> bool:
         """Any header of the user's own may be a token, except the few that ordinary requests have."""
@@ -57,13 +78,15 @@ class Client:
         names = [name.decode("ascii", "ignore") for name in self.cookies(target)] or ["laravel_session"]
         return {"Cookie": "; ".join(f"{name}={secrets.token_hex(20)}" for name in names)}
 
-    def send(
-        self, target: Target, label: str, disguise: Mapping[str, str] | None = None, within: float = math.inf
-    ) -> Reading:
+    def send(self, target: Target, label: str, disguise: Mapping[str, str] | None = None) -> Reading:
         """`disguise` holds headers for this request only. Cookies that its reply sets are not kept."""
         sent = self.now()
+        if self._caps and (self.requests >= self._caps.requests or sent >= self.deadline):
+            raise self._capped()
         self.requests += 1
-        response = self._exchange(target, self._headers(target, disguise or {}), min(within, self._timeout))
+        response = self._exchange(
+            target, self._headers(target, disguise or {}), min(self.deadline - sent, self._timeout)
+        )
         if not disguise:
             fields = (value for name, value in response.headers.raw if name.lower() == b"set-cookie")
             self.cookies(target).update(_cookie(field.partition(b";")[0]) for field in fields if b"=" in field)
@@ -80,6 +103,9 @@ class Client:
         )
         self.readings.append(reading)
         return reading
+
+    def _capped(self) -> Inconclusive:
+        return Inconclusive(Cause.CAP, f"Stopped at the cap of {self._caps}: see --max-requests and --max-seconds.")
 
     def _headers(self, target: Target, disguise: Mapping[str, str]) -> httpx.Headers:
         headers = httpx.Headers(_USUAL_HEADERS)
@@ -101,6 +127,8 @@ class Client:
         try:
             response = self._transport.handle_request(request)
         except (httpx.TransportError, OSError, UnicodeError) as error:
+            if self.now() >= self.deadline:
+                raise self._capped() from error
             late = isinstance(error, httpx.TimeoutException) or self.now() >= deadline
             failure = f"no reply within {timeout:g} s (see --timeout)" if late else _failure(error)
             raise Inconclusive(Cause.UNREACHABLE, f"{target} cannot be reached: {failure}") from error
@@ -113,7 +141,7 @@ class Client:
         if not response.has_redirect_location:
             return None
         given = [value for name, value in self.own_headers.multi_items() if name != "host"]
-        given += (target.url.password, *(value for _, value in target.url.params.multi_items()))
+        given += (target.url.username, target.url.password, *(value for _, value in target.url.params.multi_items()))
         words = {word for value in given for word in (value, *re.split(r"[\s;=,]", value))}
         spellings = {form for word in words if len(word) >= _SHORTEST_SECRET for form in (word, quote(word, safe=""))}
         try:

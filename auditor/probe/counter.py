@@ -36,6 +36,10 @@ class LiveCounter:
         self.other_limit: int | None = None  # of another route that is known to read this very count
         self.latest: Count | None = None  # of whichever counter answered last
 
+    @property
+    def is_stuck(self) -> bool:
+        return self.doubt is not None and self.doubt.cause is Cause.STUCK
+
     def settle(self) -> tuple[Count, int]:
         """The count and the cost of a request, after plain requests have shown that it falls steadily."""
         if self.doubt is not None:
@@ -92,12 +96,11 @@ class LiveCounter:
         """Prove with a plain request that the disguised requests which read `elsewhere` were not counted here."""
         count, cost = self.settle()
         now = self.read()
-        if now == count.after(cost):
-            return
         if rolled_over(everything := [count, *elsewhere, now], cost):
             self.doubt = explain(everything, cost)
             raise self.doubt
-        raise self.disturbed([count, now])
+        if now != count.after(cost):
+            raise self.disturbed([count, now])
 
     def disturbed(self, series: list[Count]) -> Inconclusive:
         """Read on for a little, to tell what is wrong with a series of plain readings."""

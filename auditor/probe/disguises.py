@@ -11,6 +11,7 @@ OTHER_ADDRESS_HEADERS = ("Forwarded", "X-Real-IP", "CF-Connecting-IP")
 
 _DOCUMENTATION_RANGES = ("192.0.2", "198.51.100", "203.0.113")  # RFC 5737
 _ADDRESSES_PER_RUN = 5
+_CONVINCING_READINGS = 10
 
 
 def made_up_addresses() -> list[str]:
@@ -40,9 +41,8 @@ def check_forwarded_for(counter: LiveCounter) -> Conclusion:
         elif counter.continues(first := _disguised_count(reading)):
             counted += names
         else:
-            again = _disguised_count(counter.ask(label, claim))
-            another = _disguised_count(counter.ask(f"another {label}", _claim(names, second_address)))
-            return _judge_separate_count(counter, names, first, again, another)
+            _confirm_own_allowance(counter, label, first, claim, _claim(names, second_address))
+            return _bypassable(names)
         untried = untried[len(names) :]
     sentences = [
         f"A made-up address in {_listed(counted)} spends the same allowance." if counted else "",
@@ -72,7 +72,7 @@ def check_cookie(counter: LiveCounter) -> Conclusion:
         )
     if another != first or first.used > highest_cost(first):
         raise Inconclusive(
-            Cause.AMBIGUOUS,
+            Cause.JUMPS,
             "Made-up cookies are counted apart from the plain requests, but get no fresh allowance. "
             "They may reach another node, which has a cache of its own.",
         )
@@ -84,17 +84,30 @@ def check_cookie(counter: LiveCounter) -> Conclusion:
     )
 
 
-def _judge_separate_count(
-    counter: LiveCounter, names: list[str], first: Count, again: Count, another: Count
-) -> Conclusion:
+def _confirm_own_allowance(
+    counter: LiveCounter, label: str, first: Count, claim: dict[str, str], second_claim: dict[str, str]
+) -> None:
     """An earlier run may have used these addresses, so their counters need not be fresh, only apart."""
+    again = _disguised_count(counter.ask(label, claim))
+    another = _disguised_count(counter.ask(f"another {label}", second_claim))
     counter.confirm_untouched([first, again, another])
-    if again.remaining > first.remaining or another.remaining < first.remaining:
+    fall = first.remaining - again.remaining
+    apart = fall > 0 and another.remaining >= first.remaining
+    # Nodes that are chosen at random can line up for a few requests, so thin evidence gets a second round.
+    few_readings = counter.client.requests < _CONVINCING_READINGS and counter.can_afford(2)
+    if apart and (few_readings or another.used > fall):
+        once_more = _disguised_count(counter.ask(label, claim))
+        counter.confirm_untouched([once_more])
+        apart = once_more == again.after(fall)
+    if not apart:
         raise Inconclusive(
-            Cause.AMBIGUOUS,
-            f"Requests with a made-up {_listed(names)} are counted apart from plain ones, but not address by address. "
-            "They may reach another node, which has a cache of its own.",
+            Cause.JUMPS,
+            f"Requests with a made-up {_listed(list(claim))} are counted apart from plain ones, but not address by "
+            "address. They may reach another node, which has a cache of its own.",
         )
+
+
+def _bypassable(names: list[str]) -> Conclusion:
     advice = (
         "Trust only your own proxies, or have the outermost one replace the header."
         if names == [FORWARDED_FOR]

@@ -50,6 +50,14 @@ def rolled_over(counts: Sequence[Count], cost: int) -> bool:
     return len(odd) == 1 and steps[odd[0]] <= 0 and counts[odd[0] + 1].used == cost
 
 
+def other_traffic() -> Inconclusive:
+    return Inconclusive(
+        Cause.OTHER_TRAFFIC,
+        "Other traffic spends this counter too. If none of it is yours, clients share one key, "
+        "as they do behind a proxy that the app does not trust.",
+    )
+
+
 def explain(counts: Sequence[Count], cost: int) -> Inconclusive:
     """Why equal requests did not each lower the count by `cost`."""
     steps = falls(counts)
@@ -66,11 +74,7 @@ def explain(counts: Sequence[Count], cost: int) -> Inconclusive:
             "stores do. A window of a second or less, or a cache that does not mark its replies, looks the same.",
         )
     if all(fall > 0 for fall in steps):
-        return Inconclusive(
-            Cause.OTHER_TRAFFIC,
-            "Other traffic spends this counter too. If none of it is yours, clients share one key, "
-            "as they do behind a proxy that the app does not trust.",
-        )
+        return other_traffic()
     if rolled_over(counts, cost):
         return Inconclusive(Cause.ROLLED_OVER, "The window rolled over during the check. Run the probe again.")
     return Inconclusive(

@@ -3,19 +3,29 @@
 from collections.abc import Callable
 
 from auditor.errors import AuditError
-from auditor.probe.client import Client
+from auditor.probe.boundary import judge_boundary
+from auditor.probe.burst import spend
+from auditor.probe.client import Caps, Client
 from auditor.probe.counter import LiveCounter
 from auditor.probe.disguises import check_cookie, check_forwarded_for
-from auditor.probe.exhaustion import Caps, Exhaustion
 from auditor.probe.result import Cause, Check, CheckId, Conclusion, Inconclusive, ProbeResult, Verdict
 from auditor.probe.sharing import check_shared_counter
 from auditor.probe.target import Target
+from auditor.probe.window import check_window
+
+# Verdicts that a disturbance can imitate. One that any check has met was there during the others too.
+_IMITATED_BY = {
+    Cause.OTHER_TRAFFIC: {Verdict.SHARED, Verdict.SEPARATE, Verdict.OFF, Verdict.ROLLING},
+    Cause.JUMPS: set(Verdict) - {Verdict.HOLDS, Verdict.SAME_BUCKET, Verdict.INCONCLUSIVE, Verdict.SKIPPED},
+}
 
 
 def run_probe(
     client: Client, target: Target, other: Target | None, caps: Caps | None, tell: Callable[[str], None]
 ) -> ProbeResult:
     """With `caps` the allowance is used up, and `tell` is given the progress."""
+    if caps is not None:
+        client.cap(caps)
     counter = LiveCounter(client, target)
     shared = _skipped(CheckId.SHARED_COUNTER, "Name a second route with --other URL.")
     if other is not None:
@@ -23,20 +33,18 @@ def run_probe(
     checks = [
         _run_on_baseline(CheckId.FORWARDED_FOR, counter, check_forwarded_for, shown_from=0),
         _run_on_baseline(CheckId.COOKIE, counter, check_cookie, shown_from=-1),
+        shared,
     ]
-    checks.append(_with_hindsight(shared, counter))
     if not client.readings and counter.doubt:
         raise AuditError(str(counter.doubt))
     if caps is None:
         checks += (_skipped(each, "Needs --exhaust.") for each in (CheckId.BOUNDARY, CheckId.WINDOW))
     else:
-        exhaustion = Exhaustion(counter, caps, tell)
-        checks.append(_run(CheckId.BOUNDARY, client, exhaustion.check_boundary))
-        checks.append(_run(CheckId.WINDOW, client, exhaustion.check_window))
+        checks += _exhaust(counter, caps, tell)
     return ProbeResult(
         target=str(target),
         other=str(other) if other else None,
-        checks=tuple(checks),
+        checks=tuple(_with_hindsight(check, checks) for check in checks),
         readings=tuple(client.readings),
         requests=client.requests,
         count=counter.count,
@@ -65,13 +73,26 @@ def _run_on_baseline(
     return Check(check_id, done.conclusion, (*earlier, *done.readings) if done.readings else ())
 
 
-def _with_hindsight(shared: Check, counter: LiveCounter) -> Check:
-    """Strays and other nodes can mimic either answer, unless both routes were seen to read the very same count."""
-    doubt = counter.doubt
-    decided = shared.conclusion.verdict in (Verdict.SHARED, Verdict.SEPARATE)
-    if decided and counter.other_limit is None and doubt and doubt.cause in (Cause.OTHER_TRAFFIC, Cause.JUMPS):
-        return Check(shared.id, doubt.conclusion, shared.readings)
-    return shared
+def _exhaust(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> list[Check]:
+    """The boundary is judged last, because a rolling window can let more than its limit through a burst."""
+    client = counter.client
+    first = len(client.readings)
+    try:
+        burst = spend(counter, caps, tell)
+    except Inconclusive as doubt:
+        spent = tuple(client.readings[first:])
+        return [Check(CheckId.BOUNDARY, doubt.conclusion, spent), Check(CheckId.WINDOW, doubt.conclusion)]
+    spent = tuple(client.readings[first:])
+    window = _run(CheckId.WINDOW, client, lambda: check_window(counter, burst, tell))
+    boundary = _run(CheckId.BOUNDARY, client, lambda: judge_boundary(counter, burst, window.conclusion.verdict))
+    return [Check(boundary.id, boundary.conclusion, spent), window]
+
+
+def _with_hindsight(check: Check, checks: list[Check]) -> Check:
+    for doubt in (each.conclusion for each in checks):
+        if doubt.cause and check.conclusion.verdict in _IMITATED_BY.get(doubt.cause, ()):
+            return Check(check.id, doubt, check.readings)
+    return check
 
 
 def _skipped(check_id: CheckId, message: str) -> Check:

@@ -65,10 +65,10 @@ def _compare_movements(counter: LiveCounter, other: _OtherRoute, between: int) -
     if not pushes and not pulls:
         counter.spare_on_other = None
         return Conclusion(Verdict.SEPARATE, "Requests to one route leave the other's count alone.")
-    if pushes != pulls:  # one stray request would look the same, so it has to happen again
-        expected = other.counts[-1].after(other_cost + cost * pushes), now.after(cost + other_cost * pulls)
-        if (other.read(), counter.read()) != expected:
-            raise Inconclusive(Cause.OTHER_TRAFFIC, "One counter moved by itself: other traffic spends it too.")
+    # Stray requests would look the same, so it has to happen again.
+    expected = other.counts[-1].after(other_cost + cost * pushes), now.after(cost + other_cost * pulls)
+    if (other.read(), counter.read()) != expected:
+        raise Inconclusive(Cause.OTHER_TRAFFIC, "One counter moved by itself: other traffic spends it too.")
     return _shared(count, after)
 
 

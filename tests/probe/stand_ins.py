@@ -77,8 +77,8 @@ class Limiter:
         self.key = key or (lambda asked: None)
         self.hits = {None: [time.monotonic()] * used}
 
-    def __call__(self, asked):
-        now = time.monotonic()
+    def __call__(self, asked, now=None):
+        now = now or time.monotonic()
         hits = self.hits.setdefault(self.key(asked), [])
         if hits and hits[0] + self.seconds <= now:
             hits[:] = [hit for hit in hits if self.rolling and hit + self.seconds > now]

@@ -116,6 +116,12 @@ def test_no_credential_is_printed(serve, laraudit, name, answer):
     assert SECRET not in outcome.stdout + outcome.stderr
 
 
+def test_a_token_in_place_of_the_user_is_not_printed(serve, laraudit):
+    url = serve(lambda asked: (302, {"Location": f"/as/{SECRET}"})).url
+
+    assert "/as/***" in laraudit("probe", url.replace("//", f"//{SECRET}@")).stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -153,11 +159,12 @@ def test_the_text_report(serve, laraudit):
         "  Each made-up address in X-Forwarded-For gets its own allowance, so anyone can",
         "  avoid this limit. Trust only your own proxies, or have the outermost one",
         "  replace the header.",
-        "  left: plain 29, 28; forged 29, 28; another forged 29; plain 27",
+        "  left: plain 29, 28; forged 29, 28; another forged 29; plain 27; forged 27;",
+        "        plain 26",
         "",
         "cookie          same-bucket",
         "  Another cookie spends the same allowance.",
-        "  left: plain 27; other cookie 26",
+        "  left: plain 26; other cookie 25",
         "",
         "shared-counter  skipped",
         "  Name a second route with --other URL.",
@@ -168,7 +175,7 @@ def test_the_text_report(serve, laraudit):
         "window          skipped",
         "  Needs --exhaust.",
         "",
-        "A made-up address avoids the limit. Sent 7 requests.",
+        "A made-up address avoids the limit. Sent 9 requests.",
     ]
 
 

@@ -19,10 +19,6 @@ def test_the_kind_of_window_and_when_it_ends(serve, probe, clock, rolling, secon
     assert len(server.asked) < 40
 
 
-def test_a_rolling_window_in_real_time(serve, probe):
-    assert probe(serve(Limiter(15, 3, rolling=True)).url, "--exhaust").verdicts[2:] == ["exact", "rolling"]
-
-
 def test_a_token_bucket_is_rolling(serve, probe, clock):
     bucket = {"tokens": 20.0, "at": time.monotonic()}
 
@@ -57,7 +53,7 @@ def test_a_limit_too_small_for_the_gentle_checks(serve, probe, clock, limit, win
 
 @pytest.mark.parametrize(
     ("limiter", "verdicts"),
-    [(Limiter(3), ["exact", "fixed"]), (Limiter(30, 10, rolling=True), ["ambiguous", "ambiguous"])],
+    [(Limiter(3), ["exact", "fixed"]), (Limiter(30, 10, rolling=True), ["rolled-over", "ambiguous"])],
 )
 def test_a_slow_server(serve, probe, clock, limiter, verdicts):
     server = serve(lambda asked: time.sleep(0.6) or limiter(asked))
@@ -65,10 +61,44 @@ def test_a_slow_server(serve, probe, clock, limiter, verdicts):
     assert probe(server.url, "--exhaust").verdicts[2:] == verdicts
 
 
-def test_two_nodes_pass_more_than_the_limit(serve, probe, clock):
-    probed = probe(serve(in_turn(Limiter(20), Limiter(20))).url, "--exhaust")
+def test_a_counter_that_jumps_is_not_used_up(serve, probe, clock):
+    server = serve(in_turn(Limiter(20), Limiter(20)))
 
-    assert probed.verdicts[2:] == ["off", "counter-jumps"]
+    assert (probe(server.url, "--exhaust").verdicts, len(server.asked)) == (["counter-jumps"] * 4, 6)
+
+
+@pytest.mark.parametrize(("after", "cause"), [(10, "other-traffic"), (18, "other-traffic"), (19, "ambiguous")])
+def test_one_stray_request_does_not_put_the_boundary_off(serve, probe, clock, after, cause):
+    limiter = Limiter(20)
+
+    def answer(asked):
+        time.sleep(0.2)
+        if len(server.asked) == after + 1:
+            limiter(asked)
+        return limiter(asked)
+
+    server = serve(answer)
+
+    assert probe(server.url, "--exhaust").verdicts[2] == cause
+
+
+def test_a_request_that_leaves_a_rolling_window_at_the_last_moment_does_not_put_it_off(serve, probe, clock):
+    limiter = Limiter(20, rolling=True, used=1)
+
+    def answer(asked):
+        if len(server.asked) == 20:
+            del limiter.hits[None][0]
+        return limiter(asked)
+
+    server = serve(answer)
+
+    assert probe(server.url, "--exhaust").verdicts[2:] == ["rolled-over", "rolling"]
+
+
+def test_a_window_shorter_than_a_request_is_not_taken_for_no_limit(serve, probe, clock):
+    limiter = Limiter(10, 1)
+
+    assert probe(serve(lambda asked: time.sleep(1) or limiter(asked)).url, "--exhaust").verdicts[2] == "counter-stuck"
 
 
 def test_a_spent_allowance_is_left_alone(serve, probe, clock):
@@ -99,13 +129,13 @@ def test_a_window_beyond_the_cap_is_not_waited_for(serve, probe, clock):
     assert time.monotonic() - began < 2
 
 
-@pytest.mark.parametrize(("requests", "seconds"), [(25, 120), (300, 15)])
-def test_waiting_stops_at_either_cap(serve, probe, clock, requests, seconds):
+@pytest.mark.parametrize(("requests", "seconds"), [(3, 120), (25, 120), (300, 15)])
+def test_the_whole_run_stops_at_either_cap(serve, probe, clock, requests, seconds):
     server, began = serve(Limiter(20, 3600, retry_after=None)), time.monotonic()
     probed = probe(server.url, "--exhaust", "--max-requests", requests, "--max-seconds", seconds)
 
     assert probed["window"]["cause"] == "cap"
-    assert len(server.asked) - 7 <= requests
+    assert len(server.asked) <= requests
     assert time.monotonic() - began <= seconds
 
 

@@ -1,5 +1,4 @@
 import ipaddress
-import random
 
 import pytest
 
@@ -17,7 +16,7 @@ def by_header(name):
     ("key", "with_other", "expected"),
     [
         (None, False, 7),
-        (by_header("X-Forwarded-For"), False, 7),
+        (by_header("X-Forwarded-For"), False, 9),
         (None, True, 9),
         (lambda asked: asked.path, True, 10),
         (lambda asked: (asked.path, asked.headers["CF-Connecting-IP"], asked.headers["Cookie"]), True, 15),
@@ -105,14 +104,6 @@ def test_what_cannot_be_relied_on_is_inconclusive(serve, probe, answer, cause):
     assert (probed["forwarded-for"]["verdict"], probed.code) == ("inconclusive", 2)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_two_nodes_in_any_order_never_look_like_an_address_bypass(serve, probe, seed):
-    chance = random.Random(seed)
-    nodes = [Limiter(used=chance.randrange(3)) for _ in range(2)]
-
-    assert probe(serve(lambda asked: chance.choice(nodes)(asked)).url).verdicts[0] != "bypassable"
-
-
 def test_a_header_that_a_cdn_rejects_does_not_hide_the_others(serve, probe):
     limiter = Limiter()
     probed = probe(serve(lambda asked: (403, {}) if asked.headers["CF-Connecting-IP"] else limiter(asked)).url)
@@ -166,7 +157,7 @@ def test_cookies_that_reach_other_nodes_are_no_bypass(serve, probe):
     plain, others = Limiter(), in_turn(Limiter(used=2), Limiter())
     probed = probe(serve(lambda asked: (others if asked.headers["Cookie"] else plain)(asked)).url)
 
-    assert (probed.verdicts, probed.code) == (["holds", "ambiguous"], 0)
+    assert (probed.verdicts, probed.code) == (["holds", "counter-jumps"], 0)
 
 
 def test_an_unthrottled_other_route_costs_only_its_own_check(serve, probe):

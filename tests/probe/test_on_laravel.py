@@ -13,7 +13,7 @@ ROUTES = """
     Route::get('/named', fn () => 'd')->middleware('throttle:named');
     Route::get('/stacked', fn () => 'e')->middleware(['throttle:60,1', 'throttle:40,1']);
     Route::get('/both', fn () => 'f')->middleware(['throttle:60,1', 'throttle:25,1,both']);
-    Route::get('/short', fn () => 'g')->middleware('throttle:12,0.1');
+    Route::get('/short', fn () => 'g')->middleware('throttle:12,0.25');
     Route::get('/private', fn () => 'h')->middleware(['auth', 'throttle:30,1']);
     Route::post('/login', fn () => redirect('/a'))->middleware('throttle:5,1');
 """
@@ -63,7 +63,10 @@ def test_a_second_run_within_the_window_is_still_right(laravel, probe):
     url = laravel("'*'") + "/a"
     first, second = probe(url), probe(url)
 
-    assert first["forwarded-for"]["trail"] == "plain 29, 28; forged 29, 28; another forged 29; plain 27"
+    assert (
+        first["forwarded-for"]["trail"]
+        == "plain 29, 28; forged 29, 28; another forged 29; plain 27; forged 27; plain 26"
+    )
     assert second.verdicts == ["bypassable", "same-bucket"]
 
 
@@ -143,8 +146,8 @@ def test_the_boundary_and_a_fixed_window(laravel, probe, front):
     ("limit", "verdict", "passed"), [(40, "off", 20), (5, "off", 2), (4, "off", 2), (2, "ambiguous", None)]
 )
 def test_stacked_throttles_pass_half_of_their_limit(laravel, probe, limit, verdict, passed):
-    url = laravel(api=f"Route::get('/x', fn () => 'x')->middleware(['throttle:60,1', 'throttle:{limit},1']);")
-    probed = probe(f"{url}/api/x", "--exhaust", "--max-seconds", "30")
+    url = laravel(api=f"Route::get('/x', fn () => 'x')->middleware(['throttle:60,9', 'throttle:{limit},9']);")
+    probed = probe(f"{url}/api/x", "--exhaust")
 
     assert probed.verdicts[2:] == [verdict, "cap"]
     assert probed["boundary"]["passed"] == passed

@@ -15,9 +15,9 @@ def outcomes(probed):
 
 
 def test_the_audit_and_the_real_framework_agree(tmp_path, probe):
-    app = App(tmp_path, route("/a", "30,1") + route("/b", "60,1") + route("/apart", "90,1,apart"))
+    app = App(tmp_path, route("/a", "30,9") + route("/b", "60,9") + route("/apart", "90,9,apart"))
     with app.serve() as server:
-        probed = probe(server.url, "--project", app.root, "--exhaust", "--max-seconds", "30")
+        probed = probe(server.url, "--project", app.root, "--exhaust")
 
     assert (probed.json["target"], probed.json["other"]) == (f"GET {server.url}/b", f"GET {server.url}/a")
     assert outcomes(probed) == {
