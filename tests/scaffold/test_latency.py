@@ -3,7 +3,6 @@
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import pairwise
 
 import pytest
 
@@ -51,26 +50,40 @@ def average(node):
     return float(redis_cli(node, "hget", LATENCY, "average"))
 
 
-def test_a_slow_downstream_lowers_the_limit_steadily_and_it_recovers_by_itself(limited_anywhere, downstream):
-    service = LOCAL | {"threshold_ms": 10, "recovery_seconds": 4}
-    app = limited_anywhere(policy={"limit": 1000, "floor": 300}, service=service)
+def test_a_slow_downstream_lowers_the_limit_steadily(limited_anywhere, downstream):
+    service = LOCAL | {"threshold_ms": 10, "recovery_seconds": 36_000}
+    app = limited_anywhere(policy={"limit": 100, "floor": 30}, service=service)
+
+    output = run(app, f"foreach (range(1, 6) as $call) {{ echo limit(), ' '; Http::get('{downstream}/200/60'); }}")
+
+    assert [int(limit) for limit in output.split()] == pytest.approx([100, 80, 60, 40, 30, 30], abs=1)
+    assert log(app) == ""
+
+
+def test_the_limit_recovers_by_itself(limited_anywhere, downstream):
+    app = limited_anywhere(policy={"limit": 1000}, service=LOCAL | {"threshold_ms": 10, "recovery_seconds": 2})
 
     output = run(
         app,
         f"""
-        echo limit();
-        foreach (range(1, 6) as $call) {{ Http::get('{downstream}/200/60'); echo ' ', limit(); }}
-        echo "\n";
-        foreach (range(1, 100) as $look) {{ echo $limit = limit(), ' '; if ($limit === 1000) break; usleep(100000); }}
+        do {{ Http::get('{downstream}/200/60'); }} while (($limit = limit()) > 600);
+        for (; $limit < 1000; $limit = limit()) {{ echo $limit, ' '; usleep(100000); }}
         """,
     )
 
-    falling, rising = ([int(limit) for limit in line.split()] for line in output.splitlines())
-    assert (falling[0], falling[-1], rising[-1]) == (1000, 300, 1000)
-    assert all(0 < before - after <= 200 or after == 300 for before, after in pairwise(falling))
+    rising = [int(limit) for limit in output.split()]
+    assert rising[0] <= 600
     assert rising == sorted(rising)
-    assert len(set(rising)) > 5
-    assert log(app) == ""
+
+
+def test_recovery_is_gradual_and_outlasts_the_average(limited, server):
+    app = limited(policy={"limit": 100, "floor": 1}, service={"recovery_seconds": 40_000})
+    limits = []
+    for seconds_to_go in (30_000, 20_000, 10_000):
+        redis_cli(server, "set", PREFIX + "backpressure:{payments}:level", 1, "ex", seconds_to_go)
+        limits.append(int(run(app, "echo limit();")))
+
+    assert limits == pytest.approx([25, 50, 75], abs=1)
 
 
 @pytest.mark.parametrize(

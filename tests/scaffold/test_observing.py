@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from tests.judge import Request, redis, redis_cluster
+from tests.judge.programs import program
 from tests.scaffold.installed import PREFIX, install, log, redis_cli
 
 CLOSED = {"BACKPRESSURE_FAIL_CLOSED": "true"}
@@ -65,6 +66,21 @@ def test_a_hanging_redis_is_given_up_on_after_the_connections_timeout(tmp_path, 
 
         assert app.send([Request("/a")])[0].body == "a"
     assert "production.ERROR" in log(app)
+
+
+def test_a_long_lived_process_counts_again_after_losing_its_connection(limited_anywhere, nodes):
+    """As under Octane, or in a queue worker."""
+    cut = "; ".join(f"{program('redis-cli')} -p {node.port} client kill type normal" for node in nodes)
+    output = limited_anywhere().run(rf"""
+        foreach (range(1, 4) as $number) {{
+            $reply = app(Illuminate\Contracts\Http\Kernel::class)->handle(Illuminate\Http\Request::create('/a'));
+            echo $reply->getStatusCode(), ':', $reply->headers->get('X-RateLimit-Limit'), ' ';
+            $number === 1 && exec('{cut}');
+        }}
+    """)
+
+    first, cut_off, *later = output.split()
+    assert (first, cut_off[:3], later) == ("200:60", "200", ["200:60"] * 2)
 
 
 def test_a_script_error_is_reported_with_its_cause(limited_anywhere, nodes):

@@ -56,7 +56,7 @@ def test_the_generated_code_audits_clean(make_app, laraudit, audit, laravel):
 
 
 def test_the_probe_calls_the_window_rolling(limited, laraudit):
-    app = limited(policy={"limit": 20, "window_seconds": 8})
+    app = limited(policy={"limit": 20, "window_seconds": 15})
     with app.serve() as php:
         report = laraudit("probe", f"{php.url}/a", "--exhaust", "--format", "json").json
 

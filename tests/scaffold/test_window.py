@@ -79,10 +79,11 @@ def test_the_web_servers_clock_does_not_matter(limited):
     assert statuses(limited(policy=TWO).send([Request("/a", at=hour * 3600) for hour in range(3)])) == [200, 200, 429]
 
 
-def test_a_client_that_waits_for_retry_after_gets_in(limited):
-    app = limited(policy={"limit": 1, "floor": 1, "window_seconds": 2})
-    refusal = app.send([Request("/a")] * 2)[1]
-    time.sleep(int(refusal.headers["retry-after"]))
+def test_a_client_that_waits_for_retry_after_gets_in(limited, server):
+    app = limited(policy={"limit": 1, "floor": 1, "window_seconds": 600})
+    seed_window(server, 100.5)
+    (refusal,) = app.send([Request("/a")])
+    redis_cli(server, "zincrby", GUEST_WINDOW, -1000 * int(refusal.headers["retry-after"]), 0)
 
     assert statuses([refusal, *app.send([Request("/a")])]) == [429, 200]
 
@@ -128,11 +129,22 @@ def test_tenants_are_isolated(limited, packages):
     assert statuses(replies) == [200, 200, 429, 200, 200, 200, 200]
 
 
-def test_it_runs_after_authentication_wherever_it_is_listed(limited):
+@pytest.mark.parametrize(
+    "late_call",
+    ["", r"app(\Illuminate\Contracts\Http\Kernel::class)->prependToMiddlewarePriority('first');"],
+    ids=["stock", "another-provider-changes-the-list"],
+)
+def test_it_runs_after_authentication_wherever_it_is_listed(limited, late_call):
     routes = "Route::get('/a', fn () => 'a')->middleware(['backpressure:api', 'auth:admin']);"
     requests = [Request("/a", user={"id": number, "guard": "admin"}) for number in (1, 1, 1, 2)]
 
-    assert statuses(limited(routes=routes, policy=TWO).send(requests)) == [200, 200, 429, 200]
+    assert statuses(limited(routes=routes, policy=TWO, api=late_call).send(requests)) == [200, 200, 429, 200]
+
+
+def test_middleware_that_a_provider_adds_to_a_group_still_runs(limited):
+    app = limited(api="Route::get('/x', fn () => 'x');", boot="Route::pushMiddlewareToGroup('api', 'throttle:1,1');")
+
+    assert statuses(app.send([Request("/api/x")] * 2)) == [200, 429]
 
 
 @pytest.mark.parametrize(("throttle", "shown"), [(5, ["5", "4"]), (500, ["60", "59"])])
@@ -158,6 +170,23 @@ def test_a_wrong_setting_is_an_error_and_never_an_open_door(limited, policy, cau
 
     assert reply.status == 500
     assert cause in reply.error
+
+
+def test_it_works_from_a_config_cache(limited):
+    app = limited(policy=TWO)
+    app.run("file_put_contents($app->getCachedConfigPath(), '<?php return '.var_export(config()->all(), true).';');")
+    app.write("config/backpressure.php", None)
+
+    assert statuses(app.send([Request("/a")] * 3)) == [200, 200, 429]
+
+
+def test_missing_settings_are_an_error_that_spares_outbound_calls(limited):
+    app = limited()
+    app.write("config/backpressure.php", None)
+    call = r"Illuminate\Support\Facades\Http::setHandler(fn () => Illuminate\Http\Client\Factory::response('ok'))"
+
+    assert "is not in config/backpressure.php" in app.send([Request("/a")])[0].error
+    assert app.run(f"echo {call}->get('http://127.0.0.1/')->body();") == "ok"
 
 
 def test_switched_off_it_leaves_redis_alone(limited, server):
