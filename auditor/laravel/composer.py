@@ -32,7 +32,6 @@ class Manifest(Struct):
     require: Any = None
     autoload: Any = None
     extra: Any = None
-    dist: Any = None
     repositories: Any = None
 
 

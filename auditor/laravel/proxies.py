@@ -119,7 +119,9 @@ def _trusts(laravel: Laravel, setting: Setting | None, condition: str | None) ->
                     laravel.blind(setting.at, f"The trusted proxies are not known: a value {member.reason}.")
             else:
                 text = None if member is None else str(shown(member))
-                proxies.append(Proxy(text, setting.written or text or "null", setting.origin or origin_of(member)))
+                origin = setting.origin or origin_of(member)
+                called = (setting.at,) * (setting.at in laravel.proxy_log.calls and setting.at not in origin)
+                proxies.append(Proxy(text, setting.written or text or "null", (*origin, *called)))
         yield Trust(
             tuple(proxies),
             _place(setting, proxies),
@@ -176,6 +178,9 @@ def _idle(
     yield from _too_early(laravel)
     if not any(trust.proxies or trust.unknown for trust in trusts):
         yield from _unread_variables(laravel)
+        unread = log.middleware_ran and not log.config_was_read
+        if unread and truth(configured := laravel.config.get("trustedproxy.proxies")):
+            yield IdleSetting(Idle.UNREAD_CONFIG, laravel.config.last_entry or log.home, _text(configured))
 
 
 def _unregistered_classes(laravel: Laravel, registered: set[str], trusts: tuple[Trust, ...]) -> Iterator[IdleSetting]:

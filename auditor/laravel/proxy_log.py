@@ -47,6 +47,7 @@ class ProxyLog:
         self.losers: list[tuple[Written, Span]] = []  # each with the source that wins
         self.unusable: list[Written] = []
         self.middleware_ran = False
+        self.config_was_read = False
         self.package_default: tuple[str, Value] | None = None  # a package, and whom it trusts if the app says nothing
 
     @property

@@ -55,7 +55,8 @@ class TrustProxies(Object):
 
     def php_handle(self, call: Call) -> Value:
         request = call.arg(0, "request")
-        laravel_of(self.vm).proxy_log.middleware_ran = True
+        log = laravel_of(self.vm).proxy_log
+        log.middleware_ran, log.config_was_read = True, log.config_was_read or self._reads_config()
         self._trust(Array({}), call.at)
         self.vm.send(self, "setTrustedProxyIpAddresses", call.at, request)
         return self.vm.call(call.arg(1, "next"), call.at, request)

@@ -44,8 +44,11 @@ def declares(code: bytes) -> bool:
 def report_call(laravel: Laravel, call: Call, result: Unknown) -> None:
     """A call that leaves the code that we have. A callback that matters is run, as something that may not happen."""
     name = call.name.lower()
-    if call.cls and "route" in name and re.fullmatch(_ADDS_ROUTES, name) and not name.startswith(_READS_ROUTES):
+    adds_routes = "route" in name and re.fullmatch(_ADDS_ROUTES, name) and not name.startswith(_READS_ROUTES)
+    if adds_routes and call.cls:
         laravel.blind(call.at, f"{call.cls.short_name}::{call.name}() may add routes, and we do not read packages.")
+    elif laravel.vm.at.start == call.at.start and not call.cls and (adds_routes or _takes_controller(laravel, call)):
+        laravel.blind(call.at, f"{call.name}() may add routes, and we cannot find that function.")
     elif name in ("boot", "map") and not call.args and result.at != call.at:
         laravel.blind(call.at, f"This {call.name}() may add routes, and its object {result.reason}.")
     elif (laravel.router.loading or laravel.layout is Layout.LUMEN) and _is_routing(name, call.args):
@@ -61,6 +64,10 @@ def report_call(laravel: Laravel, call: Call, result: Unknown) -> None:
             laravel.vm.paths.maybe(result, lambda: laravel.container.call(argument, call.at))  # noqa: B023
         elif "middleware" in name and not name.startswith(_READS_ROUTES) and _names_throttle(argument):
             laravel.blind(call.at, f"This throttle is for routes that we do not see: their owner {result.reason}.")
+
+
+def _takes_controller(laravel: Laravel, call: Call) -> bool:
+    return laravel.router.loading > 0 and any(isinstance(one, str) and "Controller" in one for one in call.args)
 
 
 def _is_routing(name: str, arguments: list[Value]) -> bool:

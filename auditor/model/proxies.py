@@ -42,6 +42,7 @@ class Trust(Struct, frozen=True):
 class Idle(Enum):
     LEFTOVER_CLASS = "nothing registers this class"
     NO_MIDDLEWARE = "TrustProxies is not in the global middleware"
+    UNREAD_CONFIG = "this release of Laravel does not read config/trustedproxy.php"
     OVERRIDDEN = "another setting wins"
     WIPED = "TrustProxies runs later and resets it"
     ENV_TOO_EARLY = "env() runs here before .env is loaded"

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.model.effects import HandLimiter, PasswordCheck
 from auditor.model.keys import Key, KeyPart
-from auditor.model.limiters import Limiter
+from auditor.model.limiters import Limiter, Refusal
 from auditor.source.span import Span
 
 
@@ -21,6 +21,7 @@ class Override(Struct, frozen=True):
     idle: bool = False  # it passes every request on without counting it
     user_attempts: int | None = None  # for a known user, in place of `attempts`
     at: Span | None = None  # the method that makes the key
+    null_user: Span | None = None  # where it dereferences the user, and so crashes for a guest
 
 
 class Throttle(Struct, frozen=True):
@@ -40,6 +41,7 @@ class Throttle(Struct, frozen=True):
     conditional: bool = False
     override: Override | None = None
     limiter: Limiter | None = None  # the named limiter's answers on this route, if they depend on the route
+    refusals: tuple[Refusal, ...] = ()  # the 429s that a subclass builds in place of Laravel's
 
 
 class Route(Struct, frozen=True):
@@ -64,6 +66,7 @@ class Loss(Enum):
     REGISTRAR = "a later middleware() call on the same group replaces it"
     ROUTE = "a later route with the same method and path replaces its route"
     GROUP = "its middleware group is defined again later"
+    UNATTACHED = "no group or route follows this middleware() call"
     TOO_LATE = "it is added inside an action, after the middleware has run"
 
 

@@ -13,9 +13,10 @@ This is a note when the route gets the same limit from another declaration.
 
 ## Why
 
-In four places Laravel replaces or ignores middleware where you might expect it to add:
+In five places Laravel replaces or ignores middleware where you might expect it to add:
 
 - `Route::middleware(a)->middleware(b)->group(...)` keeps only `b`. On a single route the calls add up.
+- `Route::prefix(...)->group(...)->middleware(a)` comes too late: `group()` has already declared the routes.
 - A later route with the same method, domain and path replaces the earlier one, with its middleware.
 - A middleware group that is defined again loses its earlier members.
 - `$this->middleware(...)` inside an action runs after Laravel has gathered the route's middleware.
@@ -67,6 +68,7 @@ _ADVICE = {
     Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
     Loss.ROUTE: "Delete one of the two routes, and keep the throttle on the one that stays.",
     Loss.GROUP: "Define the group once, or add the throttle to its last definition.",
+    Loss.UNATTACHED: "Call middleware() before group().",
     Loss.TOO_LATE: "Declare the throttle on the route.",
 }
 

@@ -94,6 +94,7 @@ _IN_CONFIG = "Read the variable in config/trustedproxy.php: return ['proxies' =>
 _ADVICE = {
     Idle.LEFTOVER_CLASS: "Delete the class. If it is needed, register it, with your proxy's own address.",
     Idle.NO_MIDDLEWARE: "Put TrustProxies in the global middleware and list your proxy's own address, or delete this.",
+    Idle.UNREAD_CONFIG: "List your proxy's own address in the $proxies property of TrustProxies.",
     Idle.OVERRIDDEN: "Keep one setting, with all of your proxies in it.",
     Idle.WIPED: "List the proxies in the settings of TrustProxies instead.",
     Idle.ENV_TOO_EARLY: _IN_CONFIG,

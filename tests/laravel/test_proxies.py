@@ -83,3 +83,19 @@ def test_middleware_can_leave_the_setting_to_a_helper(make_app, heading, members
     booted = Booted(make_app(middleware=r"$middleware->append(App\Edge::class);", files=files))
 
     assert (booted.trusted, booted.blind) == ([trusted], [])
+
+
+def test_a_proxy_from_the_config_is_traced_to_the_call_that_uses_it(make_app):
+    boot = r"\Illuminate\Http\Middleware\TrustProxies::at(config('edge.proxies'));"
+    booted = Booted(make_app(boot=boot, files={"config/edge.php": "<?php return ['proxies' => '*'];"}))
+    (trust,) = booted.app.proxies.trusts
+
+    assert trust.at.file == "config/edge.php"
+    assert trust.proxies[0].origin[-1].file == "app/Providers/AppServiceProvider.php"
+
+
+@pytest.mark.parametrize(("laravel", "idle"), [("9.2.0", ["UNREAD_CONFIG"]), ("9.3.1", []), ("7.30.6", [])])
+def test_the_config_file_is_idle_on_a_release_that_does_not_read_it(make_app, laravel, idle):
+    app = make_app(laravel=laravel, files={"config/trustedproxy.php": "<?php return ['proxies' => ['10.0.0.5']];"})
+
+    assert [setting.cause.name for setting in Booted(app).app.proxies.idle] == idle

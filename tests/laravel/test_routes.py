@@ -195,3 +195,23 @@ def test_a_resource_that_an_arrow_function_returns_is_declared_with_its_group(ma
     """
 
     assert Booted(make_app(routes)).understood == {"GET /a/b": ["5,1"]}
+
+
+@pytest.mark.parametrize(
+    ("routes", "dropped"),
+    [
+        ("Route::prefix('a')->group(fn () => Route::view('b', 'v'))->middleware('throttle:5,1');", 1),
+        ("Route::group([], fn () => Route::view('b', 'v'))->middleware('throttle:5,1');", 1),
+        ("$group = Route::prefix('a'); $group->middleware('throttle:5,1'); $group->get('b', 'C');", 0),
+        ("Route::middleware('throttle:5,1')->group(function () {});", 0),
+        ("Route::middleware('throttle:5,1')->feeds();", 0),
+    ],
+)
+def test_a_throttle_that_no_group_follows_is_dropped(audit, routes, dropped):
+    assert len(audit(routes).of("dropped-throttle")) == dropped
+
+
+def test_the_alias_is_not_resolved_in_the_global_middleware(audit):
+    report = audit("Route::view('a', 'v');", middleware="$middleware->append('throttle:60,1');")
+
+    assert report.summary == [("invalid-throttle", "error", "'throttle:60,1'")]

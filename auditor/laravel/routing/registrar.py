@@ -6,7 +6,9 @@ from copy import copy
 from typing import TYPE_CHECKING
 
 from auditor.laravel.routing.attributes import Attributes
+from auditor.laravel.routing.entries import Entry
 from auditor.laravel.routing.route import can
+from auditor.model.routes import Loss
 from auditor.php.call import Call
 from auditor.php.objects import Object
 from auditor.php.values import Array, Value
@@ -37,17 +39,24 @@ class Registrar(Object):
         self._router = router
         self._attributes = Attributes()
         self._abilities: Value = None
+        self._unattached: tuple[Entry, ...] = ()  # middleware that nothing has been declared with yet
         self._guards = len(router.vm.paths.guards)
 
     def _given(self, call: Call) -> Attributes:
-        attributes = copy(self._attributes)
+        attributes, self._unattached = copy(self._attributes), ()
         attributes.middleware += self._router.entries(self._abilities, call.at)
         return attributes
 
     def php_middleware(self, call: Call) -> Value:
         old, given = self._attributes.middleware, Array.of(call.all_arguments())
         self._attributes.middleware = self._router.replacing(old, given, call.at, self._guards)
+        self._unattached = self._attributes.middleware
         return self
+
+    def release(self) -> None:
+        """If a variable still holds it and declares routes later, the table sees that the middleware runs."""
+        self._router.registry.losses += ((entry, Loss.UNATTACHED, None) for entry in self._unattached)
+        self._unattached = ()
 
     def php_without_middleware(self, call: Call) -> Value:
         self._attributes.excluded += self._router.entries(call.arg(0, "middleware"), call.at, self._guards)
@@ -83,4 +92,5 @@ class Registrar(Object):
             )
         elif not name.startswith(_WITHOUT_EFFECT):
             self._router.unknown_macro(call)
+            self._unattached = ()
         return self

@@ -16,7 +16,7 @@ class Registry:
         self.aliases = Cells()
         self.groups = Cells()
         self.defined_at: dict[str, Span] = {}
-        self.losses: list[tuple[Entry, Loss, Span]] = []  # each with what replaced it
+        self.losses: list[tuple[Entry, Loss, Span | None]] = []  # each with what replaced it
 
     def define_alias(self, name: str, target: Value) -> None:
         self._paths.store(self.aliases, name, target)

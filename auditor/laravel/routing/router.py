@@ -230,7 +230,7 @@ class Router(Reader):
     def searched_routes(self) -> list[DeclaredRoute]:
         """The routes so far, at a price, since a search for each route would otherwise take quadratic time."""
         routes = self.declared.routes
-        self.vm.spend(len(routes) >> 5)
+        self.vm.spend(len(routes) >> 3)
         return routes
 
     def php_has(self, call: Call) -> Value:

@@ -92,7 +92,7 @@ class Table:
         }
         dropped: dict[Span, DroppedThrottle] = {}
         for entry, member, loss, by in lost:
-            at, route = self._throttles.place(member)[0], holders.get(by)
+            at, route = self._throttles.place(member)[0], holders.get(by) if by else None
             if at not in running and not (loss is Loss.ROUTE and route and member.text in route.middleware):
                 dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
         return tuple(dropped.values())

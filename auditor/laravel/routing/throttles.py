@@ -42,9 +42,14 @@ class Throttles:
             names = self._laravel.container.classes_of(name)
             classes = [self._laravel.vm.classes.get(one) for one in names if "\\" in one]
             found = ((kind, cls.name) for kind in _KINDS for cls in classes if cls.is_a(kind))
-            base, built = next(found, (None, name))
+            # Laravel resolves no alias in the global middleware, so one that gets here is a throttle that crashes.
+            misplaced = names == ["throttle"] and self._is_global(name)
+            base, built = next(found, (framework.THROTTLE if misplaced else None, name))
             self._kinds[name] = _Kind(base, built, certain=len(names) == 1)
         return self._kinds[name].base
+
+    def _is_global(self, name: str) -> bool:
+        return any(entry.name == name for entry in self._laravel.global_middleware)
 
     def is_throttle(self, entry: Entry) -> bool:
         return self.kind(entry.name) in (framework.THROTTLE, framework.REDIS_THROTTLE)
