@@ -43,4 +43,4 @@ class Host:
         return path
 
     def null_used(self, at: Span) -> None:
-        """A property or a method of null is used."""
+        """A property, a method or an element of null is used."""

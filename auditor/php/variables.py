@@ -49,7 +49,14 @@ def _variable_variable(compiler: Compiler, node: Node) -> Expression:
 
 @expression("subscript_expression")
 def _subscript(compiler: Compiler, node: Node) -> Expression:
-    return _element(compiler, node, compiler.expression(parts(node)[0]))
+    container, at = compiler.expression(parts(node)[0]), compiler.span(node)
+
+    def checked(frame: Frame) -> Value:
+        if (value := container(frame)) is None:
+            frame.vm.host.null_used(at)
+        return value
+
+    return _element(compiler, node, checked)
 
 
 def _element(compiler: Compiler, node: Node, container: Expression) -> Expression:

@@ -106,6 +106,7 @@ def test_unknown(name):
         "implode('|', array_map('trim', [$u]))",
         "bin2hex(substr(inet_pton($u), 0, 8))",
         "sprintf('%05d', $u)",
+        "current(explode(',', $u))",
         "optional($u, fn ($x) => crc32($x))",
     ],
 )

@@ -21,7 +21,8 @@ CATALOGUE = Catalogue(
             array_fill_keys array_flip array_intersect array_intersect_key array_is_list array_key_exists
             array_key_first array_key_last array_keys array_merge array_merge_recursive array_pad array_pop array_push
             array_replace array_replace_recursive array_reverse array_search array_shift array_slice array_splice
-            array_unique array_unshift array_values count end in_array iterator_to_array key_exists range reset sizeof
+            array_unique array_unshift array_values count current end in_array iterator_to_array key_exists range reset
+            sizeof
         """,
         "callbacks": """
             array_all array_any array_filter array_map array_reduce array_walk arsort asort krsort ksort natcasesort

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -104,6 +105,12 @@ def php_array_key_last(array: Array) -> Key | None:
 
 def php_reset(array: Array) -> Value:
     return next(iter(array.entries.values()), False)
+
+
+def php_current(call: Call, array: Array) -> Value:
+    """Arrays have no cursor here, so this is known only in a file that never moves one."""
+    code = call.vm.files.codebase.file(call.at.file).lowered
+    return call.unknown() if re.search(rb"\b(?:end|next|prev|each)\(\$", code) else php_reset(array)
 
 
 def php_end(array: Array) -> Value:
