@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -44,10 +45,23 @@ _SKELETON = Manifest(autoload={"psr-4": {"App\\": "app/"}})  # for an app whose 
 
 
 def read_json(tree: Tree, path: str, shape: type[Document]) -> Document:
+    text = tree.read(path).removeprefix(codecs.BOM_UTF8)
     try:
-        return msgspec.json.decode(tree.read(path).removeprefix(codecs.BOM_UTF8), type=shape)
+        return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise AuditError(f"{path}: {error}") from error
+        raise AuditError(f"{path}: {_fault(text, str(error))}") from error
+
+
+def _fault(text: bytes, message: str) -> str:
+    """The decoder's message, with a line in place of its byte offset."""
+    if not text.strip():
+        return "the file is empty"
+    offset = re.search(r" \(byte (\d+)\)$", message)
+    if offset is None:
+        return message
+    line = text.count(b"\n", 0, int(offset[1])) + 1
+    conflict = text.split(b"\n")[line - 1].startswith(b"<<<<<<<")
+    return f"line {line}: {'an unresolved merge conflict' if conflict else message[: offset.start()]}"
 
 
 def section(value: Any, *keys: str) -> dict[str, Any]:
@@ -119,14 +133,26 @@ class Composer:
         return "".join(strings(section(self._root.require).get(package)))
 
     def mention(self, package: str) -> Span:
-        """Where composer.json requires a package, else where it requires anything."""
+        """Where composer.json requires a package, or one that brings it in, else where it requires anything."""
         if self._root is _SKELETON:
             return Span(join(self._folder, "bootstrap/app.php"), 0, 5)
         text = self._tree.read(self._path)
-        for word in (f'"{package}"'.encode(), b'"require"', b"{"):
+        for word in (f'"{self._required_for(package)}"'.encode(), b'"require"', b"{"):
             if (start := text.find(word)) >= 0:
                 return Span(self._path, start, start + len(word))
         raise AssertionError("a manifest is an object")
+
+    def _required_for(self, package: str) -> str:
+        required, chain = section(self._root.require), [package]
+        for name in chain:  # grows by the packages that need each one
+            if name in required:
+                return name
+            chain += [
+                other
+                for other, locked in self._locked.items()
+                if name in section(locked.require) and other not in chain
+            ]
+        return package
 
     def discovered(self, package: str) -> bool:
         """Whether Laravel registers a package's providers by itself."""

@@ -139,9 +139,17 @@ def test_a_branch_has_no_version():
     assert version_range("dev-master") is None
 
 
-def test_a_broken_lock_file_is_named(make_app):
-    with pytest.raises(AuditError, match=r"^composer\.lock: "):
-        Booted(make_app(files={"composer.lock": '{"packages": [<<<<<<< HEAD'}))
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"packages": [\n<<<<<<< HEAD\n', "line 3: an unresolved merge conflict"),
+        ('{\n"packages": [],}', "line 2: JSON is malformed"),
+        ("", "the file is empty"),
+    ],
+)
+def test_a_broken_lock_file_is_named_with_its_fault(make_app, text, message):
+    with pytest.raises(AuditError, match=rf"^composer\.lock: {message}"):
+        Booted(make_app(files={"composer.lock": text}))
 
 
 @pytest.mark.parametrize("autoload", [{"classmap": ["lib"]}, {"files": ["lib/limits.inc.php"]}])

@@ -232,3 +232,16 @@ def test_a_translated_path_is_that_of_the_configured_locale(make_app):
     routes = "Route::view(LaravelLocalization::transRoute('routes.about'), 'v');"
 
     assert Booted(make_app(routes, files=files)).understood == {"GET /about-us": []}
+
+
+def test_a_package_that_another_brings_in_is_placed_at_that_one(make_app):
+    packages = [
+        {"name": "filament/filament", "require": {"filament/support": "*"}},
+        {"name": "filament/support", "require": {"livewire/livewire": "*"}},
+        {"name": "livewire/livewire", "version": "v3.5.0"},
+    ]
+    booted = Booted(
+        make_app(files=composer("filament/filament") | {"composer.lock": json.dumps({"packages": packages})})
+    )
+
+    assert [booted.text(route.throttles[0].at) for route in booted.app.routes] == ['"filament/filament"']
