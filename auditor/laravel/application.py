@@ -5,6 +5,7 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 
 from auditor.laravel.framework import HTTP_KERNEL, RATE_LIMITER
+from auditor.laravel.routing.entries import shown
 from auditor.laravel.state import laravel_of
 from auditor.php.call import Call
 from auditor.php.classes import PhpClass
@@ -190,6 +191,15 @@ class Application(Object):
         release = laravel_of(self.vm).release
         return release.text if release.lowest == release.highest else call.unknown("App")
 
+    def php_use_environment_path(self, call: Call) -> Value:
+        """Every file that is named .env-something and lies in the app's folder is audited anyway."""
+        given = shown(next(iter(call.all_arguments()), None))
+        if not given.startswith(".env") and self.vm.files.tree_path(given) != laravel_of(self.vm).folder:
+            laravel_of(self.vm).blind(call.at, "This moves the env file to where we do not look; see --env-file.")
+        return self
+
+    php_load_environment_from = php_use_environment_path
+
     # Folders
 
     def folder(self, method: str, below: Value, at: Span) -> Value:
@@ -209,6 +219,6 @@ class Application(Object):
             return self
         if name in _FALSE_ON_THE_WEB or name == "isdownformaintenance":
             return False
-        if name in ("useenvironmentpath", "loadenvironmentfrom", "dontmergeframeworkconfiguration"):
+        if name == "dontmergeframeworkconfiguration":
             return self
         return super().missing_method(call)

@@ -94,3 +94,17 @@ def test_it_is_a_blind_spot(make_app, app, reason):
 )
 def test_its_harmless_neighbour_is_not(make_app, app):
     assert Booted(make_app(**app)).blind == []
+
+
+@pytest.mark.parametrize(
+    ("routes", "places"),
+    [
+        (r"Route::view('a', 'v')->middleware('Acme\ThrottleMiddleware:5,1');", [r"'Acme\ThrottleMiddleware:5,1'"]),
+        ("Route::view('a', 'v')->middleware('rate-limit:5');", ["'rate-limit:5'"]),
+        ("$r = Route::view('a', 'v'); $r->action['middleware'] = [];", ["$r->action['middleware'] = [];"]),
+        ("app()->useEnvironmentPath(base_path('secrets'));", ["useEnvironmentPath(base_path('secrets'))"]),
+        ("app()->useEnvironmentPath(base_path())->loadEnvironmentFrom('.env.'.gethostname());", []),
+    ],
+)
+def test_what_we_do_not_follow_is_named(make_app, routes, places):
+    assert [text for text, _ in Booted(make_app(routes)).blind] == places

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from auditor.laravel.limiters import with_parameters
 from auditor.laravel.routing.attributes import Attributes
 from auditor.laravel.routing.entries import cause, flatten, shown
+from auditor.laravel.state import laravel_of
 from auditor.model.routes import Route, Throttle
 from auditor.php.call import Call
 from auditor.php.functions import Invokable
@@ -151,6 +152,10 @@ class DeclaredRoute(Object):
         action = Array({"uses": self.action_name, "controller": self.action_name, "as": self.attributes.name})
         action.rest = call.unknown("Route")
         return action if (key := call.arg(0, "key")) is None else self.vm.element(action, key, call.at)
+
+    def set(self, name: str, value: Value) -> None:
+        if name in ("action", "uri", "methods", "computedMiddleware"):
+            laravel_of(self.vm).blind(self.vm.at, f"A route's ${name} is changed directly, which we do not follow.")
 
     def missing_property(self, name: str, at: Span) -> Value:
         return self.uri if name == "uri" else Unknown(f"comes from the route's {name}", at)

@@ -28,6 +28,7 @@ class _Kind(Struct, frozen=True):
     base: str | None
     cls: str  # what the container builds
     certain: bool  # it builds nothing else on any branch
+    unread_limiter: bool  # named like one, and a package's class or alias
 
 
 class Throttles:
@@ -45,7 +46,9 @@ class Throttles:
             # Laravel resolves no alias in the global middleware, so one that gets here is a throttle that crashes.
             misplaced = names == ["throttle"] and self._is_global(name)
             base, built = next(found, (framework.THROTTLE if misplaced else None, name))
-            self._kinds[name] = _Kind(base, built, certain=len(names) == 1)
+            word = name.rpartition("\\")[2].lower().replace("-", "").replace("_", "").replace(".", "")
+            unread = ("throttle" in word or "ratelimit" in word) and not any(cls.in_app for cls in classes)
+            self._kinds[name] = _Kind(base, built, certain=len(names) == 1, unread_limiter=unread)
         return self._kinds[name].base
 
     def _is_global(self, name: str) -> bool:
@@ -77,6 +80,11 @@ class Throttles:
                 users = True
             elif kind is not None:
                 throttles.append(self._throttle(entry, guests=guests, users=users or self._known_from_the_start))
+            elif self._kinds[entry.name].unread_limiter:
+                short = entry.name.rpartition("\\")[2]
+                self._laravel.blind(
+                    self.place(entry)[0], f"{short} looks like a throttle, and its code is not in the app."
+                )
         return tuple(throttles), guests
 
     def _throttle(self, entry: Entry, *, guests: bool, users: bool) -> Throttle:
