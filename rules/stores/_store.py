@@ -5,6 +5,7 @@ from msgspec import Struct
 from auditor.findings.finding import Label
 from auditor.model.application import Store
 from auditor.model.counters import Counters, measure
+from auditor.model.effects import Backend, HandLimiter
 from auditor.model.rates import Rate
 from auditor.model.rehearsal import simplest
 from auditor.model.release import Release, Trait
@@ -12,7 +13,7 @@ from auditor.model.routes import Route
 
 
 class Dependants(Struct, frozen=True):
-    """The routes whose throttles count in the cache store, and the strictest of them as an example."""
+    """The routes whose limits count in the cache store, and the strictest of them as an example."""
 
     count: int
     example: Route
@@ -26,8 +27,10 @@ def dependants(counters: Counters) -> Dependants | None:
         for route, signed_in, gates in counters.visits()
         if route.used and any(not gate.throttle.redis and (any(gate.outcomes) or not gate.known) for gate in gates)
     ]
+    by_hand = [route for route in counters.app.routes if any(map(_counts_in_store, route.hand_limiters))]
+    count = len({id(route) for route in (*(route for route, _, _ in visits), *by_hand)})
     if not visits:
-        return None
+        return Dependants(count, simplest(by_hand), False, None) if by_hand else None
 
     def strictness(route: Route, signed_in: bool) -> float:
         gates = counters.gates(route, signed_in)
@@ -40,7 +43,11 @@ def dependants(counters: Counters) -> Dependants | None:
     example = simplest(route for rank, route, _ in ranked if rank == lowest)
     signed_in = next(signed_in for rank, route, signed_in in ranked if rank == lowest and route is example)
     rate = measure(counters.app, counters.gates(example, signed_in), signed_in)[1]
-    return Dependants(len({id(route) for route, _, _ in visits}), example, signed_in, rate)
+    return Dependants(count, example, signed_in, rate)
+
+
+def _counts_in_store(limiter: HandLimiter) -> bool:
+    return any(tally.backend is Backend.RATE_LIMITER for tally in limiter.tallies)
 
 
 def store_labels(store: Store, message: str) -> tuple[Label, ...]:

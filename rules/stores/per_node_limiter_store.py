@@ -10,7 +10,8 @@ Examples run on: Laravel 12.67.0
 With three replicas, `throttle:5,1` lets a client make up to 15 requests a minute, 5 on each. Its
 `X-RateLimit-Remaining` jumps about as the requests reach one replica or another.
 
-This is an error when a Compose file sets the number of replicas, and a warning when `laraudit.toml` declares it.
+This is an error when a Compose file sets the number of replicas, or has several services behind one load balancer.
+It is a warning when `laraudit.toml` declares the number.
 
 ## Why
 
@@ -92,7 +93,10 @@ PER_ENVIRONMENT = True
 
 _IN_MEMORY = ("apc", "octane")
 _SYSTEM_FOLDERS = ("/etc/", "/usr/local/etc/", "/run/", "/var/run/", "/var/log/", "/tmp/")
-_APP_FOLDERS = ("bootstrap", "config", "database", "node_modules", "public", "resources", "routes", "vendor")
+_APP_FOLDERS = frozenset(
+    {"bootstrap", "config", "database", "node_modules", "public", "resources", "routes", "storage", "vendor"}
+    | {"uploads", "media", "logs", "backups", "certs"}
+)
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -105,8 +109,9 @@ def check(site: Site) -> Iterator[Finding]:
         f"so a client gets up to {replicas.count} times every limit."
     )
     rehearsal = Rehearsal(site.counters)
-    rehearsal.exhaust(routes.example, Client(signed_in=routes.signed_in), note="on one replica")
-    shown = rehearsal.send(routes.example, 1, Client(signed_in=routes.signed_in, node=2), note="on another replica")
+    here, elsewhere = (Client(signed_in=routes.signed_in, node=node) for node in (1, 2))
+    is_used_up = rehearsal.exhaust(routes.example, here, note="on one replica") is not None
+    shown = is_used_up and rehearsal.send(routes.example, 1, elsewhere, note="on another replica")
     if shown and (rate := routes.rate) and rate.attempts:
         multiplied = Rate(rate.attempts * replicas.count, rate.seconds)
         message += f" {route_title(routes.example)} should allow {rate}, and allows {multiplied}."
@@ -138,7 +143,7 @@ def _may_hold(mount: str, *folders: str) -> bool:
     if path.startswith(_SYSTEM_FOLDERS) or posixpath.splitext(mount)[1] in (".conf", ".ini", ".php", ".sh", ".sock"):
         return False
     names = path.split("/")
-    inside = next((place for place, name in enumerate(names) if name == "storage" or name in _APP_FOLDERS), None)
+    inside = next((place for place, name in enumerate(names) if name in _APP_FOLDERS), None)
     if inside is None:
         return not posixpath.basename(mount).startswith(".env")
     return any(folder.startswith("/".join(names[inside:])) for folder in folders)

@@ -77,7 +77,7 @@ def check(site: Site) -> Iterator[Finding]:
         return
     message = (
         f"The counters are in the {driver} cache store, which keeps nothing from one request to the next, "
-        f"so the throttles on {plural(routes.count, 'route')} never limit."
+        f"so no limit holds on {plural(routes.count, 'route')}."
     )
     rehearsal = Rehearsal(site.counters, driver)
     shown = False

@@ -54,8 +54,42 @@ def test_replicas_multiply_the_limit(audit):
         (compose("CACHE_STORE: file", volume="/app/storage/framework/cache"), False),
         (compose("CACHE_STORE: file", volume="/var/www/html/storage/app"), True),
         (compose("CACHE_STORE: file", volume="/var/www/html/public/uploads"), True),
+        (compose("CACHE_STORE: file", volume="/var/www/html/uploads"), True),
         (compose("CACHE_STORE: file", volume="/usr/local/etc/php"), True),
     ],
 )
 def test_which_stores_are_local(audit, files, fires):
     assert [finding.rule for finding in audit(LIMITED, files=files).findings] == ["per-node-limiter-store"] * fires
+
+
+def limited_by_hand(body):
+    middleware = rf"""<?php
+        namespace App;
+        use Illuminate\Support\Facades\{{RateLimiter, Redis}};
+        class Quota {{
+            public function handle($request, $next) {{
+                $key = 'quota:'.$request->ip();
+                $refuse = fn () => response('', 429, ['Retry-After' => 60]);
+                {body}
+            }}
+        }}
+    """
+    return {"app/Quota.php": middleware}
+
+
+@pytest.mark.parametrize(
+    ("store", "expected"), [("array", "volatile-limiter-store"), ("file", "per-node-limiter-store"), ("redis", None)]
+)
+def test_calls_of_the_rate_limiter_need_the_store_too(audit, store, expected):
+    body = (
+        "if (RateLimiter::tooManyAttempts($key, 5)) return $refuse(); RateLimiter::hit($key); return $next($request);"
+    )
+    report = audit(get("a", r"App\Quota"), files=limited_by_hand(body) | compose(f"CACHE_STORE: {store}"))
+
+    assert [(finding.rule, finding.witness) for finding in report.findings] == ([(expected, ())] if expected else [])
+
+
+def test_the_redis_limiter_does_without_the_store(audit):
+    body = "return Redis::throttle($key)->allow(5)->every(60)->then(fn () => $next($request), $refuse);"
+
+    assert audit(get("a", r"App\Quota"), files=limited_by_hand(body), env="CACHE_STORE=array").summary == []
