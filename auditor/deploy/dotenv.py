@@ -97,6 +97,10 @@ def _name(written: bytes, dialect: Dialect) -> str:
             written = written[1:-1]
     name = written.decode(errors="replace")
     if dialect is not Dialect.V2 and not name.replace("_", "a").replace(".", "a").isalnum():
+        if "\0" in name:
+            raise _Rejected("it has zero bytes, as UTF-16 does; save it as UTF-8")
+        if name.startswith("<<<<<<<"):
+            raise _Rejected("it has the marks of a merge conflict")
         raise _Rejected("a name takes only letters, digits, _ and .")
     return name
 

@@ -137,9 +137,8 @@ class _Finder:
             return None
 
     def _tree_path(self, location: str) -> str | None:
-        real, inside = os.path.realpath(location), os.path.join(self.files.tree.root, "")
-        path = real.removeprefix(inside).replace(os.sep, "/")
-        return path if real.startswith(inside) and self.files.is_file(path) else None
+        path = self.files.tree.real_path(os.path.abspath(location))
+        return path if path and self.files.is_file(path) else None
 
 
 def _surroundings(files: Files, folder: str) -> "Surroundings | None":

@@ -81,7 +81,7 @@ def check(site: Site) -> Iterator[Finding]:
         rehearsal = Rehearsal(site.counters)
         client = Client(signed_in=audiences(removal.route)[0])
         passed = rehearsal.exhaust(removal.route, client, note="still throttled")
-        effect = "" if passed is None else f", and answers 429 after {plural(passed, 'request')}"
+        effect = f", and answers 429 after {plural(passed, 'request')}" if passed else ""
         if inherited:
             cause = "the class and the parameters must both match"
             advice = f"Exclude it exactly as it is declared: withoutMiddleware({_in_php(inherited[0])})."

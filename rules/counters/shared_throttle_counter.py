@@ -1,4 +1,4 @@
-r"""Throttles with different limits spend one counter.
+r"""Separate throttles spend one counter.
 
 Severity: warning
 Security severity: 5.3

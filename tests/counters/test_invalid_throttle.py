@@ -54,3 +54,10 @@ def test_a_plain_throttle_as_global_middleware(audit):
 
     assert (finding.rule, str(finding.severity)) == ("invalid-throttle", "error")
     assert "Every guest gets a 500" in finding.message
+
+
+def test_the_alias_crashes_as_global_middleware(audit):
+    [finding] = audit("Route::get('/a', fn () => 1);", middleware="$middleware->append('throttle:60,1');").findings
+
+    assert (finding.rule, str(finding.severity)) == ("invalid-throttle", "error")
+    assert finding.message.endswith("Every request gets a 500.")
