@@ -52,3 +52,4 @@ class Application(Struct, frozen=True):
     blind_spots: tuple[BlindSpot, ...] = ()
     throttled_pages: tuple[Refusal, ...] = ()  # what the exception handler answers in place of a throttle's 429
     tenancy: Tenancy | None = None  # looked for only when a hand-written limiter counts by user
+    limited_alike: tuple[tuple[Route, ...], ...] = ()  # the limited routes, grouped by the middleware that they run

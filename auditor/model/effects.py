@@ -27,6 +27,7 @@ class Backend(Enum):
     REDIS = "Redis"
     CACHE = "the cache"
     RATE_LIMITER = "Laravel's rate limiter"
+    REDIS_LIMITER = "Laravel's Redis limiter"
 
 
 class Tally(Struct, frozen=True):

@@ -21,6 +21,7 @@ class Part(Enum):
     INPUT = "request input"
     HEADER = "request header"
     COOKIE = "cookie"
+    VETTED = "checked input"
     TIME = "time"
     UNKNOWN = "unknown"
 
@@ -36,6 +37,10 @@ Key = tuple[KeyPart, ...]
 
 CHOSEN_BY_CLIENT = frozenset((Part.INPUT, Part.HEADER, Part.COOKIE))
 SAME_FOR_ALL = frozenset((Part.CONSTANT, Part.ROUTE, Part.DOMAIN, Part.TIME))
+_ACCOUNT_WORDS = (
+    *("mail", "user", "login", "account", "credential", "identi", "member", "nick", "handle", "customer", "employee"),
+    *("phone", "mobile", "msisdn", "recipient", "number"),
+)
 
 
 def is_shared(key: Key) -> bool:
@@ -48,6 +53,13 @@ def plain_key(release: Release, has_user: bool) -> Key:
     if not release.newest_has(Trait.SHARED_COUNTER):
         return KeyPart(Part.ROUTE), KeyPart(Part.ADDRESS)
     return (KeyPart(Part.USER),) if has_user else (KeyPart(Part.DOMAIN), KeyPart(Part.ADDRESS))
+
+
+def names_account(part: KeyPart) -> bool:
+    """Whether an input says whose account is meant. A field whose name is a setting is taken for the login field."""
+    name = part.name.lower()
+    named = name in ("", "name", "to", "tel") or any(word in name for word in _ACCOUNT_WORDS)
+    return part.kind is Part.INPUT and named and "agent" not in name
 
 
 def names_address(header: str) -> bool:

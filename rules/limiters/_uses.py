@@ -10,8 +10,9 @@ from auditor.findings.finding import Label
 from auditor.model.counters import Counters, audiences
 from auditor.model.effects import HandLimiter
 from auditor.model.gates import named_limiter, route_title
-from auditor.model.keys import Limit
+from auditor.model.keys import Key, Limit, plain_key
 from auditor.model.limiters import Answer, Limiter
+from auditor.model.rates import Rate
 from auditor.model.rehearsal import Rehearsal, simplest
 from auditor.model.routes import Route, Throttle
 from auditor.model.simulator import Client
@@ -29,7 +30,7 @@ class Use(Struct, frozen=True):
 
     limiter: Limiter
     throttle: Throttle | None  # None for a hand-written limiter
-    routes: list[Route]
+    routes: tuple[Route, ...]
     signed_in: bool
     has_user: bool  # a client who is signed in is a guest to a limiter that runs before the user is known
 
@@ -57,12 +58,7 @@ class Use(Struct, frozen=True):
 
 
 def uses(site: Site) -> Iterator[Use]:
-    alike: dict[object, list[Route]] = {}
-    for route in site.app.routes:
-        if route.throttles or route.hand_limiters or site.app.global_throttles:
-            shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
-            alike.setdefault(shape, []).append(route)
-    for routes in alike.values():
+    for routes in site.app.limited_alike:
         for throttle in (*site.app.global_throttles, *routes[0].throttles):
             if (limiter := _limiter_of(site, throttle)) is not None:
                 if throttle.guests:
@@ -79,13 +75,19 @@ def _limiter_of(site: Site, throttle: Throttle) -> Limiter | None:
     override = throttle.override
     if override is None:
         return named_limiter(site.app, throttle)
-    if override.at is None:
+    if (at := override.at) is None:
         return None
-    guest, user = (
-        Answer(() if key is None else ((Limit(None, None, key, override.at, override.at),),))
-        for key in (override.guest_key, override.user_key)
-    )
-    return Limiter(throttle.middleware.rpartition("\\")[2], override.at, guest, user)
+
+    def answer(key: Key | None, has_user: bool) -> Answer:
+        key = plain_key(site.app.release, has_user) if key is None else key
+        return Answer(((Limit(None, None, key, at, at),),))
+
+    guest = Answer(null_user=override.null_user) if override.null_user else answer(override.guest_key, False)
+    return Limiter(short_name(throttle), at, guest, answer(override.user_key, True))
+
+
+def short_name(throttle: Throttle) -> str:
+    return throttle.middleware.rpartition("\\")[2]
 
 
 def hand_limiters(site: Site) -> list[tuple[HandLimiter, "Group"]]:
@@ -141,6 +143,10 @@ def second_client_is_refused(first: Client, note: str) -> Callable[[Rehearsal, R
         return rehearsal.send(route, 1, replace(first, number=2), note=note) == 0
 
     return play
+
+
+def allowance(limit: Limit) -> str:
+    return "allowance" if limit.attempts is None else f"allowance of {Rate(limit.attempts, limit.seconds)}"
 
 
 def sentence(text: str) -> str:

@@ -86,10 +86,9 @@ from msgspec.structs import replace
 
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import SAME_FOR_ALL, Part
-from auditor.model.rates import Rate
 from auditor.model.site import Site
 
-from ._uses import Use, grouped, second_client_is_refused, sentence, uses
+from ._uses import Use, allowance, grouped, second_client_is_refused, sentence, uses
 
 _ADDRESSES = (Part.ADDRESS, Part.PEER)
 
@@ -100,11 +99,10 @@ def check(site: Site) -> Iterator[Finding]:
         limit, _ = next(group.use.limits())
         at = limit.keyed_at or limit.at
         neighbours = replace(group.use.client, fixed=tuple((kind, "office") for kind in _ADDRESSES))
-        rate = "" if limit.attempts is None else f" of {Rate(limit.attempts, limit.seconds)}"
         yield Finding(
             subject=name,
             message=f"{sentence(group.use.title)} counts the signed-in users of {group.coverage} by address, so users "
-            f"behind one address share an allowance{rate}.",
+            f"behind one address share one {allowance(limit)}.",
             advice="Key it by the user: $request->user()?->id ?: $request->ip().",
             primary=Label(at, "counts by address"),
             related=group.context(at),

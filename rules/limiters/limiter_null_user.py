@@ -6,8 +6,8 @@ Examples run on: Laravel 12.67.0
 
 ## What happens
 
-Every guest gets a 500. If the limiter runs before the user is known, so does everyone else. This applies to named and
-hand-written limiters.
+Every guest gets a 500. If the limiter runs before the user is known, so does everyone else. This applies to named
+limiters, throttle subclasses and hand-written limiters.
 
 It is a warning when guests would have been turned away by later middleware in any case.
 

@@ -7,8 +7,8 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 A refused client is not told how long to wait. HTTP libraries that honour `Retry-After` then give up, or retry at once
-and are refused again. This applies to `Limit::response()`, to hand-written limiters, and to an exception handler that
-replaces the throttle's answer.
+and are refused again. This applies to `Limit::response()`, to hand-written limiters, and to an exception handler or a
+throttle subclass that replaces the throttle's answer.
 
 ## Why
 
@@ -91,7 +91,7 @@ from auditor.findings.finding import Edit, Finding, Label
 from auditor.model.limiters import Refusal
 from auditor.model.site import Site
 
-from ._uses import Group, grouped, uses
+from ._uses import Group, grouped, sentence, short_name, uses
 
 _LABEL = "has no Retry-After"
 
@@ -100,13 +100,17 @@ def check(site: Site) -> Iterator[Finding]:
     silent = ((refusal, use) for use in uses(site) for refusal in use.answer.refusals if refusal.retry_after is False)
     for refusal, group in grouped(silent).items():
         yield _from_limiter(site, group, refusal)
-    for refusal in site.app.throttled_pages:
+    replacing = dict.fromkeys(site.app.throttled_pages, ("the exception handler", "$e->getHeaders()"))
+    for routes in site.app.limited_alike:
+        for throttle in (*site.app.global_throttles, *routes[0].throttles):
+            replacing |= dict.fromkeys(throttle.refusals, (short_name(throttle), "the headers of Laravel's own 429"))
+    for refusal, (author, headers) in replacing.items():
         if refusal.retry_after is False:
             yield Finding(
-                subject="the exception handler",
-                message="The exception handler replaces a throttle's 429 with one that has no Retry-After, so "
-                "clients are not told how long to wait.",
-                advice="Pass $e->getHeaders() to the response.",
+                subject=author,
+                message=f"{sentence(author)} replaces a throttle's 429 with one that has no Retry-After, so clients "
+                "are not told how long to wait.",
+                advice=f"Pass {headers} to the response.",
                 primary=Label(refusal.at, _LABEL),
             )
 

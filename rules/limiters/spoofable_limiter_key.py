@@ -10,9 +10,10 @@ Examples run on: Laravel 12.67.0
 A client that sends a new value with each request is never refused. Adding the address to the key does not help: a new
 value still makes a new key. This applies to named limiters, throttle subclasses and hand-written limiters.
 
-The rule is quiet when the input names the account under attack, as an email field does, and when other middleware on
-the route checks the input. It is a note when the input looks like the id of a record, or when the same list has a limit
-that the client cannot dodge.
+The rule is quiet when the input names the account under attack, as an email field does. It is also quiet when other
+middleware on the route checks the input, or the function that reads it first looks it up in a list or a table. It is a
+note when a form field may name what is under attack, as the id of a record does, or when the same list has a limit that
+the client cannot dodge.
 
 ## Why
 
@@ -91,19 +92,19 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_address
-from auditor.model.rates import Rate
+from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_account, names_address
 from auditor.model.rehearsal import Rehearsal
 from auditor.model.routes import Route
 from auditor.model.site import Site
 from auditor.model.witness import Step
 
-from ._uses import Group, Use, grouped, sentence, uses
+from ._uses import Group, Use, allowance, grouped, sentence, uses
 
-_ACCOUNT = (
-    r"mail|user(?![-_ ]?agent)|login|account|phone|mobile|msisdn|credential|identi|member|nick|handle|^name$|^to$"
+_OF_THE_CLIENT = (
+    r"device|client|session|visitor|guest|request|install|browser|machine|agent|finger|anonym|uuid|nonce|query string"
+    r"|key|token|pass|code|otp|(?:^|[_.])(?:ip|app|uid)(?:$|[_.])"
 )
-_RECORD = r"(?<!device)(?<!client)(?<!session)(?<!visitor)(?<!request)(?:^|[_.])(?:id|uuid|slug)$"
+_RECORD = r"(?:^|[_.])(?:id|uuid|slug)$"
 _CREDENTIAL = r"authorization|key|token"
 
 
@@ -119,15 +120,19 @@ def _chosen_first(use: Use) -> list[KeyPart]:
 
 
 def _is_free(use: Use, part: KeyPart) -> bool:
-    """An input whose name we do not know is taken for the login field, whose name is often a setting."""
-    if part.kind not in CHOSEN_BY_CLIENT or not part.name or part in use.routes[0].vetted:
+    if part.kind not in CHOSEN_BY_CLIENT or not part.name or names_account(part) or part in use.routes[0].vetted:
         return False
+    if use.signed_in and re.search(_CREDENTIAL, part.name.lower()):
+        return False
+    return part.kind is not Part.INPUT or not all(f"{{{part.name}}}" in route.uri for route in use.routes)
+
+
+def _may_name_target(part: KeyPart, limit: Limit) -> bool:
+    """The id of a record, or a field that stands beside the address as a login field does."""
     name = part.name.lower()
-    if use.signed_in and re.search(_CREDENTIAL, name):
-        return False
-    if part.kind is Part.INPUT:
-        return not re.search(_ACCOUNT, name) and not all(f"{{{part.name}}}" in route.uri for route in use.routes)
-    return True
+    beside_address = any(other.kind in (Part.ADDRESS, Part.PEER) for other in limit.key)
+    of_the_client = re.search(_OF_THE_CLIENT, re.sub(r"(?<=.)[_.]uuid$", "", name))
+    return part.kind is Part.INPUT and not of_the_client and bool(beside_address or re.search(_RECORD, name))
 
 
 def _is_sound(use: Use, limit: Limit) -> bool:
@@ -138,20 +143,21 @@ def _finding(site: Site, group: Group, part: KeyPart) -> Finding:
     use = group.use
     limit, outcome = next(each for each in use.limits() if part in each[0].key)
     backed = any(_is_sound(use, other) for other in outcome)
-    names_record = part.kind is Part.INPUT and re.search(_RECORD, part.name.lower()) is not None
-    rate = "allowance" if limit.attempts is None else f"allowance of {Rate(limit.attempts, limit.seconds)}"
     advice = "Key the limit by $request->ip() or by the signed-in user."
     if names_address(part.name):
         advice = "Use $request->ip(), and list the proxy that sets this header as trusted."
+    elif part == KeyPart(Part.INPUT, "ip"):
+        advice = "Write $request->ip(): without the brackets it is a form field."
     at = limit.keyed_at or limit.at
     return Finding(
         subject=f"{use.limiter.name} by {part.name}",
         message=f"{sentence(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
-        f"{group.coverage}, each new value gets a fresh {rate}{', up to the other limit in the list' * backed}.",
+        f"{group.coverage}, each new value gets a fresh {allowance(limit)}"
+        f"{', up to the other limit in the list' * backed}.",
         advice=advice,
         primary=Label(at, "the client chooses this key"),
         related=group.context(at),
-        severity=Severity.NOTE if backed or names_record else Severity.WARNING,
+        severity=Severity.NOTE if backed or _may_name_target(part, limit) else Severity.WARNING,
         witness=_witness(site, group, part),
     )
 

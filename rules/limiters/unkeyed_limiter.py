@@ -8,7 +8,8 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 One client can use up the limit, and everybody else then gets a 429 until the window ends. Ordinary traffic does the
-same once the site is busy enough.
+same once the site is busy enough. This applies to named limiters and throttle subclasses, and to a hand-written limiter
+whose key is the user alone.
 
 It is a note when the sharing looks intended: the key is a constant that you wrote, or the same list also has a limit
 for each client.
@@ -85,28 +86,33 @@ Route::get('/search', fn () => 'results')->middleware('throttle:search');
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.keys import Limit, Part, is_shared
-from auditor.model.rates import Rate
+from auditor.model.keys import Key, Limit, Part, is_shared
 from auditor.model.site import Site
 
-from ._uses import Group, Use, grouped, second_client_is_refused, sentence, uses
+from ._uses import Group, Use, allowance, grouped, second_client_is_refused, sentence, uses
 
 
 def check(site: Site) -> Iterator[Finding]:
-    named = (use for use in uses(site) if use.throttle and not use.throttle.override)
     shared = (
         ((use.limiter.name, limit.at), use)
-        for use in named
+        for use in uses(site)
         for limit, _ in use.limits()
-        if is_shared(limit.key) and use.served and not _was_chained(use, limit)
+        if _is_always_shared(use, limit) and use.served and not _was_chained(use, limit)
+        if use.throttle or (not use.has_user and _lacks_its_user(use, limit))
     )
     for (_, at), group in grouped(shared).items():
         found = [(use, *each) for use in group.members for each in use.limits() if each[0].at == at]
         found = [(use, limit, outcome) for use, limit, outcome in found if is_shared(limit.key)]
         yield _finding(site, group, found[0][1], all(_is_meant(*each) for each in found))
+
+
+def _is_always_shared(use: Use, limit: Limit) -> bool:
+    """An empty key that is one alternative among others may lie on a path that no request takes."""
+    return is_shared(limit.key) and all(is_shared(other.key) for other, _ in use.limits() if other.at == limit.at)
 
 
 def _was_chained(use: Use, limit: Limit) -> bool:
@@ -123,16 +129,21 @@ def _is_meant(use: Use, limit: Limit, outcome: tuple[Limit, ...]) -> bool:
 def _lacks_its_user(use: Use, limit: Limit) -> bool:
     """Whether the key is all that is left of a user's key when the user is null."""
     keys = (other.key for outcome in use.limiter.user.outcomes for other in outcome if other.at == limit.at)
-    left = "".join(part.name for part in limit.key if part.kind is Part.CONSTANT)
-    return any(
-        not is_shared(key) and "".join(part.name for part in key if part.kind is Part.CONSTANT) == left for key in keys
-    )
+    left = _constants(limit.key)
+    hashed = re.search("[0-9a-f]{32}", left) is not None
+    return any(not is_shared(key) and (hashed or _constants(key) == left) for key in keys)
+
+
+def _constants(key: Key) -> str:
+    return "".join(part.name for part in key if part.kind is Part.CONSTANT)
 
 
 def _finding(site: Site, group: Group, limit: Limit, meant: bool) -> Finding:
     use, kinds = group.use, {member.signed_in for member in group.members}
     whom = "all clients" if len(kinds) == 2 else "all signed-in users" if True in kinds else "all guests"
     advice = "Key it by the client: ->by($request->user()?->id ?: $request->ip())."
+    if use.throttle is None or use.throttle.override:
+        advice = "Put the client in the key: $request->user()?->id ?: $request->ip()."
     if limit.keyed_at is None:
         cause = "has no by()"
     elif not _lacks_its_user(use, limit):
@@ -145,8 +156,8 @@ def _finding(site: Site, group: Group, limit: Limit, meant: bool) -> Finding:
     at = limit.keyed_at or limit.at
     return Finding(
         subject=use.limiter.name,
-        message=f"{sentence(use.title)} {cause}, so {whom} of {group.coverage} share one allowance of "
-        f"{Rate(limit.attempts, limit.seconds)}. One of them can use it up for the rest.",
+        message=f"{sentence(use.title)} {cause}, so {whom} of {group.coverage} share one "
+        f"{allowance(limit)}. One of them can use it up for the rest.",
         advice=f"Nothing, if that is what you want. Otherwise: {advice}" if meant else advice,
         primary=Label(at, f"one counter for {whom}"),
         related=group.context(at),

@@ -19,8 +19,9 @@ that the trait's own method has.
 Any throttle on the route counts as a limit. So do the login traits, Fortify's pipeline, and `RateLimiter` calls in the
 controller or its form request, provided that they both check the count and add a failure to it.
 
-An action is examined if it is named like a login, or if its own text checks a password. A lockout that an
-event listener or a firewall keeps is not seen.
+An action is examined if it is named like a login, or if its own text checks a password. One that seems to count
+failures in a way of its own, in the cache or the database, gets the benefit of the doubt. A captcha does not count as a
+limit, and a lockout that only an event listener or a firewall keeps is not seen.
 
 ## How to fix
 

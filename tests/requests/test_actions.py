@@ -46,7 +46,7 @@ def test_a_password_check_needs_a_limit(audit, body, expected):
     [
         ("'throttle:5,1'", []),
         ("'throttle:quota'", UNTHROTTLED),
-        ("'Vendor\\LoginThrottler'", []),
+        ("'Vendor\\FloodGate'", []),
         ("'auth'", ["note unthrottled-login"]),
         ("App\\Gate::class", ["note unthrottled-login"]),
     ],

@@ -47,7 +47,7 @@ def refuse_if(condition):
         (
             f"[$n] = Redis::transaction(fn ($t) => $t->incr($k)->expire($k, 60)); {refuse_if('$n > 5')}",
             [],
-            "None/60",
+            "5/60",
         ),
     ],
 )

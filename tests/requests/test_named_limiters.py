@@ -115,7 +115,7 @@ def test_a_callback_that_asks_for_the_route_is_run_for_each(audit, test):
 def test_an_unreadable_limiter_is_a_blind_spot_only_if_a_route_uses_it(audit, laravel, body, reason):
     used = audit(route("throttle:quota"), boot=limiter(body), laravel=laravel)
 
-    assert [spot.reason for spot in used.blind_spots] == [f"The limit of the limiter 'quota' {reason}."]
+    assert [spot.reason for spot in used.blind_spots] == [f"We cannot tell the limit of 'quota': it {reason}."]
     assert used.summary == []
     assert not audit(boot=limiter(body), laravel=laravel).blind_spots
 

@@ -84,3 +84,45 @@ def test_what_cannot_be_evaluated_is_a_blind_spot_and_no_shared_counter(audit, f
     report = audit(TWO_ROUTES, files=files)
 
     assert ([spot.reason for spot in report.blind_spots], report.summary) == ([reason], [])
+
+
+def refusing(body, method="buildException"):
+    return subclass(f"protected function {method}($r, $key, $max = 1) {{ {body} }}")
+
+
+THROWN = "return new \\Illuminate\\Http\\Exceptions\\HttpResponseException(response('', 429, %s));"
+CAUGHT = "try { return parent::handle($r, $next, $max); } catch (\\Exception $e) { return response('', 429, %s); }"
+NO_WAIT = ["warning missing-retry-after"]
+
+
+@pytest.mark.parametrize(
+    ("files", "laravel", "expected"),
+    [
+        (signature("sha1($r->user()->id)"), "12.67.0", ["error limiter-null-user"]),
+        (signature("sha1($r->user()?->id)"), "12.67.0", ["warning unkeyed-limiter"]),
+        (signature("$this->formatIdentifier($r->server('SERVER_NAME').$r->ip())"), "12.67.0", []),
+        (signature("$r->path().\\Vendor\\Client::of($r)"), "12.67.0", []),
+        (refusing(THROWN % "[]"), "12.67.0", NO_WAIT),
+        (refusing(THROWN % "$this->getHeaders($max, 0, $this->getTimeUntilNextRetry($key))"), "12.67.0", []),
+        (refusing("return response('', 429);", "buildResponse"), "5.4.36", NO_WAIT),
+        (refusing("return $this->addHeaders(response('', 429), $max, 0, 60);", "buildResponse"), "5.4.36", []),
+        (handle(CAUGHT % "[]"), "12.67.0", NO_WAIT),
+        (handle(CAUGHT % "$e->getHeaders()"), "12.67.0", []),
+    ],
+)
+def test_it_can_have_the_faults_of_any_limiter(audit, files, laravel, expected):
+    assert verdicts(audit(route("Own:3,1"), files=files, laravel=laravel)) == expected
+
+
+def test_its_refusal_replaces_that_of_a_named_limiter_too(audit):
+    boot = limiter("Limit::perMinute(5)->by($r->ip())")
+
+    assert verdicts(audit(route("Own:quota"), boot=boot, files=refusing(THROWN % "[]"))) == NO_WAIT
+
+
+@pytest.mark.parametrize(
+    ("files", "laravel"),
+    [(signature("sha1($r->ip())"), "12.67.0"), (handle("return parent::handle($r, $next, 7);"), "5.4.36")],
+)
+def test_signed_in_users_counted_by_address_get_a_note(audit, files, laravel):
+    assert verdicts(audit(route("auth", "Own:3,1"), files=files, laravel=laravel)) == ["note address-keyed-limit"]

@@ -48,6 +48,8 @@ CATALOGUE = Catalogue(
         "auth": r"""
             Illuminate\Auth\AuthManager Illuminate\Contracts\Auth\Factory Illuminate\Contracts\Auth\Guard
             Illuminate\Contracts\Auth\StatefulGuard Illuminate\Contracts\Hashing\Hasher Illuminate\Hashing\HashManager
+            JWTAuth Tymon\JWTAuth\JWTAuth Tymon\JWTAuth\Facades\JWTAuth
+            PHPOpenSourceSaver\JWTAuth\JWTAuth PHPOpenSourceSaver\JWTAuth\Facades\JWTAuth
         """,
         "login_traits": r"""
             Illuminate\Foundation\Auth\AuthenticatesAndRegistersUsers Illuminate\Foundation\Auth\AuthenticatesUsers

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -10,13 +11,14 @@ from msgspec.structs import replace
 
 from auditor.laravel.requests.current_route import parameter as route_parameter
 from auditor.laravel.requests.runs import Run, perform
-from auditor.laravel.requests.texts import Relevance, class_named, mentions, method_text, texts_of
-from auditor.laravel.requests.visit import Visit
+from auditor.laravel.requests.texts import Relevance, class_named, files_of, mentions, method_text
+from auditor.laravel.requests.visit import FormValidated, Visit
 from auditor.laravel.routing.controllers import Controller
-from auditor.model.effects import Backend, HandLimiter, PasswordCheck
+from auditor.model.effects import HandLimiter, PasswordCheck
 from auditor.php.call import Call
 from auditor.php.functions import Closure, Function, Invokable, Method
-from auditor.php.objects import Object
+from auditor.php.objects import NativeMethod, Object
+from auditor.php.source_file import SourceFile
 from auditor.php.values import Value
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from auditor.source.span import Span
 
 Action = Invokable | tuple[str, str]
+Filter = Callable[[bytes], bool]
 
 _CHECKS = (
     b"attempt",
@@ -43,11 +46,13 @@ _TRIES_PASSWORD = (
     rb"|(?:auth::|(?:auth|guard)\([^()]*\)->)validate\("
 )
 _WORTH_FOLLOWING = (b"password", b"credential", b"attempt", b"limiter", b"throttl", b"lockout", b"429")
-_LONGEST_FOR_A_NOTE = 5000  # bytes of an action that only signed-in users reach
+_LONG = 5000  # bytes; an action of this length is run only for a password that guests can try
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
-_MAKES_ACCOUNT = ("regist", "signup", "install", "setup", "invit", "reset")
-_OWN_LOCKOUT = (b"throttl", b"lockout", b"locked", b"ratelimit", b"rate_limit", b"attempts")
+_NAMED_BY_CLASS = ("store", "__invoke")
+_REFUSES = (b"429", b"_many_requests", b"manyrequests")
+_PASSWORDS = (b"password", b"attempt(")
+_COUNTS = rb"(?:cache|redis|limiter)(?:\(\))?(?:::|->)(?:incr|hit|attempt|put|add|set|zadd|eval|throttle)"
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _FORM_HOOKS = ("prepareforvalidation", "authorize", "passedvalidation")
 _FORTIFY_LOGIN = ("Laravel\\Fortify\\Http\\Controllers\\AuthenticatedSessionController", "store")
@@ -59,22 +64,14 @@ class Effects(Struct, frozen=True):
     late_middleware: tuple[Entry, ...] = ()
 
 
-class _Hints(Struct, frozen=True):
-    """What the text of a controller suggests. `cls` is None unless it is the app's own."""
-
-    cls: PhpClass | None
-    adds_throttle: bool
-    tries_password: bool
-
-
 NONE = Effects()
 
 
 class Actions:
     def __init__(self, laravel: Laravel) -> None:
         self._laravel = laravel
-        self._classes: dict[str, _Hints] = {}
-        self._password_texts: dict[bytes, bool] = {}
+        self._classes: dict[str, PhpClass | None] = {}
+        self._hints: dict[tuple[PhpClass | SourceFile, Filter], bool] = {}
         self._relevance = Relevance(_WORTH_FOLLOWING)
         self._effects: dict[Action, Effects] = {}
 
@@ -93,37 +90,37 @@ class Actions:
         effects = self._effects[action]
         return effects if unlimited else replace(effects, password_check=None)
 
-    def _class(self, name: str, at: Span) -> _Hints:
-        if name not in self._classes:
-            texts = texts_of(cls := class_named(self._laravel, name, at))
-            hints = any(map(_may_add_throttle, texts)), any(map(self._may_try_password, texts))
-            self._classes[name] = _Hints(cls if texts else None, *hints)
-        return self._classes[name]
-
-    def _may_try_password(self, text: bytes) -> bool:
-        if (known := self._password_texts.get(text)) is None:
-            hinted = (b"password" in text or b"attempt(" in text) and mentions(text, _CHECKS)
-            known = self._password_texts[text] = hinted and re.search(_TRIES_PASSWORD, text) is not None
-        return known
-
     def _worth_running(self, action: Action, route: Route, unlimited: bool) -> bool:
         guessable = unlimited and route.methods != ("GET", "HEAD")
         if not isinstance(action, tuple):
-            code = action.function.code if isinstance(action, Closure) and unlimited else b""
-            return (guessable and _is_login(route, "")) or self._may_try_password(code)
-        hints = self._class(action[0], route.at)
-        if hints.cls is None:
+            code = action.function.code if isinstance(action, Closure) else b""
+            return (guessable and _is_login(route, "")) or (unlimited and _may_try_password(code)) or _may_limit(code)
+        name, method = action
+        if name not in self._classes:
+            self._classes[name] = class_named(self._laravel, name, route.at)
+        if (cls := self._classes[name]) is None or cls.file is None:
             return False
-        if guessable and _is_login(route, action[1]):
+        if guessable and _is_login(route, name.removesuffix("Controller") if method in _NAMED_BY_CLASS else method):
             return True
-        if not (hints.adds_throttle or (guessable and hints.tries_password)):
+        if not (self._hinted(cls, _may_limit) or (guessable and self._hinted(cls, _may_try_password))):
             return False
-        text = method_text(hints.cls, action[1])
-        affordable = route.guests or len(text) < _LONGEST_FOR_A_NOTE
-        return _may_add_throttle(text) or (guessable and affordable and self._may_try_password(text))
+        text = method_text(cls, method)
+        short = len(text) < _LONG
+        return (short and _may_limit(text)) or (guessable and (short or route.guests) and _may_try_password(text))
+
+    def _hinted(self, code: PhpClass | SourceFile, passes: Filter) -> bool:
+        """Whether a file, or any file of a class, passes a filter. Base classes and traits come up again and again."""
+        if (known := self._hints.get((code, passes))) is None:
+            if isinstance(code, SourceFile):
+                known = passes(code.lowered)
+            else:
+                known = any(self._hinted(file, passes) for file in files_of(code))
+            self._hints[code, passes] = known
+        return known
 
     def _run(self, action: Action, route: Route) -> Effects:
         from auditor.laravel.requests.handwritten import recognise
+        from auditor.laravel.requests.lockouts import unlimited_check
 
         late: list[Entry] = []
 
@@ -134,14 +131,14 @@ class Actions:
         run = attempt()
         added = tuple(late)
         limiter = recognise(route.action.rpartition("\\")[2], run, run, attempt)
-        return Effects(limiter, None if limiter else _unlimited_check(run, route), added)
+        return Effects(limiter, None if limiter else unlimited_check(self._laravel, run, _last_word(route)), added)
 
     def _call(self, action: Action, at: Span, late: list[Entry]) -> Value:
         vm, container = self._laravel.vm, self._laravel.container
         if not isinstance(action, tuple):
             return vm.call(action, at, *(self._arguments(action.function, at) if isinstance(action, Closure) else ()))
         controller = container.make(action[0], at)
-        method = controller.cls.method(action[1].lower()) if isinstance(controller, Object) else None
+        method = _method_of(controller.cls, action[1].lower()) if isinstance(controller, Object) else None
         asked = controller.asked if isinstance(controller, Controller) else []
         in_time = len(asked)
         try:
@@ -163,16 +160,18 @@ class Actions:
             name = parameter.class_name
             if name is None:
                 arguments[position] = route_parameter(parameter.name, at)
-            elif "Request" in name and (cls := vm.classes.get(name)).is_a(_FORM_REQUEST):
+            elif ("Request" in name or "Form" in name) and (cls := vm.classes.get(name)).is_a(_FORM_REQUEST):
                 arguments[position] = form = self._laravel.container.make(name, at)
                 for hook in _FORM_HOOKS:
                     if isinstance(cls.method(hook), Method):
                         vm.send(form, hook, at)
+                self._laravel.visit.events.append(FormValidated(cls))
         return arguments
 
 
-def _may_add_throttle(text: bytes) -> bool:
-    return b"throttle" in text and b"$this->middleware(" in text
+def _method_of(cls: PhpClass, name: str) -> Method | NativeMethod | None:
+    """A class of lorisleiva/laravel-actions gets its __invoke() from the package."""
+    return cls.method(name) or (cls.method("ascontroller") or cls.method("handle") if name == "__invoke" else None)
 
 
 def _last_word(route: Route) -> str:
@@ -181,24 +180,21 @@ def _last_word(route: Route) -> str:
     return fixed[-1].replace("-", "").replace("_", "") if fixed else ""
 
 
-def _is_login(route: Route, method: str) -> bool:
+def _is_login(route: Route, action_name: str) -> bool:
     """By its name. Such an action is run whatever its text, because a service or a form request may do the work."""
-    word, method = _last_word(route), method.lower()
-    named = word in _LOGIN_RESOURCES or word.endswith(_LOGIN_WORDS) or method.endswith(_LOGIN_WORDS)
-    return route.guests and "POST" in route.methods and named and "oauth" not in word
+    if not route.guests or "POST" not in route.methods:
+        return False
+    word, name = _last_word(route), action_name.lower()
+    named = word in _LOGIN_RESOURCES or word.endswith(_LOGIN_WORDS) or name.endswith((*_LOGIN_WORDS, "session"))
+    return named and "oauth" not in word
 
 
-def _unlimited_check(run: Run, route: Route) -> PasswordCheck | None:
-    """The first password that a run tries, unless it has just stored it or may be counting in a way of its own."""
-    from auditor.laravel.requests.auth import PasswordStored, PasswordTried
-    from auditor.laravel.requests.commands import Command
-    from auditor.laravel.requests.refusals import refusing
+def _may_limit(text: bytes) -> bool:
+    """By adding a throttle, or by counting and refusing."""
+    if b"throttle" in text and b"$this->middleware(" in text:
+        return True
+    return mentions(text, _REFUSES) and re.search(_COUNTS, text) is not None
 
-    first = next((event for event in run.visit.events if isinstance(event, PasswordTried | PasswordStored)), None)
-    if not isinstance(first, PasswordTried) or any(word in _last_word(route) for word in _MAKES_ACCOUNT):
-        return None
-    commands = run.visit.all(Command)
-    half_a_limit = bool(commands) and all(command.backend is Backend.RATE_LIMITER for command in commands)
-    if not half_a_limit and (refusing(run) or any(mentions(caller.code, _OWN_LOCKOUT) for caller in first.callers)):
-        return None
-    return PasswordCheck(first.at)
+
+def _may_try_password(text: bytes) -> bool:
+    return mentions(text, _PASSWORDS) and mentions(text, _CHECKS) and re.search(_TRIES_PASSWORD, text) is not None

@@ -1,15 +1,16 @@
-"""The user, the guards and the checking of passwords."""
+"""The guards and the checking of passwords."""
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from auditor.laravel.requests.aliases import also_named
-from auditor.laravel.requests.symbols import Symbol, named_value, parts_in
+from auditor.laravel.requests.symbols import Symbol, parts_in
+from auditor.laravel.requests.user import User
 from auditor.laravel.requests.visit import visit_of
-from auditor.laravel.state import laravel_of
 from auditor.model.keys import Part
 from auditor.php.call import Call
 from auditor.php.convert import negate, to_bool
@@ -19,9 +20,11 @@ from auditor.php.values import MISSING, Unknown, Value, each_option, either
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.php.classes import PhpClass
     from auditor.php.machine import Machine
 
 _PASSWORD_WORDS = ("pass", "pwd")
+_PASSWORD_ARGUMENT = rb"(?i)password(?:_?hash)?['\"\]()]*\s*[,)]"
 
 
 class PasswordTried(Struct, frozen=True):
@@ -31,40 +34,6 @@ class PasswordTried(Struct, frozen=True):
 
 class PasswordStored(Struct, frozen=True):
     """A password is hashed, as it is when an account is made."""
-
-
-class User(Object):
-    """Whoever is signed in. The app's own model is opened only to answer `instanceof`."""
-
-    NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
-
-    def php_get_auth_identifier(self, call: Call) -> Value:
-        return self.missing_property("id", call.at)
-
-    def php_get_attribute(self, call: Call) -> Value:
-        return self.element(call.arg(0, "key"), call.at)
-
-    php_get_key = php_get_id = php_get_route_key = php_get_auth_identifier
-
-    def missing_property(self, name: str, at: Span) -> Value:
-        if name in ("id", "uuid", "ulid", "email"):
-            return Symbol(Part.USER, "" if name == "id" else name, at, truthy=True)
-        return named_value(name, Part.USER, at)
-
-    def element(self, key: Value, at: Span) -> Value:
-        return self.missing_property(key if isinstance(key, str) else "attribute", at)
-
-    def missing_method(self, call: Call) -> Value:
-        return named_value(f"{call.name}()", Part.USER, call.at)
-
-    def as_text(self) -> Value:
-        return Symbol(Part.USER, "as JSON", self.vm.at, truthy=True)
-
-    def real(self) -> Value:
-        model = laravel_of(self.vm).config.get("auth.providers.users.model", self.vm.at)
-        if isinstance(model, str) and (cls := self.vm.classes.get(model)).in_app:
-            return Object(self.vm, cls)
-        return Unknown("is the user", self.vm.at, truthy=True)
 
 
 def current_user(call: Call, guard: Value = None) -> Value:
@@ -140,6 +109,19 @@ class Auth(Object):
         return call.unknown("Auth")
 
 
+class JwtAuth(Object):
+    """The facade and the service of jwt-auth and of its fork."""
+
+    NAME = "JWTAuth"
+
+    def missing_method(self, call: Call) -> Value:
+        return self.missing_static_method(call, self.cls)
+
+    @classmethod
+    def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
+        return Auth(call.vm).php_validate(call) if call.name.lower() == "attempt" else call.unfollowed(cls.NAME)
+
+
 class Hasher(Object):
     NAME = "Illuminate\\Hashing\\HashManager"
 
@@ -168,12 +150,12 @@ def try_password(call: Call) -> Value:
 
 
 def php_password_verify(call: Call) -> Value:
-    """Hashes also guard tokens and keys, which nobody can guess. Only an input that is called a password counts."""
-    return try_password(call) if _is_password(call.arg(0, "value")) else call.unknown()
+    """Hashes also guard tokens and keys, which nobody can guess. Only what is called a password counts."""
+    return try_password(call) if _takes_password(call) else call.unknown()
 
 
 def php_password_hash(call: Call) -> Value:
-    if _is_password(call.arg(0, "value")):
+    if _takes_password(call):
         _note(call.vm, PasswordStored())
     return call.unknown()
 
@@ -181,9 +163,13 @@ def php_password_hash(call: Call) -> Value:
 php_bcrypt = php_password_hash
 
 
-def _is_password(value: Value) -> bool:
-    names = (part.name.lower() for part in parts_in(value) if part.kind is Part.INPUT)
-    return any(word in name for name in names for word in _PASSWORD_WORDS)
+def _takes_password(call: Call) -> bool:
+    """By the name of the input, or where that says nothing, by the words in the call."""
+    parts = [part for part in parts_in(call.arg(0, "value")) if part.kind in (Part.INPUT, Part.UNKNOWN)]
+    if any(word in part.name.lower() for part in parts if part.kind is Part.INPUT for word in _PASSWORD_WORDS):
+        return True
+    written = call.vm.files.tree.read(call.at.file)[call.at.start : call.at.end]
+    return bool(parts) and re.search(_PASSWORD_ARGUMENT, written) is not None
 
 
 def _note(vm: Machine, event: object) -> None:
@@ -193,4 +179,12 @@ def _note(vm: Machine, event: object) -> None:
 MODELS = [
     *also_named(Auth, *(f"Illuminate\\Contracts\\Auth\\{name}" for name in ("Factory", "Guard", "StatefulGuard"))),
     *also_named(Hasher, "Illuminate\\Contracts\\Hashing\\Hasher"),
+    *also_named(
+        JwtAuth,
+        *(
+            f"{vendor}\\JWTAuth\\{name}"
+            for vendor in ("Tymon", "PHPOpenSourceSaver")
+            for name in ("JWTAuth", "Facades\\JWTAuth")
+        ),
+    ),
 ]

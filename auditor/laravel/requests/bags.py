@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor.laravel.requests.aliases import also_named
-from auditor.laravel.requests.symbols import Symbol, named_value, parts_in
+from auditor.laravel.requests.symbols import Claim, Symbol, named_value, parts_in
 from auditor.laravel.requests.visit import visit_of
 from auditor.model.effects import AddressOverwrite
 from auditor.model.keys import Part, names_address
@@ -30,13 +30,17 @@ def header(vm: Machine, name: Value, at: Span) -> Value:
         return Symbol(Part.TENANT, "host", at, truthy=True)
     if names_address(spelled) and _peer_is_checked(vm):
         return Unknown("is an address that a known proxy reports", at, (Symbol(Part.ADDRESS, "", at),))
-    return Symbol(Part.HEADER, spelled, at)
+    return Claim(vm, Part.HEADER, spelled, at)
 
 
 def server_variable(vm: Machine, name: Value, at: Span) -> Value:
     if name == "REMOTE_ADDR":
         visit_of(vm).read_peer = True
         return Symbol(Part.PEER, "", at)
+    if name == "SERVER_NAME":
+        return header(vm, "Host", at)
+    if name in ("REQUEST_TIME", "REQUEST_TIME_FLOAT"):
+        return Symbol(Part.TIME, "", at)
     if isinstance(name, str) and name.startswith("HTTP_"):
         return header(vm, name[5:], at)
     return Unknown("comes from $_SERVER", at)
@@ -44,11 +48,11 @@ def server_variable(vm: Machine, name: Value, at: Span) -> Value:
 
 def field(vm: Machine, name: Value, at: Span) -> Value:
     """An input without a name is all of them, or one whose name is computed."""
-    return Symbol(Part.INPUT, name if isinstance(name, str) else "", at)
+    return Claim(vm, Part.INPUT, name, at)
 
 
 def cookie(vm: Machine, name: Value, at: Span) -> Value:
-    return Symbol(Part.COOKIE, name if isinstance(name, str) else "", at)
+    return Claim(vm, Part.COOKIE, name, at)
 
 
 def attribute(vm: Machine, name: Value, at: Span) -> Value:

@@ -43,7 +43,8 @@ class Command(Struct, frozen=True, eq=False, dict=True):
     seconds: Value = None  # the lifetime that it gives the key
     limit: Value = None
     member: Value = None  # of a sorted set
-    atomic: bool = False  # part of a script or a transaction
+    scripted: bool = False
+    batch: Span | None = None  # the start of the pipeline or the transaction that it is in
 
     @cached_property
     def keys(self) -> list[Key]:

@@ -34,10 +34,12 @@ class _Handler(Object):
     def __init__(self, vm: Machine, cls: PhpClass | None) -> None:
         super().__init__(vm, cls)
         self.renderers: list[Closure] = []
+        self.finishers: list[Closure] = []
 
     def missing_method(self, call: Call) -> Value:
-        if call.name.lower() in ("render", "renderable") and isinstance(callback := call.arg(0, "using"), Closure):
-            self.renderers.append(callback)
+        kept = {"render": self.renderers, "renderable": self.renderers, "respond": self.finishers}
+        if call.name.lower() in kept and isinstance(callback := call.arg(0, "using"), Closure):
+            kept[call.name.lower()].append(callback)
         return self if self.cls.model else call.unknown()
 
 
@@ -62,7 +64,7 @@ def _for_another(guards: tuple[Guard, ...]) -> bool:
     return any(guard.holds and guard.condition.reason.endswith("inherits") for guard in guards)
 
 
-def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value, Value]]]:
+def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value, ...]]]:
     """Each callable that may render the exception, with its arguments."""
     vm = laravel.vm
     setups = [each for each in laravel.exception_setups if isinstance(each, Closure)]
@@ -70,7 +72,7 @@ def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value,
     cls = _own_handler(laravel)
     if not setups and cls is None:
         return
-    from auditor.laravel.requests.responses import prepared_refusal
+    from auditor.laravel.requests.responses import Response, prepared_refusal
 
     exception, request, handler = prepared_refusal(vm), laravel.container.make("request", at), _Handler(vm, cls)
     for setup in setups:
@@ -81,6 +83,10 @@ def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value,
         wanted = next((parameter.class_name for parameter in renderer.function.parameters), None)
         if wanted is not None and exception.cls.is_a(wanted):
             yield renderer, (exception, request)
+    for finisher in handler.finishers if not handler.renderers else ():
+        response = Response(vm)
+        response.refuses = response.has_retry_after = True
+        yield finisher, (response, exception, request)
     if cls is not None and isinstance(cls.method("render"), Method):
         yield Array.of((handler, "render")), (request, exception)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from auditor.laravel.requests.limit_class import LimitObject, Unlimited
 from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.requests.symbols import keys_of, paired_off, whole_numbers
+from auditor.laravel.requests.texts import nodes_of
 from auditor.model.keys import Limit
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
 from auditor.php.functions import Closure
@@ -47,13 +48,16 @@ class NamedLimiter:
 
     def _report(self, unread: Unknown | None) -> None:
         if unread is not None:
-            self._laravel.blind(unread.at, f"The limit of the limiter '{self._definition.name}' {unread.reason}.")
+            self._laravel.blind(
+                unread.at, f"We cannot tell the limit of '{self._definition.name}': it {unread.reason}."
+            )
 
     def _work_out(self, route: Route | None) -> tuple[Limiter, list[Question], Unknown | None]:
         laravel, definition = self._laravel, self._definition
         at = definition.at
 
         def callback() -> Value:
+            laravel.visit.opens_user = True
             result = laravel.vm.call(definition.callback, at, laravel.container.make("request", at))
             return _unwrapped(result)
 
@@ -121,12 +125,18 @@ def _limits(value: Value) -> list[Limit | None]:
     if not isinstance(value, LimitObject) or isinstance(value, Unlimited) or value.at is None:
         return [None]
     selective = value.get("afterCallback") is not None
+    # When by() is called on one of several limits, each of them seems to keep its empty key on some path.
+    given = [option for option in options(value.get("key")) if option != ""] or [""]
     return [
         Limit(attempts, seconds, key, value.at, value.keyed_at, selective)
-        for key in keys_of(value.get("key"))
+        for key in dict.fromkeys(key for option in given for key in keys_of(option))
         for attempts in whole_numbers(value.get("maxAttempts"))
         for seconds in whole_numbers(value.seconds)
     ]
+
+
+def _returns_nothing(callback: Closure) -> bool:
+    return all(node.type != "return_statement" for node in nodes_of(callback.function.node))
 
 
 def _lost(runs: tuple[Run, Run], callback: Value) -> tuple[LostLimit, ...]:
@@ -134,7 +144,7 @@ def _lost(runs: tuple[Run, Run], callback: Value) -> tuple[LostLimit, ...]:
     if any(isinstance(value, Unknown) for value in returned):
         return ()
     kept = {value.at for value in returned if isinstance(value, LimitObject)}
-    never_returns = not any(returned) and isinstance(callback, Closure) and b"return" not in callback.function.code
+    never_returns = not any(returned) and isinstance(callback, Closure) and _returns_nothing(callback)
     lost = {}
     for run in runs:
         for built in run.visit.all(LimitObject):

@@ -19,17 +19,22 @@ _TOKEN = (
 _OPERATORS = frozenset(("..", "+", "-", "*", "/", "%", "^", "==", "~=", "<", ">", "<=", ">=", "and", "or"))
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _KEEP_THEIR_ARGUMENT = frozenset(("tonumber", "tostring", "math.floor", "math.ceil"))
+_SENDS = ("redis.call", "redis.pcall")
 _PURE = frozenset(("math.max", "math.min", "string.format"))
 
 
 class Script:
-    """Reads from top to bottom, taking every branch. `values` are the keys and arguments that PHP sends."""
+    """Reads from top to bottom, taking every branch. `values` are the keys and arguments that PHP sends.
 
-    def __init__(self, source: str, values: Sequence[Value], declared: int, at: Span) -> None:
+    `pieces` are the script's text and whatever PHP interpolates, which is read as a variable.
+    """
+
+    def __init__(self, pieces: Sequence[Value], values: Sequence[Value], declared: int, at: Span) -> None:
+        self._variables: dict[str, Value] = {f"hole{place}": piece for place, piece in enumerate(pieces)}
+        source = "".join(piece if isinstance(piece, str) else f" {name} " for name, piece in self._variables.items())
         self._tokens: list[str] = [token for token in re.findall(_TOKEN, source) if token]
         self._at = at
         self._position = self._depth = 0
-        self._variables: dict[str, Value] = {}
         self._calls: list[tuple[str, list[Value]]] = []
         # A wrong count is a fault of its own, so the values are split as the script expects them.
         keys, arguments = self.highest("KEYS"), self.highest("ARGV")
@@ -112,7 +117,7 @@ class Script:
             self._take()
             value = self._call(token, list(self._until(")")))
         else:
-            value = self._variables.get(token, self._unknown())
+            value = token if token in _SENDS else self._variables.get(token, self._unknown())
         while self._peek() == "[":
             self._operand()
         return value
@@ -127,7 +132,7 @@ class Script:
         self._depth -= 1
 
     def _call(self, function: str, arguments: list[Value]) -> Value:
-        if function in ("redis.call", "redis.pcall") and arguments and isinstance(name := arguments[0], str):
+        if self._variables.get(function, function) in _SENDS and arguments and isinstance(name := arguments[0], str):
             self._calls.append((name.lower(), arguments[1:]))
             return Symbol(Part.TIME, "", self._at) if name.lower() == "time" else self._unknown()
         if function in _KEEP_THEIR_ARGUMENT and arguments:

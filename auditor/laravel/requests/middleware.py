@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from auditor.laravel import framework
 from auditor.laravel.requests.passage import Passed, handle
 from auditor.laravel.requests.runs import ByRoute, Run, as_both, perform
-from auditor.laravel.requests.texts import Relevance, class_named, mentions, texts_of
+from auditor.laravel.requests.texts import Relevance, class_named, files_of, mentions
 from auditor.laravel.requests.visit import Question, Visit
 from auditor.model.effects import AddressOverwrite, HandLimiter
 from auditor.model.keys import KeyPart, Part
 from auditor.php.functions import Closure
-from auditor.php.values import Value
+from auditor.php.values import Unknown, Value
 
 if TYPE_CHECKING:
     from auditor.laravel.routing.entries import Entry
@@ -27,6 +27,7 @@ _MAY_NEED_USER = (b"auth(", b"auth::", b"auth->", b"guard(", b"user(", b"userres
 _GUARD_NAMES = ("auth", "jwt", "role", "permission", "verified", "admin", "login", "apikey", "apitoken", "passport")
 _NOT_GUARD_NAMES = ("session", "redirectif", "guest", "optional")
 _MAY_VET = (b"abort", b"throw", b"401", b"403", b"unauthori", b"forbidden", b"redirect", b"merge(", b"set(", b"add(")
+_VOUCHES_FOR = {"EncryptCookies": Part.COOKIE, "ValidateSignature": Part.INPUT}
 
 # Whether a guest comes out of middleware as a guest, and whether it gives any request a user.
 Treatment = tuple[bool, bool]
@@ -42,12 +43,18 @@ class Middleware:
         self._name = entry.name.rpartition("\\")[2]
         self.is_throttle = kind in (framework.THROTTLE, framework.REDIS_THROTTLE)
         self.named_like_limiter = not self.is_throttle and self._is_named(_LIMITER_NAMES)
-        self.text = b"" if self.is_throttle else self._read()
+        self._files = [] if self.is_throttle or entry.closure else files_of(class_named(laravel, entry.name, entry.at))
         self.overwrites: list[AddressOverwrite] = []
         self.limiter: HandLimiter | None = None
-        may_limit = bool(self.text) and (self.named_like_limiter or mentions(self.text, _MAY_LIMIT))
-        if may_limit or b"remote_addr" in self.text:
+        self._may_limit = (self.named_like_limiter and bool(self._files)) or self._says(_MAY_LIMIT)
+        if self._may_limit or self._says((b"remote_addr",)):
             self._run()
+
+    @cached_property
+    def text(self) -> bytes:
+        if isinstance(closure := self.entry.closure, Closure):
+            return closure.function.code
+        return b"".join(file.lowered for file in self._files)
 
     @cached_property
     def treatment(self) -> ByRoute[Treatment]:
@@ -55,17 +62,16 @@ class Middleware:
 
     def vets(self, part: KeyPart) -> bool:
         """Whether it checks or sets an input, so that the client is not free to choose it."""
-        if part.kind is Part.COOKIE and self._name == "EncryptCookies":
-            return True
         name = part.name.lower().encode()
+        if _VOUCHES_FOR.get(self._name) is part.kind or (b"tenant" in name and self._is_named(("tenant", "tenancy"))):
+            return True
         words = [b"bearertoken"] if name == b"authorization" else []
         words += (b"'%s'" % name, b'"%s"' % name, b"->%s =" % name, b"'http_%s'" % name.replace(b"-", b"_"))
         return self.limiter is None and mentions(self.text, words) and mentions(self.text, _MAY_VET)
 
-    def _read(self) -> bytes:
-        if isinstance(closure := self.entry.closure, Closure):
-            return closure.function.code
-        return b"".join(texts_of(class_named(self._laravel, self.entry.name, self.entry.at)))
+    def _says(self, words: tuple[bytes, ...]) -> bool:
+        """A file remembers its answer, and one class may be met with hundreds of parameters."""
+        return mentions(self.text, words) if self.entry.closure else any(file.mentions(words) for file in self._files)
 
     def _is_named(self, words: Sequence[str]) -> bool:
         name = self._name.lower()
@@ -73,25 +79,31 @@ class Middleware:
 
     def _handle(self) -> Value:
         laravel, entry = self._laravel, self.entry
-        return handle(
-            laravel, entry.closure or laravel.container.make(entry.name, entry.at), entry.parameters, entry.at
-        )
+        instance = entry.closure or laravel.container.make(entry.name, entry.at)
+        response = handle(laravel, instance, entry.parameters, entry.at)
+        if self._may_limit and b"function terminate(" in self.text:
+            request, sent = laravel.container.make("request", entry.at), Unknown("is the response", entry.at)
+            laravel.vm.send(instance, "terminate", entry.at, request, sent)
+        return response
 
     def _run(self) -> None:
         from auditor.laravel.requests.handwritten import recognise
+        from auditor.laravel.requests.refusals import refusing
 
         laravel, at = self._laravel, self.entry.at
         guest, user = as_both(laravel, self._handle, at)
         self.overwrites = guest.visit.all(AddressOverwrite)
-        self.limiter = recognise(
-            self._name, guest, user, lambda n: perform(laravel, Visit(True, count=n), self._handle, at)
-        )
+
+        def trial(count: int) -> Run:
+            return perform(laravel, Visit(True, count=count), self._handle, at)
+
+        self.limiter = recognise(self._name, guest, user, trial, likely=self.named_like_limiter or bool(refusing(user)))
 
     def _treat_guest(self, route: Route) -> tuple[Treatment, list[Question]]:
         if self._kind is not None or self.limiter is not None:
             return (self._kind not in (framework.AUTHENTICATES, framework.BASIC_AUTH), False), []
         is_guard = self._is_named(_GUARD_NAMES) and not self._is_named(_NOT_GUARD_NAMES)
-        if not self.text or not (is_guard or mentions(self.text, _MAY_NEED_USER)):
+        if not self.text or not (is_guard or self._says(_MAY_NEED_USER)):
             return (not is_guard, False), []
         run = perform(self._laravel, Visit(False, route), self._handle, self.entry.at, Relevance(_MAY_NEED_USER))
         return _treatment(run, is_guard), run.visit.questions

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from auditor.laravel.requests.aliases import also_named
 from auditor.laravel.requests.commands import Command, Locked, Verb, count_up_to, issue
 from auditor.laravel.requests.symbols import Symbol, parts_in, whole_number
@@ -16,7 +18,7 @@ from auditor.php.call import Call
 from auditor.php.functions import Invokable
 from auditor.php.objects import Object
 from auditor.php.operators import BINARY
-from auditor.php.values import Array, Unknown, Value, options
+from auditor.php.values import Array, Text, Unknown, Value, options
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ _VERBS = {
 }
 
 
-def _command(name: str, arguments: Sequence[Value], at: Span, *, atomic: bool) -> Command | None:
+def _command(name: str, arguments: Sequence[Value], at: Span, *, batch: Span | None = None) -> Command | None:
     if name not in _VERBS or not arguments:
         return None
     verb, (key, *rest) = _VERBS[name], arguments
@@ -49,7 +51,7 @@ def _command(name: str, arguments: Sequence[Value], at: Span, *, atomic: bool) -
         verb, seconds = _set_options(rest[1:], at)
     elif name == "zadd" and rest:
         member = rest[-1]
-    return Command(verb, Backend.REDIS, key, at, seconds, member=member, atomic=atomic)
+    return Command(verb, Backend.REDIS, key, at, seconds, member=member, batch=batch)
 
 
 def _seconds(lifetime: Value, at: Span, *, in_milliseconds: bool, moment: bool) -> Value:
@@ -72,6 +74,7 @@ def _set_options(given: list[Value], at: Span) -> tuple[Verb, Value]:
 
 class Redis(Object):
     NAME = "Illuminate\\Redis\\RedisManager"
+    _replies: tuple[Value, ...] = ()
 
     def php_connection(self, call: Call) -> Value:
         return self
@@ -87,16 +90,19 @@ class Redis(Object):
         return self.php_command(call.with_arguments(*words[:1], Array.of(words[1:])))
 
     def php_multi(self, call: Call) -> Value:
-        """What a batch reads cannot decide what it writes, so it is no read followed by a write."""
-        self.set("batched", True)
+        visit_of(self.vm).batch, self._replies = call.at, ()
         if not isinstance(callback := call.arg(0, "callback"), Invokable):
             return self
         self.vm.call(callback, call.at, self)
         return self.php_exec(call)
 
     def php_exec(self, call: Call) -> Value:
-        self.set("batched", False)
-        return call.unknown("Redis")
+        visit_of(self.vm).batch = None
+        return Array.of(self._replies)
+
+    def php_mget(self, call: Call) -> Value:
+        keys = listed.values() if isinstance(listed := call.arg(0, "keys"), Array) else call.args
+        return self._reply(Array.of(issue(call, Command(Verb.READ, Backend.REDIS, key, call.at)) for key in keys))
 
     def php_watch(self, call: Call) -> Value:
         visit_of(self.vm).events.append(Locked())
@@ -116,7 +122,7 @@ class Redis(Object):
             declared = call.arg(2, "num_keys", 0)
         if not self.vm.starting_up:
             visit_of(self.vm).events += _script_events(script, whole_number(declared), values, call.at)
-        return call.unknown("Redis")
+        return self._reply(call.unknown("Redis"))
 
     def php_throttle(self, call: Call) -> Value:
         return _Throttle(self.vm, call.arg(0, "name"))
@@ -128,10 +134,15 @@ class Redis(Object):
     php_evalsha = php_eval
 
     def missing_method(self, call: Call) -> Value:
-        batched = self.get("batched") is True
-        command = _command(call.name.lower(), call.args, call.at, atomic=batched)
-        reply = call.unknown("Redis") if command is None else issue(call, command)
-        return self if batched else reply
+        command = _command(call.name.lower(), call.args, call.at, batch=visit_of(self.vm).batch)
+        return self._reply(call.unknown("Redis") if command is None else issue(call, command))
+
+    def _reply(self, reply: Value) -> Value:
+        """A batch keeps its replies until it ends."""
+        if visit_of(self.vm).batch is None:
+            return reply
+        self._replies += (reply,)
+        return self
 
 
 def _script_events(script: Value, declared: int | None, values: list[Value], at: Span) -> list[object]:
@@ -141,16 +152,17 @@ def _script_events(script: Value, declared: int | None, values: list[Value], at:
     given = None if spread else len(values)
     numbers = (place for place, value in enumerate(values[: declared or 0], 1) if _is_number(value))
     number_as_key = next(numbers, None)
-    if not isinstance(script, str) or "redis." not in script:
+    pieces = script.inputs if isinstance(script, Text) else (script,)
+    if not any(isinstance(piece, str) and "redis." in piece for piece in pieces):
         key = values[0] if values else Unknown("is a key inside a script", at)
         return [
             ScriptCall(at, declared, given, None, None, number_as_key),
             Command(Verb.OPAQUE, Backend.REDIS, key, at),
         ]
-    lua = Script(script, values, declared or 0, at)
-    commands = (_command(name, arguments, at, atomic=True) for name, arguments in lua.calls())
+    lua = Script(pieces, values, declared or 0, at)
+    commands = (_command(name, arguments, at) for name, arguments in lua.calls())
     call = ScriptCall(at, declared, given, lua.highest("KEYS"), lua.highest("ARGV"), number_as_key)
-    return [call, *filter(None, commands)]
+    return [call, *(replace(command, scripted=True) for command in commands if command)]
 
 
 def _is_bare(value: Value) -> bool:
@@ -175,7 +187,7 @@ class _Throttle(Object):
         self._key = key
 
     def php_then(self, call: Call) -> Value:
-        allowed = count_up_to(call, Backend.RATE_LIMITER, self._key, self.get("allow"), self.get("every"))
+        allowed = count_up_to(call, Backend.REDIS_LIMITER, self._key, self.get("allow"), self.get("every"))
         passing, failing = call.arg(0, "callback"), call.arg(1, "failure")
         return choose(call, allowed, lambda: self.vm.call(passing, call.at), lambda: self.vm.call(failing, call.at))
 
@@ -193,7 +205,7 @@ class DurationLimiter(Object):
         return None
 
     def php_acquire(self, call: Call) -> Value:
-        return count_up_to(call, Backend.RATE_LIMITER, self.get("name"), self.get("maxLocks"), self.get("decay"))
+        return count_up_to(call, Backend.REDIS_LIMITER, self.get("name"), self.get("maxLocks"), self.get("decay"))
 
 
 MODELS = [

@@ -185,7 +185,7 @@ class HttpResponseException(Throwable):
     PARENT = "RuntimeException"
 
     def php_construct(self, call: Call) -> Value:
-        _send(call.arg(0, "response"))
+        mark_as_sent(call.arg(0, "response"))
         return None
 
 
@@ -196,7 +196,7 @@ def prepared_refusal(vm: Machine) -> ThrottleRequestsException:
     return exception
 
 
-def _send(response: Value) -> None:
+def mark_as_sent(response: Value) -> None:
     for option in options(response):
         if isinstance(option, Reply):
             option.thrown = True
@@ -223,7 +223,7 @@ def _abort(call: Call, position: int) -> Value:
     code, exception = call.arg(position, "code"), HttpException(call.vm)
     visit_of(call.vm).may_have_aborted = True
     if isinstance(code, Reply | OneOf):
-        _send(code)
+        mark_as_sent(code)
     exception.begin(call, code, position + 2)
     return call.vm.throw(exception, call.at)
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from auditor.laravel.state import Laravel
 
 _DECISIVE_METHODS = ("resolverequestsignature", "resolvemaxattempts", "handle", "handlerequest")
+_REFUSING_METHODS = ("buildexception", "buildresponse")
 
 
 class Limits(Struct, frozen=True):
@@ -45,6 +46,7 @@ class Stacks:
         self._by_stack: dict[int, Limits] = {}
         self._equal: dict[Limits, Limits] = {}  # so that routes with the same answers share one object
         self._asked_route = False  # something that was worked out holds only for one route
+        self._global = list(map(self._meet, laravel.global_middleware))
 
     def limits(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route) -> Limits:
         if (limits := self._by_stack.get(id(stack))) is None:
@@ -61,7 +63,7 @@ class Stacks:
     def pipeline(self, stack: Stack) -> list[Middleware]:
         """The global middleware, then a route's."""
         known = self._by_entry
-        return [known.get(entry) or self._meet(entry) for entry in self._laravel.global_middleware + stack]
+        return self._global + [known.get(entry) or self._meet(entry) for entry in stack]
 
     def audience(self, pipeline: Sequence[Middleware], route: Route | None) -> Treatment:
         """Whether a request can come out of this middleware with no user, and whether it can with one."""
@@ -109,8 +111,10 @@ class Stacks:
         if not throttle.readable:
             return throttle, None
         if (subclass := self._subclass(throttle)) is not None:
-            throttle = replace(throttle, override=subclass.on(route))
+            throttle = replace(throttle, override=subclass.on(route), refusals=subclass.refusals)
             self._asked_route |= subclass.depends_on_route
+            if (override := throttle.override) and (override.null_user or _is_pooled(override.guest_key)):
+                throttle = self._with_audience(throttle, before, route)
         if throttle.bare or (named := self._named(throttle.parameters)) is None:
             return throttle, None
         if (limiter := named.on(route)) is not named.anywhere:
@@ -118,10 +122,16 @@ class Stacks:
         if limiter.asks_guard:
             throttle = replace(throttle, users=True)
         guest = limiter.guest
-        if throttle.guests and (guest.null_user or any(is_shared(one.key) for each in guest.outcomes for one in each)):
-            guests, users = self.audience(before, route)
-            throttle = replace(throttle, guests=guests, users=throttle.users or users)
+        if guest.null_user or any(is_shared(limit.key) for outcome in guest.outcomes for limit in outcome):
+            throttle = self._with_audience(throttle, before, route)
         return throttle, limiter
+
+    def _with_audience(self, throttle: Throttle, before: Sequence[Middleware], route: Route | None) -> Throttle:
+        """Running the middleware ahead of it takes time, so that is done only where a guest would meet a fault."""
+        if not throttle.guests:
+            return throttle
+        guests, users = self.audience(before, route)
+        return replace(throttle, guests=guests, users=throttle.users or users)
 
     def _named(self, name: str) -> NamedLimiter | None:
         if name not in self.named and name in self._laravel.limiters:
@@ -139,10 +149,15 @@ class Stacks:
 
     def _read_subclass(self, key: tuple[str, str, bool], throttle: Throttle) -> None:
         cls = self._laravel.vm.classes.get(throttle.middleware)
-        if methods := [method for name in _DECISIVE_METHODS if isinstance(method := cls.method(name), Method)]:
+        own = (cls.method(name) for name in (*_DECISIVE_METHODS, *_REFUSING_METHODS))
+        if methods := [method for method in own if isinstance(method, Method)]:
             from auditor.laravel.requests.throttles import Subclass
 
             self._subclasses[key] = Subclass(self._laravel, cls, methods, throttle)
+
+
+def _is_pooled(key: Key | None) -> bool:
+    return key is not None and is_shared(key)
 
 
 def _keys(throttle: Throttle | None, limiter: Limiter | None) -> Iterator[Key]:

@@ -50,7 +50,12 @@ class _Study:
             *laravel.visit.all(AddressOverwrite),
             *(each for middleware in self._stacks.middleware.values() for each in middleware.overwrites),
         )
-        throttled = bool(app.global_throttles) or any(route.throttles for route in routes)
+        alike: dict[object, list[Route]] = {}
+        for route in routes:
+            if route.throttles or route.hand_limiters or app.global_throttles:
+                shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
+                alike.setdefault(shape, []).append(route)
+        throttled = bool(app.global_throttles) or any(group[0].throttles for group in alike.values())
         return replace(
             app,
             routes=routes,
@@ -60,6 +65,7 @@ class _Study:
             address_overwrites=tuple({overwrite.at: overwrite for overwrite in overwrites}.values()),
             throttled_pages=throttled_pages(laravel) if throttled else (),
             tenancy=self._tenancy(routes, served),
+            limited_alike=tuple(map(tuple, alike.values())),
         )
 
     def _route(self, route: Route, served: Served) -> Route:
@@ -73,8 +79,8 @@ class _Study:
         if effects.password_check and route.guests:
             guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
-        limiters = (*route.hand_limiters, effects.limiter) if effects.limiter else route.hand_limiters
-        route = replace(route, hand_limiters=limiters, password_check=effects.password_check)
+        own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
+        route = replace(route, hand_limiters=route.hand_limiters + own, password_check=effects.password_check)
         for entry in effects.late_middleware:
             self._note_too_late(entry, route)
         return route

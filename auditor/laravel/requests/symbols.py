@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from typing import TYPE_CHECKING
 
-from auditor.model.keys import Key, KeyPart, Limit, Part
+from auditor.model.keys import Key, KeyPart, Limit, Part, names_account
 from auditor.php.convert import numeric, to_int, to_text
 from auditor.php.limits import MAX_ALTERNATIVES
 from auditor.php.objects import Object
 from auditor.php.values import Array, OneOf, Unknown, Value, options
 from auditor.source.span import Span
 
+if TYPE_CHECKING:
+    from auditor.php.machine import Machine
+
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
 _MAX_PIECES = 200  # of one key
-_CLOCKS = ("time()", "now()", "today()", "date()")
+_CLOCKS = ("time()", "now()", "today()", "date()", "getTimestamp()")
 
 
 class Symbol(Unknown):
@@ -29,9 +33,31 @@ class Symbol(Unknown):
 
     def member(self, name: str, at: Span) -> Value:
         kind = self.part.kind
-        if kind is Part.INPUT:
+        if kind in (Part.INPUT, Part.USER):
             return Symbol(kind, f"{self.part.name}.{name}".strip("."), at)
         return Symbol(kind, self.part.name, at, truthy=self.truthy)
+
+    def key_part(self) -> KeyPart:
+        return self.part
+
+
+class Claim(Symbol):
+    """A header, an input or a cookie: the client's to choose, unless the function that reads it checks it."""
+
+    __slots__ = ("_key_part", "_reader")
+
+    def __init__(self, vm: Machine, kind: Part, name: Value, at: Span) -> None:
+        super().__init__(kind, name if isinstance(name, str) else "", at)
+        self._reader = next(reversed(vm.active), None)
+        self._key_part: KeyPart | None = None
+
+    def key_part(self) -> KeyPart:
+        if self._key_part is None:
+            from auditor.laravel.requests.vetting import is_vetted
+
+            vetted = self._reader is not None and not names_account(self.part) and is_vetted(self._reader, self.at)
+            self._key_part = KeyPart(Part.VETTED, self.part.name) if vetted else self.part
+        return self._key_part
 
 
 def named_value(name: Value, kind: Part, at: Span) -> Symbol:
@@ -69,7 +95,7 @@ def keys_of(value: Value) -> list[Key]:
             return [(KeyPart(Part.CONSTANT, str(text)),)] if isinstance(text, str) else spell(text)
         pieces = value.inputs if isinstance(value, Unknown) else value.values()
         if isinstance(value, Unknown) and not pieces:
-            return [(_part(value),)]
+            return [(value.key_part() if isinstance(value, Symbol) else _part(value),)]
         if isinstance(value, OneOf):
             return [key for option in pieces for key in spell(option)]
         return [sum(chosen, ()) for chosen in islice(product(*map(spell, pieces)), MAX_ALTERNATIVES)]
@@ -105,7 +131,8 @@ def _part(unknown: Unknown) -> KeyPart:
         return unknown.part
     if unknown.reason.endswith(_CLOCKS):
         return KeyPart(Part.TIME)
-    return KeyPart(Part.TENANT) if "tenan" in unknown.reason.lower() else KeyPart(Part.UNKNOWN, unknown.reason)
+    of_tenant = "tenant" in unknown.reason.lower() or "tenancy" in unknown.reason.lower()
+    return KeyPart(Part.TENANT) if of_tenant else KeyPart(Part.UNKNOWN, unknown.reason)
 
 
 def _tidy(key: Key) -> Key:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from tree_sitter import Node
 
 from auditor.laravel.state import Laravel
 from auditor.php.classes import PhpClass
@@ -18,6 +20,19 @@ def mentions(text: bytes, words: Iterable[bytes]) -> bool:
     return any(word in text for word in words)
 
 
+def without_comments(code: bytes) -> bytes:
+    return re.sub(rb"(?s)(?<!\S)(?://[^\n]*|#[^\n]*|/\*.*?(?:\*/|\Z))", b"", code)
+
+
+def nodes_of(root: Node) -> Iterator[Node]:
+    """The syntax of a function, without that of the functions inside it."""
+    pending = list(root.named_children)
+    while pending:
+        yield (node := pending.pop())
+        if node.type not in ("anonymous_function", "arrow_function", "anonymous_class"):
+            pending += node.named_children
+
+
 def class_named(laravel: Laravel, name: str, at: Span) -> PhpClass | None:
     """The class that the container would build. None if its relatives cannot be read, which is then reported."""
     found: list[PhpClass] = []
@@ -30,14 +45,14 @@ def class_named(laravel: Laravel, name: str, at: Span) -> PhpClass | None:
     return found[0] if found else None
 
 
-def texts_of(cls: PhpClass | None) -> list[bytes]:
+def files_of(cls: PhpClass | None) -> list[SourceFile]:
     """The files of a class and of its parents and traits in the app."""
-    return [part.file.lowered for part in cls.lineage if part.file] if cls else []
+    return [part.file for part in cls.lineage if part.file] if cls else []
 
 
 def method_text(cls: PhpClass, method: str) -> bytes:
     """The source of a method, and of each method of its own class that it leads to."""
-    files = [part.file for part in cls.lineage if part.file]
+    files = files_of(cls)
     pending, texts = [method.lower()], {}
     while pending:
         if (name := pending.pop()) not in texts:

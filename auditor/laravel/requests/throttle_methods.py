@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from auditor.laravel.requests.auth import current_user
 from auditor.laravel.requests.commands import count_up_to
-from auditor.laravel.requests.responses import prepared_refusal
+from auditor.laravel.requests.responses import Reply, mark_as_sent, prepared_refusal
 from auditor.laravel.requests.symbols import Symbol
 from auditor.laravel.requests.visit import visit_of
 from auditor.laravel.state import laravel_of
+from auditor.laravel.support.conditionable import choose
 from auditor.model.effects import Backend
 from auditor.model.keys import plain_key
 from auditor.model.release import Trait
@@ -19,7 +20,7 @@ from auditor.php.call import Call
 from auditor.php.convert import concatenate, numeric
 from auditor.php.objects import Object
 from auditor.php.operators import BINARY
-from auditor.php.values import Array, Value, each_option
+from auditor.php.values import Array, Value, each_option, options
 
 
 class NamedLimiterUsed(Struct, frozen=True):
@@ -36,6 +37,7 @@ def _handle(throttle: Object, call: Call) -> Value:
     request, proceed, attempts = call.arg(0, "request"), call.arg(1, "next"), call.arg(2, "maxAttempts", 60)
     if len(call.all_arguments()) == 3 and isinstance(attempts, str) and attempts in laravel_of(vm).limiters:
         visit_of(vm).events.append(NamedLimiterUsed(attempts))
+        _refuse_unless(call.unknown("RateLimiter"), throttle, call)
         return vm.call(proceed, at, request)
     minutes, limit = call.arg(3, "decayMinutes", 1), Object(vm)
     prefix = call.arg(4, "prefix", "") if laravel_of(vm).release.newest_has(Trait.THROTTLE_PREFIX) else ""
@@ -55,7 +57,33 @@ def _handle_request(throttle: Object, call: Call) -> Value:
         key, attempts = (vm.property(limit, name, call.at) for name in ("key", "maxAttempts"))
         window = vm.property(limit, "decaySeconds" if in_seconds else "decayMinutes", call.at)
         count_up_to(call, Backend.RATE_LIMITER, key, attempts, BINARY["*"](window, 1 if in_seconds else 60))
+    _refuse_unless(call.unknown("RateLimiter"), throttle, call)
     return vm.call(call.arg(1, "next"), call.at, call.arg(0, "request"))
+
+
+def _refuse_unless(allowed: Value, throttle: Object, call: Call) -> None:
+    """Before Laravel 5.5 the refusal is a response, and from then on an exception."""
+    vm, old = call.vm, not laravel_of(call.vm).release.newest_has(Trait.SHARED_COUNTER)
+
+    def refuse() -> Value:
+        given = [call.unknown("ThrottleRequests")] * 3
+        refusal = vm.send(throttle, "buildResponse" if old else "buildException", call.at, *given)
+        mark_as_sent(refusal)
+        return vm.throw(refusal, call.at)
+
+    choose(call, allowed, lambda: None, refuse)
+
+
+def _headers(call: Call, retry_after: Value) -> Array:
+    return Array.named({"X-RateLimit-Limit": call.unknown()} if retry_after is None else {"Retry-After": retry_after})
+
+
+def _add_headers(throttle: Object, call: Call) -> Value:
+    response = call.arg(0, "response")
+    for option in options(response):
+        if isinstance(option, Reply):
+            option.give_headers(_headers(call, call.arg(3, "retryAfter")))
+    return response
 
 
 def _signature(throttle: Object, call: Call) -> Value:
@@ -79,5 +107,8 @@ _METHODS: dict[str, Callable[[Object, Call], Value]] = {
     "resolverequestsignature": _signature,
     "resolvemaxattempts": _max_attempts,
     "buildexception": lambda _, call: prepared_refusal(call.vm),
-    "addheaders": lambda _, call: call.arg(0, "response"),
+    "buildresponse": lambda _, call: prepared_refusal(call.vm),
+    "getheaders": lambda _, call: _headers(call, call.arg(2, "retryAfter")),
+    "addheaders": _add_headers,
+    "formatidentifier": lambda _, call: call.arg(0, "value"),
 }

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from auditor.laravel import framework
 from auditor.laravel.requests.commands import Command, Verb
 from auditor.laravel.requests.passage import Passed, handle
-from auditor.laravel.requests.runs import ByRoute, Run, as_both
+from auditor.laravel.requests.refusals import refusals_of
+from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.requests.symbols import whole_numbers
 from auditor.laravel.requests.throttle_methods import NamedLimiterUsed
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, plain_key
@@ -21,6 +22,7 @@ from auditor.source.span import Span
 if TYPE_CHECKING:
     from auditor.laravel.requests.visit import Question
     from auditor.laravel.state import Laravel
+    from auditor.model.limiters import Refusal
     from auditor.php.classes import PhpClass
 
 
@@ -37,6 +39,7 @@ class Subclass:
         self._at = _heading_of(methods[0])
         self._throttle = throttle
         self._in_doubt = False
+        self.refusals: tuple[Refusal, ...] = ()
         self._anywhere, questions = self._work_out(None)
         self._by_route = ByRoute(self._work_out) if questions and self._in_doubt else None
 
@@ -62,6 +65,7 @@ class Subclass:
 
         guest, user = as_both(laravel, action, self._at, route)
         questions = user.visit.questions + guest.visit.questions
+        self.refusals = self.refusals or refusals_of(user)
         self._in_doubt |= any(len(run.visit.all(Passed)) > 1 for run in (guest, user))
         try:
             return self._override(guest, user), questions
@@ -85,7 +89,15 @@ class Subclass:
         )
         if attempts is not None and user_attempts is None:
             user_attempts = self._declared(True)[0]
-        override = Override(guest_key, user_key, attempts, seconds=seconds, user_attempts=user_attempts, at=self._at)
+        override = Override(
+            guest_key,
+            user_key,
+            attempts,
+            seconds=seconds,
+            user_attempts=user_attempts,
+            at=self._at,
+            null_user=null_user(guest),
+        )
         return None if override == Override(at=self._at) else override
 
     def _declared(self, signed_in: bool) -> tuple[int | None, int, str]:
@@ -98,7 +110,7 @@ class Subclass:
         attempts, seconds, prefix = self._declared(signed_in)
         checks, inherited = _checks(run), plain_key(self._laravel.release, signed_in)
         keys = list(dict.fromkeys(_without(prefix, key) for check in checks for key in check.keys))
-        known = [key for key in keys if all(part.kind is not Part.UNKNOWN for part in key)]
+        known = [key for key in keys if _tells_who_shares(key)]
         self._in_doubt |= len(keys) > 1
         if not known:
             raise _Unreadable(f"whom {self._cls.short_name} counts")
@@ -120,6 +132,12 @@ class Subclass:
 
 def _checks(run: Run) -> list[Command]:
     return [command for command in run.visit.all(Command) if command.verb is Verb.CHECK]
+
+
+def _tells_who_shares(key: Key) -> bool:
+    """A key with the route in it is shared with no other route, whatever else it holds."""
+    kinds = {part.kind for part in key}
+    return Part.ROUTE in kinds or Part.UNKNOWN not in kinds
 
 
 def _without(prefix: str, key: Key) -> Key:

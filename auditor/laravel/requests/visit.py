@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec import Struct
+
 from auditor.php.objects import Cells
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
+    from auditor.php.classes import PhpClass
     from auditor.php.machine import Machine
+    from auditor.source.span import Span
 
 Event = TypeVar("Event")
 Question = Callable[["Route"], Hashable]
+
+
+class FormValidated(Struct, frozen=True):
+    form: PhpClass
 
 
 class Visit(Cells):
@@ -36,8 +44,10 @@ class Visit(Cells):
         self.questions: list[Question] = []  # what the code wanted to know of the route
         self.read_user = False
         self.named_guard = False  # it asked a particular guard, which needs no middleware to know the user
+        self.opens_user = False  # the app's model of a user is worth reading
         self.read_peer = False
         self.may_have_aborted = False
+        self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
         self.count = count  # how many requests every counter has seen, when that is being tried out
 
