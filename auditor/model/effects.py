@@ -15,6 +15,7 @@ class AddressOverwrite(Struct, frozen=True):
     header: str
     at: Span
     checks_peer: bool
+    through_proxy: bool = False  # it rewrites X-Forwarded-For, which counts only from a trusted proxy
 
 
 class PasswordCheck(Struct, frozen=True):

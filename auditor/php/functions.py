@@ -152,6 +152,8 @@ class Function:
                     if rejected
                     else parameter.convert(value)
                 )
+            if isinstance(value, Unknown):
+                value.passed_to(self, parameter.name)
             frame.variables[parameter.name] = value
             if parameter.promoted and frame.this is not None:
                 frame.this.set(parameter.name, value)

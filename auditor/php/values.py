@@ -10,6 +10,7 @@ from auditor.php.limits import MAX_ALTERNATIVES, MAX_ORIGIN
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.php.functions import Function
     from auditor.php.objects import Object
 
 Value: TypeAlias = "bool | int | float | str | Array | Object | Unknown | None"
@@ -62,6 +63,9 @@ class Unknown:
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an unknown value is neither true nor false")
+
+    def passed_to(self, function: Function, parameter: str) -> None:
+        """Called when this value becomes an argument of the app's own code."""
 
     def member(self, name: str, at: Span) -> Value:
         """A property or an element of this value."""

@@ -18,7 +18,7 @@ proxy on every way in sets the header first.
 `CF-Connecting-IP`, `X-Real-IP` and `X-Forwarded-For` are ordinary request headers. They tell the truth only when the
 connection comes from the proxy that sets them. These all skip that check:
 
-- app code that copies a header into `REMOTE_ADDR`;
+- app code that copies a header into `REMOTE_ADDR`, or into `X-Forwarded-For` behind a trusted proxy;
 - `set_real_ip_from 0.0.0.0/0` in nginx, and `RemoteIPHeader` with no list of proxies in Apache;
 - `fastcgi_param REMOTE_ADDR $http_x_real_ip`, or `proxy_set_header X-Forwarded-For $http_cf_connecting_ip`;
 - a trusted nginx that does not set `X-Forwarded-For`, and so hands on the client's value as its own.
@@ -84,7 +84,7 @@ def check(site: Site) -> Iterator[Finding]:
 
 
 def _in_app(site: Site, overwrite: AddressOverwrite) -> Finding:
-    direct = next((way for way in open_ways(site.environment) if not way.hops), None)
+    direct = next((way for way in open_ways(site.environment) if not (way.hops or overwrite.through_proxy)), None)
     return Finding(
         subject=f"the address from {overwrite.header}",
         message=(

@@ -78,3 +78,29 @@ def test_what_an_input_names_decides(audit, key, ahead, expected):
     boot = limiter(f"Limit::perMinute(5)->by({key})")
 
     assert verdicts(audit(route(*ahead, "throttle:quota"), boot=boot)) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("return in_array($name, ['ios', 'web']) ? $name : 'other';", []), ("return trim($name);", SPOOFABLE)],
+)
+def test_a_helper_can_do_the_checking(audit, body, expected):
+    boot = limiter("Limit::perMinute(5)->by(\\App\\Names::clean($r->header('X-App')).$r->ip())")
+    files = php_class("Names", f"static function clean($name) {{ {body} }}")
+
+    assert verdicts(audit(route("throttle:quota"), boot=boot, files=files)) == expected
+
+
+@pytest.mark.parametrize(("key", "expected"), [("sha1($r->ip())", []), ("$r->ip()", ["warning colliding-limits"])])
+def test_a_hash_of_a_key_is_another_key(audit, key, expected):
+    boot = limiter(f"[Limit::perMinute(5)->by($r->ip()), Limit::perDay(50)->by({key})]")
+
+    assert verdicts(audit(route("throttle:quota"), boot=boot, laravel="10.48.0")) == expected
+
+
+@pytest.mark.parametrize(("proxies", "expected"), [("'10.0.0.5'", ["warning"]), (None, []), ("'*'", [])])
+def test_rewriting_the_forwarded_header_matters_behind_a_listed_proxy(audit, proxies, expected):
+    files = middleware("$r->headers->set('X-Forwarded-For', $r->header('CF-Connecting-IP'));")
+    report = audit(route("throttle:5,1"), middleware="$middleware->prepend('App\\Gate');", proxies=proxies, files=files)
+
+    assert [str(finding.severity) for finding in report.of("raw-forwarded-header")] == expected

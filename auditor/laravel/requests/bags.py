@@ -76,6 +76,8 @@ def read(vm: Machine, reader: Reader, name: Value, at: Span, default: Value = No
 def write(vm: Machine, reader: Reader, name: Value, value: Value, at: Span) -> None:
     if reader is server_variable and name == "REMOTE_ADDR":
         _note_overwrite(vm, value, at)
+    elif reader is header and isinstance(name, str) and name.replace("_", "-").lower() == "x-forwarded-for":
+        _note_overwrite(vm, value, at, through_proxy=True)
     elif isinstance(name, str) and not vm.starting_up:
         vm.paths.store(visit_of(vm), f"{reader.__name__} {name}", value)
 
@@ -86,10 +88,10 @@ def write_all(call: Call, reader: Reader) -> None:
             write(call.vm, reader, name, value, call.at)
 
 
-def _note_overwrite(vm: Machine, value: Value, at: Span) -> None:
+def _note_overwrite(vm: Machine, value: Value, at: Span, *, through_proxy: bool = False) -> None:
     headers = sorted(part.name for part in parts_in(value) if part.kind is Part.HEADER)
-    if headers:
-        visit_of(vm).events.append(AddressOverwrite(headers[0], at, _peer_is_checked(vm)))
+    if headers and not (through_proxy and "X-Forwarded-For" in headers):
+        visit_of(vm).events.append(AddressOverwrite(headers[0], at, _peer_is_checked(vm), through_proxy))
 
 
 def _peer_is_checked(vm: Machine) -> bool:

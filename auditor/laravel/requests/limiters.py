@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from auditor.laravel.requests.limit_class import LimitObject, Unlimited
 from auditor.laravel.requests.runs import ByRoute, Run, as_both, null_user
-from auditor.laravel.requests.symbols import keys_of, paired_off, whole_numbers
+from auditor.laravel.requests.symbols import ingredients, keys_of, paired_off, whole_numbers
 from auditor.laravel.requests.texts import nodes_of
-from auditor.model.keys import Limit
+from auditor.model.keys import Key, KeyPart, Limit, Part, is_shared
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
 from auditor.php.functions import Closure
 from auditor.php.objects import Object, Thrown
@@ -129,10 +129,16 @@ def _limits(value: Value) -> list[Limit | None]:
     given = [option for option in options(value.get("key")) if option != ""] or [""]
     return [
         Limit(attempts, seconds, key, value.at, value.keyed_at, selective)
-        for key in dict.fromkeys(key for option in given for key in keys_of(option))
+        for key in dict.fromkeys(key for option in given for key in _keys(option))
         for attempts in whole_numbers(value.get("maxAttempts"))
         for seconds in whole_numbers(value.seconds)
     ]
+
+
+def _keys(value: Value) -> list[Key]:
+    """A hash of the address has the same parts as the address, and yet it names another counter."""
+    reshaped = any(type(unknown) is Unknown and unknown.inputs for unknown in ingredients(value))
+    return [(*key, KeyPart(Part.CONSTANT, "#")) if reshaped and not is_shared(key) else key for key in keys_of(value)]
 
 
 def _returns_nothing(callback: Closure) -> bool:

@@ -26,6 +26,7 @@ _LIMITER_NAMES = ("limit", "throttl", "quota", "flood", "backpressure")
 _MAY_NEED_USER = (b"auth(", b"auth::", b"auth->", b"guard(", b"user(", b"userresolver")
 _GUARD_NAMES = ("auth", "jwt", "role", "permission", "verified", "admin", "login", "apikey", "apitoken", "passport")
 _NOT_GUARD_NAMES = ("session", "redirectif", "guest", "optional")
+_MAY_OVERWRITE = (b"remote_addr", b"set('x-forwarded-for", b'set("x-forwarded-for', b"set('x_forwarded_for")
 _MAY_VET = (b"abort", b"throw", b"401", b"403", b"unauthori", b"forbidden", b"redirect", b"merge(", b"set(", b"add(")
 _VOUCHES_FOR = {"EncryptCookies": Part.COOKIE, "ValidateSignature": Part.INPUT}
 
@@ -47,7 +48,7 @@ class Middleware:
         self.overwrites: list[AddressOverwrite] = []
         self.limiter: HandLimiter | None = None
         self._may_limit = (self.named_like_limiter and bool(self._files)) or self._says(_MAY_LIMIT)
-        if self._may_limit or self._says((b"remote_addr",)):
+        if self._may_limit or self._says(_MAY_OVERWRITE):
             self._run()
 
     @cached_property

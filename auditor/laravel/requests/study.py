@@ -17,6 +17,7 @@ from auditor.model.effects import AddressOverwrite, Tenancy
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
+from auditor.model.trusted import proxy_trust
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ class _Study:
             if route.throttles or route.hand_limiters or app.global_throttles:
                 shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
                 alike.setdefault(shape, []).append(route)
+        by_list = proxy_trust(app.proxies) == "listed"  # with nobody trusted it is idle, with everyone it adds nothing
         throttled = bool(app.global_throttles) or any(group[0].throttles for group in alike.values())
         return replace(
             app,
@@ -62,7 +64,9 @@ class _Study:
             limiters={name: self._limiter(name) for name in list(laravel.limiters)},
             global_throttles=self._global.throttles,
             dropped=(*app.dropped, *self._too_late.values()),
-            address_overwrites=tuple({overwrite.at: overwrite for overwrite in overwrites}.values()),
+            address_overwrites=tuple(
+                {each.at: each for each in overwrites if by_list or not each.through_proxy}.values()
+            ),
             throttled_pages=throttled_pages(laravel) if throttled else (),
             tenancy=self._tenancy(routes, served),
             limited_alike=tuple(map(tuple, alike.values())),

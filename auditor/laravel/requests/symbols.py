@@ -14,6 +14,7 @@ from auditor.php.values import Array, OneOf, Unknown, Value, options
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.php.functions import Function
     from auditor.php.machine import Machine
 
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
@@ -42,20 +43,27 @@ class Symbol(Unknown):
 
 
 class Claim(Symbol):
-    """A header, an input or a cookie: the client's to choose, unless the function that reads it checks it."""
+    """A header, an input or a cookie: the client's to choose, unless a function that handles it checks it."""
 
-    __slots__ = ("_key_part", "_reader")
+    __slots__ = ("_helpers", "_key_part", "_reader")
 
     def __init__(self, vm: Machine, kind: Part, name: Value, at: Span) -> None:
         super().__init__(kind, name if isinstance(name, str) else "", at)
         self._reader = next(reversed(vm.active), None)
+        self._helpers: dict[Function, str] = {}
         self._key_part: KeyPart | None = None
+
+    def passed_to(self, function: Function, parameter: str) -> None:
+        self._helpers[function] = parameter
 
     def key_part(self) -> KeyPart:
         if self._key_part is None:
-            from auditor.laravel.requests.vetting import is_vetted
+            from auditor.laravel.requests.vetting import is_vetted, vets_parameter
 
-            vetted = self._reader is not None and not names_account(self.part) and is_vetted(self._reader, self.at)
+            vetted = not names_account(self.part) and (
+                (self._reader is not None and is_vetted(self._reader, self.at))
+                or any(vets_parameter(*helper) for helper in self._helpers.items())
+            )
             self._key_part = KeyPart(Part.VETTED, self.part.name) if vetted else self.part
         return self._key_part
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node
 
@@ -33,14 +34,26 @@ def is_vetted(function: Function, read_at: Span) -> bool:
     spans = ((function.compiler.span(node), node) for node in nodes)
     around = [node for span, node in spans if span.end == read_at.end and span.start <= read_at.start]
     reads = [node for node in around if node.type.startswith(("member_", "scoped_call", "function_call", "subscript"))]
-    return bool(reads) and _Reading(function, nodes, reads[-1]).vetted()
+    return bool(reads) and _Reading(function, nodes, re.escape(_text(function, reads[-1]))).vetted()
+
+
+def vets_parameter(function: Function, name: str) -> bool:
+    """Whether a helper checks what it is given."""
+    pattern = rb"\$%s\b" % re.escape(name.lower().encode())
+    return len(function.code) <= _LONGEST and _Reading(function, list(nodes_of(function.node)), pattern).vetted()
+
+
+def _text(function: Function, *nodes: Node | None) -> bytes:
+    source = function.compiler.source
+    return without_comments(b" ".join(source[node.start_byte : node.end_byte] for node in nodes if node).lower())
 
 
 class _Reading:
-    def __init__(self, function: Function, nodes: list[Node], read: Node) -> None:
+    def __init__(self, function: Function, nodes: list[Node], value: bytes) -> None:
         self._function = function
         self._nodes = nodes
-        self._value = self._or_its_variables(re.escape(self._text(read)))
+        self._text = partial(_text, function)
+        self._value = self._or_its_variables(value)
         compared = rb"%s\s*[!=]==?\s*['\"]\w|isset\([^;]{0,200}\[%s\]" % (self._value, self._value)
         self._test = self._or_its_variables(
             b"|".join((_LOOKS_UP + rb"[^;]{0,200}" + self._value, compared, _CHECKS_PEER))
@@ -55,10 +68,6 @@ class _Reading:
         return bool(re.search(insists, self._text(self._function.node))) or any(
             self._keeps_out(*branches) for node in self._nodes for branches in self._branches(node)
         )
-
-    def _text(self, *nodes: Node | None) -> bytes:
-        source = self._function.compiler.source
-        return without_comments(b" ".join(source[node.start_byte : node.end_byte] for node in nodes if node).lower())
 
     def _or_its_variables(self, pattern: bytes) -> bytes:
         """A pattern for the same thing, or for a variable that is assigned it."""
