@@ -4,6 +4,7 @@ use Illuminate\Auth\GenericUser;
 use Illuminate\Contracts\Http\Kernel;
 use Illuminate\Foundation\Bootstrap\BootProviders;
 use Illuminate\Http\Request;
+use Illuminate\Http\Response;
 
 require getcwd().'/vendor/autoload.php';
 
@@ -18,7 +19,14 @@ function judge_handle(Request $request, $user, callable $deliver): void
         });
     }
     $kernel = $app->make(Kernel::class);
-    $response = $kernel->handle($request);
+    try {
+        $response = $kernel->handle($request);
+    } catch (Throwable $error) {
+        // The exception handler failed too, which a server answers with a 500.
+        $deliver((new Response('', 500))->withException($error));
+
+        return;
+    }
     $deliver($response);
     $kernel->terminate($request, $response);
 }
