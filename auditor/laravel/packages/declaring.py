@@ -6,8 +6,12 @@ from auditor.laravel.routing.attributes import Attributes
 from auditor.laravel.routing.entries import cause, shown
 from auditor.laravel.routing.route import DeclaredRoute
 from auditor.laravel.state import Laravel
+from auditor.php.call import Call
+from auditor.php.objects import Object
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
+
+_SWITCH = "registersRoutes"
 
 
 def declare(
@@ -24,3 +28,17 @@ def setting(laravel: Laravel, key: str, default: Value, at: Span) -> tuple[Value
     """A package's setting, and where the app writes it; `at` if it does not."""
     value = laravel.config.get(key, at, default)
     return value, laravel.config.last_entry or at
+
+
+class RouteSwitch(Object):
+    """A package's main class, through which the app can decline the package's routes."""
+
+    @staticmethod
+    def php_ignore_routes(call: Call) -> Value:
+        if call.cls is not None:
+            call.vm.paths.store(call.cls.statics(_SWITCH), _SWITCH, False)
+        return None
+
+    @classmethod
+    def declined(cls, laravel: Laravel) -> bool:
+        return laravel.vm.classes.get(cls.NAME).statics(_SWITCH).peek(_SWITCH) is False

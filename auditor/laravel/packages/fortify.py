@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.packages.declaring import declare, setting
+from auditor.laravel.packages.declaring import RouteSwitch, declare, setting
 from auditor.laravel.routing.attributes import Attributes
 from auditor.laravel.routing.entries import flatten, shown
 from auditor.php.call import Call
@@ -17,14 +17,8 @@ _CONTROLLERS = "\\Laravel\\Fortify\\Http\\Controllers\\"
 _FEATURES = {"emailverification": "email-verification", "twofactorauthentication": "two-factor-authentication"}
 
 
-class Fortify(Object):
+class Fortify(RouteSwitch):
     NAME = "Laravel\\Fortify\\Fortify"
-    DEFAULTS = {"registersRoutes": True}  # noqa: RUF012
-
-    @staticmethod
-    def php_ignore_routes(call: Call) -> Value:
-        call.vm.paths.store(call.vm.classes.get(Fortify.NAME).statics("registersRoutes"), "registersRoutes", False)
-        return None
 
     @staticmethod
     def php_username(call: Call) -> Value:
@@ -66,7 +60,7 @@ class Model(Package):
 
     def boot(self) -> None:
         laravel = self.laravel
-        if laravel.vm.classes.get(Fortify.NAME).statics("registersRoutes").peek("registersRoutes") is False:
+        if Fortify.declined(laravel):
             return
         attributes = Attributes()
         for key, default in (("domain", None), ("prefix", None), ("middleware", "web")):

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.packages.declaring import declare
+from auditor.laravel.packages.declaring import RouteSwitch, declare
 from auditor.laravel.routing.entries import keyed
 from auditor.laravel.state import Laravel, laravel_of
 from auditor.php.call import Call
 from auditor.php.functions import Closure, NativeClosure
-from auditor.php.objects import Object
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
@@ -23,14 +22,8 @@ def _token_route(laravel: Laravel, attributes: dict[str, Value], at: Span) -> No
     laravel.vm.send(laravel.router, "group", at, Array.named(attributes), NativeClosure(laravel.vm, token))
 
 
-class Passport(Object):
+class Passport(RouteSwitch):
     NAME = "Laravel\\Passport\\Passport"
-    DEFAULTS = {"registersRoutes": True}  # noqa: RUF012
-
-    @staticmethod
-    def php_ignore_routes(call: Call) -> Value:
-        call.vm.paths.store(call.vm.classes.get(Passport.NAME).statics("registersRoutes"), "registersRoutes", False)
-        return None
 
     @staticmethod
     def php_routes(call: Call) -> Value:
@@ -46,7 +39,6 @@ class Model(Package):
 
     def boot(self) -> None:
         laravel = self.laravel
-        wanted = laravel.vm.classes.get(Passport.NAME).statics("registersRoutes").peek("registersRoutes")
-        if wanted is not False and laravel.composer.major(_PACKAGE) >= 11:
+        if not Passport.declined(laravel) and laravel.composer.major(_PACKAGE) >= 11:
             attributes = {"prefix": laravel.config.get("passport.path", self.at, "oauth")}
             _token_route(laravel, attributes | {"middleware": laravel.config.get("passport.middleware")}, self.at)
