@@ -1,6 +1,6 @@
 """The options with which `check` and `routes` choose what to audit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import click
