@@ -32,9 +32,7 @@ class RateLimiter(Object):
             if isinstance(name, Unknown):
                 laravel.blind(call.at, f"The name of this limiter is not known: it {name.reason}.")
             elif isinstance(name, str):
-                inside = (
-                    at for at in origin_of(name) if at.file == call.at.file and call.at.start <= at.start < call.at.end
-                )
+                inside = (at for at in origin_of(name) if at.starts_in(call.at))
                 conditional = len(names) > 1 or bool(self.vm.paths.guards)
                 at, cached_away = next(inside, call.at), laravel.router.loading > 0
                 earlier = laravel.limiters.get(name)

@@ -200,12 +200,8 @@ def _unregistered_classes(laravel: Laravel, registered: set[str], trusts: tuple[
 def _too_early(laravel: Laravel) -> Iterator[IdleSetting]:
     """env() and config() in bootstrap/app.php, where they feed or guard the proxy setting."""
     calls = laravel.proxy_log.calls
-
-    def feeds_setting(at: Span) -> bool:
-        return any(at.file == call.file and call.start <= at.start < call.end for call in calls)
-
     for name, at in laravel.env.early_reads:
-        if "PROX" in name.upper() or feeds_setting(at):
+        if "PROX" in name.upper() or any(map(at.starts_in, calls)):
             variable = laravel.env.variable(name)
             yield IdleSetting(Idle.ENV_TOO_EARLY, at, name, variable.at if variable and variable.value else None)
     for at in laravel.config.read_too_early if calls else ():

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 
 class EnumCase(Object):
+    @property
+    def scalar(self) -> Value:
+        """Its value, or its name if the enum is not backed."""
+        return self.get("name") if self.get("value") is None else self.get("value")
+
     @staticmethod
     def php_cases(call: Call) -> Value:
         return Array.of(call.cls.cases.values() if call.cls else ())

@@ -88,6 +88,13 @@ class Frame:
         self.parked: list[Parked] = []
         self.yielded: Array | None = None
 
+    @classmethod
+    def blank(cls) -> Frame:
+        """Enough of a frame to fork Python code, which has no variables and never leaves early."""
+        frame = cls.__new__(cls)
+        frame.variables, frame.parked = {}, []
+        return frame
+
     def lookup(self, name: str) -> Value | Missing:
         value = self.variables.get(name, MISSING)
         if isinstance(value, Reference):
@@ -196,21 +203,17 @@ class Paths:
 
     def maybe(self, why: Unknown, action: Callable[[], Value]) -> Value:
         """Run something that may not run at all. Gives its result, or `why` if it throws."""
-        frame = Frame.__new__(Frame)
-        frame.variables, frame.parked = {}, []
-        return self.fork(frame, [(Guard(why), lambda _: action()), (Guard(why), lambda _: why)])[0]
+        return self.fork(Frame.blank(), [(Guard(why), lambda _: action()), (Guard(why), lambda _: why)])[0]
 
     def among(self, choice: Unknown, values: Sequence[Value], action: Callable[[Value], Value]) -> Value:
         """Run an action for each of several values, only one of which is real."""
         if len(values) == 1:
             return action(values[0])
-        frame = Frame.__new__(Frame)
-        frame.variables, frame.parked = {}, []
 
         def arm(value: Value) -> Callable[[Frame], Value]:
             return lambda _: action(value)
 
-        return either(self.fork(frame, [(Guard(choice), arm(value)) for value in values]), choice)
+        return either(self.fork(Frame.blank(), [(Guard(choice), arm(value)) for value in values]), choice)
 
     def converge(self, frame: Frame, body: Callable[[Frame], Exit | None], target: object) -> Exit | None:
         """Run a body, then bring together the paths that left it for `target`."""

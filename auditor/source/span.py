@@ -9,3 +9,6 @@ class Span(Struct, frozen=True, order=True, gc=False):
     file: str
     start: int
     end: int
+
+    def starts_in(self, outer: "Span") -> bool:
+        return self.file == outer.file and outer.start <= self.start < outer.end

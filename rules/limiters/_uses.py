@@ -112,7 +112,7 @@ class Group:
 
     def context(self, primary: Span, *others: Label) -> tuple[Label, ...]:
         labels = {self.route.at: Label(self.route.at, route_title(self.route))}
-        if (throttle := self.use.throttle) is not None and not _within(throttle.at, self.route.at):
+        if (throttle := self.use.throttle) is not None and not throttle.at.starts_in(self.route.at):
             labels[throttle.at] = Label(throttle.at, "used here")
         labels.update((label.at, label) for label in others)
         labels.pop(primary, None)
@@ -151,7 +151,3 @@ def allowance(limit: Limit) -> str:
 
 def sentence(text: str) -> str:
     return text[0].upper() + text[1:]
-
-
-def _within(inner: Span, outer: Span) -> bool:
-    return inner.file == outer.file and outer.start <= inner.start < outer.end

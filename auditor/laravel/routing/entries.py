@@ -5,9 +5,9 @@ from __future__ import annotations
 from msgspec import Struct
 
 from auditor.laravel.env import Secret
+from auditor.php.class_table import EnumCase
 from auditor.php.convert import to_text, truth
 from auditor.php.functions import Invokable
-from auditor.php.objects import Object
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, either, options, origin_of
 from auditor.source.span import Span
 
@@ -41,9 +41,7 @@ class Entry(Struct, frozen=True, eq=False):
 def enum_value(value: Value) -> Value:
     if isinstance(value, OneOf):
         return each_option(value, enum_value)
-    if isinstance(value, Object) and value.cls.instance_type is value.vm.classes.enum_type:
-        return value.get("name") if value.get("value") is None else value.get("value")
-    return value
+    return value.scalar if isinstance(value, EnumCase) else value
 
 
 def shown(value: Value) -> str:

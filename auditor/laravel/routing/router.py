@@ -72,7 +72,7 @@ class Router(Reader):
         group, lumen = self.group, self._laravel.layout is Layout.LUMEN
         verbs = (*methods, "HEAD") if "GET" in methods and "HEAD" not in methods and not lumen else tuple(methods)
         path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}{group.suffix or ''}".strip("/") or "/"
-        if (places := origin_of(written)) and places[-1].file == at.file and at.start <= places[-1].start < at.end:
+        if (places := origin_of(written)) and places[-1].starts_in(at):
             at = Span(at.file, at.start, places[-1].end)
         attributes = own.inside(group, "." if lumen else "")
         route = DeclaredRoute(self, verbs, path, attributes, self.action_of(action, group), at)

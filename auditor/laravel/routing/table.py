@@ -103,7 +103,7 @@ class Table:
         for index, entry, removed in self._exclusions:
             if self._throttles.is_throttle(entry) and not entry.package:
                 at, route = self._throttles.place(entry)[0], self.routes[index]
-                own = at.file == entry.at.file and entry.at.start <= at.start < entry.at.end
+                own = at.starts_in(entry.at)
                 if removed:
                     effective.add(at)
                 elif own and (at not in idle or (route.throttles and not idle[at].route.throttles)):

@@ -121,9 +121,7 @@ class Throttles:
                     and tree.read(at.file)[at.start + 1 : at.end - 1] == text.encode()
                 ):
                     return at, str(text)
-        given = (
-            at for at in reversed(places) if at.file == entry.at.file and entry.at.start <= at.start < entry.at.end
-        )
+        given = (at for at in reversed(places) if at.starts_in(entry.at))
         inside_call = next(given, None)
         by_call = tree.read(entry.at.file)[entry.at.start : entry.at.start + 10].lower() == b"middleware"
         same_file = places and places[-1].file == entry.at.file

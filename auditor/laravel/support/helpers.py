@@ -84,7 +84,7 @@ def php_class_uses_recursive(call: Call, value: Option) -> Array:
 
 def php_enum_value(call: Call, value: Option, default: Value = None) -> Value:
     if isinstance(value, call.vm.classes.enum_type):
-        return value.get("name") if value.get("value") is None else value.get("value")
+        return value.scalar
     return or_else(call, value, lambda: value_of(call, default))
 
 
