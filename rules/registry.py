@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding
-from auditor.model.site import Site
 
 from .catalogue import families, module_name
 

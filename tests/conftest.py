@@ -1,6 +1,7 @@
 """Fixtures for every area: build a small app, audit it, or run a command line on it."""
 
 import itertools
+import os
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,18 @@ def audit(make_app):
         return Audited(run_audit(Request(str(folder))))
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _outside_any_hook():
+    """When the tests themselves run in a git hook, its variables would point every git call at the checkout."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("GIT_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture
+def check(laraudit):
+    """`laraudit check` with a JSON report."""
+    return lambda *arguments, **options: laraudit("check", "--format", "json", *arguments, **options)

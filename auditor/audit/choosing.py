@@ -8,7 +8,7 @@ from auditor.audit.request import Request
 from auditor.audit.settings import Deployment, Settings
 from auditor.deploy.text import words
 from auditor.errors import AuditError, suggest
-from auditor.laravel.project import Project
+from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.environment import DEFAULTS, Environment
 from auditor.source.tree import join

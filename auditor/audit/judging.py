@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from auditor.analysis.site import Site
 from auditor.audit.settings import Settings
 from auditor.errors import describe_crash
 from auditor.findings.finding import Finding
 from auditor.findings.merging import Occurrence
 from auditor.findings.result import AuditedApp, Notice
-from auditor.model.site import Site
 
 if TYPE_CHECKING:
     from rules.registry import Rule

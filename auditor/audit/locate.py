@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from auditor.errors import AuditError
-from auditor.laravel.project import is_app
+from auditor.laravel.project.project import is_app
 from auditor.model.application import BlindSpot
 from auditor.source.git import tracked_files, upwards
 from auditor.source.span import Span

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from auditor.analysis.counters import Counters
+from auditor.analysis.site import Site
 from auditor.audit.choosing import Described, choose, refuse_unknown_names
 from auditor.audit.request import Request
 from auditor.audit.settings import Settings
 from auditor.deploy.environments import environments
 from auditor.errors import AuditError, describe_crash
 from auditor.findings.result import AuditedApp, Notice
-from auditor.laravel.project import Project
+from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
-from auditor.model.counters import Counters
 from auditor.model.environment import Environment
-from auditor.model.site import Site
 from auditor.source.tree import Tree
 
 

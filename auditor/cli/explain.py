@@ -7,7 +7,7 @@ import click
 from auditor.audit.rulebook import all_manuals
 from auditor.cli.main import print_bytes
 from auditor.errors import AuditError, suggest
-from auditor.report.explain import index, page
+from auditor.report.formats.explain import index, page
 from auditor.report.terminal import Terminal
 
 

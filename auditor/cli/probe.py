@@ -13,7 +13,7 @@ from auditor.errors import AuditError
 from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
-    from auditor.model.site import Site
+    from auditor.analysis.site import Site
     from auditor.probe.client import Caps
     from auditor.probe.result import ProbeResult
     from auditor.probe.target import Target
@@ -130,10 +130,10 @@ def _confirm(target: "Target", caps: "Caps") -> None:
 
 
 def _render(result: "ProbeResult", name: str, terminal: Terminal) -> bytes:
-    from auditor.report import probe_json, probe_text
+    from auditor.report.formats import probe_json, probe_text
 
     if name == "html":
-        from auditor.report import probe_html
+        from auditor.report.formats import probe_html
 
         return probe_html.render(result)
     return probe_json.render(result) if name == "json" else probe_text.render(result, terminal)

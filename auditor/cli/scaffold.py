@@ -49,7 +49,7 @@ def backpressure(path: str, dry_run: bool, force: bool) -> None:
 
 def _target(path: str) -> "Target":
     from auditor.audit.locate import locate
-    from auditor.laravel.project import Project
+    from auditor.laravel.project.project import Project
     from auditor.model.environment import DEFAULTS, Environment
     from auditor.scaffold.target import Target
 

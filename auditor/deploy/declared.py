@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from auditor.errors import AuditError
-from auditor.model.addresses import network
 from auditor.model.cloudflare import CLOUDFLARE_RANGES
 from auditor.model.environment import Environment, Replicas
 from auditor.model.way_in import Handling, Hop, WayIn
+from auditor.networks import network
 
 APPEND, REPLACE, REMOVE = Handling.APPEND, Handling.REPLACE, Handling.REMOVE
 UNKNOWN = Handling.UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from posixpath import basename
 
-from auditor.deploy.env_files import TEST_WORDS
+from auditor.deploy.dotenv.files import TEST_WORDS
 from auditor.deploy.text import Files, words
 from auditor.source.tree import join
 

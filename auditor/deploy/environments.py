@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.deploy import dotenv
 from auditor.deploy.discovery import deployment_files
-from auditor.deploy.env_files import env_files
+from auditor.deploy.dotenv import reader as dotenv
+from auditor.deploy.dotenv.files import env_files
 from auditor.deploy.secrets import variable
 from auditor.deploy.text import Files, Malformed, words
 from auditor.errors import AuditError
@@ -20,7 +20,7 @@ from auditor.model.release import Release
 from auditor.source.tree import Tree, read_file
 
 if TYPE_CHECKING:
-    from auditor.deploy.surroundings import Deployed, Surroundings
+    from auditor.deploy.compose.surroundings import Deployed, Surroundings
 
 _DEVELOPMENT_WORDS = frozenset({"local", "dev", "develop", "development", "sail", "debug"})
 
@@ -145,7 +145,7 @@ def _surroundings(files: Files, folder: str) -> "Surroundings | None":
     """The readers take time to import, and many repositories have nothing for them."""
     if not (paths := deployment_files(files, folder)):
         return None
-    from auditor.deploy.surroundings import Surroundings
+    from auditor.deploy.compose.surroundings import Surroundings
 
     return Surroundings(files, folder, paths)
 

@@ -3,8 +3,8 @@
 import re
 
 from auditor.deploy.text import words
-from auditor.model.addresses import network
 from auditor.model.environment import Variable
+from auditor.networks import network
 from auditor.source.span import Span
 
 MAX_VALUE_LENGTH = 16 * 1024

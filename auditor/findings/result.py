@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Severity
 from auditor.model.application import BlindSpot
-from auditor.model.site import Site
 from auditor.source.span import Span
 from auditor.source.tree import Tree
 

@@ -4,7 +4,7 @@ from enum import Enum
 
 from msgspec import Struct
 
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.source.span import Span
 
 
@@ -50,7 +50,7 @@ def is_shared(key: Key) -> bool:
 
 def plain_key(release: Release, has_user: bool) -> Key:
     """What a plain throttle counts by, after its prefix."""
-    if not release.newest_has(Trait.SHARED_COUNTER):
+    if not release.newest_has(Feature.SHARED_COUNTER):
         return KeyPart(Part.ROUTE), KeyPart(Part.ADDRESS)
     return (KeyPart(Part.USER),) if has_user else (KeyPart(Part.DOMAIN), KeyPart(Part.ADDRESS))
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 
 _NUMBER = r"[ \t\n\r\v\f]*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[ \t\n\r\v\f]*"
 _LARGEST = 2.0**63
@@ -45,9 +45,9 @@ def split_parameters(parameters: str, bare: bool) -> tuple[str, str, str]:
 def read_parameters(parameters: str, bare: bool, release: Release, has_user: bool, limiters: Container[str]) -> Reading:
     """What parameters that name no limiter mean for a request with or without a known user."""
     limit, window, prefix = split_parameters(parameters, bare)
-    if not release.newest_has(Trait.THROTTLE_PREFIX):
+    if not release.newest_has(Feature.THROTTLE_PREFIX):
         prefix = ""
-    if "|" in limit and release.newest_has(Trait.GUEST_AND_USER_LIMITS):
+    if "|" in limit and release.newest_has(Feature.GUEST_AND_USER_LIMITS):
         limit = limit.split("|", 1)[has_user]
 
     attempts: int | None = _whole(_leading_number(limit))
@@ -60,10 +60,10 @@ def read_parameters(parameters: str, bare: bool, release: Release, has_user: boo
             misreading = Misreading.LIMIT_NOT_WHOLE
     else:
         misreading = _not_a_number(limit, limit == parameters, release, has_user, limiters)
-        crashes = misreading is not None and release.newest_has(Trait.MISSING_LIMITER_THROWS)
+        crashes = misreading is not None and release.newest_has(Feature.MISSING_LIMITER_THROWS)
         if misreading is None:
             attempts = None
-        elif has_user and release.newest_has(Trait.USER_ATTRIBUTE_LIMIT):
+        elif has_user and release.newest_has(Feature.USER_ATTRIBUTE_LIMIT):
             attempts = 0  # the user has no such attribute, and null is cast to a number
 
     if (minutes := _number(window)) is None:
@@ -80,9 +80,9 @@ def _not_a_number(
         return Misreading.LIMITER_NOT_ALONE
     if not limit.strip() or re.match(rf"{_NUMBER}($|[^A-Za-z0-9_-])", limit):
         return Misreading.LIMIT_NOT_A_NUMBER
-    if alone and release.newest_has(Trait.NAMED_LIMITERS):
+    if alone and release.newest_has(Feature.NAMED_LIMITERS):
         return Misreading.UNDEFINED_LIMITER
-    if not limit.isidentifier() or not release.newest_has(Trait.USER_ATTRIBUTE_LIMIT):
+    if not limit.isidentifier() or not release.newest_has(Feature.USER_ATTRIBUTE_LIMIT):
         return Misreading.LIMIT_NOT_A_NUMBER
     return None if has_user else Misreading.ATTRIBUTE_OF_GUEST
 

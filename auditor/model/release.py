@@ -8,7 +8,7 @@ Version = tuple[int, int, int]
 NEWEST: Version = (999, 0, 0)
 
 
-class Trait(Enum):
+class Feature(Enum):
     """A behaviour that only some releases have: its description, then the versions that switch it on, off, on..."""
 
     SHARED_COUNTER = "plain throttles share one counter", (5, 5, 0)
@@ -84,13 +84,13 @@ class Release(Struct, frozen=True):
     highest: Version
     text: str
 
-    def has(self, trait: Trait) -> bool | None:
+    def has(self, feature: Feature) -> bool | None:
         """None when the range spans a change, so that both outcomes are possible."""
-        switches = trait.value[1:]
+        switches = feature.value[1:]
         if any(self.lowest < switch <= self.highest for switch in switches):
             return None
-        return self.newest_has(trait)
+        return self.newest_has(feature)
 
-    def newest_has(self, trait: Trait) -> bool:
+    def newest_has(self, feature: Feature) -> bool:
         """What holds on the release that `composer install` would pick."""
-        return sum(switch <= self.highest for switch in trait.value[1:]) % 2 == 1
+        return sum(switch <= self.highest for switch in feature.value[1:]) % 2 == 1

@@ -5,7 +5,7 @@ import math
 from auditor.model.rates import plural
 from auditor.probe.burst import Burst
 from auditor.probe.counter import LiveCounter
-from auditor.probe.doubts import REFUSED, other_traffic
+from auditor.probe.reliability import REFUSED, other_traffic
 from auditor.probe.result import Cause, Conclusion, Inconclusive, Reading, Verdict
 
 _SLOWEST_PACE = 0.5  # seconds a request; at a slower pace, each could have met a new window of one second

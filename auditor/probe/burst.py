@@ -12,7 +12,7 @@ from msgspec import Struct
 from auditor.model.rates import plural
 from auditor.probe.client import Caps
 from auditor.probe.counter import LiveCounter
-from auditor.probe.doubts import REFUSED, count_of, explain, other_traffic
+from auditor.probe.reliability import REFUSED, count_of, explain, other_traffic
 from auditor.probe.result import Cause, Count, Inconclusive, Reading
 
 _PAUSES = (1.2, 0.6, 0.3)  # seconds; the next is tried when a window ends before its allowance does

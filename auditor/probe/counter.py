@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from auditor.probe.client import Client
-from auditor.probe.doubts import count_of, explain, falls, rolled_over
+from auditor.probe.reliability import count_of, explain, falls, rolled_over
 from auditor.probe.result import Cause, Count, Inconclusive, Reading
 from auditor.probe.target import Target
 

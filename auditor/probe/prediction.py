@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from auditor.model.counters import measure
-from auditor.model.gates import Allowance, Gate
-from auditor.model.journey import Sees
+from auditor.analysis.applied_throttles import Allowance, Gate
+from auditor.analysis.client_address import sighting
+from auditor.analysis.counters import measure
+from auditor.analysis.forwarding import Sees
+from auditor.analysis.simulator import VOLATILE_DRIVERS
+from auditor.analysis.site import Site
 from auditor.model.keys import Part
-from auditor.model.sighting import sighting
-from auditor.model.simulator import VOLATILE_DRIVERS
-from auditor.model.site import Site
-from auditor.probe.disguises import FORWARDED_FOR, OTHER_ADDRESS_HEADERS
 from auditor.probe.result import Cause, CheckId, Comparison, ProbeResult, Verdict
 from auditor.probe.routes import Base
+from auditor.probe.spoofing import FORWARDED_FOR, OTHER_ADDRESS_HEADERS
 from auditor.probe.target import Target
 
 _ADDRESS_HEADERS = {name.lower() for name in (FORWARDED_FOR, *OTHER_ADDRESS_HEADERS)}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from auditor.analysis.site import Site
 from auditor.errors import AuditError
-from auditor.model.site import Site
 from auditor.probe.client import Client
 from auditor.probe.prediction import compare
 from auditor.probe.result import ProbeResult

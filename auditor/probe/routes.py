@@ -7,10 +7,10 @@ from urllib.parse import quote
 import httpx
 from msgspec import Struct
 
+from auditor.analysis.applied_throttles import Allowance
+from auditor.analysis.site import Site
 from auditor.errors import AuditError
-from auditor.model.gates import Allowance
 from auditor.model.routes import Route
-from auditor.model.site import Site
 from auditor.probe.target import Target
 
 _KINDS_COMPARED = 50  # routes with unlike throttles, among which a pair is sought

@@ -7,9 +7,9 @@ from auditor.probe.boundary import judge_boundary
 from auditor.probe.burst import spend
 from auditor.probe.client import Caps, Client
 from auditor.probe.counter import LiveCounter
-from auditor.probe.disguises import check_cookie, check_forwarded_for
 from auditor.probe.result import Cause, Check, CheckId, Conclusion, Inconclusive, ProbeResult, Verdict
 from auditor.probe.sharing import check_shared_counter
+from auditor.probe.spoofing import check_cookie, check_forwarded_for
 from auditor.probe.target import Target
 from auditor.probe.window import check_window
 

@@ -1,7 +1,7 @@
 """The check that asks whether two routes spend one counter."""
 
 from auditor.probe.counter import LiveCounter, highest_cost, little_left, spare
-from auditor.probe.doubts import count_of, explain
+from auditor.probe.reliability import count_of, explain
 from auditor.probe.result import Cause, Conclusion, Count, Inconclusive, Verdict
 from auditor.probe.target import Target
 

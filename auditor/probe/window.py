@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from auditor.probe.burst import Burst
 from auditor.probe.counter import LiveCounter
-from auditor.probe.doubts import REFUSED, count_of, explain, other_traffic
+from auditor.probe.reliability import REFUSED, count_of, explain, other_traffic
 from auditor.probe.result import Cause, Conclusion, Count, Inconclusive, Reading, Verdict
 
 _WAITING = "waiting"

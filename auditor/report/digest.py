@@ -6,13 +6,13 @@ from math import inf
 
 from msgspec import Struct
 
+from auditor.analysis.client_address import sighting
+from auditor.analysis.counters import Counter
+from auditor.analysis.site import Site
 from auditor.findings.finding import Severity
 from auditor.findings.result import AuditedApp, Notice, Reported, Result
 from auditor.model.application import BlindSpot
-from auditor.model.counters import Counter
 from auditor.model.rates import plural
-from auditor.model.sighting import sighting
-from auditor.model.site import Site
 from auditor.report.sharing import is_limited
 
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from auditor.model.counters import Counter, Counters, Quota, Verdict, whom
+from auditor.analysis.counters import Counter, Counters, Quota, Verdict, whom
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import Limit
 from auditor.model.rates import Rate

@@ -4,13 +4,13 @@ from math import log1p
 
 from msgspec import Struct
 
+from auditor.analysis.client_address import Sighting, forged_through_gateway, sighting
+from auditor.analysis.counters import Counter
+from auditor.analysis.forwarding import CLIENT, FORGED, Journey, Party, Sees, Stop, follow, gateway
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import Trusted, trusted_lists
 from auditor.findings.result import AuditedApp
-from auditor.model.counters import Counter
-from auditor.model.journey import CLIENT, FORGED, Journey, Party, Sees, Stop, follow, gateway
 from auditor.model.proxies import Header
-from auditor.model.sighting import Sighting, forged_through_gateway, sighting
-from auditor.model.site import Site
-from auditor.model.trusted import Trusted, trusted_lists
 from auditor.report import sharing
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}

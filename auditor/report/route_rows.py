@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from markupsafe import Markup, escape
 from msgspec import Struct
 
-from auditor.model.site import Site
+from auditor.analysis.site import Site
 from auditor.report import sharing
 from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import visible

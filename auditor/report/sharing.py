@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from auditor.model.counters import Counter, Counters
+from auditor.analysis.counters import Counter, Counters
 from auditor.model.rates import Rate
 from auditor.model.routes import Route
 

@@ -4,7 +4,7 @@ import jinja2
 
 from auditor.errors import AuditError
 from auditor.model.application import Layout
-from auditor.model.release import Trait
+from auditor.model.release import Feature
 from auditor.scaffold.target import Target
 
 # Below this folder, a template's path is that of its file in a stock app.
@@ -16,7 +16,7 @@ def generate(target: Target) -> dict[str, bytes]:
     """Each file by its tree path."""
     _require_support(target)
     templates = _templates(target)
-    global_http_middleware = target.release.has(Trait.GLOBAL_HTTP_MIDDLEWARE)
+    global_http_middleware = target.release.has(Feature.GLOBAL_HTTP_MIDDLEWARE)
     files = {}
     for name in templates.list_templates(filter_func=lambda name: name.startswith(_FILES)):
         stock_path = name.removeprefix(_FILES).removesuffix(".jinja")
@@ -54,5 +54,5 @@ def _require_support(target: Target) -> None:
     manifest = target.place("composer.json")
     if target.layout is Layout.LUMEN:
         raise AuditError(f"{manifest}: the backpressure limiter is written for Laravel, and this app runs on Lumen")
-    if not target.release.newest_has(Trait.EXTENSIBLE_HTTP_CLIENT):
+    if not target.release.newest_has(Feature.EXTENSIBLE_HTTP_CLIENT):
         raise AuditError(f"{manifest}: the backpressure limiter needs Laravel 8.13 or later, not {target.release.text}")

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from auditor.model.counters import Counter, Counters, Declaration, Member, declaration
+from auditor.analysis.counters import Counter, Counters, Declaration, Member, declaration
 
 
 class Harm(IntEnum):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.findings.finding import Edit
-from auditor.model.counters import Counters, Declaration, declaration
 from auditor.model.parameters import split_parameters
-from auditor.model.release import Trait
+from auditor.model.release import Feature
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
 
@@ -27,7 +27,7 @@ class Prefixes:
         self._release = counters.app.release
 
     def advice(self, throttle: Throttle) -> str:
-        if self._release.has(Trait.THROTTLE_PREFIX) is False:
+        if self._release.has(Feature.THROTTLE_PREFIX) is False:
             return (
                 "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
                 "whose resolveRequestSignature() adds a name to the key, one for each limit."
@@ -40,9 +40,9 @@ class Prefixes:
                 return f"Give it a counter of its own with a prefix: {step}."
             return f"This throttle belongs to {throttle.package}, so give each of the others a prefix of its own."
         advice = f"Give it a counter of its own with a prefix: change {written(throttle)} to throttle:{parameters}."
-        if self._release.has(Trait.THROTTLE_PREFIX) is None:
+        if self._release.has(Feature.THROTTLE_PREFIX) is None:
             advice += f" That works from Laravel 6; Laravel 5, which {self._release.text} also allows, ignores it."
-        if self._release.has(Trait.NAMED_LIMITERS):
+        if self._release.has(Feature.NAMED_LIMITERS):
             advice += " A named limiter that is keyed with by() also counts apart."
         return advice
 
@@ -52,7 +52,7 @@ class Prefixes:
         literal = throttle.literal
         if literal is None or not literal.endswith(throttle.parameters) or len(given) > 3:
             return ()
-        if self._release.has(Trait.THROTTLE_PREFIX) is not True:
+        if self._release.has(Feature.THROTTLE_PREFIX) is not True:
             return ()
         prefix = self._chosen[declaration(throttle)]
         addition = prefix.removeprefix(given[2]) if len(given) == 3 else (":60,1,", ",1,", ",")[len(given)] + prefix

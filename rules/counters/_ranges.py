@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from auditor.analysis.counters import Counters
 from auditor.findings.finding import Finding, Severity
-from auditor.model.counters import Counters
-from auditor.model.release import Trait
+from auditor.model.release import Feature
 
 _LAST_WITHOUT_PREFIX = (5, 999, 0)
 
@@ -16,7 +16,7 @@ def on_both_ends(counters: Counters, find: Callable[[Counters], Iterator[Finding
     findings = list(find(counters))
     yield from findings
     release = counters.app.release
-    if release.has(Trait.THROTTLE_PREFIX) is not None:
+    if release.has(Feature.THROTTLE_PREFIX) is not None:
         return
     reported = {finding.primary.at for finding in findings}
     for finding in find(Counters(replace(counters.app, release=replace(release, highest=_LAST_WITHOUT_PREFIX)))):

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from auditor.model.counters import Counters, Declaration, declaration
-from auditor.model.gates import CounterKey, Gate
+from auditor.analysis.applied_throttles import CounterKey, Gate
+from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.model.routes import Route
 
 

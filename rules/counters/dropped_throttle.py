@@ -55,13 +55,13 @@ Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
 
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import open_gate, route_title
+from auditor.analysis.counters import Counters, audiences, measure
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.counters import Counters, audiences, measure
-from auditor.model.gates import open_gate, route_title
-from auditor.model.rehearsal import Rehearsal
 from auditor.model.routes import DroppedThrottle, Loss, Throttle
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.witness import Step
 
 _ADVICE = {

@@ -50,14 +50,14 @@ Route::middleware('throttle:60,1')->group(function () {
 
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import route_title
+from auditor.analysis.counters import audiences
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.counters import audiences
-from auditor.model.gates import route_title
 from auditor.model.rates import plural
-from auditor.model.rehearsal import Rehearsal
 from auditor.model.routes import IdleRemoval, Throttle
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 
 from ._declarations import follows, written
 

@@ -59,17 +59,17 @@ Route::post('/contact', fn () => 'sent')->middleware('throttle:3,60,contact');
 import re
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import Gate
+from auditor.analysis.counters import Counters, Declaration, declaration
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Application
-from auditor.model.counters import Counters, Declaration, declaration
-from auditor.model.gates import Gate
 from auditor.model.parameters import Misreading, read_parameters, split_parameters
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import Rehearsal, simplest
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.model.routes import Route, Throttle
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.witness import Step
 
 from ._declarations import context, coverage, subject, written
@@ -154,7 +154,7 @@ def _outcomes(app: Application, throttle: Throttle, kinds: list[bool]) -> str:
     """What happens, on each side of the change in 11.3 if the release is a range that spans it."""
     release = app.release
     newest = _outcome(app, release, throttle, kinds)
-    if release.has(Trait.MISSING_LIMITER_THROWS) is None:
+    if release.has(Feature.MISSING_LIMITER_THROWS) is None:
         oldest = _outcome(app, Release(release.lowest, release.lowest, release.text), throttle, kinds)
         if oldest != newest:
             return f"From Laravel 11.3 {newest}; on the earlier releases that {release.text} allows, {oldest}."

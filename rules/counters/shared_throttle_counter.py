@@ -60,16 +60,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from auditor.analysis.applied_throttles import route_title
+from auditor.analysis.counters import Counter, Counters, Member, audiences
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.counters import Counter, Counters, Member, audiences
-from auditor.model.gates import route_title
 from auditor.model.parameters import split_parameters
 from auditor.model.rates import Rate, duration, plural
-from auditor.model.rehearsal import Rehearsal, simplest
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.witness import Step
 
 from ._clashes import Clash, Harm, find_clashes, limit
@@ -223,7 +223,7 @@ def _caveats(release: Release, clash: Clash) -> Iterator[str]:
     throttle = clash.member.throttle
     if clash.harm is Harm.UNUSED_RIVAL:
         yield f"That route comes from {clash.rivals[0].routes[0].origin}, and the app does not seem to use it."
-    if release.has(Trait.SHARED_COUNTER) is None:
+    if release.has(Feature.SHARED_COUNTER) is None:
         yield f"That holds from Laravel 5.5; {release.text} also allows releases where each route counts apart."
-    if split_parameters(throttle.parameters, throttle.bare)[2] and not release.newest_has(Trait.THROTTLE_PREFIX):
+    if split_parameters(throttle.parameters, throttle.bare)[2] and not release.newest_has(Feature.THROTTLE_PREFIX):
         yield "Laravel 5 ignores the third parameter."

@@ -56,14 +56,14 @@ Route::middleware('throttle:60,1')->group(function () {
 
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import Gate
+from auditor.analysis.counters import Counters, measure
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.counters import Counters, measure
-from auditor.model.gates import Gate
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import Rehearsal, simplest
-from auditor.model.release import Trait
-from auditor.model.simulator import Client
-from auditor.model.site import Site
+from auditor.model.release import Feature
 
 from ._declarations import context, coverage, subject, written
 from ._prefixes import Prefixes
@@ -112,7 +112,7 @@ def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Fin
     key = stack.extra.allowances[0].counter
     if key.limiter is not None:
         advice = "Remove one of the two, or write both with the same class, so that Laravel runs the limiter once."
-    elif counters.app.release.newest_has(Trait.THROTTLE_PREFIX):
+    elif counters.app.release.newest_has(Feature.THROTTLE_PREFIX):
         advice = prefixes.advice(throttle)
     else:
         advice = "Keep one throttle on the route: before Laravel 6 there is no prefix to set them apart."

@@ -88,10 +88,10 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label
 from auditor.model.effects import Backend, Tally
 from auditor.model.keys import Part
-from auditor.model.site import Site
 
 from ..limiters._uses import hand_limiters
 

@@ -90,8 +90,8 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label
-from auditor.model.site import Site
 
 from ..limiters._uses import hand_limiters
 

@@ -97,10 +97,10 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.effects import ScriptCall
 from auditor.model.rates import plural
-from auditor.model.site import Site
 
 from ..limiters._uses import hand_limiters
 

@@ -112,10 +112,10 @@ Route::post('/renders', fn () => 'queued')->middleware(['auth', App\Http\Middlew
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Part
-from auditor.model.site import Site
 
 from ..limiters._uses import grouped, uses
 

@@ -6,17 +6,17 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.analysis.applied_throttles import named_limiter, route_title
+from auditor.analysis.counters import Counters, audiences
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.findings.finding import Label
-from auditor.model.counters import Counters, audiences
 from auditor.model.effects import HandLimiter
-from auditor.model.gates import named_limiter, route_title
 from auditor.model.keys import Key, Limit, plain_key
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import Rehearsal, simplest
 from auditor.model.routes import Route, Throttle
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.witness import Step
 from auditor.source.span import Span
 

@@ -84,9 +84,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import SAME_FOR_ALL, Part
-from auditor.model.site import Site
 
 from ._uses import Use, allowance, grouped, second_client_is_refused, sentence, uses
 

@@ -91,11 +91,11 @@ Route::post('/translate', fn () => 'hola')->middleware('throttle:translate');
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import Key, Limit, Part
 from auditor.model.rates import Rate
-from auditor.model.release import Release, Trait
-from auditor.model.site import Site
+from auditor.model.release import Feature, Release
 
 from ._uses import Group, Use, grouped, second_client_is_refused, sentence, uses
 
@@ -112,7 +112,9 @@ def check(site: Site) -> Iterator[Finding]:
 
 def _clash(release: Release, use: Use) -> list[Limit]:
     """The first limits that may share a counter. With no key at all, the fault is `unkeyed-limiter`."""
-    kept_apart = all(release.has(trait) is False for trait in (Trait.EQUAL_KEYS_COLLIDE, Trait.EQUAL_KEYS_POOL_CLIENTS))
+    kept_apart = all(
+        release.has(feature) is False for feature in (Feature.EQUAL_KEYS_COLLIDE, Feature.EQUAL_KEYS_POOL_CLIENTS)
+    )
     for outcome in use.answer.outcomes:
         alike: dict[tuple[Key, Rate | None], list[Limit]] = {}
         for limit in outcome:
@@ -131,10 +133,10 @@ def _finding(site: Site, group: Group, limits: list[Limit]) -> Finding:
     collide = _COLLIDE.format(count=len(limits)).replace("2 times", "twice")
     witness = group.witness(site, lambda rehearsal, route: rehearsal.exhaust(route, use.client) is not None)
     severity = Severity.WARNING
-    if release.newest_has(Trait.EQUAL_KEYS_POOL_CLIENTS):
+    if release.newest_has(Feature.EQUAL_KEYS_POOL_CLIENTS):
         severity, outcome = Severity.ERROR, f"{_POOL}."
         witness = group.witness(site, second_client_is_refused(use.client, "another client's first request"))
-    elif release.newest_has(Trait.EQUAL_KEYS_COLLIDE) or len(set(rates)) == 1:
+    elif release.newest_has(Feature.EQUAL_KEYS_COLLIDE) or len(set(rates)) == 1:
         outcome = f"On Laravel {release.text} {collide}."
         if witness and witness[0].statuses[0][0] == 200:
             outcome += f" A client is refused after {witness[0].statuses[0][1]:,}."

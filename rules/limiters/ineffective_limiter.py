@@ -88,12 +88,12 @@ Route::post('/export', fn () => 'queued')->middleware('throttle:exports');
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.limiters import LostLimit, Slip
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import Rehearsal
 from auditor.model.routes import Route
-from auditor.model.site import Site
 
 from ._uses import Group, grouped, uses
 

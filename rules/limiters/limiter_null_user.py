@@ -88,8 +88,8 @@ Route::get('/preview', fn () => 'sample')->middleware('throttle:previews');
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.site import Site
 from auditor.source.span import Span
 
 from ._uses import Group, grouped, sentence, uses

@@ -87,9 +87,9 @@ Route::post('/sms', fn () => 'sent')->middleware('throttle:sms');
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Edit, Finding, Label
 from auditor.model.limiters import Refusal
-from auditor.model.site import Site
 
 from ._uses import Group, grouped, sentence, short_name, uses
 

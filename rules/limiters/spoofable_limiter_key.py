@@ -91,11 +91,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_account, names_address
-from auditor.model.rehearsal import Rehearsal
 from auditor.model.routes import Route
-from auditor.model.site import Site
 from auditor.model.witness import Step
 
 from ._uses import Group, Use, allowance, grouped, sentence, uses

@@ -67,15 +67,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from auditor.analysis.counters import Counters, Declaration, audiences, declaration
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.errors import suggest
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.counters import Counters, Declaration, audiences, declaration
 from auditor.model.parameters import Misreading
-from auditor.model.rehearsal import Rehearsal, simplest
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.model.routes import Route, Throttle
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.witness import Step
 
 from ..counters._declarations import context, coverage
@@ -131,7 +131,7 @@ def _in_route_file(site: Site, group: Group) -> Finding:
 
 
 def _outcome(release: Release) -> str:
-    throws = release.has(Trait.MISSING_LIMITER_THROWS)
+    throws = release.has(Feature.MISSING_LIMITER_THROWS)
     if throws is None:
         return "From Laravel 11.3 every request then gets a 500; before, a client gets one request a minute."
     return "Every request then gets a 500." if throws else "A client then gets one request a minute."

@@ -89,9 +89,9 @@ Route::get('/search', fn () => 'results')->middleware('throttle:search');
 import re
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import Key, Limit, Part, is_shared
-from auditor.model.site import Site
 
 from ._uses import Group, Use, allowance, grouped, second_client_is_refused, sentence, uses
 

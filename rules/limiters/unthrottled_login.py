@@ -61,19 +61,19 @@ Route::post('/login', function (Request $request) {
 
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import route_title
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.gates import route_title
-from auditor.model.rehearsal import Rehearsal
-from auditor.model.release import Trait
-from auditor.model.simulator import Client
-from auditor.model.site import Site
+from auditor.model.release import Feature
 
 _GUESSES = 100
 
 
 def check(site: Site) -> Iterator[Finding]:
     advice = "Add ->middleware('throttle:5,1,login') to the route."
-    if not site.app.release.newest_has(Trait.THROTTLE_PREFIX):
+    if not site.app.release.newest_has(Feature.THROTTLE_PREFIX):
         advice = "Count the failures with the ThrottlesLogins trait."
     for route in site.app.routes:
         if route.password_check is None:

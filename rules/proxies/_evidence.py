@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from auditor.analysis.applied_throttles import route_method
+from auditor.analysis.client_address import shown_ways
+from auditor.analysis.counters import Counters, audiences
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal, simplest
 from auditor.findings.finding import Label
-from auditor.model.counters import Counters, audiences
 from auditor.model.environment import Environment
-from auditor.model.gates import route_method
 from auditor.model.keys import Part
 from auditor.model.proxies import Header, Idle, IdleSetting, Proxy, Trust
-from auditor.model.rehearsal import Rehearsal, simplest
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
-from auditor.model.sighting import shown_ways
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 from auditor.model.way_in import WayIn
 from auditor.model.witness import Step
 from auditor.source.span import Span
@@ -83,7 +83,7 @@ def proxy_address(ways: Iterable[WayIn]) -> str:
 
 def safe_headers(release: Release) -> str:
     """A mask without the forwarded host and prefix, which this release honours."""
-    if release.has(Trait.COMBINED_HEADER_MASK):
+    if release.has(Feature.COMBINED_HEADER_MASK):
         return "Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO"
     return "Request::HEADER_X_FORWARDED_AWS_ELB"
 

@@ -64,14 +64,15 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analysis.addresses import covers, covers_everyone
+from auditor.analysis.forwarding import Party, Sees, follow
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.addresses import Network, covers, covers_everyone, networks
 from auditor.model.cloudflare import CLOUDFLARE_FORMER_RANGES, CLOUDFLARE_RANGES
-from auditor.model.journey import Party, Sees, follow
 from auditor.model.proxies import Header
-from auditor.model.site import Site
-from auditor.model.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.model.way_in import DOCKER_GATEWAYS, RealAddress, WayIn
+from auditor.networks import Network, networks
 
 from ._evidence import (
     ADDRESS_HEADERS,

@@ -65,12 +65,12 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
+from auditor.analysis.forwarding import follow
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import Trusted, trusted_lists
+from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.journey import follow
 from auditor.model.proxies import Header
-from auditor.model.rehearsal import simplest
-from auditor.model.site import Site
-from auditor.model.trusted import Trusted, trusted_lists
 from auditor.model.way_in import Handling, Hop, WayIn
 from auditor.model.witness import Step
 

@@ -46,17 +46,17 @@ return ['proxies' => env('TRUSTED_PROXIES', [])];
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.proxies import Header, Idle
-from auditor.model.release import Trait
-from auditor.model.site import Site
+from auditor.model.release import Feature
 
 from ._evidence import SETTING, forged_witness
 
 
 def check(site: Site) -> Iterator[Finding]:
     proxies, release = site.app.proxies, site.app.release
-    affected = release.has(Trait.HOST_SUFFIX_TRUST)
+    affected = release.has(Feature.HOST_SUFFIX_TRUST)
     trust = next((trust for trust in proxies.trusts if trust.by_host_suffix and trust.headers & Header.FOR), None)
     if trust is None or affected is False or proxies.trusts_hosts:
         return
@@ -73,6 +73,6 @@ def check(site: Site) -> Iterator[Finding]:
         primary=Label(trust.at, "no proxies are configured"),
         severity=Severity.NOTE,
         witness=forged_witness(site.counters, host="x.on-forge.com")
-        if release.newest_has(Trait.HOST_SUFFIX_TRUST)
+        if release.newest_has(Feature.HOST_SUFFIX_TRUST)
         else (),
     )

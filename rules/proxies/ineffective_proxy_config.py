@@ -68,12 +68,12 @@ return ['proxies' => env('TRUSTED_PROXIES', '10.0.0.5')];
 
 from collections.abc import Iterator
 
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import PRIVATE_KEYWORDS, UNSPECIFIED, Trusted, trusted_lists
+from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.environment import Environment
 from auditor.model.proxies import Idle, IdleSetting
-from auditor.model.rehearsal import simplest
-from auditor.model.site import Site
-from auditor.model.trusted import PRIVATE_KEYWORDS, UNSPECIFIED, Trusted, trusted_lists
 from auditor.model.witness import Step
 
 from ._evidence import (

@@ -54,13 +54,14 @@ real_ip_header CF-Connecting-IP;
 
 from collections.abc import Iterator
 
+from auditor.analysis.addresses import covers_everyone
+from auditor.analysis.forwarding import Sees, follow
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import Trusted, effective_overwrites, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.addresses import covers_everyone, networks
 from auditor.model.effects import AddressOverwrite
-from auditor.model.journey import Sees, follow
-from auditor.model.site import Site
-from auditor.model.trusted import Trusted, trusted_lists
 from auditor.model.way_in import Handling, RealAddress
+from auditor.networks import networks
 
 from ._evidence import forged_witness, known_ways, open_ways, way_labels
 
@@ -70,7 +71,7 @@ _HARM = "get a fresh allowance with each request"
 
 
 def check(site: Site) -> Iterator[Finding]:
-    for overwrite in site.app.address_overwrites:
+    for overwrite in effective_overwrites(site.app):
         if not overwrite.checks_peer:
             yield _in_app(site, overwrite)
     if not (site.environment.real_addresses or site.environment.ways_in):

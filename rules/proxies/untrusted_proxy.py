@@ -75,11 +75,11 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
+from auditor.analysis.forwarding import Journey, Sees, follow
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import Trusted, effective_overwrites, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.journey import Journey, Sees, follow
 from auditor.model.proxies import Header
-from auditor.model.site import Site
-from auditor.model.trusted import Trusted, trusted_lists
 from auditor.model.way_in import Handling, WayIn
 
 from ._evidence import (
@@ -102,7 +102,7 @@ def check(site: Site) -> Iterator[Finding]:
         return
     branches = trusted_lists(app.proxies)
     # In these cases the cause is not known, or another rule reports it.
-    if app.address_overwrites or any(_is_explained(site, trusted) for trusted in branches):
+    if effective_overwrites(app) or any(_is_explained(site, trusted) for trusted in branches):
         return
     for way in site.environment.ways_in:
         journeys = [follow(way, trusted) for trusted in branches]

@@ -70,14 +70,14 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
+from auditor.analysis.addresses import covers_everyone
+from auditor.analysis.client_address import shown_ways
+from auditor.analysis.forwarding import Journey, Sees, follow
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import CALLER, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.addresses import covers_everyone
-from auditor.model.journey import Journey, Sees, follow
 from auditor.model.proxies import Header, Idle, Proxy
-from auditor.model.release import Release, Trait
-from auditor.model.sighting import shown_ways
-from auditor.model.site import Site
-from auditor.model.trusted import CALLER, Trusted, trusted_lists
+from auditor.model.release import Feature, Release
 from auditor.model.way_in import Handling
 
 from ._evidence import (
@@ -202,4 +202,4 @@ def _is_star(trusted: Trusted) -> bool:
 
 
 def _spans_the_change(trusted: Trusted, release: Release) -> bool:
-    return _is_star(trusted) and release.has(Trait.WILDCARD_TRUSTS_EVERY_HOP) is None
+    return _is_star(trusted) and release.has(Feature.WILDCARD_TRUSTS_EVERY_HOP) is None

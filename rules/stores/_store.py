@@ -2,13 +2,13 @@
 
 from msgspec import Struct
 
+from auditor.analysis.counters import Counters, measure
+from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Label
 from auditor.model.application import Store
-from auditor.model.counters import Counters, measure
 from auditor.model.effects import Backend, HandLimiter
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import simplest
-from auditor.model.release import Release, Trait
+from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
 
 
@@ -58,6 +58,6 @@ def store_labels(store: Store, message: str) -> tuple[Label, ...]:
 
 def store_advice(release: Release, stores: str) -> str:
     advice = f"Use {stores} as the default cache store"
-    if release.has(Trait.LIMITER_STORE):
+    if release.has(Feature.LIMITER_STORE):
         return f"{advice}, or name one for the counters alone with 'limiter' in config/cache.php."
     return f"{advice}."

@@ -79,13 +79,13 @@ Route::get('/quote', fn () => 'quote')->middleware('throttle:5,1');
 import posixpath
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import route_title
+from auditor.analysis.simulator import Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Store
-from auditor.model.gates import route_title
 from auditor.model.rates import Rate
-from auditor.model.rehearsal import Rehearsal
-from auditor.model.simulator import Client
-from auditor.model.site import Site
 
 from ._store import dependants, store_advice, store_labels
 

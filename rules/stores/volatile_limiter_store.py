@@ -61,12 +61,12 @@ Route::get('/quote', fn () => 'quote')->middleware('throttle:3,1');
 
 from collections.abc import Iterator
 
+from auditor.analysis.applied_throttles import route_title
+from auditor.analysis.simulator import VOLATILE_DRIVERS, Client
+from auditor.analysis.site import Site
+from auditor.analysis.witnesses import Rehearsal
 from auditor.findings.finding import Finding, Severity
-from auditor.model.gates import route_title
 from auditor.model.rates import plural
-from auditor.model.rehearsal import Rehearsal
-from auditor.model.simulator import VOLATILE_DRIVERS, Client
-from auditor.model.site import Site
 
 from ._store import dependants, store_advice, store_labels
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from auditor.deploy.dotenv import Dialect, load
+from auditor.deploy.dotenv.reader import Dialect, load
 from auditor.deploy.secrets import variable
 from auditor.deploy.text import Malformed
 from auditor.model.environment import Variable

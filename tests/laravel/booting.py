@@ -3,7 +3,7 @@
 import json
 
 from auditor.deploy.environments import environments
-from auditor.laravel.project import Project
+from auditor.laravel.project.project import Project
 from auditor.source.tree import Tree
 
 PAGE = "Route::view('a', 'v');"

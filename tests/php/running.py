@@ -3,14 +3,14 @@
 import json
 import os
 
-from auditor.laravel import support
-from auditor.php.autoload import Autoload
-from auditor.php.files import Codebase
-from auditor.php.host import Host
-from auditor.php.machine import Machine
-from auditor.php.objects import Object, Thrown
-from auditor.php.source_file import SourceFile
+from auditor.laravel.framework import support
+from auditor.php.evaluation.autoload import Autoload
+from auditor.php.evaluation.files import Codebase
+from auditor.php.evaluation.host import Host
+from auditor.php.evaluation.machine import Machine
+from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import Array, OneOf, Text, Unknown
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 from auditor.source.tree import Tree
 from tests.judge import run_php

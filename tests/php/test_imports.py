@@ -5,7 +5,7 @@ import sys
 
 SCRIPT = """
 import sys
-from auditor.laravel import support
+from auditor.laravel.framework import support
 from auditor.php import library
 
 before = set(sys.modules)

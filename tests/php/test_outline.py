@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.php.source_file import SourceFile
+from auditor.php.syntax.source_file import SourceFile
 
 PLAIN = """<?php
 

@@ -2,7 +2,7 @@ import ipaddress
 
 import pytest
 
-from auditor.probe.disguises import made_up_addresses
+from auditor.probe.spoofing import made_up_addresses
 from tests.probe.stand_ins import Limiter, in_turn, left, script
 
 DOCUMENTATION = [ipaddress.ip_network(each) for each in ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24")]

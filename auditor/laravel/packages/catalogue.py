@@ -6,13 +6,13 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from auditor.model.release import Trait
-from auditor.php.call import Call
-from auditor.php.objects import Object
+from auditor.model.release import Feature
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
+from auditor.php.values.objects import Object
 
 if TYPE_CHECKING:
-    from auditor.laravel.state import Laravel
+    from auditor.laravel.runtime.context import Laravel
 
 Function = Callable[[Call], Value]
 
@@ -103,8 +103,8 @@ class Packages:
             from auditor.laravel.packages.ui import auth_routes
 
             return auth_routes
-        if name in ("controller", "controllers") and self._laravel.release.newest_has(Trait.IMPLICIT_CONTROLLERS):
-            from auditor.laravel.routing.implicit import implicit_routes
+        if name in ("controller", "controllers") and self._laravel.release.newest_has(Feature.IMPLICIT_CONTROLLERS):
+            from auditor.laravel.framework.routing.implicit import implicit_routes
 
             return implicit_routes
         macros = (package.router_macros for package in self._loaded.values())

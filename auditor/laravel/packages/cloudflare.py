@@ -1,14 +1,14 @@
 """monicahq/laravel-cloudflare, whose TrustProxies adds Cloudflare's ranges and can believe its header."""
 
+from auditor.laravel.framework.http.trust_proxies import TrustProxies
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.routing.entries import flatten
-from auditor.laravel.state import laravel_of
-from auditor.laravel.trust_middleware import TrustProxies
+from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.entries import flatten
 from auditor.model.cloudflare import CLOUDFLARE_RANGES
 from auditor.model.effects import AddressOverwrite
-from auditor.php.call import Call
-from auditor.php.convert import truth
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import truth
 
 
 class CloudflareTrustProxies(TrustProxies):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditor.laravel.routing.attributes import Attributes
-from auditor.laravel.routing.entries import cause, shown
-from auditor.laravel.routing.route import DeclaredRoute
-from auditor.laravel.state import Laravel
-from auditor.php.call import Call
-from auditor.php.objects import Object
+from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.route import DeclaredRoute
+from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.entries import cause, shown
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 _SWITCH = "registersRoutes"

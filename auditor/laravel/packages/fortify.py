@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.packages.declaring import RouteSwitch, declare, setting
-from auditor.laravel.routing.attributes import Attributes
-from auditor.laravel.routing.entries import flatten, shown
-from auditor.php.call import Call
-from auditor.php.classes import PhpClass
-from auditor.php.convert import concatenate, truth
-from auditor.php.functions import NativeClosure
-from auditor.php.objects import Object
+from auditor.laravel.runtime.entries import flatten, shown
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Unknown, Value, options
+from auditor.php.values.convert import concatenate, truth
+from auditor.php.values.objects import Object
 
 _CONTROLLERS = "\\Laravel\\Fortify\\Http\\Controllers\\"
 _FEATURES = {"emailverification": "email-verification", "twofactorauthentication": "two-factor-authentication"}

@@ -2,7 +2,7 @@
 
 from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.packages.declaring import declare
-from auditor.php.call import Call
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
 
 _CONTROLLER = "\\Lab404\\Impersonate\\Controllers\\ImpersonateController"

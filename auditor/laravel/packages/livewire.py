@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.packages.declaring import declare, setting
-from auditor.laravel.routing.entries import flatten
-from auditor.laravel.routing.route import DeclaredRoute
-from auditor.laravel.state import Laravel, laravel_of
-from auditor.php.call import Call
-from auditor.php.convert import truth
-from auditor.php.objects import Object
+from auditor.laravel.runtime.context import Laravel, laravel_of
+from auditor.laravel.runtime.entries import flatten
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import truth
+from auditor.php.values.objects import Object
 from auditor.source.tree import join
 
 _PACKAGE = "livewire/livewire"

@@ -1,9 +1,9 @@
 """mcamara/laravel-localization. We show the routes as they are for an address that has no locale in it."""
 
 from auditor.laravel.packages.catalogue import Package
-from auditor.php.call import Call
-from auditor.php.objects import Object
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
+from auditor.php.values.objects import Object
 
 
 class Localization(Object):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditor.laravel.application import Application
+from auditor.laravel.framework.foundation.application import Application
+from auditor.laravel.framework.routing.controllers import Controller
+from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.routing.controllers import Controller
-from auditor.laravel.routing.entries import flatten, keyed
-from auditor.laravel.routing.router import Router
-from auditor.laravel.state import laravel_of
-from auditor.php.call import Call
+from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.entries import flatten, keyed
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 
 

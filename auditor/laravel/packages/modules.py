@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from auditor.errors import AuditError
-from auditor.laravel.composer import matching, read_json, section, strings
+from auditor.laravel.framework.foundation.provider_classes import AggregateServiceProvider
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.provider_classes import AggregateServiceProvider
-from auditor.laravel.routing.entries import flatten, shown
-from auditor.php.call import Call
-from auditor.php.convert import concatenate, truth
-from auditor.php.paths import Frame
+from auditor.laravel.project.composer import matching, read_json, section, strings
+from auditor.laravel.runtime.entries import flatten, shown
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.paths import Frame
 from auditor.php.values import Unknown, Value
+from auditor.php.values.convert import concatenate, truth
 from auditor.source.span import Span
 from auditor.source.tree import join
 

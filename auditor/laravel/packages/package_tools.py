@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.foundation.provider_classes import ServiceProvider
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.provider_classes import ServiceProvider
-from auditor.laravel.routing.entries import flatten, shown
-from auditor.php.call import Call
-from auditor.php.convert import concatenate
-from auditor.php.objects import Object
+from auditor.laravel.runtime.entries import flatten, shown
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import concatenate
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.packages.declaring import RouteSwitch, declare
-from auditor.laravel.routing.entries import keyed
-from auditor.laravel.state import Laravel, laravel_of
-from auditor.php.call import Call
-from auditor.php.functions import Closure, NativeClosure
+from auditor.laravel.runtime.context import Laravel, laravel_of
+from auditor.laravel.runtime.entries import keyed
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Closure, NativeClosure
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.routing.entries import flatten
-from auditor.php.attributes import attributes_of
-from auditor.php.call import Call
-from auditor.php.classes import PhpClass
-from auditor.php.convert import truth
-from auditor.php.functions import NativeClosure
+from auditor.laravel.runtime.entries import flatten
+from auditor.php.evaluation.attributes import attributes_of
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Array, Key, Value
+from auditor.php.values.convert import truth
 
 _NAMESPACE = "Spatie\\RouteAttributes\\Attributes\\"
 _VERBS = ("Get", "Post", "Put", "Patch", "Delete", "Options", "Any")

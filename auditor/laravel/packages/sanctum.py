@@ -1,7 +1,7 @@
 """Sanctum changes the kernel's priority list, which makes the kernel copy its groups to the router again."""
 
-from auditor.laravel.framework import HTTP_KERNEL, SANCTUM_STATEFUL
 from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.runtime.illuminate import HTTP_KERNEL, SANCTUM_STATEFUL
 
 
 class Model(Package):

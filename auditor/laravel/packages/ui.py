@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from auditor.laravel.packages.declaring import declare
-from auditor.laravel.routing.entries import keyed
-from auditor.laravel.state import laravel_of
-from auditor.model.release import Trait
-from auditor.php.call import Call
-from auditor.php.convert import truth
+from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.entries import keyed
+from auditor.model.release import Feature
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value, derived
+from auditor.php.values.convert import truth
 
 # For each option: the verb, the path, the action and the name.
 _ROUTES = {
@@ -54,19 +54,21 @@ _ALONE = {"resetpassword": "reset", "confirmpassword": "confirm", "emailverifica
 def auth_routes(call: Call) -> Value:
     laravel = laravel_of(call.vm)
     has, given = laravel.release.newest_has, call.arg(0, "options")
-    table = _ROUTES if has(Trait.PASSWORD_CONFIRMATION) else _BEFORE_6 if has(Trait.AUTH_CONTROLLERS) else _BEFORE_5_3
+    table = (
+        _ROUTES if has(Feature.PASSWORD_CONFIRMATION) else _BEFORE_6 if has(Feature.AUTH_CONTROLLERS) else _BEFORE_5_3
+    )
     outer = f"\\{group}" if (group := laravel.router.group.namespace) else ""
     namespace = f"{outer}\\Auth\\"
-    if has(Trait.AUTH_ROUTES_IN_UI) and not call.vm.classes.get(f"{namespace}LoginController").in_app:
+    if has(Feature.AUTH_ROUTES_IN_UI) and not call.vm.classes.get(f"{namespace}LoginController").in_app:
         namespace = f"{outer}\\App\\Http\\Controllers\\Auth\\"
     defaults = {"verify": False, "confirm": call.vm.classes.get(f"{namespace}ConfirmPasswordController").in_app}
 
     def declare_all(option: str) -> Value:
         for line in table.get(option, ()):
             verb, uri, action, *name = line.split()
-            origin = "laravel/ui" if has(Trait.AUTH_ROUTES_IN_UI) else "framework"
+            origin = "laravel/ui" if has(Feature.AUTH_ROUTES_IN_UI) else "framework"
             uses = namespace + action.replace("@", "Controller@")
-            named = name and (name != ["password.update"] or has(Trait.PASSWORD_UPDATE_NAME))
+            named = name and (name != ["password.update"] or has(Feature.PASSWORD_UPDATE_NAME))
             declare(laravel, origin, call.at, verb, uri, uses, name[0] if named else None)
         return None
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from auditor.php.call import Call
-from auditor.php.convert import numeric, to_key, to_number, to_text, truth
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Items, Known, Option, Undecided, check_count, closed, items_of, known_text
 from auditor.php.library.strings import php_strtolower, php_strtoupper, window
-from auditor.php.objects import Object
-from auditor.php.operators import BINARY
 from auditor.php.values import Array, Key, Unknown, Value, derived
+from auditor.php.values.convert import numeric, to_key, to_number, to_text, truth
+from auditor.php.values.objects import Object
+from auditor.php.values.operators import BINARY
 
 Entries = Iterable[tuple[Key, Value]]
 

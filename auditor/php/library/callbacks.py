@@ -7,12 +7,12 @@ from collections.abc import Callable
 from functools import cmp_to_key
 from itertools import product, zip_longest
 
-from auditor.php.call import Call
-from auditor.php.convert import negate, to_int, truth
+from auditor.php.evaluation.call import Call
 from auditor.php.library.arrays import any_of, php_array_values
 from auditor.php.library.lifting import Items, Undecided, closed, known_text
-from auditor.php.operators import compare
 from auditor.php.values import Array, Key, Unknown, Value, derived, either, options
+from auditor.php.values.convert import negate, to_int, truth
+from auditor.php.values.operators import compare
 
 Visit = Callable[[Value, Value], Value]  # takes a value and its key
 

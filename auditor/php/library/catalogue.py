@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from importlib import import_module
 
-from auditor.php.call import Call
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import lift
-from auditor.php.objects import Object
 from auditor.php.values import Value
+from auditor.php.values.objects import Object
 
 
 class Catalogue:

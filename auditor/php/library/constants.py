@@ -3,8 +3,8 @@
 import math
 import sys
 
-from auditor.php.convert import INT_MAX
 from auditor.php.values import Value
+from auditor.php.values.convert import INT_MAX
 
 
 def _family(prefix: str, **values: int) -> dict[str, Value]:

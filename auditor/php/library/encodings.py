@@ -7,12 +7,12 @@ import re
 
 import msgspec
 
-from auditor.php.call import Call
-from auditor.php.convert import check_length, fit, to_key_of_name
+from auditor.php.evaluation.call import Call
 from auditor.php.library.arrays import php_array_is_list
 from auditor.php.library.lifting import Known
-from auditor.php.objects import Object
 from auditor.php.values import Array, Value, origin_of, traced
+from auditor.php.values.convert import check_length, fit, to_key_of_name
+from auditor.php.values.objects import Object
 
 _AS_ARRAY, _PLAIN_SLASHES, _PRETTY, _PLAIN_UNICODE, _THROWS = 1, 64, 128, 256, 1 << 22
 

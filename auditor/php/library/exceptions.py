@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from auditor.php.call import Call
-from auditor.php.objects import Object
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
+from auditor.php.values.objects import Object
 
 _CHILDREN = {
     None: "Error Exception",

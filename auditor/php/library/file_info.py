@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from auditor.php.call import Call
+from auditor.php.evaluation.call import Call
 from auditor.php.library import filesystem
 from auditor.php.library.lifting import lift
-from auditor.php.objects import Object
 from auditor.php.values import Value, traced
+from auditor.php.values.objects import Object
 
 
 def _extension(path: str) -> str:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from auditor.php.call import Call
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Known, Undecided, check_count
-from auditor.php.objects import Object
-from auditor.php.operators import BINARY
 from auditor.php.values import Array, Unknown, Value, each_option, traced
+from auditor.php.values.objects import Object
+from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable, join
 

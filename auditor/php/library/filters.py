@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from auditor.php.call import Call
-from auditor.php.convert import fit, numeric, to_int
+from auditor.php.evaluation.call import Call
 from auditor.php.library.constants import CONSTANTS
 from auditor.php.library.lifting import Known, Option, known_text
-from auditor.php.objects import Object
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value, derived
+from auditor.php.values.convert import fit, numeric, to_int
+from auditor.php.values.objects import Object
 
 _BOOLEANS = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no", ""), False)
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"

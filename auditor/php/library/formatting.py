@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from auditor.php.call import Call
-from auditor.php.convert import check_length, concatenate, to_int, to_number, to_text
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Option
 from auditor.php.library.maths import php_round
 from auditor.php.library.strings import php_str_pad, php_substr
-from auditor.php.operators import BINARY
 from auditor.php.values import Array, Unknown, Value, derived
+from auditor.php.values.convert import check_length, concatenate, to_int, to_number, to_text
+from auditor.php.values.operators import BINARY
 
 _CONVERSION = r"%(?:([1-9][0-9]*)\$)?((?:[-+ 0]|'.)*+)([0-9]*)(?:\.([0-9]+))?(.?)"
 _VERSION_WORDS = ("dev", "a", "b", "rc", "#", "p")  # in order; "#" stands for any number

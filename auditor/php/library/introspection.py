@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from auditor.php.call import Call
-from auditor.php.classes import PhpClass
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.classes import PhpClass
 from auditor.php.library.lifting import Known, Option, Undecided
-from auditor.php.objects import Object
 from auditor.php.values import MISSING, Array, Unknown, Value
+from auditor.php.values.objects import Object
 
 
 def class_named(call: Call, value: Value) -> PhpClass:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 
-from auditor.php.call import Call
-from auditor.php.convert import to_text
+from auditor.php.evaluation.call import Call
 from auditor.php.library import filesystem
 from auditor.php.library.callbacks import filtered
 from auditor.php.library.file_info import FileInfo
 from auditor.php.library.lifting import Items, items_of, known_bool, known_text, lift
-from auditor.php.objects import Object
-from auditor.php.operators import BINARY
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import to_text
+from auditor.php.values.objects import Object
+from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
 
 _AS_PATHNAME, _KEY_AS_FILENAME, _SKIP_DOTS = 32, 256, 4096

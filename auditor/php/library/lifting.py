@@ -20,10 +20,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeAlias
 
-from auditor.php.call import Call
-from auditor.php.convert import check_length, text_cost, to_array, to_bool, to_int, to_number, to_text
+from auditor.php.evaluation.call import Call
 from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_ORIGIN, BoundReached
-from auditor.php.objects import NativeMethod
 from auditor.php.values import (
     MISSING,
     Array,
@@ -37,6 +35,8 @@ from auditor.php.values import (
     first_unknown,
     traced,
 )
+from auditor.php.values.convert import check_length, text_cost, to_array, to_bool, to_int, to_number, to_text
+from auditor.php.values.objects import NativeMethod
 from auditor.source.span import Span
 
 Known: TypeAlias = Value

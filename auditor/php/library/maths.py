@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 
-from auditor.php.convert import fit
 from auditor.php.library.lifting import Known
-from auditor.php.operators import BINARY
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import fit
+from auditor.php.values.operators import BINARY
 
 
 def php_abs(num: float) -> float:

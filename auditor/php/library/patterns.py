@@ -10,12 +10,12 @@ from itertools import islice
 
 import regex
 
-from auditor.php.call import Call
-from auditor.php.convert import check_length, to_text
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Known, Option, Undecided, check_count, known_text
 from auditor.php.library.strings import replace_each
 from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached
 from auditor.php.values import Array, Key, Unknown, Value, derived
+from auditor.php.values.convert import check_length, to_text
 
 Match = regex.Match[str]
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from auditor.php.call import Call
-from auditor.php.calls import unpack
-from auditor.php.conditions import null_test
-from auditor.php.convert import numeric, to_float
-from auditor.php.functions import Invokable
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable
 from auditor.php.library.lifting import Items, Known, Option, Undecided, items_of, known_text
-from auditor.php.objects import Object
+from auditor.php.syntax.calls import unpack
 from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derived, either
+from auditor.php.values.conditions import null_test
+from auditor.php.values.convert import numeric, to_float
+from auditor.php.values.objects import Object
 
 _TYPES = ((bool, "boolean"), (int, "integer"), (float, "double"), (str, "string"), (Array, "array"), (Object, "object"))
 _COMMAND_LINE_CONSTANTS = ("STDIN", "STDOUT", "STDERR")

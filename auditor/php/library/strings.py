@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
-from auditor.php.call import Call
-from auditor.php.convert import INT_MAX, check_length, concatenate
+from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Items, Known, Option, items_of, known_text
 from auditor.php.values import Array, Key, Value
+from auditor.php.values.convert import INT_MAX, check_length, concatenate
 
 _BLANKS = " \t\n\r\0\v"
 

@@ -1,0 +1,1 @@
+"""What follows from the facts: counters, simulated requests, client addresses and witnesses."""

@@ -1,0 +1,167 @@
+"""What one throttle does to one kind of client: which counters it spends, and up to what limit."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.model.application import Application
+from auditor.model.keys import Key, KeyPart, Limit, Part, plain_key
+from auditor.model.limiters import Limiter
+from auditor.model.parameters import Misreading, Reading, read_parameters
+from auditor.model.rates import Rate
+from auditor.model.release import Feature, Release
+from auditor.model.routes import Override, Route, Throttle
+
+_AS_PARENT = Override()
+
+
+class CounterKey(Struct, frozen=True):
+    """Allowances with equal keys spend one count for each client. A route or domain part is named after its value."""
+
+    redis: bool
+    limiter: str | None  # None for plain throttles
+    prefix: str
+    parts: Key
+
+
+class Allowance(Struct, frozen=True):
+    counter: CounterKey
+    rate: Rate
+    selective: bool = False  # charged after the response, and only if after() says so
+
+
+class Gate(Struct, frozen=True, eq=False):
+    """`outcomes` has the allowances for each way through a limiter's callback, and one way for a plain throttle.
+
+    With no outcomes, the throttle crashes or we cannot tell what it does.
+    """
+
+    throttle: Throttle
+    outcomes: tuple[tuple[Allowance, ...], ...] = ()
+    crashes: bool = False
+    misreading: Misreading | None = None
+    checked_before_crash: tuple[Allowance, ...] = ()  # if one of these is used up, the answer is 429 and not 500
+
+    @property
+    def allowances(self) -> tuple[Allowance, ...]:
+        """The outcome that lets the fewest requests through at once."""
+        return self.outcomes[0] if self.outcomes else ()
+
+    @property
+    def known(self) -> bool:
+        """Whether the simulator can tell what happens to a request here."""
+        if not self.outcomes:
+            return self.crashes
+        return all(each.rate.attempts is not None and each.rate.seconds is not None for each in self.allowances)
+
+
+def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool, is_global: bool = False) -> Gate:
+    if is_global and "\\" not in throttle.middleware:
+        return Gate(throttle, crashes=True, misreading=Misreading.GLOBAL_ALIAS)
+    override = throttle.override or _AS_PARENT
+    if not throttle.readable or override.unreadable:
+        return Gate(throttle)
+    if override.idle:
+        return Gate(throttle, ((),))
+    if limiter := named_limiter(app, throttle):
+        return _named_gate(app.release, throttle, route, limiter, has_user)
+
+    reading = read_parameters(throttle.parameters, throttle.bare, app.release, has_user, app.limiters)
+    if has_user and override.user_attempts is not None:
+        override = replace(override, attempts=override.user_attempts)
+    reading = _overridden(reading, override)
+    if reading.misreading is Misreading.UNDEFINED_LIMITER and not app.all_limiters_known:
+        return Gate(throttle)
+    key = override.user_key if has_user else override.guest_key
+    if key is None:
+        key = plain_key(app.release, has_user)
+        if is_global and any(part.kind in (Part.DOMAIN, Part.ROUTE) for part in key):
+            return Gate(throttle, crashes=True, misreading=reading.misreading or Misreading.NO_ROUTE)
+    elif _has_unknown(key):
+        # Nothing says that another route or declaration arrives at the same key.
+        key = (*key, KeyPart(Part.ROUTE), KeyPart(Part.UNKNOWN, f"{throttle.middleware}:{throttle.parameters}"))
+    counter = CounterKey(throttle.redis, None, reading.prefix, _on_route(key, route))
+    allowance = Allowance(counter, Rate(reading.attempts, reading.seconds))
+    if reading.crashes:
+        at_once = throttle.redis or app.release.newest_has(Feature.WINDOW_READ_BEFORE_CHECK)
+        return Gate(throttle, (), True, reading.misreading, () if at_once else (allowance,))
+    return Gate(throttle, ((allowance,),), misreading=reading.misreading)
+
+
+def _overridden(reading: Reading, override: Override) -> Reading:
+    """A parameter that a subclass replaces cannot be misread."""
+    attempts = reading.attempts if override.attempts is None else override.attempts
+    seconds = reading.seconds if override.seconds is None else override.seconds
+    of_window = reading.misreading in (Misreading.WINDOW_EMPTY, Misreading.WINDOW_NOT_A_NUMBER)
+    if (override.seconds if of_window else override.attempts) is None:
+        return replace(reading, attempts=attempts, seconds=seconds)
+    return Reading(attempts, seconds, reading.prefix)
+
+
+def named_limiter(app: Application, throttle: Throttle) -> Limiter | None:
+    """The limiter that a throttle runs. Laravel looks a name up only when it is the sole parameter."""
+    if throttle.bare or not throttle.readable or "," in throttle.parameters:
+        return None
+    return throttle.limiter or app.limiters.get(throttle.parameters)
+
+
+def _named_gate(release: Release, throttle: Throttle, route: Route, limiter: Limiter, has_user: bool) -> Gate:
+    answer = limiter.user if has_user else limiter.guest
+    outcomes = [
+        tuple(
+            Allowance(
+                CounterKey(throttle.redis, limiter.name, "", _on_route(key, route)),
+                Rate(limit.attempts, limit.seconds),
+                limit.counts_selectively,
+            )
+            for limit, key in zip(limits, _keys_in_force(release, limits), strict=True)
+        )
+        for limits in answer.outcomes
+    ]
+    outcomes.sort(key=_smallest_limit)
+    return Gate(throttle, tuple(outcomes), crashes=not outcomes and answer.null_user is not None)
+
+
+def _smallest_limit(allowances: tuple[Allowance, ...]) -> float:
+    return min((each.rate.attempts or 0 for each in allowances), default=float("inf"))
+
+
+def _keys_in_force(release: Release, limits: tuple[Limit, ...]) -> list[Key]:
+    """Newer releases rewrite the keys that occur twice in one list."""
+    keys = [
+        (*limit.key, KeyPart(Part.UNKNOWN, str(place))) if _has_unknown(limit.key) else limit.key
+        for place, limit in enumerate(limits)
+    ]
+    if len(set(keys)) == len(keys) or release.newest_has(Feature.EQUAL_KEYS_COLLIDE):
+        return keys
+    pools = release.newest_has(Feature.EQUAL_KEYS_POOL_CLIENTS)
+    return [
+        (*(() if pools else key), KeyPart(Part.CONSTANT, f"attempts:{limit.attempts}:decay:{limit.seconds}"))
+        if keys.count(key) > 1
+        else key
+        for limit, key in zip(limits, keys, strict=True)
+    ]
+
+
+def _has_unknown(key: Key) -> bool:
+    return any(part.kind is Part.UNKNOWN for part in key)
+
+
+def _on_route(key: Key, route: Route) -> Key:
+    return tuple(_part_on_route(part, route) for part in key)
+
+
+def _part_on_route(part: KeyPart, route: Route) -> KeyPart:
+    if part.kind is Part.DOMAIN:
+        return KeyPart(Part.DOMAIN, route.domain or "")
+    if part.kind is Part.ROUTE:
+        return KeyPart(Part.ROUTE, route_title(route))
+    return part
+
+
+def route_title(route: Route) -> str:
+    """For example "POST /login" or "GET api.example.com/users"."""
+    return f"{route_method(route)} {route.domain or ''}/{route.uri.lstrip('/')}"
+
+
+def route_method(route: Route) -> str:
+    return route.methods[0] if route.methods else "GET"

@@ -1,0 +1,228 @@
+"""Which throttles spend which counter, and what each route's limit therefore really is."""
+
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.analysis.applied_throttles import CounterKey, Gate, open_gate
+from auditor.analysis.simulator import Client, Simulator
+from auditor.model.application import Application
+from auditor.model.keys import SAME_FOR_ALL, Key, Part
+from auditor.model.rates import Rate
+from auditor.model.routes import Route, Throttle
+from auditor.source.span import Span
+
+ENDLESS = 2**64  # more requests than any limit that PHP can hold
+
+Declaration = tuple[Span, str, str]
+
+
+def declaration(throttle: Throttle) -> Declaration:
+    """What is the same on every route that one written throttle reaches."""
+    return throttle.at, throttle.middleware, throttle.parameters
+
+
+class Member(Struct, frozen=True, eq=False):
+    """One declaration that spends a counter, with the routes on which it does."""
+
+    throttle: Throttle
+    rate: Rate
+    routes: tuple[Route, ...]
+    misread: bool  # its parameters do not mean what they seem to, which is a fault of its own
+
+
+class Counter(Struct, frozen=True, eq=False):
+    """One count for each client. Where the same members count guests by one key and users by another, it has both."""
+
+    id: str  # says what it is in words, such as "plain throttles, by user"; unique in an app
+    keys: tuple[CounterKey, ...]
+    whom: str  # "address", "user", "user or address", "everyone together" and so on
+    members: tuple[Member, ...]
+    ceiling: int | None  # the smallest limit on it: after that many requests, some route answers 429
+    route_count: int
+
+    @property
+    def limiter(self) -> str | None:
+        return self.keys[0].limiter
+
+
+class Verdict(Enum):
+    LIMITED = "limited"
+    UNLIMITED = "never limited"
+    CRASHES = "answers 500"
+    UNKNOWN = "unknown"
+
+
+class Quota(Struct, frozen=True):
+    """What one kind of client gets from a throttled route."""
+
+    clients: str  # "guests", "signed-in users" or "everyone"
+    declared: tuple[Rate, ...]  # outermost first
+    verdict: Verdict
+    real: Rate | None  # when LIMITED: the successes from fresh counters, and the wait that follows them
+    varies: bool  # a limiter can also give a looser answer than this one
+    ceiling: int | None  # the smallest limit on any of its counters
+    counters: tuple[Counter, ...]  # their members are who shares it
+
+
+class Counters:
+    """The counters of one boot. Each answer is worked out when it is first asked for."""
+
+    def __init__(self, app: Application) -> None:
+        self.app = app
+        self._gates: dict[tuple[int, bool], tuple[Route, tuple[Gate, ...]]] = {}
+        self._shared_gates: dict[tuple[Throttle, str | None, bool, bool], Gate] = {}
+        self._quotas: dict[tuple[tuple[Gate, ...], ...], tuple[Quota, ...]] = {}
+
+    def gates(self, route: Route, signed_in: bool) -> tuple[Gate, ...]:
+        """The throttles that such a client meets, outermost first, global ones included."""
+        if (known := self._gates.get((id(route), signed_in))) is None:
+            gates = tuple(self._open_gates(route, signed_in))
+            known = self._gates[id(route), signed_in] = route, gates  # holding the route keeps its id taken
+        return known[1]
+
+    @cached_property
+    def throttled(self) -> tuple[Route, ...]:
+        return tuple(route for route in self.app.routes if route.throttles or self.app.global_throttles)
+
+    @cached_property
+    def has_accounts(self) -> bool:
+        """Whether some route tells users from guests or checks a password, so that anyone can be signed in."""
+        return any(route.used and (route.password_check or len(audiences(route)) == 1) for route in self.app.routes)
+
+    def visits(self) -> Iterator[tuple[Route, bool, tuple[Gate, ...]]]:
+        """Each throttled route with each kind of client that it serves (is it signed in?) and the gates on the way."""
+        for route in self.throttled:
+            for signed_in in audiences(route):
+                yield route, signed_in, self.gates(route, signed_in)
+
+    @cached_property
+    def all(self) -> tuple[Counter, ...]:
+        spenders: dict[CounterKey, dict[tuple[Declaration, Rate], tuple[Gate, dict[int, Route]]]] = {}
+        for route, _, gates in self.visits():
+            for gate in gates:
+                for allowances in gate.outcomes:
+                    for each in allowances:
+                        members = spenders.setdefault(each.counter, {})
+                        members.setdefault((declaration(gate.throttle), each.rate), (gate, {}))[1][id(route)] = route
+
+        alike: dict[object, list[CounterKey]] = {}
+        for key, members in spenders.items():
+            shape = tuple((member, tuple(routes)) for member, (_, routes) in members.items())
+            group = alike.setdefault((key.redis, key.limiter, key.prefix, shape), [])
+            if group and not self._are_alternatives(group, key, next(iter(members.values()))[1]):
+                group = alike[key] = []
+            group.append(key)
+
+        counters: dict[str, Counter] = {}
+        for keys in alike.values():
+            found = tuple(
+                Member(gate.throttle, rate, tuple(routes.values()), gate.misreading is not None)
+                for (_, rate), (gate, routes) in spenders[keys[0]].items()
+            )
+            counted = " or ".join(dict.fromkeys(whom(key.parts) for key in reversed(keys)))
+            name = _name(keys[0], counted)
+            if name in counters:
+                name = f"{name} ({len(counters) + 1})"
+            limits = (member.rate.attempts for member in found if member.rate.attempts is not None)
+            route_count = len({id(route) for member in found for route in member.routes})
+            counters[name] = Counter(name, tuple(keys), counted, found, min(limits, default=None), route_count)
+        return tuple(counters.values())
+
+    def counter(self, key: CounterKey) -> Counter:
+        return self._by_key[key]
+
+    def quotas(self, route: Route) -> tuple[Quota, ...]:
+        """One for everyone, or one for guests and one for users if they differ. An unthrottled route has none."""
+        kinds = audiences(route)
+        ways = tuple(self.gates(route, signed_in) if signed_in in kinds else () for signed_in in (False, True))
+        if (quotas := self._quotas.get(ways)) is None:
+            quotas = self._quotas[ways] = self._work_out_quotas(*ways)
+        return quotas
+
+    @cached_property
+    def _by_key(self) -> dict[CounterKey, Counter]:
+        return {key: counter for counter in self.all for key in counter.keys}
+
+    def _open_gates(self, route: Route, signed_in: bool) -> Iterator[Gate]:
+        for place, throttle in enumerate((*self.app.global_throttles, *route.throttles)):
+            has_user = signed_in and throttle.users
+            if not has_user and not throttle.guests:
+                continue
+            is_global = place < len(self.app.global_throttles)
+            situation = throttle, route.domain, has_user, is_global
+            if (gate := self._shared_gates.get(situation)) is None:
+                gate = open_gate(self.app, throttle, route, has_user, is_global)
+                parts = (part for allowances in gate.outcomes for each in allowances for part in each.counter.parts)
+                if all(part.kind is not Part.ROUTE for part in parts):
+                    self._shared_gates[situation] = gate
+            yield gate
+
+    def _are_alternatives(self, group: list[CounterKey], key: CounterKey, routes: dict[int, Route]) -> bool:
+        """Whether no request spends both this key and one of the group."""
+        route = next(iter(routes.values()))
+        for signed_in in audiences(route):
+            spent = {each.counter for gate in self.gates(route, signed_in) for each in gate.allowances}
+            if key in spent and not spent.isdisjoint(group):
+                return False
+        return True
+
+    def _work_out_quotas(self, guest: tuple[Gate, ...], user: tuple[Gate, ...]) -> tuple[Quota, ...]:
+        kinds = (("guests", guest, False), ("signed-in users", user, True))
+        quotas = tuple(self._quota(clients, gates, signed_in) for clients, gates, signed_in in kinds if gates)
+        alike = {replace(quota, clients="everyone") for quota in quotas}
+        return tuple(alike) if len(alike) < len(quotas) else quotas
+
+    def _quota(self, clients: str, gates: tuple[Gate, ...], signed_in: bool) -> Quota:
+        allowances = [each for gate in gates for each in gate.allowances]
+        counters = tuple(dict.fromkeys(self.counter(each.counter) for each in allowances))
+        verdict, real = measure(self.app, gates, signed_in, self.app.store.driver)
+        return Quota(
+            clients=clients,
+            declared=tuple(each.rate for each in allowances),
+            verdict=verdict,
+            real=real,
+            varies=any(len(gate.outcomes) > 1 for gate in gates),
+            ceiling=min((counter.ceiling for counter in counters if counter.ceiling is not None), default=None),
+            counters=counters,
+        )
+
+
+def audiences(route: Route) -> tuple[bool, ...]:
+    """The kinds of client that a route serves, as values of `signed_in`."""
+    if not route.guests:
+        return (True,)
+    guests_only = any("\\RedirectIfAuthenticated" in middleware for middleware in route.middleware)
+    return (False,) if guests_only else (False, True)
+
+
+def measure(
+    app: Application, gates: tuple[Gate, ...], signed_in: bool, driver: str | None = None
+) -> tuple[Verdict, Rate | None]:
+    """What a client gets who finds every counter fresh and sends until it is refused."""
+    if not all(gate.known for gate in gates):
+        return Verdict.UNKNOWN, None
+    burst = Simulator(app.release, driver).send(gates, Client(signed_in=signed_in), ENDLESS, until_refused=True)
+    if burst.last.status != 429:
+        return (Verdict.UNLIMITED if burst.last.status == 200 else Verdict.CRASHES), None
+    return Verdict.LIMITED, Rate(dict(burst.statuses).get(200, 0), burst.last.retry_after)
+
+
+def whom(key: Key) -> str:
+    """Whom a key tells apart, in words."""
+    words = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
+    telling = (part.kind for part in key if part.kind not in SAME_FOR_ALL)
+    return " and ".join(dict.fromkeys(words.get(kind, kind.value) for kind in telling)) or "everyone together"
+
+
+def _name(key: CounterKey, counted: str) -> str:
+    words = ["plain throttles" if key.limiter is None else f"limiter {key.limiter}"]
+    if key.prefix:
+        words.append(f"with prefix {key.prefix}")
+    words += (f"on {part.name}" for part in key.parts if part.kind in (Part.DOMAIN, Part.ROUTE) and part.name)
+    if key.redis:
+        words.append("in Redis")
+    return f"{' '.join(words)}, {'for' if counted.startswith('everyone') else 'by'} {counted}"

@@ -1,0 +1,15 @@
+"""What a rule is given."""
+
+from msgspec import Struct
+
+from auditor.analysis.counters import Counters
+from auditor.model.application import Application
+from auditor.model.environment import Environment
+
+
+class Site(Struct, frozen=True):
+    """One app as it runs in one environment. Environments that share a boot share its `Counters(app)`."""
+
+    app: Application
+    environment: Environment
+    counters: Counters

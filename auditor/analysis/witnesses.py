@@ -1,0 +1,96 @@
+"""Witnesses: request sequences whose statuses the simulator fills in."""
+
+from collections.abc import Iterable
+
+from auditor.analysis.applied_throttles import route_method
+from auditor.analysis.counters import ENDLESS, Counters
+from auditor.analysis.simulator import Burst, Client, Simulator
+from auditor.model.routes import Route
+from auditor.model.witness import Step
+
+GUEST = Client()
+
+
+def simplest(routes: Iterable[Route]) -> Route:
+    """The route that is easiest to try by hand, and whose answers the fewest other throttles affect."""
+    return min(routes, key=_difficulty)
+
+
+def _difficulty(route: Route) -> tuple[int, ...]:
+    return not route.used, route.conditional, len(route.throttles), "{" in route.uri, "GET" not in route.methods
+
+
+class Rehearsal:
+    """Requests sent in order to an app whose counters start fresh, in a working store unless `driver` says otherwise.
+
+    rehearsal = Rehearsal(site.counters)
+    allowed = rehearsal.exhaust(route)
+    rehearsal.send(route, 1, Client(changing=(Part.ADDRESS,)), headers=(("X-Forwarded-For", "203.0.113.{i}"),))
+    Finding(..., witness=rehearsal.witness)
+    """
+
+    def __init__(self, counters: Counters, driver: str | None = None) -> None:
+        self._counters = counters
+        self._simulator = Simulator(counters.app.release, driver)
+        self._steps: list[Step] = []
+        self._predictable = True
+
+    @property
+    def witness(self) -> tuple[Step, ...]:
+        """Empty if a request met a throttle whose numbers we do not know."""
+        return tuple(self._steps) if self._predictable else ()
+
+    def send(
+        self,
+        route: Route,
+        count: int = 1,
+        client: Client = GUEST,
+        *,
+        headers: tuple[tuple[str, str], ...] = (),
+        wait: int = 0,
+        note: str = "",
+        until_refused: bool = False,
+    ) -> int | None:
+        """How many of the requests succeed, or None if we cannot tell. `client` says what `headers` do to a key."""
+        gates = self._counters.gates(route, client.signed_in)
+        if not all(gate.known for gate in gates):
+            self._predictable = False
+        if not self._predictable:
+            return None
+        self._simulator.now += wait
+        burst = self._simulator.send(gates, client, count, until_refused=until_refused)
+        if count == ENDLESS and burst.last.status == 200:
+            self._predictable = False
+            return None
+        self._steps.append(_step(route, burst, client, headers, wait, note))
+        return dict(burst.statuses).get(200, 0)
+
+    def exhaust(
+        self,
+        route: Route,
+        client: Client = GUEST,
+        *,
+        headers: tuple[tuple[str, str], ...] = (),
+        wait: int = 0,
+        note: str = "",
+    ) -> int | None:
+        """Send up to and including the first refusal. If none ever comes, this gives None and there is no witness."""
+        return self.send(route, ENDLESS, client, headers=headers, wait=wait, note=note, until_refused=True)
+
+
+def _step(
+    route: Route, burst: Burst, client: Client, headers: tuple[tuple[str, str], ...], wait: int, note: str
+) -> Step:
+    return Step(
+        method=route_method(route),
+        uri=route.uri,
+        count=sum(count for _, count in burst.statuses),
+        statuses=burst.statuses,
+        domain=route.domain,
+        headers=headers,
+        client=client.number,
+        signed_in=client.signed_in,
+        wait=wait,
+        note=note,
+        node=client.node,
+    )

@@ -1,0 +1,1 @@
+"""Docker Compose stacks, and the images that they build."""

@@ -1,0 +1,217 @@
+"""Which Compose services run the app's web requests, and with which variables."""
+
+import re
+from posixpath import basename, dirname
+
+import msgspec
+
+from auditor.deploy.compose.dockerfile import Image, built_image
+from auditor.deploy.compose.interpolation import HOLE
+from auditor.deploy.compose.service import Service
+from auditor.deploy.compose.stacks import read_env_file
+from auditor.deploy.discovery import is_within
+from auditor.deploy.dotenv.files import TEST_WORDS, file_or_example
+from auditor.deploy.text import Files, words
+from auditor.model.environment import Variable
+from auditor.source.tree import Unreadable, join
+
+_APP_WORDS = frozenset(
+    {"app", "application", "web", "www", "api", "backend", "php", "fpm", "laravel", "octane", "core", "panel", "site"}
+)
+_OWN_NAMES = ("app", "laravel", "octane", "php", "php-fpm")
+_BACKGROUND_WORDS = frozenset(
+    {"worker", "workers", "queue", "queues", "horizon", "scheduler", "schedule", "cron", "crond", "job", "jobs"}
+    | {"migrate", "migrator", "migration", "migrations", "seed", "seeder", "init", "setup", "install", "cli"}
+    | {"composer", "artisan", "consumer", "reverb", "websocket", "websockets", "realtime", "broadcast", "pulse"}
+    | {"vite", "assets", "node", "npm", "ssr", "testjs", "nightwatch"}
+)
+_OTHER_PRODUCTS = frozenset(
+    {"nginx", "openresty", "caddy", "traefik", "haproxy", "varnish", "httpd", "node", "bun", "python", "golang"}
+    | {"mysql", "mariadb", "postgres", "postgis", "redis", "valkey", "memcached", "mongo", "minio", "composer"}
+    | {"phpmyadmin", "adminer", "wordpress", "nextcloud", "matomo", "mailpit", "mailhog", "meilisearch", "soketi"}
+)
+_PHP = ("php", "laravel", "sail", "octane", "roadrunner", "swoole", "artisan")
+_SERVING = ("artisan serve", "octane", "php-fpm", "apache", "frankenphp", "php -s", "rr serve")
+_LARAVEL_VARIABLES = ("APP_KEY", "APP_ENV", "APP_URL", "APP_DEBUG", "CACHE_STORE", "CACHE_DRIVER")
+
+
+class _Manifest(msgspec.Struct):
+    name: str = ""
+
+
+def package_words(files: Files, folder: str) -> frozenset[str]:
+    """The words of the app's Composer name, after which its images tend to be named."""
+    try:
+        manifest = files.tree.read(join(folder, "composer.json")).decode("utf-8-sig", errors="replace")
+        return frozenset(words(msgspec.json.decode(manifest, type=_Manifest).name))
+    except (Unreadable, msgspec.MsgspecError, RecursionError):
+        return frozenset()
+
+
+class Container:
+    """A service as seen from the app in `folder`."""
+
+    def __init__(self, files: Files, folder: str, package: frozenset[str], service: Service) -> None:
+        self._files = files
+        self._folder = folder
+        self._package = package
+        self.service = service
+        self.build = service.build
+        self.mounts = service.mounts
+        self.image: Image | None = built_image(files, self.build) if self.build else None
+
+    def serves_app(self) -> bool:
+        return self._runs_app() and self._takes_requests()
+
+    def mounts_app(self) -> bool:
+        return any(mount.path is not None and is_within(self._folder, mount.path) for mount in self.mounts)
+
+    def process(self) -> tuple[dict[str, Variable], bool]:
+        """Its variables, and whether those are all."""
+        variables = dict(self.image.variables) if self.image else {}
+        doubtful: dict[str, Variable] = {}
+        complete = True
+        for path, required in self.service.env_files:
+            found = self._env_file(path)
+            if found and (loaded := read_env_file(self._files, found, self.service.project)) is not None:
+                variables |= loaded
+            elif found or required:
+                # The missing file could give any earlier name another value.
+                doubtful |= {name: Variable(None, known.at, known.secret) for name, known in variables.items()}
+                variables, complete = {}, False
+        return doubtful | variables | self.service.environment, complete
+
+    def dotenv_path(self, app_env: str | None) -> tuple[str | None, bool]:
+        """The file that Laravel loads in the container, and whether we know."""
+        for mount in self.mounts:
+            if basename(mount.target) == ".env":
+                found = self._env_file(mount.path)
+                return found, found is not None
+        if not self.mounts_app():
+            for line in reversed(self.image.instructions if self.image else ()):
+                copy = re.search(r"[\s/](\.env[.-][\w.-]{1,50})\s{1,9}\S{0,200}\.env(?![\w.-])", line)
+                if copy and self._files.is_file(path := join(self._folder, copy[1])):
+                    return path, True
+            if not self._builds_app() or self._ignores_dotenv():
+                return None, True
+        if app_env and self._files.is_file(path := join(self._folder, f".env.{app_env}")):
+            return path, True
+        return file_or_example(self._files, join(self._folder, ".env")), True
+
+    def _env_file(self, path: str | None) -> str | None:
+        """A plain `.env`, wherever it lies, is made from the app's own template if it has none beside it."""
+        if path is None:
+            return None
+        templates = (join(self._folder, name) for name in (".env.docker", ".env") if basename(path) == ".env")
+        return next(filter(None, (file_or_example(self._files, each) for each in (path, *templates))), None)
+
+    def _runs_app(self) -> bool:
+        if self.image:
+            has_php = _mentions_php(self.image.base) or (
+                not _is_other_product(self.image.base, ("node", "python", "golang", "composer"))
+                and any(map(_installs_php, self.image.instructions))
+            )
+            may_have_php = not _is_other_product(self.image.base) and (
+                self._has_app_name() or self._is_named_for_app(self.image.base)
+            )
+            return (has_php or may_have_php) and (self._builds_app() or self.mounts_app())
+        image = self.service.image
+        if self.build:
+            place = f"{basename(self.build.context or '')} {basename(self.build.dockerfile or '')} {self.build.target}"
+            if not _OTHER_PRODUCTS.isdisjoint(words(f"{self.service.name} {place}")) and not _mentions_php(place):
+                return False
+            if self._builds_app():
+                return True
+            return self.mounts_app() and (self._has_app_name() or _mentions_php(f"{image} {self.build.context}"))
+        if not image or _is_other_product(image):
+            return False
+        if self.mounts_app():
+            return _mentions_php(image) or self._has_app_name() or self._is_named_for_app(image)
+        if self._is_named_for_app(image):
+            return self._is_beside_app() or self._loads_env_file() or self._is_named_for_folder()
+        is_configured = not self.service.environment.keys().isdisjoint(_LARAVEL_VARIABLES)
+        if not (self._has_app_name() or self._is_named_for_app(self.service.name)):
+            # Where some service is built, that is the app, and this one only shares its settings.
+            is_built = any("build" in other.fields for other in self.service.document.get("services").fields.values())
+            return not is_built and self._loads_env_file() and (is_configured or self.service.replicas.count > 1)
+        if self.service.name in _OWN_NAMES and dirname(self.service.node.at.file) == self._folder:
+            return True
+        return self._loads_env_file() or (is_configured and (self._is_beside_app() or self._is_named_for_folder()))
+
+    def _takes_requests(self) -> bool:
+        service = self.service
+        name = set(words(service.name)) if service.name != "laravel.test" else set()
+        if service.replicas.count == 0 or (not TEST_WORDS.isdisjoint(name) and not service.name.endswith(".test")):
+            return False
+        command = (service.command or (self.image.command if self.image else "")).lower()
+        command = " ".join(re.split(r"""[\s,"'\[\]]+""", command))
+        if service.command and any(sign in command for sign in _SERVING):
+            return True
+        roles = (known.value or "" for key, known in service.environment.items() if key.endswith(("ROLE", "MODE")))
+        if not _BACKGROUND_WORDS.isdisjoint([*name, *(role.lower() for role in roles)]):
+            return False
+        is_task = not _BACKGROUND_WORDS.isdisjoint(words(command.replace(":", " ")))
+        # A start-up script that migrates first and then serves shows itself by its ports.
+        return not is_task or any(sign in command for sign in _SERVING) or bool(service.ports and "&&" in command)
+
+    def _builds_app(self) -> bool:
+        if self.build is None or self.build.context is None or not is_within(self._folder, self.build.context):
+            return False
+        if self.build.context == self._folder or is_within(self.build.dockerfile or "", self._folder):
+            return True
+        copied = {path for path, _ in self.image.copied} if self.image else set()
+        if any(is_within(path, self._folder) for path in copied):
+            return True
+        is_named = self._is_named_for_folder() or self.service.name in _OWN_NAMES
+        return self.build.context in copied or (self.image is None and is_named)
+
+    def _loads_env_file(self) -> bool:
+        paths = [*(path for path, _ in self.service.env_files), *(mount.path for mount in self.mounts)]
+        return any(path and path.startswith(join(self._folder, ".env")) for path in paths)
+
+    def _ignores_dotenv(self) -> bool:
+        path = join(self.build.context or "", ".dockerignore") if self.build else ""
+        content = self._files.read(path) if self._files.is_file(path) else None
+        return any(
+            basename(line.strip()) in (b".env", b".env*", b"*.env", b".*") for line in (content or b"").splitlines()
+        )
+
+    def _is_beside_app(self) -> bool:
+        return is_within(self.service.node.at.file, self._folder)
+
+    def _has_app_name(self) -> bool:
+        return _APP_WORDS.issuperset(word.rstrip("0123456789") or "app" for word in words(self.service.name))
+
+    def _is_named_for_folder(self) -> bool:
+        return basename(self._folder).lower() in words(f"{self.service.name} {_repository(self.service.image)}")
+
+    def _is_named_for_app(self, image: str) -> bool:
+        """`acme/shop-api` is the package `acme/shop`; `acme/shop-search` is not."""
+        repository = _repository(image)
+        last = set(words(basename(repository)))
+        return (
+            bool(last)
+            and last <= self._package | _APP_WORDS
+            and not (self._package - _APP_WORDS).isdisjoint(words(repository))
+        )
+
+
+def _repository(image: str) -> str:
+    """Without its tag or digest."""
+    folder, slash, name = image.partition("@")[0].rpartition("/")
+    return f"{folder}{slash}{name.partition(':')[0]}".replace(HOLE, "")
+
+
+def _mentions_php(text: str) -> bool:
+    return any(word.startswith(_PHP) or word.endswith("php") for word in words(text.replace(":", " "))) and (
+        "phpmyadmin" not in text
+    )
+
+
+def _installs_php(instruction: str) -> bool:
+    acts = instruction.split()[0].upper() in ("RUN", "COPY", "CMD", "ENTRYPOINT")
+    return acts and re.search(r"(?<![\w.])php[\d.]*+[-\s]|frankenphp|artisan", instruction) is not None
+
+
+def _is_other_product(image: str, products: tuple[str, ...] | frozenset[str] = _OTHER_PRODUCTS) -> bool:
+    return any(word in products for word in words(basename(_repository(image)))) and not _mentions_php(image)

@@ -1,0 +1,155 @@
+"""The ways from outside to one service of a Compose stack."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from auditor.deploy.compose.containers import Container
+from auditor.deploy.compose.labels import labelled_fronts
+from auditor.deploy.compose.service import Service
+from auditor.deploy.text import Files
+from auditor.deploy.webservers.config import LOCAL_HOSTS, WebConfig
+from auditor.deploy.webservers.finding import config_paths, read_configs
+from auditor.deploy.webservers.host_front import OTHER_PORTS, hops_to_app, is_local, main_forwards
+from auditor.model.way_in import Hop, RealAddress, WayIn
+from auditor.networks import networks
+from auditor.source.span import Span
+
+MAX_HOPS = 4
+MAX_WAYS = 8
+
+DOCKER_POOL = ("172.16.0.0/12",)  # Docker hands out its first fifteen networks from here
+_ANY_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
+
+
+class Topology:
+    def __init__(self, files: Files, containers: dict[str, Container]) -> None:
+        self._files = files
+        self._containers = containers
+        self._paths = {name: config_paths(files, container) for name, container in containers.items()}
+        self._configs: dict[tuple[str, bool], WebConfig] = {}
+        self._fronts_by_name: dict[str, list[tuple[Hop, Service | None]]] = {}
+
+    @property
+    def config_paths(self) -> set[str]:
+        return {path for paths in self._paths.values() for path in paths}
+
+    def ways_in(self, service: Service, host: WebConfig) -> tuple[WayIn, ...]:
+        """`host` is the config of a web server outside Docker, which may lead to a published port."""
+        own = self._config(service.name, plain_fastcgi=False)
+        inner = hops_to_app(filter(is_local, own.forwards))[:1]
+        if not inner and own.real_addresses:
+            inner = [
+                Hop("the app's web server", own.real_addresses[0].at, proxies=False, real_address=own.real_addresses[0])
+            ]
+        ways = (
+            replace(way, hops=(*way.hops, *inner)) if not way.hops or way.hops[-1].proxies else way
+            for way in self._ways_to(service, host, (service.name,))
+        )
+        return tuple(dict.fromkeys(islice(ways, MAX_WAYS)))
+
+    def real_addresses(self, service: Service, ways: tuple[WayIn, ...]) -> tuple[RealAddress, ...]:
+        on_the_way = (hop.real_address for way in ways for hop in way.hops if hop.real_address)
+        return tuple(dict.fromkeys((*self._config(service.name, plain_fastcgi=False).real_addresses, *on_the_way)))
+
+    def handed_over_at(self, service: Service) -> list[Span]:
+        """The directives with which other services hand requests to this one."""
+        return [hop.at for hop, _ in self._fronts(service) if hop.at]
+
+    def _ways_to(self, service: Service, host: WebConfig, visited: tuple[str, ...]) -> Iterator[WayIn]:
+        for hop, front in self._fronts(service) if len(visited) <= MAX_HOPS else ():
+            if front and front.name in visited:
+                continue
+            outer = list(islice(self._ways_to(front, host, (*visited, front.name)), MAX_WAYS)) if front else []
+            for way in outer or [WayIn(at=hop.at, public=False)]:
+                yield replace(way, hops=(*way.hops, hop))
+        yield from self._published(service, host)
+
+    def _fronts(self, service: Service) -> list[tuple[Hop, Service | None]]:
+        if service.name not in self._fronts_by_name:
+            others = [container.service for name, container in self._containers.items() if name != service.name]
+            fronts = list(labelled_fronts(service, others))
+            names = service.host_names
+            for other in others:
+                hosts = {*names, *LOCAL_HOSTS} if _share_loopback(other, service) else names
+                forwards = [
+                    forward
+                    for forward in self._config(other.name, plain_fastcgi=True).forwards
+                    if forward.host in hosts
+                    or (forward.host == "unix" and not forward.hop.proxies and _share_volume(other, service))
+                ]
+                fronts += [(forward.hop, other) for forward in main_forwards(forwards)]
+            self._fronts_by_name[service.name] = [
+                (replace(hop, addresses=_addresses(front, service)), front) for hop, front in fronts[:MAX_WAYS]
+            ]
+        return self._fronts_by_name[service.name]
+
+    def _published(self, service: Service, host: WebConfig) -> Iterator[WayIn]:
+        if service.setting("network_mode") == "host":
+            yield WayIn(at=service.node.get("network_mode").at, public=False)
+        ports = [port for port in service.ports if port.target not in OTHER_PORTS]
+        gateways = _gateways(service)
+        published = {port.published for port in ports}
+        from_host = main_forwards(
+            [
+                forward
+                for forward in filter(is_local, host.forwards)
+                if forward.port in published and forward.hop.proxies
+            ]
+        )
+        for forward in from_host:
+            yield WayIn((replace(forward.hop, addresses=gateways),), forward.hop.at, public=False)
+        if public := [port for port in ports if port.public]:
+            yield WayIn(at=public[0].at, gateways=gateways)
+        elif ports and not from_host:
+            yield WayIn(at=ports[0].at, public=False)
+
+    def _config(self, name: str, plain_fastcgi: bool) -> WebConfig:
+        if not self._paths[name]:
+            return WebConfig()
+        if (name, plain_fastcgi) not in self._configs:
+            variables = self._containers[name].service.environment
+            self._configs[name, plain_fastcgi] = read_configs(self._files, self._paths[name], variables, plain_fastcgi)
+        return self._configs[name, plain_fastcgi]
+
+
+def _addresses(front: Service | None, target: Service) -> tuple[str, ...]:
+    """Where `target` sees `front` connect from."""
+    if front is None:
+        return _ANY_PRIVATE
+    if _share_loopback(front, target):
+        return ("127.0.0.1",)
+    addresses: list[str] = []
+    for name in [name for name in front.networks if name in target.networks]:
+        fixed = front.text(front.networks[name].get("ipv4_address"))
+        addresses += [fixed] if fixed else _subnets(front, name)
+    return tuple(dict.fromkeys(addresses)) or _ANY_PRIVATE
+
+
+def _subnets(service: Service, name: str) -> tuple[str, ...]:
+    network = service.document.get("networks", name)
+    subnets = (service.text(entry.get("subnet")) for entry in network.get("ipam", "config").items)
+    if declared := tuple(subnet for subnet in subnets if subnet and ":" not in subnet):
+        return declared
+    is_own = network.get("external").value in (None, "false")
+    return DOCKER_POOL if is_own and network.get("driver").text in ("", "bridge") else _ANY_PRIVATE
+
+
+def _gateways(service: Service) -> tuple[str, ...]:
+    """The addresses from which connections that Docker relays may seem to come: the first of the service's network."""
+    subnets = _subnets(service, next(iter(service.networks)))
+    if subnets in (DOCKER_POOL, _ANY_PRIVATE):
+        return tuple(f"172.{second}.0.1" for second in range(18, 32))
+    return tuple(".".join(map(str, (found.first + 1).to_bytes(4))) for found in networks(subnets) if found.size > 1)
+
+
+def _share_loopback(one: Service, other: Service) -> bool:
+    modes = one.setting("network_mode"), other.setting("network_mode")
+    return modes == ("host", "host") or modes[0] == f"service:{other.name}" or modes[1] == f"service:{one.name}"
+
+
+def _share_volume(one: Service, other: Service) -> bool:
+    """Whether both mount a folder in which a FastCGI socket could lie."""
+    targets = {mount.target for mount in one.mounts} & {mount.target for mount in other.mounts}
+    return any("run" in target or "sock" in target for target in targets)

@@ -1,0 +1,1 @@
+"""The config of nginx, Caddy, HAProxy and Apache."""

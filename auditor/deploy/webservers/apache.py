@@ -1,0 +1,66 @@
+"""Apache's mod_remoteip, and its mod_proxy, which appends to X-Forwarded-For and X-Forwarded-Host."""
+
+from collections.abc import Iterator
+
+from auditor.deploy.text import Files
+from auditor.deploy.webservers.config import (
+    EVERYONE,
+    Directive,
+    Forward,
+    WebConfig,
+    named,
+    real_address,
+    split_upstream,
+)
+from auditor.deploy.webservers.lines import directives
+from auditor.model.way_in import Handling, Hop, RealAddress
+from auditor.source.span import Span
+
+
+def read(files: Files, paths: list[str]) -> WebConfig:
+    config = directives(files, paths)
+    rewrite = _remote_ip(config)
+    # RequestHeader runs before mod_proxy adds its own entry.
+    cleared = {
+        directive.arguments[1].lower()
+        for directive in named(config, "requestheader")
+        if len(directive.arguments) > 1 and directive.arguments[0].lower() in ("set", "unset")
+    }
+    forwarded_for, host, prefix = (
+        Handling.REPLACE if f"x-forwarded-{name}" in cleared else default
+        for name, default in (("for", Handling.APPEND), ("host", Handling.APPEND), ("prefix", Handling.PASS))
+    )
+    forwards = tuple(
+        Forward(Hop("Apache", at, forwarded_for, host, prefix, real_address=rewrite), *split_upstream(url), path)
+        for path, url, at in _targets(config)
+        if url.startswith("http")
+    )
+    return WebConfig(forwards, (rewrite,) if rewrite else ())
+
+
+def _targets(config: list[Directive]) -> Iterator[tuple[str, str, Span]]:
+    """Each path that is proxied, with a URL that it may go to."""
+    for proxy in named(config, "proxypass"):
+        path, url = ("/", proxy.arguments[0]) if "://" in proxy.arguments[0] else (*proxy.arguments, "")[:2]
+        yield path, url, proxy.at
+    for member in named(config, "balancermember"):
+        yield "/", member.arguments[0], member.at
+    for rule in named(config, "rewriterule"):
+        if len(rule.arguments) > 2 and "P" in rule.arguments[2].strip("[]").upper().split(","):
+            yield (
+                "/" if rule.arguments[0].strip("^/?()$") in (".*", ".+") else rule.arguments[0],
+                rule.arguments[1],
+                rule.at,
+            )
+
+
+def _remote_ip(config: list[Directive]) -> RealAddress | None:
+    """With no list of proxies, every caller is believed."""
+    if not (headers := named(config, "remoteipheader")):
+        return None
+    header = headers[-1]
+    if sources := named(config, "remoteiptrustedproxy") + named(config, "remoteipinternalproxy"):
+        return real_address(header.arguments[0], sources, recursive=True)
+    if named(config, "remoteiptrustedproxylist") + named(config, "remoteipinternalproxylist"):
+        return None
+    return RealAddress(header.arguments[0], EVERYONE, header.at, recursive=True)

@@ -1,0 +1,116 @@
+"""Where a Caddyfile sends requests. Caddy replaces forwarded headers unless it trusts its caller."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from auditor.deploy.text import Files, Malformed
+from auditor.deploy.webservers.config import (
+    EVERYONE,
+    MAX_DEPTH,
+    MAX_DIRECTIVES,
+    MAX_FORWARDS,
+    Directive,
+    Forward,
+    WebConfig,
+    header_name,
+    named,
+    split_upstream,
+)
+from auditor.deploy.webservers.lines import lines
+from auditor.model.environment import Variable
+from auditor.model.way_in import Handling, Hop, RealAddress
+from auditor.networks import PRIVATE_RANGES
+
+
+def read(files: Files, path: str, variables: Mapping[str, Variable]) -> WebConfig:
+    try:
+        return _config(_parse(files.read(path) or b"", path, variables))
+    except Malformed as fault:
+        files.give_up(path, fault)
+        return WebConfig()
+
+
+def _config(top: list[Directive]) -> WebConfig:
+    snippets = {directive.name[1:-1]: directive.block or [] for directive in top if directive.name.startswith("(")}
+    everything = list(_walk([directive for directive in top if not directive.name.startswith("(")], snippets))
+    options = [inner for directive, _ in everything if directive.name == "servers" for inner in directive.block or []]
+    trusted = named(options, "trusted_proxies")[:1]
+    forwards: list[Forward] = []
+    for directive, path in everything:
+        if directive.name in ("reverse_proxy", "php_fastcgi"):
+            if len(forwards) > MAX_FORWARDS:
+                raise Malformed(f"this Caddyfile has more than {MAX_FORWARDS} upstreams")
+            block = [inner for inner, _ in _walk(directive.block or [], snippets)]
+            hop = _hop(directive, block, _trusted(block + trusted))
+            upstreams = [*directive.arguments, *(word for to in named(block, "to") for word in to.arguments)]
+            upstreams += (dynamic.arguments[1] for dynamic in named(block, "dynamic") if len(dynamic.arguments) > 1)
+            if upstreams and upstreams[0].startswith(("/", "@", "*")):
+                path = upstreams.pop(0)
+            forwards += [Forward(hop, *split_upstream(upstream), path.rstrip("*") or "/") for upstream in upstreams]
+    settings = (forward.hop.real_address for forward in forwards)
+    return WebConfig(tuple(forwards), tuple(dict.fromkeys(filter(None, settings))))
+
+
+def _parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
+    def fill(match: re.Match[str]) -> str:
+        known = variables.get(match[1])
+        return match[2] or "" if known is None else "\0" if known.secret or known.value is None else known.value
+
+    blocks: list[list[Directive]] = [[]]
+    for written, at in lines(content, file):
+        words = [part for word in written for part in re.sub(r"\{\$(\w+)(?::([^{}]*))?\}", fill, word).split()]
+        if words == ["}"]:
+            if len(blocks) == 1:
+                raise Malformed("this Caddyfile closes a block that is not open", at.start)
+            blocks.pop()
+        elif words:
+            block: list[Directive] | None = [] if words[-1] == "{" else None
+            name, *arguments = (words if block is None else words[:-1]) or [""]
+            blocks[-1].append(Directive(name, tuple(arguments), at, block))
+            if block is not None:
+                blocks.append(block)
+            if len(blocks) > MAX_DEPTH:
+                raise Malformed(f"this Caddyfile nests more than {MAX_DEPTH} levels deep", at.start)
+    if len(blocks) > 1:
+        raise Malformed("this Caddyfile ends inside a block", len(content))
+    return blocks[0]
+
+
+def _walk(block: list[Directive], snippets: Mapping[str, list[Directive]]) -> Iterator[tuple[Directive, str]]:
+    """Every directive at any depth, with snippets imported, and the path that it handles."""
+    pending = [(directive, "/") for directive in reversed(block)]
+    for _ in range(MAX_DIRECTIVES):
+        if not pending:
+            return
+        directive, path = pending.pop()
+        yield directive, path
+        first = directive.arguments[0] if directive.arguments else ""
+        inner = snippets.get(first, []) if directive.name == "import" else directive.block or []
+        is_matcher = first and directive.name in ("handle", "handle_path", "route")
+        pending += [(child, first if is_matcher else path) for child in reversed(inner)]
+        if len(pending) > MAX_DIRECTIVES:
+            break
+    raise Malformed(f"this Caddyfile has circular imports, or more than {MAX_DIRECTIVES:,} directives")
+
+
+def _trusted(block: list[Directive]) -> tuple[str, ...]:
+    listed = (word for directive in named(block, "trusted_proxies") for word in directive.arguments if word != "static")
+    return tuple(source for word in listed for source in (PRIVATE_RANGES if word == "private_ranges" else (word,)))
+
+
+def _hop(directive: Directive, block: list[Directive], believes: tuple[str, ...]) -> Hop:
+    handling = {"for": Handling.REPLACE, "host": Handling.REPLACE, "prefix": Handling.PASS}
+    rewrite = None
+    for setting in named(block, "header_up") + named(block, "env"):
+        name, value = [*(word.lower() for word in setting.arguments), "", ""][:2]
+        source = re.fullmatch(r"\{(?:http\.request\.)?header\.([\w-]+)\}", value)
+        kind = name.lstrip("-+").removeprefix("x-forwarded-")
+        if source and source[1] != name and name in ("x-forwarded-for", "remote_addr"):
+            rewrite = RealAddress(header_name(source[1]), EVERYONE, setting.at)
+        elif kind in handling and "x-forwarded-" in name:
+            passes = source is not None and source[1] == name
+            handling[kind] = Handling.REMOVE if name[0] == "-" else Handling.PASS if passes else Handling.REPLACE
+            believes = () if kind == "for" else believes
+    is_fastcgi = directive.name == "php_fastcgi" or any("fastcgi" in way.arguments for way in named(block, "transport"))
+    forwarded_for, host, prefix = handling.values()
+    return Hop("Caddy", directive.at, forwarded_for, host, prefix, not is_fastcgi, (), believes, rewrite)

@@ -1,0 +1,37 @@
+"""Where HAProxy sends requests. It leaves X-Forwarded-For alone unless told otherwise."""
+
+from auditor.deploy.text import Files
+from auditor.deploy.webservers.config import MAX_FORWARDS, Directive, Forward, WebConfig, named, split_upstream
+from auditor.deploy.webservers.lines import directives
+from auditor.model.way_in import Handling, Hop
+
+_ADDRESS_AT = {"server": 1, "server-template": 2}  # among the arguments
+
+
+def read(files: Files, path: str) -> WebConfig:
+    """A header setting in any section is taken to hold for every backend."""
+    config = directives(files, [path])
+    forwarded_for, host, prefix = (_handling(config, f"x-forwarded-{name}") for name in ("for", "host", "prefix"))
+    if any(
+        option.arguments[0] == "forwardfor" and "if-none" not in option.arguments for option in named(config, "option")
+    ):
+        forwarded_for = Handling.APPEND if forwarded_for is Handling.PASS else Handling.REPLACE
+    forwards, section = [], None
+    for directive in config:
+        if directive.name in ("backend", "listen"):
+            section = directive.at
+        words = directive.arguments[_ADDRESS_AT[directive.name] :] if directive.name in _ADDRESS_AT else ()
+        # With the PROXY protocol, the next server learns the client's address from the connection.
+        if words and not any(word.startswith(("send-proxy", "backup")) for word in words[1:]):
+            forwards.append(Forward(Hop("HAProxy", section, forwarded_for, host, prefix), *split_upstream(words[0])))
+    return WebConfig(tuple(forwards[:MAX_FORWARDS]))
+
+
+def _handling(config: list[Directive], header: str) -> Handling:
+    actions = {"set-header": Handling.REPLACE, "add-header": Handling.APPEND, "del-header": Handling.REMOVE}
+    handling = Handling.PASS
+    for rule in named(config, "http-request"):
+        if rule.arguments[0] in actions and "".join(rule.arguments[1:2]).lower() == header:
+            is_fresh = rule.arguments[0] == "add-header" and handling in (Handling.REMOVE, Handling.REPLACE)
+            handling = Handling.REPLACE if is_fresh else actions[rule.arguments[0]]
+    return handling

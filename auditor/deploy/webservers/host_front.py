@@ -1,0 +1,67 @@
+"""Web-server config that no Compose service uses, and so runs on a server of its own or on the app's."""
+
+from collections.abc import Iterable
+from posixpath import dirname
+
+from msgspec.structs import replace
+
+from auditor.deploy.text import Files
+from auditor.deploy.webservers.config import LOCAL_HOSTS, Forward, WebConfig
+from auditor.deploy.webservers.finding import read_configs
+from auditor.model.way_in import Hop
+
+# Node's, Vite's and Soketi's usual ports, PHP-FPM's and Xdebug's: none serves the app over HTTP.
+OTHER_PORTS = ("3000", "3001", "4200", "5173", "5174", "6001", "6002", "9000", "9001", "9003", "24678")
+_APP_HOSTS = ("app", "api", "backend", "laravel", "octane", "php", "web")
+_PRIVATE_DOMAINS = ("", "internal", "local", "lan")
+_CONNECTS_FROM = dict.fromkeys(("localhost", "127.0.0.1", "0.0.0.0"), ("127.0.0.1",)) | {"::1": ("::1",)}
+_SOCKET_PATHS = ("/app", "/apps", "/ws", "/socket", "/socket.io", "/reverb", "/websocket", "/websockets")
+
+
+def loose_config(files: Files, paths: list[str]) -> WebConfig:
+    """Each folder is taken for one server. One that serves only something else, such as a front end, is left out."""
+    by_folder: dict[str, list[str]] = {}
+    for path in paths:
+        by_folder.setdefault(dirname(path), []).append(path)
+    configs = (read_configs(files, group, {}) for group in by_folder.values())
+    return sum((found for found in configs if not found.forwards or any(map(_may_be_app, found.forwards))), WebConfig())
+
+
+def hops_to_app(forwards: Iterable[Forward]) -> list[Hop]:
+    """Of forwards that no service name identifies, those that take whole sites to PHP or to a likely port."""
+    likely = [
+        forward for forward in forwards if _may_be_app(forward) and (_is_root(forward) or not forward.hop.proxies)
+    ]
+    return [replace(forward.hop, addresses=_CONNECTS_FROM.get(forward.host, ())) for forward in main_forwards(likely)]
+
+
+def is_local(forward: Forward) -> bool:
+    return forward.host in LOCAL_HOSTS
+
+
+def is_to_app_server(forward: Forward) -> bool:
+    """A private address or a name such as `app` or `web1.internal`, as a load balancer's config has."""
+    name, _, domain = forward.host.partition(".")
+    is_named = name.rstrip("0123456789-") in _APP_HOSTS and domain.rpartition(".")[2] in _PRIVATE_DOMAINS
+    return is_named or forward.host.startswith(("10.", "172.", "192.168."))
+
+
+def main_forwards(forwards: list[Forward]) -> list[Forward]:
+    """Of all forwards to one machine, those that carry the app's pages: beside FastCGI, HTTP is for websockets."""
+    chosen = (
+        [forward for forward in forwards if not forward.hop.proxies]
+        or list(filter(_is_root, forwards))
+        or [forward for forward in forwards if forward.path.lstrip("^").rstrip("/") not in _SOCKET_PATHS]
+    )
+    distinct: dict[Hop, Forward] = {}
+    for forward in chosen:
+        distinct.setdefault(replace(forward.hop, at=None), forward)
+    return list(distinct.values())
+
+
+def _is_root(forward: Forward) -> bool:
+    return forward.path == "/" or forward.path.startswith("@")
+
+
+def _may_be_app(forward: Forward) -> bool:
+    return not forward.hop.proxies or forward.port not in OTHER_PORTS

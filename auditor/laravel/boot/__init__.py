@@ -1,0 +1,1 @@
+"""Boots an app in one environment."""

@@ -1,0 +1,1 @@
+"""Turns a booted app into the model's facts."""

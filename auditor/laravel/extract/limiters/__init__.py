@@ -1,0 +1,1 @@
+"""What throttles, named limiters and hand-written limiters do to a request."""

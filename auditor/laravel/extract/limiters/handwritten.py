@@ -1,0 +1,178 @@
+"""Recognising a limiter in the commands and refusals that a run left behind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
+from auditor.laravel.extract.pipeline import Passed
+from auditor.laravel.extract.runs import Run, null_user
+from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
+from auditor.laravel.runtime.symbols import computed_key, ingredients, paired_off, parts_in, whole_number
+from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
+from auditor.model.keys import Key, Limit, Part, is_shared
+from auditor.model.limiters import Answer
+from auditor.php.values import Array, Unknown
+from auditor.source.span import Span
+
+# Runs the same code again, with this many requests already counted.
+Trial = Callable[[int], Run]
+
+
+_PAST_ANY_LIMIT = 10**12
+
+
+def recognise(name: str, guest: Run, user: Run, trial: Trial, *, likely: bool = False) -> HandLimiter | None:
+    """None unless the code counts in a store and refuses. Middleware that is `likely` to may refuse in any way."""
+    runs = (user,) if guest is user else (guest, user)
+    sides = [_Counting(run) for run in runs]
+    if likely and not any(side.limits_requests for side in sides) and (place := _stops_at(user, trial)):
+        sides = [_Counting(run, place) for run in runs]
+    limiting = [side for side in sides if side.limits_requests]
+    if not limiting:
+        return None
+    answers = [side.answer(trial if side.run is user else None) for side in sides]
+    tallies = {(tally.at, tally.is_log, tally.expires): tally for side in limiting for tally in side.tallies()}
+    scripts = {script.at: script for side in limiting for script in side.run.visit.all(ScriptCall)}
+    return HandLimiter(
+        name,
+        limiting[-1].counted[0].at,
+        answers[0],
+        answers[-1],
+        tallies=tuple(tallies.values()),
+        scripts=tuple(scripts.values()),
+    )
+
+
+def _stops_at(run: Run, trial: Trial) -> Span | None:
+    """The command after which middleware stops a request, once the count is high."""
+    if not run.visit.all(Passed) or not run.visit.all(Command):
+        return None
+    visit = trial(_PAST_ANY_LIMIT).visit
+    asked = (command.at for command in reversed(visit.all(Command)) if command.verb in (Verb.READ, Verb.ADD))
+    return None if visit.all(Passed) else next(asked, None)
+
+
+class _Counting:
+    def __init__(self, run: Run, stops_at: Span | None = None) -> None:
+        self.run = run
+        self._commands = run.visit.all(Command)
+        self._conditions = [[guard.condition for guard in reply.guards] for reply in refusing(run)]
+        self._deciding = [command for conditions in self._conditions for command in self._last_to_decide(conditions)]
+        self._deciding += (command for command in self._commands if command.at == stops_at)
+        self.counted = self._counted()
+
+    @property
+    def limits_requests(self) -> bool:
+        """Code that asks Laravel's limiter is one however it refuses: a login form answers with a validation error."""
+        checks = any(command.verb is Verb.CHECK for command in self._commands)
+        return bool(self.counted) and bool(self._conditions or self._deciding or checks)
+
+    def answer(self, trial: Trial | None) -> Answer:
+        slots = [[self._limit(command, key, trial) for key in command.keys] for command in self.counted]
+        crash = null_user(self.run)
+        return Answer(() if crash and not slots else tuple(paired_off(slots)), crash, refusals_of(self.run))
+
+    def tallies(self) -> list[Tally]:
+        return [
+            Tally(
+                command.at,
+                command.keys[0],
+                command.backend,
+                is_log=command.verb is Verb.APPEND,
+                expires=self._expires(command),
+                read_at=read.at if (read := self._stale_read(command)) else None,
+                timestamp_member=_member_is_time(command),
+            )
+            for command in self.counted
+        ]
+
+    def _last_to_decide(self, conditions: list[Unknown]) -> list[Command]:
+        """The commands whose replies settle the innermost condition that any of them settles."""
+        for condition in reversed(conditions):
+            if deciding := [command for command in self._commands if command.decides(condition)]:
+                return deciding
+        return []
+
+    def _counted(self) -> list[Command]:
+        """For each key that counts requests, the command that does so. A key that only stores something is left out."""
+        consulted = self._deciding + [command for command in self._commands if command.verb is Verb.CHECK]
+        writes = [command for command in self._commands if command.verb in COUNTING]
+        counting = [write for write in writes if any(_same_key(write, command) for command in consulted)]
+        counting = counting or [write for write in writes if write.scripted]
+        # Beside a count for each client, a flag is a ban and a shared key is a statistic.
+        counting = [write for write in counting if write.verb not in (Verb.SET, Verb.CLAIM)] or counting
+        counting = [write for write in counting if not (write.scripted and is_shared(write.keys[0]))] or counting
+        return list({write.keys[0]: write for write in reversed(counting)}.values())[::-1]
+
+    def _on_key(self, counted: Command) -> list[Command]:
+        return [command for command in self._commands if _same_key(command, counted)]
+
+    def _limit(self, counted: Command, key: Key, trial: Trial | None) -> Limit:
+        commands = self._on_key(counted)
+        lifetimes = [command.seconds for command in commands if command.seconds is not None]
+        limits = [command.limit for command in commands if command.verb is Verb.CHECK]
+        attempts = whole_number(limits[0]) if limits else self._tried_out(trial)
+        return Limit(attempts, whole_number(lifetimes[0]) if lifetimes else None, key, counted.at, counted.at)
+
+    def _tried_out(self, trial: Trial | None) -> int | None:
+        """Whether `> 5` admits five or six depends on the order of commands, so the counts around it are tried."""
+        plain = all(_same_key(each, self.counted[0]) and not each.scripted for each in self._deciding)
+        if trial is None or not (plain and self._deciding and self._conditions):
+            return None
+        compared = (
+            value for each in self._conditions[0][-1:] for unknown in ingredients(each) for value in unknown.inputs
+        )
+        bound = next((number for value in compared if (number := whole_number(value))), 1)
+        refused = {count: bool(refusing(trial(count))) for count in range(max(0, bound - 2), bound + 2)}
+        return next((count for count in refused if refused[count] and refused.get(count - 1) is False), None)
+
+    def _expires(self, counted: Command) -> bool | None:
+        commands = self._on_key(counted)
+        if any(command.seconds is not None for command in commands):
+            return True
+        stray = [each for each in self._commands if each.verb is Verb.EXPIRE and not self._is_counted(each)]
+        taken_back = any(command.verb is Verb.SUBTRACT for command in commands)
+        doubtful = (
+            taken_back or counted.verb is Verb.OPAQUE or (stray and any(map(_has_doubtful_key, (counted, *stray))))
+        )
+        return None if doubtful else False
+
+    def _is_counted(self, command: Command) -> bool:
+        return any(_same_key(command, counted) for counted in self.counted)
+
+    def _stale_read(self, counted: Command) -> Command | None:
+        """The read that admits a request before the request is counted."""
+        locked = self.run.visit.all(Locked) or any(map(_is_lock, self._commands))
+        if locked or counted.backend in (Backend.RATE_LIMITER, Backend.REDIS_LIMITER):
+            return None
+        deciding = [
+            command for command in self._deciding if _same_key(command, counted) and command.verb is not Verb.EXPIRE
+        ]
+        earlier = self._commands[: self._commands.index(counted)]
+        apart = [each for each in earlier if not each.scripted and (each.batch is None or each.batch != counted.batch)]
+        stale = all(each in apart and each.verb in (Verb.READ, Verb.EXISTS) for each in deciding)
+        counts = (command.verb is Verb.ADD and not is_shared(command.keys[0]) for command in earlier)
+        is_ban = counted.verb is Verb.SET and any(counts)
+        return deciding[0] if deciding and stale and not is_ban else None
+
+
+def _same_key(one: Command, other: Command) -> bool:
+    return one.backend is other.backend and not set(one.keys).isdisjoint(other.keys)
+
+
+def _is_lock(command: Command) -> bool:
+    return command.verb is Verb.CLAIM and any(re.search("(?<!b)lock|mutex", part.name) for part in command.keys[0])
+
+
+def _has_doubtful_key(command: Command) -> bool:
+    return any(part.kind is Part.UNKNOWN for key in command.keys for part in key)
+
+
+def _member_is_time(command: Command) -> bool:
+    member = command.member
+    if isinstance(member, Array):  # [member => score]
+        member = computed_key(member)
+    parts = parts_in(member) - {part for key in command.keys for part in key if part.kind is not Part.TIME}
+    return {part.kind for part in parts} == {Part.TIME}

@@ -1,0 +1,40 @@
+"""Sending the request into one middleware."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.laravel.runtime.visit import visit_of
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable, NativeClosure
+from auditor.php.values import MISSING, Unknown, Value, options
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.laravel.runtime.context import Laravel
+
+
+class Passed(Struct, frozen=True):
+    """The middleware calls `$next`. `signed_in` says whether it has itself put a user on the request; None is maybe."""
+
+    signed_in: bool | None
+
+
+def handle(laravel: Laravel, middleware: Value, parameters: str | None, at: Span) -> Value:
+    vm = laravel.vm
+
+    def proceed(call: Call) -> Value:
+        visit = visit_of(vm)
+        user = visit.peek("user")
+        visit.events.append(Passed(False if user is MISSING else None if None in options(user) else True))
+        return Unknown("is the response", call.at, truthy=True)
+
+    given = () if parameters is None else parameters.split(",")
+    arguments = (laravel.container.make("request", at), NativeClosure(vm, proceed), *given)
+    return (
+        vm.call(middleware, at, *arguments)
+        if isinstance(middleware, Invokable)
+        else vm.send(middleware, "handle", at, *arguments)
+    )

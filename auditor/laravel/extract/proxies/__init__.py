@@ -1,0 +1,1 @@
+"""Whom the app trusts to report the address of a client."""

@@ -1,0 +1,112 @@
+"""The last step of a boot: what the app's own code does to a request."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from auditor.laravel.extract.actions import NONE, Actions
+from auditor.laravel.extract.limiters.error_pages import throttled_pages
+from auditor.laravel.extract.limiters.stacks import Stacks
+from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
+from auditor.laravel.extract.routes.stack import Resolver
+from auditor.model.application import Application
+from auditor.model.effects import AddressOverwrite, Tenancy
+from auditor.model.keys import Part
+from auditor.model.limiters import Answer, Limiter
+from auditor.model.routes import DroppedThrottle, Loss, Route
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.laravel.extract.routes.table import Served
+    from auditor.laravel.runtime.context import Laravel
+    from auditor.laravel.runtime.entries import Entry
+
+_STEPS_PER_ROUTE = 100
+
+
+def study(laravel: Laravel, app: Application, served: Sequence[Served]) -> Application:
+    """`served[i]` belongs to `app.routes[i]`."""
+    laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
+    return _Study(laravel, app).finish(served)
+
+
+class _Study:
+    def __init__(self, laravel: Laravel, app: Application) -> None:
+        self._laravel = laravel
+        self._app = app
+        self._stacks = Stacks(laravel)
+        self._actions = Actions(laravel)
+        self._global = self._stacks.global_limits(app.global_throttles)
+        self._too_late: dict[Span, DroppedThrottle] = {}
+
+    def finish(self, served: Sequence[Served]) -> Application:
+        laravel, app = self._laravel, self._app
+        routes = tuple(map(self._route, app.routes, served))
+        overwrites = (
+            *overwrites_in_entry_script(laravel),
+            *laravel.visit.all(AddressOverwrite),
+            *(each for middleware in self._stacks.middleware.values() for each in middleware.overwrites),
+        )
+        alike: dict[object, list[Route]] = {}
+        for route in routes:
+            if route.throttles or route.hand_limiters or app.global_throttles:
+                shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
+                alike.setdefault(shape, []).append(route)
+        throttled = bool(app.global_throttles) or any(group[0].throttles for group in alike.values())
+        return replace(
+            app,
+            routes=routes,
+            limiters={name: self._limiter(name) for name in list(laravel.limiters)},
+            global_throttles=self._global.throttles,
+            dropped=(*app.dropped, *self._too_late.values()),
+            address_overwrites=tuple({each.at: each for each in overwrites}.values()),
+            throttled_pages=throttled_pages(laravel) if throttled else (),
+            tenancy=self._tenancy(routes, served),
+            limited_alike=tuple(map(tuple, alike.values())),
+        )
+
+    def _route(self, route: Route, served: Served) -> Route:
+        limits = self._stacks.limits(served.stack, route.throttles, route)
+        if limits.throttles or limits.hand_limiters or self._global.vetted:
+            vetted = limits.vetted + self._global.vetted
+            route = replace(route, throttles=limits.throttles, hand_limiters=limits.hand_limiters, vetted=vetted)
+        effects = self._actions.effects(served.action, route, unlimited=limits.unlimited and self._global.unlimited)
+        if effects is NONE:
+            return route
+        if effects.password_check and route.guests:
+            guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
+            route = replace(route, guests=guests)
+        own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
+        route = replace(route, hand_limiters=route.hand_limiters + own, password_check=effects.password_check)
+        for entry in effects.late_middleware:
+            self._note_too_late(entry, route)
+        return route
+
+    def _note_too_late(self, entry: Entry, route: Route) -> None:
+        kinds = self._stacks.kinds
+        if any(map(kinds.is_throttle, Resolver(self._laravel).resolve((entry,), ()).stack)):
+            at = kinds.place(entry)[0]
+            self._too_late.setdefault(at, DroppedThrottle(entry.text, at, Loss.TOO_LATE, route=route))
+
+    def _limiter(self, name: str) -> Limiter:
+        """One that no route uses is not run: it may be for queued jobs."""
+        if name in self._stacks.named:
+            return self._stacks.named[name].anywhere
+        definition = self._laravel.limiters[name]
+        return Limiter(name, definition.at, Answer(), Answer(), definition.in_route_file, definition.conditional)
+
+    def _tenancy(self, routes: Sequence[Route], served: Sequence[Served]) -> Tenancy | None:
+        stacks = {id(each.stack): each.stack for route, each in zip(routes, served, strict=True) if _by_user(route)}
+        if not stacks:
+            return None
+        from auditor.laravel.extract.limiters.tenancy import tenancy
+
+        return tenancy(self._laravel, [each for stack in stacks.values() for each in self._stacks.pipeline(stack)])
+
+
+def _by_user(route: Route) -> bool:
+    limits = (limit for limiter in route.hand_limiters for outcome in limiter.user.outcomes for limit in outcome)
+    return any(part.kind is Part.USER for limit in limits for part in limit.key)

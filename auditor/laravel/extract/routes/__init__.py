@@ -1,0 +1,1 @@
+"""The route table, with the middleware that each route runs."""

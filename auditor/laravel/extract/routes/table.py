@@ -1,0 +1,111 @@
+"""The finished route table, as the model has it."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.laravel.extract.routes.stack import Resolver, Stack
+from auditor.laravel.extract.routes.throttles import Throttles
+from auditor.laravel.framework.routing.controllers import Controllers
+from auditor.laravel.framework.routing.route import DeclaredRoute
+from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.entries import Entry, shown
+from auditor.model.routes import DroppedThrottle, IdleRemoval, Loss, Route, Throttle
+from auditor.php.evaluation.functions import Invokable
+from auditor.source.span import Span
+
+
+class Served(Struct, frozen=True):
+    """What the evaluator needs to send a request down one route."""
+
+    route: DeclaredRoute
+    stack: Stack
+    action: Invokable | tuple[str, str] | None
+
+
+class Table:
+    def __init__(self, laravel: Laravel) -> None:
+        self._laravel = laravel
+        self._resolver, self._throttles = Resolver(laravel), Throttles(laravel)
+        self._by_stack: dict[Stack, tuple[tuple[str, ...], tuple[Throttle, ...], bool]] = {}
+        self._exclusions: list[tuple[int, Entry, bool]] = []
+        controllers = Controllers(laravel)
+        self.served = [
+            self._serve(index, route, controllers) for index, route in enumerate(laravel.router.declared.routes)
+        ]
+        self._throttles.removed = {entry.text for _, entry, removed in self._exclusions if removed}
+        self.routes = tuple(map(self._route, self.served))
+        self._mark_unused()
+        self.stacks = list(self._by_stack)
+        self.global_throttles = self._throttles.of(laravel.global_middleware)[0]
+        self.dropped = self._dropped()
+        self.idle_removals = self._idle_removals()
+
+    def _serve(self, index: int, route: DeclaredRoute, controllers: Controllers) -> Served:
+        attributes, asked = route.attributes, controllers.asked_for(route)
+        if (unknown := attributes.unknown) is not None:
+            self._laravel.blind(unknown.at, f"Part of the address of some routes is not known: it {unknown.reason}.")
+        resolved = self._resolver.resolve(
+            attributes.middleware + asked.middleware, attributes.excluded + asked.excluded
+        )
+        self._exclusions += ((index, entry, removed) for entry, removed in resolved.exclusions)
+        return Served(route, resolved.stack, route.action if isinstance(route.action, tuple | Invokable) else None)
+
+    def _route(self, served: Served) -> Route:
+        route, stack = served.route, served.stack
+        if (facts := self._by_stack.get(stack)) is None:
+            facts = self._by_stack[stack] = (tuple(str(entry.text) for entry in stack), *self._throttles.of(stack))
+        return route.as_model(*facts)
+
+    def _mark_unused(self) -> None:
+        """Finding out takes a search, so it is done only when a plain throttle elsewhere could be a rival."""
+        routes = list(self.routes)
+        for index, served in enumerate(self.served):
+            if (in_use := served.route.in_use) is not None:
+                others = (t for route in routes if route is not routes[index] for t in route.throttles)
+                rivalled = any(throttle.parameters not in self._laravel.limiters for throttle in others)
+                if rivalled and self._laravel.vm.attempt(in_use, served.route.at) is False:
+                    routes[index] = replace(routes[index], used=False)
+        self.routes = tuple(routes)
+
+    def _dropped(self) -> tuple[DroppedThrottle, ...]:
+        router = self._laravel.router
+        losses = router.registry.losses + [
+            (entry, Loss.ROUTE, new.at)
+            for old, new in router.declared.replaced
+            if old.origin == "app"
+            for entry in old.attributes.middleware
+        ]
+        lost = [
+            (entry, member, loss, by)
+            for entry, loss, by in losses
+            if not entry.package and entry.text not in router.registry.groups.properties
+            for member in filter(self._throttles.is_throttle, self._resolver.expand(entry))
+        ]
+        answering = [pair for pair in zip(self.routes, self.served, strict=True) if lost and pair[1].route.answers]
+        running = {throttle.at for route, _ in answering for throttle in route.throttles}
+        holders = {  # a route that has each thing that can replace a throttle
+            at: route
+            for route, served in reversed(answering)
+            for at in (route.at, *(entry.at for entry in served.route.attributes.middleware))
+        }
+        dropped: dict[Span, DroppedThrottle] = {}
+        for entry, member, loss, by in lost:
+            at, route = self._throttles.place(member)[0], holders.get(by) if by else None
+            if at not in running and not (loss is Loss.ROUTE and route and member.text in route.middleware):
+                dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
+        return tuple(dropped.values())
+
+    def _idle_removals(self) -> tuple[IdleRemoval, ...]:
+        idle: dict[Span, IdleRemoval] = {}
+        effective = set()
+        for index, entry, removed in self._exclusions:
+            if self._throttles.is_throttle(entry) and not entry.package:
+                at, route = self._throttles.place(entry)[0], self.routes[index]
+                own = at.starts_in(entry.at)
+                if removed:
+                    effective.add(at)
+                elif own and (at not in idle or (route.throttles and not idle[at].route.throttles)):
+                    idle[at] = IdleRemoval(str(shown(entry.value)), at, route)
+        return tuple(removal for at, removal in idle.items() if at not in effective)

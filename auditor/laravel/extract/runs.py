@@ -1,0 +1,109 @@
+"""Running a piece of the app for one visit, so that no visit sees what another left behind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec import Struct
+
+from auditor.laravel.runtime.symbols import parts_in
+from auditor.laravel.runtime.visit import Question, Visit
+from auditor.model.keys import CHOSEN_BY_CLIENT
+from auditor.php.values import Unknown, Value
+from auditor.php.values.objects import Thrown
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.laravel.runtime.context import Laravel
+    from auditor.laravel.runtime.texts import Relevance
+    from auditor.model.routes import Route
+
+Result = TypeVar("Result")
+
+
+class Run(Struct, frozen=True):
+    visit: Visit
+    result: Value | Thrown
+    nulls: dict[Span, bool]  # each use of null, and whether any client can bring it about
+    followed: bool  # no call went into code that we do not have
+
+
+def perform(
+    laravel: Laravel,
+    visit: Visit,
+    action: Callable[[], Value],
+    at: Span,
+    relevance: Relevance | None = None,
+    *,
+    user_run: Run | None = None,
+) -> Run:
+    """With `user_run`, a use of null that the signed-in user did not meet is the missing user's, and it throws."""
+    from auditor.laravel.framework.http.current_route import CurrentRoute
+
+    vm, paths = laravel.vm, laravel.vm.paths
+    nulls: dict[Span, bool] = {}
+    crash = Unknown("is the error that using a missing user causes", at)
+
+    def on_null(where: Span) -> None:
+        if user_run is None:
+            nulls[where] = False
+        elif visit.read_user and where not in user_run.nulls:
+            kinds = {part.kind for guard in paths.guards for part in parts_in(guard.condition)}
+            nulls[where] = bool(kinds) and kinds <= CHOSEN_BY_CLIENT
+            vm.throw(crash, where)
+
+    outer = laravel.visit, laravel.on_null, laravel.router.current
+    laravel.visit, laravel.on_null, laravel.router.current = visit, on_null, CurrentRoute(vm)
+    paths.clock += 1
+    start, mark, unfollowed = paths.clock, len(paths.journal), vm.unfollowed_calls
+    vm.skips = relevance.skips if relevance else None
+    result = vm.attempt(action, at)
+    vm.skips = None
+    for (owner, name), before in reversed(paths.journal[mark:]):
+        if owner.born < start:
+            paths.store(owner, name, before)
+    del paths.journal[mark:]
+    laravel.visit, laravel.on_null, laravel.router.current = outer
+    if isinstance(result, Thrown) and result.value is crash:
+        nulls[result.at] = True
+    return Run(visit, result, nulls, vm.unfollowed_calls == unfollowed)
+
+
+def as_both(laravel: Laravel, action: Callable[[], Value], at: Span, route: Route | None = None) -> tuple[Run, Run]:
+    """The runs of a guest and of a signed-in user. Code that never asks who is there runs once."""
+    user = perform(laravel, Visit(True, route), action, at)
+    return perform(laravel, Visit(False, route), action, at, user_run=user) if user.visit.read_user else user, user
+
+
+def null_user(guest: Run) -> Span | None:
+    """Where a guest's request crashes for want of a user."""
+    return next((at for at, reachable in guest.nulls.items() if reachable), None)
+
+
+class _Fork(Struct, Generic[Result]):
+    question: Question
+    branches: dict[Hashable, _Fork[Result] | tuple[Result]]
+
+
+class ByRoute(Generic[Result]):
+    """What code does on each route. It runs again only for a route that answers one of its questions differently."""
+
+    def __init__(self, work_out: Callable[[Route], tuple[Result, list[Question]]]) -> None:
+        self._work_out = work_out
+        self._root: _Fork[Result] = _Fork(lambda _: None, {})
+        self.varies = False
+
+    def on(self, route: Route) -> Result:
+        fork, depth = self._root, 0
+        while isinstance(known := fork.branches.get(fork.question(route)), _Fork):
+            fork, depth = known, depth + 1
+        if known is not None:
+            return known[0]
+        result, questions = self._work_out(route)
+        self.varies |= bool(questions)
+        for question in questions[depth:]:
+            fork.branches[fork.question(route)] = deeper = _Fork[Result](question, {})
+            fork = deeper
+        fork.branches[fork.question(route)] = (result,)
+        return result

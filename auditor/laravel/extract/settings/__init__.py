@@ -1,0 +1,1 @@
+"""Config entries, frozen with the places that they come from."""

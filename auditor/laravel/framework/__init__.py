@@ -1,0 +1,1 @@
+"""Models of Laravel's own classes and functions."""

@@ -1,0 +1,1 @@
+"""Guards, users and password hashes."""

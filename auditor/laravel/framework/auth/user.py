@@ -1,0 +1,72 @@
+"""Whoever is signed in."""
+
+from __future__ import annotations
+
+from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.symbols import Symbol, named_value
+from auditor.laravel.runtime.visit import visit_of
+from auditor.model.keys import Part
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.functions import Method
+from auditor.php.values import Array, Unknown, Value, either
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+_USUAL_MODEL = "App\\Models\\User"
+
+
+class User(Object):
+    """The app's own model is opened only for `instanceof`, and for a method or an enum that makes a Limit."""
+
+    NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
+
+    def php_get_auth_identifier(self, call: Call) -> Value:
+        return self.missing_property("id", call.at)
+
+    def php_get_attribute(self, call: Call) -> Value:
+        return self.element(call.arg(0, "key"), call.at)
+
+    php_get_key = php_get_id = php_get_route_key = php_get_auth_identifier
+
+    def missing_property(self, name: str, at: Span) -> Value:
+        if name in ("id", "uuid", "ulid", "email"):
+            return Symbol(Part.USER, "" if name == "id" else name, at, truthy=True)
+        value, cases = named_value(name, Part.USER, at), self._limiting_cases(name, at)
+        return either(cases, value) if cases else value
+
+    def element(self, key: Value, at: Span) -> Value:
+        return self.missing_property(key if isinstance(key, str) else "attribute", at)
+
+    def missing_method(self, call: Call) -> Value:
+        if (model := self._opened()) and model.mentions(b"limit::"):
+            method = model.method(call.name.lower())
+            if isinstance(method, Method) and b"limit::" in method.function.code:
+                return method.invoke(call, self, model)
+        return named_value(f"{call.name}()", Part.USER, call.at)
+
+    def as_text(self) -> Value:
+        return Symbol(Part.USER, "as JSON", self.vm.at, truthy=True)
+
+    def real(self) -> Value:
+        model = self._model()
+        return Object(self.vm, model) if model else Unknown("is the user", self.vm.at, truthy=True)
+
+    def _model(self) -> PhpClass | None:
+        name = laravel_of(self.vm).config.get("auth.providers.users.model", self.vm.at)
+        cls = self.vm.classes.get(name if isinstance(name, str) else _USUAL_MODEL)
+        return cls if cls.in_app else None
+
+    def _opened(self) -> PhpClass | None:
+        return self._model() if visit_of(self.vm).opens_user else None
+
+    def _limiting_cases(self, attribute: str, at: Span) -> list[Object]:
+        """Those of the enum that an attribute is cast to."""
+        model = self._opened()
+        if model is None or not model.mentions(f"'{attribute.lower()}'".encode()):
+            return []
+        method = model.method("casts")
+        casts = method.invoke(Call(self.vm, "casts", at, []), self, model) if method else model.default("casts")
+        cast = casts.get(attribute) if isinstance(casts, Array) else None
+        enum = self.vm.classes.get(cast) if isinstance(cast, str) else None
+        return list(enum.cases.values()) if enum and enum.mentions(b"limit::") else []

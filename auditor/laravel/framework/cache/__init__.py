@@ -1,0 +1,1 @@
+"""The places that requests are counted in: the cache, Redis and the rate limiter."""

@@ -1,0 +1,86 @@
+"""What code asks of the store that holds its counts, in terms that Redis, the cache and the rate limiter share."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from functools import cached_property
+
+from msgspec import Struct
+
+from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.symbols import ingredients, keys_of
+from auditor.laravel.runtime.visit import visit_of
+from auditor.model.effects import Backend
+from auditor.model.keys import Key
+from auditor.model.release import Feature
+from auditor.php.evaluation.call import Call
+from auditor.php.values import Unknown, Value
+from auditor.php.values.operators import BINARY
+from auditor.source.span import Span
+
+
+class Verb(Enum):
+    READ = auto()  # the count
+    EXISTS = auto()
+    CHECK = auto()  # compare the count with `limit`, as Laravel's own limiters do
+    ADD = auto()  # one more, in a single step
+    APPEND = auto()  # one more entry in a list or a set
+    SET = auto()
+    CLAIM = auto()  # set, unless the key is there
+    EXPIRE = auto()
+    SUBTRACT = auto()
+    OPAQUE = auto()  # a script that we cannot read
+
+
+COUNTING = frozenset((Verb.ADD, Verb.APPEND, Verb.SET, Verb.CLAIM, Verb.OPAQUE))
+
+
+class Command(Struct, frozen=True, eq=False, dict=True):
+    verb: Verb
+    backend: Backend
+    key: Value
+    at: Span
+    seconds: Value = None  # the lifetime that it gives the key
+    limit: Value = None
+    member: Value = None  # of a sorted set
+    scripted: bool = False
+    batch: Span | None = None  # the start of the pipeline or the transaction that it is in
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        return keys_of(self.key)
+
+    def decides(self, condition: Value) -> bool:
+        return any(unknown.at == self.at for unknown in ingredients(condition))
+
+
+class Locked(Struct, frozen=True):
+    """Code takes a lock or watches a key, so the commands that follow cannot interleave."""
+
+
+def issue(call: Call, command: Command) -> Value:
+    """Note a command and give its reply, which is unknown unless a count is being tried out."""
+    visit = visit_of(call.vm)
+    if not call.vm.starting_up:
+        visit.events.append(command)
+    if visit.count is not None:
+        count = visit.count + sum(earlier.verb in (Verb.ADD, Verb.APPEND) for earlier in visit.all(Command))
+        if command.verb in (Verb.READ, Verb.ADD):
+            return count
+        if command.verb in (Verb.EXISTS, Verb.CLAIM):
+            return (count > 0) is (command.verb is Verb.EXISTS)
+    return Unknown(f"comes from {command.backend.value}", call.at)
+
+
+def cache_seconds(call: Call, lifetime: Value) -> Value:
+    """A lifetime that is given to the cache or to the rate limiter."""
+    if lifetime is None or laravel_of(call.vm).release.newest_has(Feature.CACHE_IN_SECONDS):
+        return lifetime
+    return BINARY["*"](lifetime, 60)
+
+
+def count_up_to(call: Call, backend: Backend, key: Value, limit: Value, seconds: Value) -> Value:
+    """One of Laravel's own limiters checks and counts a request. Gives its verdict."""
+    verdict = issue(call, Command(Verb.CHECK, backend, key, call.at, limit=limit))
+    issue(call, Command(Verb.ADD, backend, key, call.at, seconds))
+    return verdict

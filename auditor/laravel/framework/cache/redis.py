@@ -1,0 +1,220 @@
+"""Redis, as a place to count in: through Laravel's connection, its client or a script."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from auditor.laravel.framework.cache.commands import Command, Locked, Verb, count_up_to, issue
+from auditor.laravel.framework.support.conditionable import choose
+from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.symbols import Symbol, parts_in, whole_number
+from auditor.laravel.runtime.visit import visit_of
+from auditor.model.effects import Backend, ScriptCall
+from auditor.model.keys import Part
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable
+from auditor.php.values import Array, Text, Unknown, Value, options
+from auditor.php.values.objects import Object
+from auditor.php.values.operators import BINARY
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.machine import Machine
+
+_VERBS = {
+    name: verb
+    for verb, names in {
+        Verb.READ: "get hget hmget hgetall llen lrange scard zcard zcount zrange zrangebyscore",
+        Verb.EXISTS: "exists",
+        Verb.ADD: "incr incrby incrbyfloat hincrby hincrbyfloat",
+        Verb.APPEND: "zadd lpush rpush sadd",
+        Verb.SET: "set setex psetex hset hmset",
+        Verb.CLAIM: "setnx",
+        Verb.EXPIRE: "expire pexpire expireat pexpireat",
+        Verb.SUBTRACT: "decr decrby zrem srem",
+    }.items()
+    for name in names.split()
+}
+
+
+def _command(name: str, arguments: Sequence[Value], at: Span, *, batch: Span | None = None) -> Command | None:
+    if name not in _VERBS or not arguments:
+        return None
+    verb, (key, *rest) = _VERBS[name], arguments
+    seconds = member = None
+    if (verb is Verb.EXPIRE or name.endswith("setex")) and rest:
+        seconds = _seconds(rest[0], at, in_milliseconds=name[0] == "p", moment=name.endswith("at"))
+    elif name == "set":
+        verb, seconds = _set_options(rest[1:], at)
+    elif name == "zadd" and rest:
+        member = rest[-1]
+    return Command(verb, Backend.REDIS, key, at, seconds, member=member, batch=batch)
+
+
+def _seconds(lifetime: Value, at: Span, *, in_milliseconds: bool, moment: bool) -> Value:
+    if moment or lifetime is None:
+        return Unknown("is a lifetime that is not given as a duration", at)
+    return BINARY["/"](lifetime, 1000) if in_milliseconds else lifetime
+
+
+def _set_options(given: list[Value], at: Span) -> tuple[Verb, Value]:
+    """They come as words (`'EX', 60, 'NX'`), as an array or as a bare number of seconds."""
+    if given and isinstance(given[0], Array):
+        given = [each for name, value in given[0].entries.items() for each in (name, value)]
+    words = [each.lower() if isinstance(each, str) else "" for each in given]
+    verb = Verb.CLAIM if "nx" in words else Verb.SET
+    for word, lifetime in zip(words, given[1:], strict=False):
+        if word in ("ex", "px", "exat", "pxat"):
+            return verb, _seconds(lifetime, at, in_milliseconds=word == "px", moment=word.endswith("at"))
+    return verb, given[0] if len(given) == 1 and not words[0] else None
+
+
+class Redis(Object):
+    NAME = "Illuminate\\Redis\\RedisManager"
+    _replies: tuple[Value, ...] = ()
+
+    def php_connection(self, call: Call) -> Value:
+        return self
+
+    def php_command(self, call: Call) -> Value:
+        name, arguments = call.arg(0, "method"), call.arg(1, "parameters", Array({}))
+        if not isinstance(name, str) or not isinstance(arguments, Array):
+            return call.unknown("Redis")
+        return self.vm.send(self, name, call.at, *arguments.values())
+
+    def php_execute_raw(self, call: Call) -> Value:
+        words = listed.values() if isinstance(listed := call.arg(0, "parameters"), Array) else call.args
+        return self.php_command(call.with_arguments(*words[:1], Array.of(words[1:])))
+
+    def php_multi(self, call: Call) -> Value:
+        visit_of(self.vm).batch, self._replies = call.at, ()
+        if not isinstance(callback := call.arg(0, "callback"), Invokable):
+            return self
+        self.vm.call(callback, call.at, self)
+        return self.php_exec(call)
+
+    def php_exec(self, call: Call) -> Value:
+        visit_of(self.vm).batch = None
+        return Array.of(self._replies)
+
+    def php_mget(self, call: Call) -> Value:
+        keys = listed.values() if isinstance(listed := call.arg(0, "keys"), Array) else call.args
+        return self._reply(Array.of(issue(call, Command(Verb.READ, Backend.REDIS, key, call.at)) for key in keys))
+
+    def php_watch(self, call: Call) -> Value:
+        visit_of(self.vm).events.append(Locked())
+        return True
+
+    def php_time(self, call: Call) -> Value:
+        return Symbol(Part.TIME, "", call.at)
+
+    def php_script(self, call: Call) -> Value:
+        """The script stands in for its own digest."""
+        return call.arg(1, "script", call.unknown("Redis"))
+
+    def php_eval(self, call: Call) -> Value:
+        script, declared, values = call.arg(0, "script"), call.arg(1, "numberOfKeys", 0), call.args[2:]
+        if isinstance(declared, Array):  # as the phpredis client takes them
+            values = declared.values()
+            declared = call.arg(2, "num_keys", 0)
+        if not self.vm.starting_up:
+            visit_of(self.vm).events += _script_events(script, whole_number(declared), values, call.at)
+        return self._reply(call.unknown("Redis"))
+
+    def php_throttle(self, call: Call) -> Value:
+        return _Throttle(self.vm, call.arg(0, "name"))
+
+    php_client = php_connection
+    php_raw_command = php_execute_raw
+    php_transaction = php_pipeline = php_multi
+    php_execute = php_exec
+    php_evalsha = php_eval
+
+    def missing_method(self, call: Call) -> Value:
+        command = _command(call.name.lower(), call.args, call.at, batch=visit_of(self.vm).batch)
+        return self._reply(call.unknown("Redis") if command is None else issue(call, command))
+
+    def _reply(self, reply: Value) -> Value:
+        """A batch keeps its replies until it ends."""
+        if visit_of(self.vm).batch is None:
+            return reply
+        self._replies += (reply,)
+        return self
+
+
+def _script_events(script: Value, declared: int | None, values: list[Value], at: Span) -> list[object]:
+    from auditor.laravel.framework.cache.lua import Script
+
+    spread = bool(values) and any(part.kind is Part.UNKNOWN for part in parts_in(values[-1])) and _is_bare(values[-1])
+    given = None if spread else len(values)
+    numbers = (place for place, value in enumerate(values[: declared or 0], 1) if _is_number(value))
+    number_as_key = next(numbers, None)
+    pieces = script.inputs if isinstance(script, Text) else (script,)
+    if not any(isinstance(piece, str) and "redis." in piece for piece in pieces):
+        key = values[0] if values else Unknown("is a key inside a script", at)
+        return [
+            ScriptCall(at, declared, given, None, None, number_as_key),
+            Command(Verb.OPAQUE, Backend.REDIS, key, at),
+        ]
+    lua = Script(pieces, values, declared or 0, at)
+    commands = (_command(name, arguments, at) for name, arguments in lua.calls())
+    call = ScriptCall(at, declared, given, lua.highest("KEYS"), lua.highest("ARGV"), number_as_key)
+    return [call, *(replace(command, scripted=True) for command in commands if command)]
+
+
+def _is_bare(value: Value) -> bool:
+    """Whether nothing is known of a value, so that it could as well be an array that was spread."""
+    return type(value) is Unknown and not value.inputs
+
+
+def _is_number(value: Value) -> bool:
+    if isinstance(value, int | float):
+        return True
+    is_time = {part.kind for part in parts_in(value)} == {Part.TIME}
+    return is_time and all(type(option) in (Unknown, Symbol) for option in options(value))
+
+
+class _Throttle(Object):
+    """Redis::throttle($name)->allow(10)->every(60)->then(...)"""
+
+    NAME = "Illuminate\\Redis\\Limiters\\DurationLimiterBuilder"
+
+    def __init__(self, vm: Machine, key: Value) -> None:
+        super().__init__(vm)
+        self._key = key
+
+    def php_then(self, call: Call) -> Value:
+        allowed = count_up_to(call, Backend.REDIS_LIMITER, self._key, self.get("allow"), self.get("every"))
+        passing, failing = call.arg(0, "callback"), call.arg(1, "failure")
+        return choose(call, allowed, lambda: self.vm.call(passing, call.at), lambda: self.vm.call(failing, call.at))
+
+    def missing_method(self, call: Call) -> Value:
+        self.set(call.name.lower(), next(iter(call.all_arguments()), None))
+        return self
+
+
+class DurationLimiter(Object):
+    NAME = "Illuminate\\Redis\\Limiters\\DurationLimiter"
+
+    def php_construct(self, call: Call) -> Value:
+        for position, name in enumerate(("name", "maxLocks", "decay"), 1):
+            self.set(name, call.arg(position, name))
+        return None
+
+    def php_acquire(self, call: Call) -> Value:
+        return count_up_to(call, Backend.REDIS_LIMITER, self.get("name"), self.get("maxLocks"), self.get("decay"))
+
+
+MODELS = [
+    *also_named(
+        Redis,
+        "Illuminate\\Contracts\\Redis\\Connection",
+        "Illuminate\\Contracts\\Redis\\Factory",
+        "Illuminate\\Redis\\Connections\\Connection",
+        "Predis\\Client",
+    ),
+    DurationLimiter,
+]

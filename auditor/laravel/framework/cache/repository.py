@@ -1,0 +1,95 @@
+"""The cache, as a place to count in."""
+
+from __future__ import annotations
+
+from auditor.laravel.framework.cache.commands import Command, Locked, Verb, cache_seconds, issue
+from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.symbols import computed_key
+from auditor.laravel.runtime.visit import visit_of
+from auditor.model.effects import Backend
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable
+from auditor.php.values import Array, Value
+from auditor.php.values.convert import negate
+from auditor.php.values.objects import Object
+
+
+class Cache(Object):
+    NAME = "Illuminate\\Cache\\Repository"
+
+    def php_store(self, call: Call) -> Value:
+        return self
+
+    def php_get(self, call: Call) -> Value:
+        return self._issue(call, Verb.READ)
+
+    def php_has(self, call: Call) -> Value:
+        return self._issue(call, Verb.EXISTS)
+
+    def php_missing(self, call: Call) -> Value:
+        return negate(self.php_has(call))
+
+    def php_put(self, call: Call) -> Value:
+        return self._issue(call, Verb.SET, call.arg(2, "ttl"))
+
+    def php_add(self, call: Call) -> Value:
+        return self._issue(call, Verb.CLAIM, call.arg(2, "ttl"))
+
+    def php_touch(self, call: Call) -> Value:
+        return self._issue(call, Verb.EXPIRE, call.arg(1, "ttl"))
+
+    def php_increment(self, call: Call) -> Value:
+        return self._issue(call, Verb.ADD)
+
+    def php_decrement(self, call: Call) -> Value:
+        return self._issue(call, Verb.SUBTRACT)
+
+    def php_remember(self, call: Call) -> Value:
+        """A number that is remembered starts a count. Anything else is what its callback works out."""
+        value = self.vm.call(call.arg(2, "callback"), call.at)
+        if type(value) is not int or value > 1:
+            return value
+        self._issue(call, Verb.EXPIRE, call.arg(1, "ttl"))
+        return self._issue(call, Verb.READ)
+
+    def php_remember_forever(self, call: Call) -> Value:
+        return self.vm.call(call.arg(1, "callback"), call.at)
+
+    def php_lock(self, call: Call) -> Value:
+        visit_of(self.vm).events.append(Locked())
+        return _Lock(self.vm)
+
+    php_driver = php_tags = php_memo = php_store
+    php_integer = php_get
+    php_set = php_forever = php_put
+    php_flexible = php_remember
+
+    def _issue(self, call: Call, verb: Verb, lifetime: Value = None) -> Value:
+        return issue(call, Command(verb, Backend.CACHE, call.arg(0, "key"), call.at, cache_seconds(call, lifetime)))
+
+    def missing_method(self, call: Call) -> Value:
+        return call.unknown("Cache")
+
+
+class _Lock(Object):
+    NAME = "Illuminate\\Cache\\Lock"
+
+    def missing_method(self, call: Call) -> Value:
+        callback = next((value for value in call.all_arguments() if isinstance(value, Invokable)), None)
+        return call.unknown("Lock") if callback is None else self.vm.call(callback, call.at)
+
+
+def php_cache(call: Call) -> Value:
+    cache, first = Cache(call.vm), call.arg(0, "key")
+    if isinstance(first, Array):
+        key = next(iter(first.entries), computed_key(first))
+        return cache.php_put(call.with_arguments(key, None, call.arg(1, "default")))
+    return cache if first is None else cache.php_get(call)
+
+
+MODELS = also_named(
+    Cache,
+    "Illuminate\\Cache\\CacheManager",
+    "Illuminate\\Contracts\\Cache\\Factory",
+    "Illuminate\\Contracts\\Cache\\Repository",
+)

@@ -1,0 +1,1 @@
+"""The application, its kernel, its providers and its facades."""

@@ -1,0 +1,56 @@
+"""What Route::getRoutes() gives, through which a provider can change routes that are already declared."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from auditor.laravel.runtime.entries import shown
+from auditor.php.evaluation.call import Call
+from auditor.php.values import Array, Value
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.laravel.framework.routing.router import Router
+
+
+class RouteCollection(Object):
+    """Packages have routes that we do not list, so a search that finds nothing has an unknown result."""
+
+    NAME = "Illuminate\\Routing\\RouteCollection"
+
+    def __init__(self, router: Router) -> None:
+        super().__init__(router.vm)
+        self._router = router
+
+    def elements(self, at: Span) -> Value:
+        return Array.of(self._router.searched_routes())
+
+    def php_get_routes(self, call: Call) -> Value:
+        return self.elements(call.at)
+
+    php_get_iterator = php_get_routes
+
+    def php_get(self, call: Call) -> Value:
+        method = call.arg(0, "method")
+        return self.elements(call.at) if method is None else self.php_get_routes_by_method(call).get(shown(method))
+
+    def php_get_routes_by_method(self, call: Call) -> Array:
+        by_method: dict[str, dict[str, Value]] = {}
+        for route in self._router.searched_routes():
+            for method in route.answers:
+                by_method.setdefault(method, {})[f"{route.domain or ''}{route.uri}"] = route
+        return Array.named({method: Array.named(routes) for method, routes in by_method.items()})
+
+    def php_get_routes_by_name(self, call: Call) -> Array:
+        return Array.named({r.attributes.name: r for r in self._router.searched_routes() if r.attributes.name})
+
+    def php_get_by_name(self, call: Call) -> Value:
+        return self.php_get_routes_by_name(call).entries.get(shown(call.arg(0, "name")), call.unknown("Route"))
+
+    def php_get_by_action(self, call: Call) -> Value:
+        by_action = {route.action_name: route for route in self._router.searched_routes()}
+        return by_action.get(shown(call.arg(0, "action")), call.unknown("Route"))
+
+    def php_has_named_route(self, call: Call) -> Value:
+        return self._router.php_has(call)

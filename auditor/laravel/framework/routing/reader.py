@@ -1,0 +1,100 @@
+"""Reading the middleware, attributes and actions that are given to the router."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.registry import Registry
+from auditor.laravel.framework.routing.route import Action
+from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, keyed, shown, unread_part
+from auditor.model.application import Layout
+from auditor.model.release import Feature
+from auditor.model.routes import Loss
+from auditor.php.evaluation.functions import Invokable
+from auditor.php.values import Array, Text, Unknown, Value, either, origin_of, traced
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+
+class Reader(Object):
+    def __init__(self, laravel: Laravel) -> None:
+        super().__init__(laravel.vm)
+        self._laravel = laravel
+        self.blind = laravel.blind
+        self.registry = Registry(laravel.vm)
+        self.origin = "app"
+
+    def entries(self, value: Value, at: Span, guards: int | None = None) -> tuple[Entry, ...]:
+        """`guards` is how many conditions already hold for whatever receives them."""
+        conditional = guards is not None and len(self.vm.paths.guards) > guards
+        if self._laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
+            value = Array.of(traced(part, origin_of(value)) for part in value.split("|"))
+        return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
+
+    def replacing(self, old: tuple[Entry, ...], value: Value, at: Span, guards: int) -> tuple[Entry, ...]:
+        """Middleware that takes the place of other. On a path that may not be taken, both may run."""
+        new = self.entries(value, at, guards)
+        if len(self.vm.paths.guards) <= guards:
+            self.lose(old, new, at)
+            return new
+        was, now = {entry.text for entry in old if not entry.conditional}, {entry.text for entry in new}
+        new = tuple(replace(entry, conditional=entry.text not in was) for entry in new)
+        return new + tuple(replace(entry, conditional=True) for entry in old if entry.text not in now)
+
+    def if_reached(self, new: Value, old: Value, guards: int) -> Value:
+        """The value of a setting that is changed on the current path."""
+        extra = self.vm.paths.guards[guards:]
+        return either((new, old), extra[-1].condition) if extra else new
+
+    def set_attribute(self, attributes: Attributes, key: str, value: Value, at: Span) -> None:
+        if key == "middleware":
+            attributes.middleware = self.entries(value, at)
+        elif key == "excluded_middleware":
+            attributes.excluded = self.entries(value, at)
+        elif key == "namespace" and not self._laravel.release.newest_has(Feature.ABSOLUTE_GROUP_NAMESPACE):
+            attributes.namespace = None if value is None else shown(value).lstrip("\\")
+        elif key == "suffix" and self._laravel.layout is Layout.LUMEN:
+            attributes.suffix = shown(value).rstrip("/")
+        elif key in ("as", "controller", "domain", "namespace", "prefix"):
+            setattr(attributes, "name" if key == "as" else key, None if value is None else shown(value))
+            if key in ("domain", "prefix") and (unknown := cause(value)) is not None:
+                attributes.unknown = unknown
+
+    def attributes_of(self, value: Value, at: Span, given: Attributes | None = None) -> Attributes:
+        attributes = given or Attributes()
+        before = attributes.middleware
+        for key, item in keyed(value).items():
+            self.set_attribute(attributes, key, item, at)
+        self.lose(before, attributes.middleware, at)
+        if (unread := unread_part(value)) is not None:
+            self.blind(at, f"Some attributes of these routes are not known: this {unread.reason}.")
+        return attributes
+
+    def lose(self, old: Sequence[Entry], new: Sequence[Entry], at: Span) -> None:
+        if old is not new:
+            kept = {entry.text for entry in new}
+            self.registry.losses += ((entry, Loss.REGISTRAR, at) for entry in old if entry.text not in kept)
+
+    def action_of(self, value: Value, group: Attributes) -> Action:
+        if isinstance(value, Array):
+            owner, method = value.get(0), value.get(1)
+            if (uses := value.entries.get("uses")) is not None:
+                return self.action_of(uses, group)
+            if isinstance(owner, str) and isinstance(method, str | Unknown):
+                return owner.lstrip("\\"), shown(method)
+            return next((item for item in value.values() if isinstance(item, Invokable | Unknown)), None)
+        if not isinstance(value, str | Text):
+            return value if isinstance(value, Invokable | Unknown) else None
+        name = shown(value)
+        if group.controller and "@" not in name and "\\" not in name:
+            name = f"{group.controller}@{name}"
+        if group.namespace and not name.startswith(("\\", group.namespace)):
+            name = f"{group.namespace}\\{name}"
+        name, _, method_name = name.lstrip("\\").partition("@")
+        if HOLE in name:
+            return value if isinstance(value, Unknown) else Unknown("has a namespace that is not known", self.vm.at)
+        return name, method_name or "__invoke"

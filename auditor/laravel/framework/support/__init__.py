@@ -1,0 +1,37 @@
+"""Laravel's helpers that need no application: strings, arrays, collections and files."""
+
+from collections.abc import Callable
+
+from auditor.php import library
+from auditor.php.evaluation.call import Call
+from auditor.php.library.catalogue import Catalogue
+from auditor.php.values import Value
+
+CATALOGUE = Catalogue(
+    __name__,
+    functions={
+        "helpers": """
+            blank class_basename class_uses_recursive collect data_get e filled head last once optional rescue retry
+            str tap throw_if throw_unless transform value when windows_os with
+            illuminate\\support\\enum_value
+        """,
+        "legacy": """
+            array_add array_collapse array_dot array_except array_first array_flatten array_forget array_get array_has
+            array_last array_only array_pluck array_prepend array_pull array_set array_where array_wrap camel_case
+            ends_with kebab_case snake_case starts_with str_after str_before str_finish str_is str_plural
+            str_replace_first str_replace_last str_singular str_slug str_start studly_case title_case
+        """,
+    },
+    classes={
+        "arr": r"Illuminate\Support\Arr",
+        "collection": r"Illuminate\Support\Collection Illuminate\Support\LazyCollection",
+        "files": r"Illuminate\Filesystem\Filesystem Illuminate\Support\Facades\File Symfony\Component\Finder\Finder",
+        "strings": r"Illuminate\Support\Str Illuminate\Support\Stringable",
+    },
+)
+model = CATALOGUE.model
+
+
+def function(name: str) -> Callable[[Call], Value] | None:
+    """A function by its lower-case full name. Those of thecodingmachine/safe are PHP's own, but for throwing."""
+    return library.function(name.removeprefix("safe\\")) if name.startswith("safe\\") else CATALOGUE.function(name)

@@ -1,0 +1,251 @@
+"""The methods of `Str`, and `Stringable`, which chains them."""
+
+from __future__ import annotations
+
+import re
+
+from auditor.laravel.framework.support import inflect
+from auditor.laravel.framework.support.conditionable import Conditionable
+from auditor.laravel.framework.support.macros import Macroable
+from auditor.php.evaluation.call import Call
+from auditor.php.library import strings
+from auditor.php.library.lifting import Known, Undecided, known_text, native_methods
+from auditor.php.values import Array, Key, Value
+from auditor.php.values.convert import check_length, concatenate, negate, to_text
+from auditor.php.values.operators import identical
+
+
+def php_of(call: Call, string: Value) -> Value:
+    return call.vm.instantiate(call.vm.classes.modelled(Stringable), call.with_arguments(string))
+
+
+def php_after(subject: str, search: str) -> str:
+    return subject.split(search, 1)[-1] if search else subject
+
+
+def php_after_last(subject: str, search: str) -> str:
+    return subject.rsplit(search, 1)[-1] if search else subject
+
+
+def php_before(subject: str, search: str) -> str:
+    return subject.split(search, 1)[0] if search else subject
+
+
+def php_before_last(subject: str, search: str) -> str:
+    return subject.rsplit(search, 1)[0] if search else subject
+
+
+def php_between(subject: str, start: str, end: str) -> str:
+    return php_before_last(php_after(subject, start), end) if start and end else subject
+
+
+def _needles(needles: Array) -> list[str]:
+    return [needle for needle in map(known_text, needles.values()) if needle]
+
+
+def php_contains(haystack: str, needles: Array, ignore_case: bool = False) -> bool:
+    return any(n.lower() in haystack.lower() if ignore_case else n in haystack for n in _needles(needles))
+
+
+def php_contains_all(haystack: str, needles: Array) -> bool:
+    return all(needle and needle in haystack for needle in map(known_text, needles.values()))
+
+
+def php_starts_with(haystack: str, needles: Array) -> bool:
+    return haystack.startswith(tuple(_needles(needles)))
+
+
+def php_ends_with(haystack: str, needles: Array) -> bool:
+    return haystack.endswith(tuple(_needles(needles)))
+
+
+def php_doesnt_contain(haystack: str, needles: Array, ignore_case: bool = False) -> bool:
+    return not php_contains(haystack, needles, ignore_case)
+
+
+def php_doesnt_start_with(haystack: str, needles: Array) -> bool:
+    return not php_starts_with(haystack, needles)
+
+
+def php_doesnt_end_with(haystack: str, needles: Array) -> bool:
+    return not php_ends_with(haystack, needles)
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether a pattern in which `*` stands for anything fits the whole text."""
+    first, *others = pattern.split("*")
+    if not others or not text.startswith(first):
+        return pattern == text
+    position = len(first)
+    for piece in others[:-1]:
+        if (found := text.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return text[position:].endswith(others[-1])
+
+
+def php_is(pattern: Array, value: str) -> bool:
+    return any(matches(known_text(one), value) for one in pattern.values())
+
+
+def php_start(value: str, prefix: str) -> str:
+    start = 0
+    while prefix and value.startswith(prefix, start):
+        start += len(prefix)
+    return prefix + value[start:]
+
+
+def php_finish(value: str, cap: str) -> str:
+    return php_start(value[::-1], cap[::-1])[::-1]
+
+
+def php_chop_start(subject: str, needle: Array) -> str:
+    return next((subject.removeprefix(n) for n in _needles(needle) if subject.startswith(n)), subject)
+
+
+def php_chop_end(subject: str, needle: Array) -> str:
+    return next((subject.removesuffix(n) for n in _needles(needle) if subject.endswith(n)), subject)
+
+
+def php_replace(call: Call, search: Known, replace: Known, subject: Known) -> str | dict[Key, str]:
+    return strings.php_str_replace(call, search, replace, subject)
+
+
+def php_remove(call: Call, search: Known, subject: Known) -> str | dict[Key, str]:
+    return strings.php_str_replace(call, search, "", subject)
+
+
+def php_replace_first(search: str, replace: str, subject: str) -> str:
+    return subject.replace(search, replace, 1) if search else subject
+
+
+def php_replace_last(search: str, replace: str, subject: str) -> str:
+    return replace.join(subject.rsplit(search, 1)) if search else subject
+
+
+def php_limit(value: str, limit: int = 100, end: str = "...") -> str:
+    return value if len(value) <= limit else strings.php_rtrim(value[:limit]) + end
+
+
+def php_snake(value: str, delimiter: str = "_") -> str:
+    check_length(len(value) * len(delimiter))
+    return inflect.snake(value, delimiter)
+
+
+def php_kebab(value: str) -> str:
+    return inflect.snake(value, "-")
+
+
+def php_studly(value: str) -> str:
+    return "".join(map(php_ucfirst, re.split("[-_ ]", value)))
+
+
+def php_camel(value: str) -> str:
+    return strings.php_lcfirst(php_studly(value))
+
+
+def php_title(value: str) -> str:
+    return re.sub(r"[^\W\d_]+(?:['.:][^\W\d_]+)*", lambda word: word[0].capitalize(), value)
+
+
+def php_ucfirst(string: str) -> str:
+    return string[:1].upper() + string[1:]
+
+
+def php_singular(value: str) -> str:
+    return inflect.singular(value)
+
+
+def php_plural(value: str, count: int = 2) -> str:
+    return value if abs(count) == 1 else inflect.plural(value)
+
+
+def php_ascii(call: Call, value: str, *options: Value) -> str:
+    """Each language has its own table for other letters."""
+    if not value.isascii():
+        raise Undecided(call.unknown("Str"))
+    return value
+
+
+def php_slug(call: Call, title: str, separator: str = "-", language: Value = "en") -> str:
+    gaps = "_-" if separator in ("-", "_") else "-" + separator
+    spaced = php_ascii(call, title).lower().replace("@", " at ").translate(dict.fromkeys(map(ord, gaps), " "))
+    check_length(len(spaced) * len(separator))
+    return separator.join(re.sub(r"[^a-z0-9\s]", "", spaced).split())
+
+
+def php_squish(value: str) -> str:
+    return " ".join(value.split())
+
+
+php_transliterate = php_ascii
+php_lcfirst = strings.php_lcfirst
+php_length = strings.php_mb_strlen
+php_lower = strings.php_mb_strtolower
+php_upper = strings.php_mb_strtoupper
+php_substr = strings.php_mb_substr
+php_substr_count = strings.php_substr_count
+php_repeat = strings.php_str_repeat
+php_trim = strings.php_trim
+php_ltrim = strings.php_ltrim
+php_rtrim = strings.php_rtrim
+
+
+class Str(Macroable):
+    NAME = "Illuminate\\Support\\Str"
+    METHODS = Macroable.METHODS | native_methods(globals())
+
+
+class Stringable(Conditionable):
+    NAME = "Illuminate\\Support\\Stringable"
+    INTERFACES = ("Stringable",)
+    _SUBJECT_LAST = ("is", "remove", "replace", "replacefirst", "replacelast")
+    _ANSWERS = ("contains", "doesnt", "endswith", "is", "length", "startswith", "substrcount")  # how names start
+    _FUNCTIONS = {"basename": "basename", "dirname": "dirname", "classbasename": "class_basename"}  # noqa: RUF012
+
+    def php_construct(self, call: Call) -> Value:
+        self.set("value", to_text(call.arg(0, "value", "")))
+        return None
+
+    def as_text(self) -> Value:
+        return self.get("value")
+
+    def php_to_string(self, call: Call) -> Value:
+        return self.as_text()
+
+    php_value = php_to_string
+
+    def php_append(self, call: Call) -> Value:
+        return php_of(call, concatenate([self, *call.args], call.at))
+
+    def php_prepend(self, call: Call) -> Value:
+        return php_of(call, concatenate([*call.args, self], call.at))
+
+    def php_explode(self, call: Call) -> Value:
+        pieces = call.vm.call("explode", call.at, call.arg(0, "delimiter"), self.as_text(), *call.args[1:])
+        return call.vm.call("collect", call.at, pieces)
+
+    def php_exactly(self, call: Call) -> Value:
+        return identical(self.as_text(), to_text(call.arg(0, "value")))
+
+    def php_is_empty(self, call: Call) -> Value:
+        return identical(self.as_text(), "")
+
+    def php_is_not_empty(self, call: Call) -> Value:
+        return negate(self.php_is_empty(call))
+
+    def missing_method(self, call: Call) -> Value:
+        name, text = call.name.lower(), self.as_text()
+        if name == "__tostring":
+            return text
+        if name in self._FUNCTIONS:
+            return php_of(call, call.vm.call(self._FUNCTIONS[name], call.at, text, *call.args))
+        if name not in Str.METHODS:
+            return super().missing_method(call)
+        inner = call.with_arguments(*(*call.args, text) if name in self._SUBJECT_LAST else (text, *call.args))
+        inner.named = call.named
+        result = Str.METHODS[name].function(inner)
+        return result if name.startswith(self._ANSWERS) else php_of(call, result)
+
+
+MODELS = (Str, Stringable)

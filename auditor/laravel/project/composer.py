@@ -1,0 +1,232 @@
+"""What composer.json and composer.lock say: the packages, their versions and where the app's classes are."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from auditor.errors import AuditError
+from auditor.laravel.project.constraints import version_range
+from auditor.model.release import NEWEST, Release, Version
+from auditor.php.evaluation.autoload import Autoload
+from auditor.source.span import Span
+from auditor.source.tree import Tree, join
+
+LUMEN = "laravel/lumen-framework"
+_OLDEST: Version = (5, 0, 0)
+_MODELLED = ("Illuminate\\", "Symfony\\")  # an app's patched copies of these are not read
+Document = TypeVar("Document")
+
+
+class Manifest(Struct):
+    """composer.json, or one package of the lock. PHP writes an empty object as [], hence the loose types."""
+
+    name: str = ""
+    version: str = ""
+    require: Any = None
+    autoload: Any = None
+    extra: Any = None
+    repositories: Any = None
+
+
+class _Lock(Struct):
+    packages: list[Manifest] = []
+    packages_dev: list[Manifest] | None = msgspec.field(default=None, name="packages-dev")
+
+
+_SKELETON = Manifest(autoload={"psr-4": {"App\\": "app/"}})  # for an app whose composer.json is not in the repository
+
+
+def read_json(tree: Tree, path: str, shape: type[Document]) -> Document:
+    text = tree.read(path).removeprefix(codecs.BOM_UTF8)
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise AuditError(f"{path}: {_fault(text, str(error))}") from error
+
+
+def _fault(text: bytes, message: str) -> str:
+    """The decoder's message, with a line in place of its byte offset."""
+    if not text.strip():
+        return "the file is empty"
+    offset = re.search(r" \(byte (\d+)\)$", message)
+    if offset is None:
+        return message
+    line = text.count(b"\n", 0, int(offset[1])) + 1
+    conflict = text.split(b"\n")[line - 1].startswith(b"<<<<<<<")
+    return f"line {line}: {'an unresolved merge conflict' if conflict else message[: offset.start()]}"
+
+
+def section(value: Any, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: Any) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+
+
+def matching(tree: Tree, folder: str, pattern: str) -> list[str]:
+    """The tree paths that a path with wildcards stands for."""
+    paths = [folder]
+    for part in pattern.split("/"):
+        if "*" in part:
+            paths = [join(path, name) for path in paths for name in tree.names(path) if fnmatchcase(name, part)]
+        else:
+            paths = [join(path, part) for path in paths]
+    return paths
+
+
+class Composer:
+    def __init__(self, tree: Tree, folder: str) -> None:
+        self._tree, self._folder = tree, folder
+        self._path = join(folder, "composer.json")
+        self._root = read_json(tree, self._path, Manifest) if tree.is_file(self._path) else _SKELETON
+        lock_path = join(folder, "composer.lock")
+        lock = read_json(tree, lock_path, _Lock) if tree.is_file(lock_path) else _Lock()
+        self._locked = {package.name: package for package in lock.packages}
+        self._for_development = lock.packages_dev or []
+        self.autoload = Autoload(tree)
+        self.psr4 = self.autoload.psr4
+        self._local = list(self._local_packages())
+        for package_folder, manifest in [(folder, self._root), *self._local]:
+            self.add_autoload(package_folder, manifest)
+
+    def has(self, package: str) -> bool:
+        return package in self._locked or package in section(self._root.require)
+
+    def may_configure(self, file: str) -> bool:
+        """Whether a package is named like a config file, and so may ship the settings that the app has not copied."""
+        return file.replace("_", "-") in self._short_names
+
+    @cached_property
+    def _short_names(self) -> set[str]:
+        names = (name.rpartition("/")[2] for name in section(self._root.require))
+        return {short for name in names for short in (name, name.removeprefix("laravel-").removesuffix("-laravel"))}
+
+    def versions(self, package: str) -> tuple[Version, Version] | None:
+        text = self._version_text(package)
+        return version_range(text) if text else None
+
+    def major(self, package: str) -> int:
+        """The newest major version that the app may have of a package."""
+        return (self.versions(package) or (NEWEST, NEWEST))[1][0]
+
+    def release(self, *, builder: bool) -> Release:
+        """With no usable version, the layout alone narrows it."""
+        for package in ("laravel/framework", LUMEN):
+            if (versions := self.versions(package)) is not None:
+                return Release(max(versions[0], _OLDEST), versions[1], self._version_text(package).removeprefix("v"))
+        return Release((11, 0, 0) if builder else _OLDEST, NEWEST, "11 or later" if builder else "of unknown version")
+
+    def _version_text(self, package: str) -> str:
+        if package in self._locked:
+            return self._locked[package].version
+        return "".join(strings(section(self._root.require).get(package)))
+
+    def mention(self, package: str) -> Span:
+        """Where composer.json requires a package, or one that brings it in, else where it requires anything."""
+        if self._root is _SKELETON:
+            return Span(join(self._folder, "bootstrap/app.php"), 0, 5)
+        text = self._tree.read(self._path)
+        for word in (f'"{self._required_for(package)}"'.encode(), b'"require"', b"{"):
+            if (start := text.find(word)) >= 0:
+                return Span(self._path, start, start + len(word))
+        raise AssertionError("a manifest is an object")
+
+    def _required_for(self, package: str) -> str:
+        required, chain = section(self._root.require), [package]
+        for name in chain:  # grows by the packages that need each one
+            if name in required:
+                return name
+            chain += [
+                other
+                for other, locked in self._locked.items()
+                if name in section(locked.require) and other not in chain
+            ]
+        return package
+
+    def discovered(self, package: str) -> bool:
+        """Whether Laravel registers a package's providers by itself."""
+        refused = strings(section(self._root.extra, "laravel").get("dont-discover"))
+        return self.has(package) and package not in refused and "*" not in refused
+
+    def local_providers(self) -> list[str]:
+        """The providers that packages inside the repository ask to have discovered."""
+        return [
+            provider
+            for _, manifest in self._local
+            if self.discovered(manifest.name)
+            for provider in strings(section(manifest.extra, "laravel").get("providers"))
+        ]
+
+    def facade_alias(self, name: str) -> str | None:
+        manifests = (*self._locked.values(), *(manifest for _, manifest in self._local))
+        targets = (section(manifest.extra, "laravel", "aliases").get(name) for manifest in manifests)
+        return next((target for target in targets if isinstance(target, str)), None)
+
+    def provides_class(self, name: str) -> bool | None:
+        """Whether an installed package has the class's namespace. None where that depends on how it is installed."""
+        if name.startswith(("Illuminate\\", *self._namespaces[0])):
+            return True
+        maybe = not self._locked or name.startswith(self._namespaces[1]) or "\\" not in name  # PHP's own have none
+        return None if maybe and not self.owns_class(name) else False
+
+    def owns_class(self, name: str) -> bool:
+        """Whether a class's namespace is the app's, and no installed package's."""
+        return name.startswith(tuple(filter(None, self.psr4))) and not name.startswith(self._namespaces[0])
+
+    @cached_property
+    def _namespaces(self) -> list[tuple[str, ...]]:
+        local = {manifest.name for _, manifest in self._local}
+        return [
+            tuple(
+                prefix
+                for package in packages
+                for standard in ("psr-4", "psr-0")
+                for prefix in section(package.autoload, standard)
+                if prefix and package.name not in local
+            )
+            for packages in (self._locked.values(), self._for_development)
+        ]
+
+    def add_autoload(self, folder: str, manifest: Manifest) -> None:
+        def places(paths: Any) -> list[str]:
+            joined = (join(folder, path) for path in strings(paths))
+            return [path for path in joined if "vendor" not in path.split("/")]
+
+        for standard in ("psr-4", "psr-0"):
+            for prefix, paths in section(manifest.autoload, standard).items():
+                if prefix.startswith(_MODELLED):
+                    continue
+                below = prefix.replace("\\", "/") if standard == "psr-0" else ""
+                key = prefix.rstrip("\\") + "\\" if prefix else ""
+                self.psr4.setdefault(key, []).extend(join(path, below) for path in places(paths))
+        self.autoload.classmap += places(section(manifest.autoload).get("classmap"))
+        self.autoload.files += places(section(manifest.autoload).get("files"))
+
+    def _local_packages(self) -> Iterator[tuple[str, Manifest]]:
+        """Packages from path repositories that the app requires, and manifests that the merge plugin takes in."""
+        listed = self._root.repositories
+        repositories = listed if isinstance(listed, list) else list(section(listed).values())
+        urls = [
+            url
+            for entry in map(section, repositories)
+            if entry.get("type") == "path"
+            for url in strings(entry.get("url"))
+        ]
+        merged = strings(section(self._root.extra, "merge-plugin").get("include"))
+        for pattern in (*(f"{url}/composer.json" for url in urls), *merged):
+            for path in matching(self._tree, self._folder, pattern):
+                if self._tree.is_file(path):
+                    manifest = read_json(self._tree, path, Manifest)
+                    if pattern in merged or self.has(manifest.name):
+                        yield path.rpartition("/")[0], manifest

@@ -1,0 +1,61 @@
+"""One symbolic request: who sends it, and what the code that serves it has done so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+
+from auditor.php.values.objects import Cells
+
+if TYPE_CHECKING:
+    from auditor.model.routes import Route
+    from auditor.php.evaluation.classes import PhpClass
+    from auditor.php.evaluation.machine import Machine
+    from auditor.source.span import Span
+
+Event = TypeVar("Event")
+Question = Callable[["Route"], Hashable]
+
+
+class FormValidated(Struct, frozen=True):
+    form: PhpClass
+
+
+class Visit(Cells):
+    """Its cells hold what code has put on the request, such as a user or an attribute.
+
+    `signed_in` is None when that is open, as it is while the app boots. With no `route`, the route is symbolic too.
+    """
+
+    def __init__(
+        self,
+        signed_in: bool | None = None,
+        route: Route | None = None,
+        *,
+        guessing: bool = False,
+        count: int | None = None,
+    ) -> None:
+        super().__init__(born=-1)
+        self.signed_in = signed_in
+        self.route = route
+        self.events: list[object] = []
+        self.questions: list[Question] = []  # what the code wanted to know of the route
+        self.read_user = False
+        self.named_guard = False  # it asked a particular guard, which needs no middleware to know the user
+        self.opens_user = False  # the app's model of a user is worth reading
+        self.read_peer = False
+        self.may_have_aborted = False
+        self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
+        self.guessing = guessing  # every password that it sends is wrong
+        self.count = count  # how many requests every counter has seen, when that is being tried out
+
+    def all(self, kind: type[Event]) -> list[Event]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+
+def visit_of(vm: Machine) -> Visit:
+    from auditor.laravel.runtime.context import laravel_of  # which imports this module
+
+    return laravel_of(vm).visit

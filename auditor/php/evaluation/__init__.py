@@ -1,0 +1,1 @@
+"""The machine that runs compiled PHP: calls, classes, includes and undecided branches."""

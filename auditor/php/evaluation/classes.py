@@ -1,0 +1,219 @@
+"""A class at run time: its relatives, and the lookup of its members."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from auditor.php.evaluation.functions import Function, Method
+from auditor.php.evaluation.paths import Frame
+from auditor.php.syntax.declarations import ClassBody, Heading, Initialiser, Members
+from auditor.php.values import MISSING, Missing, Unknown, Value
+from auditor.php.values.objects import Cells, NativeMethod, Object
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.machine import Machine
+    from auditor.php.syntax.source_file import SourceFile
+
+
+class PhpClass:
+    """A class of the app (`file` or `body`), one modelled in Python (`model`), or a foreign one known only by name."""
+
+    def __init__(
+        self,
+        vm: Machine,
+        name: str,
+        *,
+        file: SourceFile | None = None,
+        body: ClassBody | None = None,
+        model: type[Object] | None = None,
+    ) -> None:
+        self.vm = vm
+        self.name = name
+        self.short_name = name.rpartition("\\")[2]
+        self.file = file
+        self.model = model
+        self.in_app = file is not None or body is not None
+        self._body = body
+        self._methods: dict[str, Method | NativeMethod | None] = {}
+        self._values: dict[Initialiser, Value] = {}
+        self._statics = _Statics(self)
+
+    @property
+    def body(self) -> ClassBody | None:
+        """The declaration, for which the whole file is parsed."""
+        if self._body is None and self.file is not None:
+            self._body = self.vm.files.class_body(self.file, self.name)
+            if self._body is None:
+                self.file = None
+        return self._body
+
+    @cached_property
+    def heading(self) -> Heading | None:
+        quick = self.file.outline.heading if self.file and self._body is None else None
+        if quick is not None and quick.name.lower() == self.name.lower():
+            return quick
+        return self.body.heading if self.body else None
+
+    @cached_property
+    def parent(self) -> PhpClass | None:
+        name = self.heading.parent if self.heading else (self.model or Object).PARENT
+        if name is None and not self.in_app:
+            name = self.vm.host.foreign_relatives(self.name)[0]
+        return self.vm.classes.get(name) if name else None
+
+    @cached_property
+    def ancestry(self) -> list[PhpClass]:
+        """This class and its parents. A circle ends where it closes."""
+        chain: dict[PhpClass, None] = {}
+        cls: PhpClass | None = self
+        while cls is not None and cls not in chain:
+            chain[cls], cls = None, cls.parent
+        if cls is not None and cls.heading is not None:
+            self.vm.report(cls.heading.at, f"The class {cls.short_name} inherits from itself.")
+        return list(chain)
+
+    @cached_property
+    def _with_traits(self) -> list[PhpClass]:
+        found: dict[PhpClass, None] = {}
+        pending = [self]
+        while pending:
+            if (cls := pending.pop()) not in found:
+                found[cls] = None
+                pending += map(self.vm.classes.get, reversed(cls.heading.traits) if cls.heading else ())
+        return list(found)
+
+    @cached_property
+    def lineage(self) -> list[PhpClass]:
+        """Every class and trait that can give this one a member, in the order of lookup."""
+        return [part for cls in self.ancestry for part in cls._with_traits]
+
+    @cached_property
+    def interfaces(self) -> list[PhpClass]:
+        found: dict[PhpClass, None] = {}
+        pending = self.ancestry.copy()
+        while pending:
+            cls = pending.pop()
+            modelled = (cls.model or Object).INTERFACES + self.vm.host.foreign_relatives(cls.name)[1]
+            direct = map(self.vm.classes.get, cls.heading.interfaces if cls.heading else modelled)
+            pending += (new := [interface for interface in direct if interface not in found])
+            found.update(dict.fromkeys(new))
+        return list(found)
+
+    @cached_property
+    def partly_foreign(self) -> bool:
+        """Whether it may have members that we do not know."""
+        return any(cls.heading is None and cls.name != "stdClass" for cls in self.lineage)
+
+    @cached_property
+    def instance_type(self) -> type[Object]:
+        if self.heading and self.heading.kind == "enum":
+            return self.vm.classes.enum_type
+        return next((cls.model for cls in self.ancestry if cls.model), Object)
+
+    def is_a(self, name: str) -> bool:
+        """As far as we know its relatives."""
+        wanted = self.vm.classes.get(name)
+        return wanted in self.ancestry or wanted in self.interfaces
+
+    def mentions(self, *words: bytes) -> bool:
+        """Whether the file of this one class has any of these lower-case words."""
+        if self.file is None:
+            return self._body is not None
+        return self.file.mentions(words)
+
+    def may_declare(self, method: str) -> bool:
+        return method in self.file.outline.function_names if self.file else self._body is not None
+
+    def method(self, name: str) -> Method | NativeMethod | None:
+        """`name` is in lower case."""
+        if name not in self._methods:
+            found = (method for cls in self.ancestry if (method := cls._own_method(name)))
+            self._methods[name] = next(found, None) or self.instance_type.METHODS.get(name)
+        return self._methods[name]
+
+    def replace_method(self, name: str, method: Method) -> None:
+        self._methods[name] = method
+
+    def _own_method(self, name: str) -> Method | NativeMethod | None:
+        if self.model is not None:
+            return self.model.METHODS.get(name)
+        trait, original = (self._members.borrowed if self._body else {}).get(name, (None, name))
+        if (own := self._declared_function(name)) is not None:
+            return Method(own, self)
+        for cls in self.vm.classes.get(trait)._with_traits if trait else self._with_traits[1:]:
+            if cls.model is not None and original in cls.model.METHODS:
+                return cls.model.METHODS[original]
+            if (function := cls._declared_function(original)) is not None and not function.abstract:
+                return Method(function, self)
+        return None
+
+    def _declared_function(self, name: str) -> Function | None:
+        if self._body is None:
+            if self.file is None or not self.may_declare(name):
+                return None
+            if (function := self.file.outline.method(name)) is not None:
+                return function
+        return self._members.methods.get(name)
+
+    @cached_property
+    def _members(self) -> Members:
+        members = self.body.members if self.body else Members()
+        if members.error is not None:
+            self.vm.syntax_error(members.error, needed=True)
+        return members
+
+    def constant(self, name: str) -> Value | Missing:
+        word = name.lower().encode()
+        for cls in (*self.lineage, *self.interfaces):
+            if cls.model is not None and name in cls.model.CONSTANTS:
+                return cls.model.CONSTANTS[name]
+            if cls.mentions(word):
+                if name in cls._members.cases:
+                    return cls.cases[name]
+                if name in cls._members.constants:
+                    return cls._evaluate(cls._members.constants[name])
+        return MISSING
+
+    @cached_property
+    def cases(self) -> dict[str, Object]:
+        cases = {name: self.instance_type(self.vm, self) for name in self._members.cases}
+        vars(self)["cases"] = cases  # a case's value may name another case
+        for name, case in cases.items():
+            case.properties.update(name=name, value=self._evaluate(self._members.cases[name]))
+        return cases
+
+    def declared_property(self, name: str) -> tuple[PhpClass, Initialiser] | None:
+        """The app's class or trait that declares a property."""
+        word = f"${name}".lower().encode()
+        for cls in self.lineage:
+            if cls.mentions(word) and name in cls._members.properties:
+                return cls, cls._members.properties[name]
+        return None
+
+    def default(self, name: str) -> Value | Missing:
+        if (declared := self.declared_property(name)) is not None:
+            return declared[0]._evaluate(declared[1])
+        return self.instance_type.DEFAULTS.get(name, MISSING)
+
+    def statics(self, name: str) -> Cells:
+        """Where a static property lives: with the class that declares it."""
+        declared = self.declared_property(name)
+        if declared is None:
+            return next((cls for cls in self.ancestry if cls.model), self)._statics
+        return next(cls for cls in self.ancestry if declared[0] in cls._with_traits)._statics
+
+    def _evaluate(self, initialiser: Initialiser) -> Value:
+        if initialiser not in self._values:
+            self._values[initialiser] = Unknown("is defined by itself", initialiser.at)
+            self._values[initialiser] = initialiser.evaluate(Frame(self.vm, {}, None, self, self))
+        return self._values[initialiser]
+
+
+class _Statics(Cells):
+    def __init__(self, cls: PhpClass) -> None:
+        super().__init__()
+        self._cls = cls
+
+    def initial(self, name: str) -> Value | Missing:
+        return self._cls.default(name)

@@ -1,0 +1,145 @@
+"""The audited tree as PHP sees it: paths, includes and the files of classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from auditor.php.evaluation.autoload import Autoload
+from auditor.php.evaluation.functions import Function
+from auditor.php.evaluation.paths import RETURN, Frame
+from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached
+from auditor.php.syntax.declarations import ClassBody
+from auditor.php.syntax.source_file import SourceFile
+from auditor.php.values import OneOf, Unknown, Value
+from auditor.php.values.convert import to_text
+from auditor.source.span import Span
+from auditor.source.tree import Tree, Unreadable, join
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.machine import Machine
+
+ROOT = "/srv/audited"  # where PHP believes the tree to be, so that no real path can get into a value
+
+
+class Codebase:
+    """What all boots of one app share."""
+
+    def __init__(self, tree: Tree, autoload: Autoload) -> None:
+        self.tree = tree
+        self.autoload = autoload
+        self.steps = MAX_STEPS  # for each run
+
+    def file(self, path: str) -> SourceFile:
+        return self.tree.parsed(path, SourceFile)
+
+
+class Files:
+    def __init__(self, vm: Machine, codebase: Codebase) -> None:
+        self._vm = vm
+        self.codebase = codebase
+        self.tree = codebase.tree
+        self.running: list[str] = []
+        self._included: set[str] = set()
+
+    def absolute(self, path: str) -> str:
+        return f"{ROOT}/{path}" if path else ROOT
+
+    def tree_path(self, absolute: str) -> str | None:
+        """None for a path that is relative or lies outside the tree."""
+        inside = (join("", absolute) + "/").partition(ROOT[1:] + "/")
+        return inside[2].rstrip("/") if absolute.startswith("/") and inside[1] and not inside[0] else None
+
+    def open(self, path: str, at: Span) -> SourceFile | None:
+        try:
+            return self.codebase.file(path)
+        except Unreadable as error:
+            self._vm.report(at, f"{error.path} cannot be read: {error.cause}.", fatal=self._vm.starting_up)
+            return None
+
+    def was_included(self, path: str) -> bool:
+        return path in self._included
+
+    def of_class(self, name: str) -> SourceFile | None:
+        path = self.codebase.autoload.locate(name)
+        return None if path is None else self.open(path, self._vm.at)
+
+    def class_body(self, file: SourceFile, name: str) -> ClassBody | None:
+        with self._parsing(file):
+            body = file.classes.get(name.lower())
+            if body is None:
+                self._vm.syntax_error(file.error or Span(file.path, 0, 0), needed=True, lost=name)
+            return body
+        return None
+
+    def functions(self, file: SourceFile) -> list[Function]:
+        with self._parsing(file):
+            return file.functions
+        return []
+
+    @contextmanager
+    def _parsing(self, file: SourceFile) -> Iterator[None]:
+        try:
+            yield
+            if file.error is not None:
+                self._vm.syntax_error(file.error, needed=False)
+        except BoundReached as bound:
+            self._vm.report(Span(file.path, 0, 0), f"This file {bound}.", fatal=self._vm.starting_up)
+
+    def include(self, path: Value, at: Span, frame: Frame, *, once: bool = False, required: bool = True) -> Value:
+        vm, text = self._vm, to_text(path)
+        if isinstance(text, OneOf):
+            return vm.paths.among(text, text.inputs, lambda one: self.include(one, at, frame, once=once))
+        if isinstance(text, Unknown):
+            return vm.host.missing_include(text, at)
+        folder = at.file.rpartition("/")[0]
+        found = self.tree_path(text if text.startswith("/") else f"{self.absolute(folder)}/{text}")
+        if found is None:
+            return vm.host.missing_include(Unknown("lies outside the audited folder", at), at)
+        if "vendor" in found.split("/")[:-1] and not found.startswith("config/"):
+            unread = Unknown("leads into vendor/, which we do not read", at)
+            return unread if found.endswith("/autoload.php") else vm.host.missing_include(unread, at)
+        if once and found in self._included:
+            return True
+        if not self.tree.is_file(found):
+            absent = Unknown(f"is {found}, which is not there", at)
+            return vm.host.missing_include(absent, at) if required else False
+        if (file := self.open(found, at)) is None:
+            return Unknown("comes from a file that cannot be read", at)
+        if vm.symbols.collecting_helpers and file.outline.function_names:
+            vm.symbols.helper_files.append(file)
+            return True
+        return self.run(file, frame)
+
+    def run(self, file: SourceFile, caller: Frame) -> Value:
+        """Run a file's top level with the caller's variables, and give what it returns."""
+        if self.running.count(file.path) > 1 or len(self.running) > MAX_CALL_DEPTH:
+            raise BoundReached("includes a file that is already running")
+        vm = self._vm
+        if not self.declare(file):
+            return Unknown("comes from a file that cannot be read", Span(file.path, 0, 0))
+        vm.spend(1)
+        frame = Frame(vm, caller.variables, caller.this, caller.cls, caller.static)
+        guards = vm.paths.guards
+        self.running.append(file.path)
+        try:
+            way_out = vm.paths.converge(frame, file.run, RETURN)
+        finally:
+            self.running.pop()
+            vm.paths.guards, caller.variables = guards, frame.variables
+        return way_out.value if way_out else 1
+
+    def declare(self, file: SourceFile) -> bool:
+        """Make a file's classes and functions known, as including it does. False if it is not PHP that we can read."""
+        self._included.add(file.path)
+        with self._parsing(file):
+            if file.error == Span(file.path, 0, 0):
+                self._vm.syntax_error(file.error, needed=True)
+                return False
+            for function in file.functions:
+                self._vm.symbols.define(function)
+            for body in file.classes.values():
+                self._vm.classes.declare(body)
+            return True
+        return False

@@ -1,0 +1,234 @@
+"""Functions, methods and closures that are written in PHP."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.paths import RETURN, Exit, Frame, Reference
+from auditor.php.limits import MAX_CALL_DEPTH, BoundReached
+from auditor.php.syntax import child_of_type, field, first_error, parts
+from auditor.php.syntax.compiler import Compiler, Expression, Statement
+from auditor.php.values import MISSING, Array, Missing, Unknown, Value
+from auditor.php.values.convert import numeric, to_bool, to_float, to_int, to_text
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.classes import PhpClass
+    from auditor.php.evaluation.machine import Machine
+
+_SCALAR_TYPES: dict[str, Callable[[Value], Value]] = {
+    "bool": to_bool,
+    "float": to_float,
+    "int": to_int,
+    "string": to_text,
+}
+
+
+class Parameter(Struct, frozen=True):
+    name: str
+    class_name: str | None
+    default: Expression | None
+    variadic: bool
+    by_reference: bool
+    promoted: bool
+    convert: Callable[[Value], Value] | None  # to its scalar type
+
+
+class Function:
+    """Nothing is compiled until it is called, and most closures never are."""
+
+    def __init__(self, compiler: Compiler, node: Node) -> None:
+        self.compiler = compiler
+        self.node = node
+
+    @cached_property
+    def name(self) -> str:
+        node = self.node.child_by_field_name("name")
+        return self.compiler.text(node) if node else "{closure}"
+
+    @cached_property
+    def at(self) -> Span:
+        return self.compiler.span(self.node)
+
+    @cached_property
+    def code(self) -> bytes:
+        """The source in lower case, for cheap filters."""
+        return self.compiler.source[self.node.start_byte : self.node.end_byte].lower()
+
+    @cached_property
+    def static(self) -> bool:
+        return child_of_type(self.node, "static_modifier") is not None
+
+    @property
+    def public(self) -> bool:
+        visibility = child_of_type(self.node, "visibility_modifier")
+        return visibility is None or self.compiler.text(visibility).lower() == "public"
+
+    @cached_property
+    def abstract(self) -> bool:
+        return self.node.child_by_field_name("body") is None
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        declared = field(self.node, "parameters")
+        return [] if declared.has_error else [self._parameter(node) for node in parts(declared)]
+
+    def _parameter(self, node: Node) -> Parameter:
+        compiler, name = self.compiler, self.compiler.text(field(node, "name"))
+        type_node, default = node.child_by_field_name("type"), node.child_by_field_name("default_value")
+        if type_node is not None and type_node.type == "optional_type":
+            type_node = parts(type_node)[0]
+        named = type_node is not None and type_node.type == "named_type"
+        return Parameter(
+            name.lstrip("& $"),
+            compiler.names.class_name(compiler.text(type_node)) if type_node and named else None,
+            compiler.expression(default) if default else None,
+            variadic=node.type == "variadic_parameter",
+            by_reference=name[0] == "&" or node.child_by_field_name("reference_modifier") is not None,
+            promoted=node.type == "property_promotion_parameter",
+            convert=_SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None,
+        )
+
+    @cached_property
+    def _body(self) -> Statement:
+        compiler, body = self.compiler.within(()), self.node.child_by_field_name("body")
+        if self.node.has_error and (error := first_error(self.node, within_bodies=False)) is not None:
+            at = compiler.error_span(error)
+            return lambda frame: frame.vm.syntax_error(at, needed=True)
+        if body is not None and self.node.type == "arrow_function":
+            result = compiler.expression(body)
+            return lambda frame: Exit(RETURN, result(frame))
+        return compiler.body(body)
+
+    def run(self, call: Call, frame: Frame) -> Value:
+        vm, paths = call.vm, call.vm.paths
+        guards = paths.guards
+        if vm.active.get(self, len(guards)) < len(guards):
+            return Unknown(f"comes from {self.name}(), which calls itself on a condition that is unknown", call.at)
+        if len(vm.stack) >= MAX_CALL_DEPTH:
+            raise BoundReached(f"makes calls that are nested more than {MAX_CALL_DEPTH} deep")
+        vm.spend(1)
+        outermost = self not in vm.active
+        vm.active.setdefault(self, len(guards))
+        vm.stack.append(call)
+        frame.function, frame.arguments = self, call.args
+        try:
+            self._bind(call, frame)
+            way_out = paths.converge(frame, self._body, RETURN)
+        finally:
+            vm.stack.pop()
+            paths.guards = guards
+            if outermost:
+                del vm.active[self]
+        for index, parameter in enumerate(self.parameters):
+            if parameter.by_reference and (value := frame.lookup(parameter.name)) is not MISSING:
+                call.write_back(index, value)
+        return frame.yielded or (way_out.value if way_out else None)
+
+    def _bind(self, call: Call, frame: Frame) -> None:
+        for index, parameter in enumerate(self.parameters):
+            value: Value | Missing = call.args[index] if index < len(call.args) else MISSING
+            if parameter.variadic:
+                value = Array.of(call.args[index:])
+                if call.named:
+                    declared = [other.name for other in self.parameters]
+                    value.entries.update((name, item) for name, item in call.named.items() if name not in declared)
+            elif value is MISSING and call.named:
+                value = call.named.get(parameter.name, MISSING)
+            if value is MISSING:
+                absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
+                value = parameter.default(frame) if parameter.default else absent
+            if parameter.convert and isinstance(value, str | int | float):
+                rejected = parameter.convert in (to_int, to_float) and isinstance(value, str) and numeric(value) is None
+                value = (
+                    Unknown("is not the number that its type demands", call.at)
+                    if rejected
+                    else parameter.convert(value)
+                )
+            if isinstance(value, Unknown):
+                value.passed_to(self, parameter.name)
+            frame.variables[parameter.name] = value
+            if parameter.promoted and frame.this is not None:
+                frame.this.set(parameter.name, value)
+
+    def invoke(self, call: Call) -> Value:
+        return self.run(call, Frame(call.vm, {}))
+
+
+class Method(Struct, frozen=True):
+    """A function as a member of the class that `self` means inside it."""
+
+    function: Function
+    owner: PhpClass
+
+    @property
+    def static(self) -> bool:
+        return self.function.static
+
+    def invoke(self, call: Call, this: Object | None, cls: PhpClass | None) -> Value:
+        if self.function.abstract:
+            return call.unfollowed(self.owner.short_name)
+        return self.function.run(call, Frame(call.vm, {}, this, self.owner, cls))
+
+
+class Invokable(Object):
+    """PHP's Closure class."""
+
+    NAME = "Closure"
+
+    def invoke(self, call: Call) -> Value:
+        raise NotImplementedError
+
+    def bound_to(self, this: Object | None) -> Invokable:
+        return self
+
+    def php_bind_to(self, call: Call) -> Value:
+        this = call.arg(0, "newThis")
+        return self.bound_to(this if isinstance(this, Object) else None)
+
+    def php_call(self, call: Call) -> Value:
+        return call.vm.invoke(self.php_bind_to(call), call.with_arguments(*call.args[1:]))
+
+    @staticmethod
+    def php_bind(call: Call) -> Value:
+        closure = call.arg(0, "closure")
+        return closure.php_bind_to(call.with_arguments(*call.args[1:])) if isinstance(closure, Invokable) else closure
+
+    @staticmethod
+    def php_from_callable(call: Call) -> Value:
+        callback = call.arg(0, "callback")
+        return NativeClosure(call.vm, lambda inner: call.vm.invoke(callback, inner))
+
+    def missing_method(self, call: Call) -> Value:
+        return self.invoke(call)
+
+
+class NativeClosure(Invokable):
+    def __init__(self, vm: Machine, function: Callable[[Call], Value]) -> None:
+        super().__init__(vm)
+        self._function = function
+
+    def invoke(self, call: Call) -> Value:
+        return self._function(call)
+
+
+class Closure(Invokable):
+    def __init__(self, frame: Frame, function: Function, captured: dict[str, Value | Reference]) -> None:
+        super().__init__(frame.vm)
+        self.function = function
+        self.captured = captured
+        self._this, self._scope, self._static = frame.this, frame.cls, frame.static
+
+    def invoke(self, call: Call) -> Value:
+        return self.function.run(call, Frame(call.vm, self.captured.copy(), self._this, self._scope, self._static))
+
+    def bound_to(self, this: Object | None) -> Closure:
+        cls = this.cls if this else self._scope
+        return Closure(Frame(self.vm, {}, this, cls, cls), self.function, self.captured)

@@ -1,0 +1,46 @@
+"""What the evaluator asks of the framework that the code runs in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from auditor.php.evaluation.call import Call
+from auditor.php.values import Unknown, Value
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+
+class Host:
+    """As it stands, this is plain PHP with no framework."""
+
+    def function(self, name: str) -> Callable[[Call], Value] | None:
+        """A function by its lower-case name."""
+        return None
+
+    def model(self, name: str) -> type[Object] | None:
+        """The Python model of a class."""
+        return None
+
+    def class_alias(self, name: str) -> str | None:
+        """Another name for a class that was not found."""
+        return None
+
+    def foreign_relatives(self, name: str) -> tuple[str | None, tuple[str, ...]]:
+        """The parent and the interfaces of a class whose code we do not read."""
+        return None, ()
+
+    def foreign_class_exists(self, name: str, at: Span) -> Value:
+        return False
+
+    def superglobal(self, name: str, at: Span) -> Value:
+        return Unknown(f"comes from ${name}", at)
+
+    def unfollowed(self, call: Call, result: Unknown) -> Value:
+        """A call into code that we do not have."""
+        return result
+
+    def missing_include(self, path: Unknown, at: Span) -> Value:
+        return path
+
+    def null_used(self, at: Span) -> None:
+        """A property, a method or an element of null is used."""

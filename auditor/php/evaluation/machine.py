@@ -1,0 +1,267 @@
+"""One run of PHP on paper: its state, and the operations that compiled code and modelled classes share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NoReturn
+
+from msgspec import Struct
+
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.class_table import ClassTable
+from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.files import Codebase, Files
+from auditor.php.evaluation.functions import Function, Invokable
+from auditor.php.evaluation.host import Host
+from auditor.php.evaluation.paths import Frame, Paths, Reference
+from auditor.php.evaluation.symbols import Symbols
+from auditor.php.limits import MAX_ALTERNATIVES, MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached
+from auditor.php.syntax import assignments, calls, loops
+from auditor.php.values import MISSING, Array, OneOf, Unknown, Value, derived, each_option, either
+from auditor.php.values.convert import to_int, to_key
+from auditor.php.values.objects import Object, Thrown
+from auditor.source.span import Span
+from auditor.source.tree import Unreadable
+
+_COMPILERS = (assignments, calls, loops)  # importing them, and what they import, fills the compiler's tables
+_SUPERGLOBALS = frozenset(("_SERVER", "_ENV", "_GET", "_POST", "_COOKIE", "_REQUEST", "_SESSION", "_FILES"))
+
+
+class Problem(Struct, frozen=True):
+    """Code that was not evaluated. `fatal` means that start-up code is broken."""
+
+    reason: str
+    fatal: bool
+
+
+class _Globals(Object):
+    NAME = "ArrayAccess"
+
+    def element(self, key: Value, at: Span) -> Value:
+        if not isinstance(key, str):
+            return Unknown("is a global with a computed name", at)
+        return None if (value := self.vm.globals.lookup(key)) is MISSING else value
+
+    def set_element(self, key: Value, value: Value, at: Span) -> None:
+        if isinstance(key, str):
+            self.vm.paths.store(self.vm.globals.reference(key), "", value)
+
+
+class Machine:
+    def __init__(self, codebase: Codebase, host: Host, at: Span) -> None:
+        self.host = host
+        self.at = at  # the statement that is running
+        self.steps_left = codebase.steps
+        self.starting_up = True
+        self.unfollowed_calls = 0
+        self.skips: Callable[[PhpClass, str], bool] | None = None  # which of the app's methods are not worth running
+        self.problems: dict[Span, Problem] = {}
+        self.stack: list[Call] = []
+        self.active: dict[Function, int] = {}  # each running function, and the number of guards when it began
+        self.static_variables: dict[Span, Reference] = {}
+        self.paths = Paths(self.spend)
+        self.files = Files(self, codebase)
+        self.classes = ClassTable(self)
+        self.symbols = Symbols(self)
+        self.globals = Frame(self, {})
+
+    # Bounds and problems
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            self.files.codebase.steps = MAX_STEPS // 20  # or each environment would take as long over the same fault
+            raise BoundReached("is not reached within the limit on steps")
+
+    def renew_steps(self, extra: int) -> None:
+        self.steps_left = self.files.codebase.steps + extra
+
+    def spend_on(self, array: Array) -> None:
+        """Pay for having built or copied an array. The price also bounds memory, since every copy may be kept."""
+        self.check_size(array)
+        self.spend(len(array.entries) >> 5)
+
+    def check_size(self, array: Array) -> None:
+        if len(array.entries) > MAX_ARRAY_LENGTH:
+            raise BoundReached(f"builds an array of more than {MAX_ARRAY_LENGTH:,} entries")
+
+    def stop_at(self, bound: BoundReached, at: Span) -> None:
+        """Give up one statement; with no steps left, give up everything."""
+        if self.steps_left < 0:
+            raise bound
+        self.report(at, f"This code {bound}.")
+        self.spend(MAX_STEPS // 200)
+
+    def report(self, at: Span, reason: str, *, fatal: bool = False) -> None:
+        if fatal or at not in self.problems:
+            self.problems[at] = Problem(reason, fatal)
+
+    def syntax_error(self, at: Span, *, needed: bool, lost: str | None = None) -> None:
+        reason = f"The class {lost} cannot be read from this file." if lost else "This is not PHP that we can parse."
+        self.report(at, reason, fatal=needed and self.starting_up)
+
+    def attempt(self, action: Callable[[], Value], at: Span) -> Value | Thrown:
+        """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
+        guards, self.at = self.paths.guards, at
+        try:
+            return action()
+        except Thrown as thrown:
+            return thrown
+        except BoundReached as bound:
+            if self.steps_left >= 0 or not any(str(bound) in p.reason for p in self.problems.values()):
+                self.report(self.at, f"This code {bound}.")
+        except RecursionError:
+            self.report(self.at, "This code is nested too deeply to follow.")
+        except Unreadable as error:
+            self.report(self.at, f"{error.path} cannot be read: {error.cause}.")
+        except Exception as error:  # a fault of ours must not end the audit, nor pass unseen
+            self.report(self.at, f"laraudit failed on this code ({type(error).__name__}).", fatal=True)
+        finally:
+            self.paths.guards = guards
+        return Unknown("comes from code that could not be evaluated", at)
+
+    def throw(self, value: Value, at: Span) -> NoReturn:
+        raise Thrown(value, at)
+
+    # Reading
+
+    def variable(self, frame: Frame, name: str, at: Span) -> Value:
+        value = frame.lookup(name)
+        if value is not MISSING:
+            return value
+        if name == "GLOBALS":
+            return _Globals(self)
+        if name in _SUPERGLOBALS:
+            return self.host.superglobal(name, at)
+        return Unknown(f"is the variable ${name}, which is not set here", at)
+
+    def element(self, container: Value, key: Value, at: Span) -> Value:
+        if isinstance(container, Array):
+            index = to_key(key)
+            if not isinstance(index, Unknown):
+                return container.get(index)
+            if isinstance(index, OneOf):
+                return each_option(index, lambda option: self.element(container, option, at))
+            few = 0 < len(container.entries) < MAX_ALTERNATIVES
+            return either([*container.values(), None], index) if few else Unknown(index.reason, index.at)
+        if isinstance(container, Object):
+            return container.element(key, at)
+        if isinstance(container, OneOf):
+            return each_option(container, lambda option: self.element(option, key, at))
+        if isinstance(container, Unknown):
+            return container.member(key if isinstance(key, str) else "", at)
+        if isinstance(container, str) and not isinstance(to_key(key), str):
+            position = to_int(key)
+            if isinstance(position, Unknown):
+                return derived(container, position)
+            return container[position] if -len(container) <= position < len(container) else None
+        return None
+
+    def property(self, owner: Value, name: Value, at: Span) -> Value:
+        if not isinstance(name, str):
+            return Unknown("is a computed property", at)
+        if isinstance(owner, Object):
+            value = owner.peek(name)
+            return owner.missing_property(name, at) if value is MISSING else value
+        if isinstance(owner, OneOf):
+            return each_option(owner, lambda option: None if option is None else self.property(option, name, at))
+        if isinstance(owner, Unknown):
+            return owner.member(name, at)
+        if owner is None:
+            self.host.null_used(at)
+        return None
+
+    def iterable(self, value: Value, at: Span) -> Value:
+        """An object as the array of its elements; anything else as it is."""
+        return each_option(value, lambda option: option.elements(at) if isinstance(option, Object) else option)
+
+    def class_of(self, value: Value, at: Span) -> PhpClass | Unknown:
+        """The class of an object, or the one that a string names."""
+        value = value.real() if isinstance(value, Object) else value
+        if isinstance(value, Object):
+            return value.cls
+        if isinstance(value, str):
+            return self.classes.get(value)
+        return value if isinstance(value, Unknown) else Unknown("is not a class", at)
+
+    def instance_of(self, value: Value, name: str, at: Span) -> Value:
+        value = value.real() if isinstance(value, Object) else value
+        if isinstance(value, OneOf):
+            return each_option(value, lambda option: self.instance_of(option, name, at))
+        if not isinstance(value, Object):
+            return derived(value) if isinstance(value, Unknown) else False
+        if value.cls.is_a(name):
+            return True
+        if value.cls.instance_type is self.classes.enum_type:
+            return name == "UnitEnum" or (name == "BackedEnum" and value.get("value") is not None)
+        wanted, top = self.classes.get(name), value.cls.ancestry[-1]
+        if top.in_app or wanted.in_app or (top.model and wanted.model) or wanted.name == "Closure":
+            return False
+        return False if isinstance(value, Invokable) else Unknown(f"depends on what {top.short_name} inherits", at)
+
+    # Calling
+
+    def call(self, callee: Value, at: Span, *args: Value) -> Value:
+        return self.invoke(callee, Call(self, "a callback", at, list(args)))
+
+    def send(self, receiver: Value, name: str, at: Span, *args: Value) -> Value:
+        return self.method(receiver, Call(self, name, at, list(args)))
+
+    def invoke(self, callee: Value, call: Call) -> Value:
+        """Call anything that PHP takes for a callable."""
+        if isinstance(callee, Invokable):
+            return callee.invoke(call)
+        if isinstance(callee, OneOf):
+            return self.paths.among(callee, callee.inputs, lambda option: self.invoke(option, call))
+        owner: Value = callee
+        name: Value = "__invoke"
+        if isinstance(callee, str):
+            owner, _, name = callee.rpartition("::")
+        elif isinstance(callee, Array):
+            owner, name = callee.get(0), callee.get(1)
+        if not isinstance(name, str) or owner is None:
+            return call.unfollowed()
+        call.name = name
+        if owner == "":
+            return self.symbols.function((name.lstrip("\\").lower(),))(call)
+        if isinstance(owner, str):
+            relative = call.frame and owner in ("self", "static") and call.frame.static
+            return self.static_method(relative or self.classes.get(owner), call)
+        return self.method(owner, call)
+
+    def method(self, receiver: Value, call: Call) -> Value:
+        if isinstance(receiver, Object):
+            self.steps_left -= 1
+            if self.skips is not None and self.skips(receiver.cls, call.name):
+                return call.unfollowed(receiver.cls.short_name)
+            method = receiver.cls.method(call.name.lower())
+            return receiver.missing_method(call) if method is None else method.invoke(call, receiver, receiver.cls)
+        if isinstance(receiver, OneOf):
+            present = [option for option in receiver.inputs if isinstance(option, Object | Unknown)] or [call.unknown()]
+            return self.paths.among(receiver, present, lambda option: self.method(option, call))
+        if isinstance(receiver, Unknown):
+            self.unfollowed_calls += 1
+            return self.host.unfollowed(call, Unknown(receiver.reason, receiver.at))
+        if receiver is None:
+            self.host.null_used(call.at)
+        return call.unfollowed()
+
+    def static_method(self, cls: PhpClass, call: Call, static: PhpClass | None = None) -> Value:
+        """`static` is given when the call forwards it, as self:: and parent:: do."""
+        if self.skips is not None and self.skips(cls, call.name):
+            return call.unfollowed(cls.short_name)
+        method = cls.method(call.name.lower())
+        this = call.frame.this if call.frame else None
+        if this is not None and static is None and cls not in this.cls.ancestry:
+            this = None
+        if method is not None:
+            return method.invoke(call, None if method.static else this, static or cls)
+        if this is not None and static is not None:
+            return None if call.name.lower() == "__construct" else this.missing_method(call)
+        return cls.instance_type.missing_static_method(call, cls)
+
+    def instantiate(self, cls: PhpClass, call: Call) -> Object:
+        instance = cls.instance_type(self, cls)
+        if (constructor := cls.method("__construct")) is not None:
+            constructor.invoke(call, instance, cls)
+        return instance

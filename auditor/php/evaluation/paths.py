@@ -1,0 +1,278 @@
+"""Running both sides of a condition that we cannot decide, and joining what they leave behind."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+
+from auditor.php.values import MISSING, Array, Missing, Unknown, Value, derived, either
+from auditor.php.values.conditions import implied
+from auditor.php.values.convert import Negation, truth
+from auditor.php.values.objects import Cells, Object, Thrown
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.classes import PhpClass
+    from auditor.php.evaluation.functions import Function
+    from auditor.php.evaluation.machine import Machine
+
+Result = TypeVar("Result")
+Cell = tuple[Cells, str]
+
+
+class Reference(Cells):
+    """A variable that several scopes share. Its one cell is named by the empty string."""
+
+    def read(self) -> Value | Missing:
+        return self.peek("")
+
+    def write(self, vm: Machine, value: Value) -> None:
+        vm.paths.store(self, "", value)
+
+
+class Exit(Struct, frozen=True):
+    """A statement's way out: to the end of the function, of a loop, or of one round of it."""
+
+    target: object
+    value: Value = None
+
+
+RETURN = object()
+GONE = Exit(None)  # every path that got here was parked or threw
+
+
+class Guard(Struct, frozen=True):
+    """The current path is taken only if `condition` is as `holds` says; None when it is not that simple."""
+
+    condition: Unknown
+    holds: bool | None = None
+
+
+class State(Struct, frozen=True):
+    """What one path left behind. Objects born from `start` to `end` are its own."""
+
+    variables: dict[str, Value | Reference]
+    cells: dict[Cell, Value | Missing]
+    start: int
+    end: int
+
+
+class Parked(Struct, frozen=True):
+    """A path that left early, waiting for the others to reach its target."""
+
+    exit: Exit
+    state: State
+    why: Unknown
+
+
+class Frame:
+    __slots__ = ("arguments", "cls", "function", "mark", "parked", "static", "this", "variables", "vm", "yielded")
+
+    def __init__(
+        self,
+        vm: Machine,
+        variables: dict[str, Value | Reference],
+        this: Object | None = None,
+        cls: PhpClass | None = None,
+        static: PhpClass | None = None,
+    ) -> None:
+        self.vm = vm
+        self.variables = variables
+        self.this = this
+        self.cls = cls
+        self.static = static
+        self.function: Function | None = None
+        self.arguments: Sequence[Value] = ()
+        self.mark = len(vm.paths.journal)
+        self.parked: list[Parked] = []
+        self.yielded: Array | None = None
+
+    @classmethod
+    def blank(cls) -> Frame:
+        """Enough of a frame to fork Python code, which has no variables and never leaves early."""
+        frame = cls.__new__(cls)
+        frame.variables, frame.parked = {}, []
+        return frame
+
+    def lookup(self, name: str) -> Value | Missing:
+        value = self.variables.get(name, MISSING)
+        if isinstance(value, Reference):
+            return value.read()
+        if isinstance(value, Array):
+            value.private = False
+        return value
+
+    def assign(self, name: str, value: Value) -> None:
+        held = self.variables.get(name)
+        if isinstance(held, Reference):
+            held.write(self.vm, value)
+        else:
+            self.variables[name] = value
+
+    def reference(self, name: str) -> Reference:
+        held = self.variables.get(name)
+        if isinstance(held, Reference):
+            return held
+        shared = self.variables[name] = Reference()
+        shared.properties[""] = held.copy() if isinstance(held, Array) else held
+        return shared
+
+    def snapshot(self) -> dict[str, Value | Reference]:
+        for value in self.variables.values():
+            if isinstance(value, Array):
+                value.private = False
+        return self.variables.copy()
+
+
+class Paths:
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self.guards: tuple[Guard, ...] = ()
+        self.journal: list[tuple[Cell, Value | Missing]] = []  # each write, with the value that it replaced
+        self.clock = 0  # ticks whenever paths part or meet
+        self.abandoned = 0  # how many paths have ended by throwing while others went on
+        self._spend = spend
+
+    def store(self, owner: Cells, name: str, value: Value | Missing) -> None:
+        if owner.born != self.clock:
+            self.journal.append(((owner, name), owner.properties.get(name, MISSING)))
+        if value is MISSING:
+            owner.properties.pop(name, None)
+        else:
+            owner.properties[name] = value
+
+    def decide(self, condition: Value) -> bool | None:
+        """The truth of a value on the current path."""
+        known = truth(condition)
+        if known is None and self.guards:
+            negated = condition.inputs[0] if isinstance(condition, Negation) else MISSING
+            for value, holds in self.facts():
+                if value is condition or value is negated:
+                    return holds is (value is condition)
+        return known
+
+    def facts(self) -> Iterator[tuple[Value, bool]]:
+        """The values whose truth the current path assumes."""
+        for guard in self.guards:
+            if guard.holds is not None:
+                yield from implied(guard.condition, guard.holds)
+
+    def choose(
+        self, frame: Frame, condition: Value, then: Callable[[Frame], Result], otherwise: Callable[[Frame], Result]
+    ) -> tuple[list[Result], Unknown]:
+        """Run both arms of an undecided condition. Gives their results and the reason for not knowing."""
+        why = condition if isinstance(condition, Unknown) else derived(condition)
+        tested, holds = why, True
+        if isinstance(why, Negation) and isinstance(inner := why.inputs[0], Unknown):
+            tested, holds = inner, False
+        return self.fork(frame, [(Guard(tested, holds), then), (Guard(tested, not holds), otherwise)]), why
+
+    def fork(self, frame: Frame, arms: Sequence[tuple[Guard, Callable[[Frame], Result]]]) -> list[Result]:
+        """Run each arm from the same state. Gives the results of those that neither throw nor leave early."""
+        why, guards, since = arms[0][0].condition, self.guards, self.clock
+        variables, mark, parked = frame.snapshot(), len(self.journal), len(frame.parked)
+        results: list[Result] = []
+        states: list[State] = []
+        thrown: Thrown | None = None
+        staying = Guard(why)
+        for guard, arm in arms:
+            self.clock += 1
+            start, frame.variables, self.guards = self.clock, variables.copy(), (*guards, guard)
+            try:
+                result = arm(frame)
+                if not isinstance(result, Exit):
+                    staying = Guard(why) if states or len(self.guards) > len(guards) + 1 else guard
+                    results.append(result)
+                    states.append(self._capture(frame, mark, start))
+                elif result is not GONE:
+                    frame.parked.append(Parked(result, self._capture(frame, frame.mark, 0), why))
+            except Thrown as error:
+                thrown = error
+            finally:
+                self.guards = guards
+            self._rewind(mark)
+        self.clock += 1
+        if states:
+            self._join(frame, states, since, why)
+        elif thrown is not None and len(frame.parked) == parked:
+            raise thrown
+        self.abandoned += thrown is not None and thrown.value is not None
+        if len(frame.parked) > parked:
+            self.guards = (*guards, staying)
+        return results
+
+    def maybe(self, why: Unknown, action: Callable[[], Value]) -> Value:
+        """Run something that may not run at all. Gives its result, or `why` if it throws."""
+        return self.fork(Frame.blank(), [(Guard(why), lambda _: action()), (Guard(why), lambda _: why)])[0]
+
+    def among(self, choice: Unknown, values: Sequence[Value], action: Callable[[Value], Value]) -> Value:
+        """Run an action for each of several values, only one of which is real."""
+        if len(values) == 1:
+            return action(values[0])
+
+        def arm(value: Value) -> Callable[[Frame], Value]:
+            return lambda _: action(value)
+
+        return either(self.fork(Frame.blank(), [(Guard(choice), arm(value)) for value in values]), choice)
+
+    def converge(self, frame: Frame, body: Callable[[Frame], Exit | None], target: object) -> Exit | None:
+        """Run a body, then bring together the paths that left it for `target`."""
+        first, guards = len(frame.parked), self.guards
+        try:
+            way_out = body(frame)
+        except Thrown:
+            if not any(path.exit.target is target for path in frame.parked[first:]):
+                raise
+            self.abandoned += 1
+            way_out = GONE
+        if len(frame.parked) == first:
+            return way_out
+        paths = frame.parked[first:]
+        if not any(path.exit.target is target for path in paths):
+            return way_out
+        if way_out is not GONE:
+            paths.append(Parked(way_out or Exit(target), self._capture(frame, frame.mark, 0), paths[0].why))
+        arrived = [path for path in paths if path.exit.target is target]
+        frame.parked[first:] = away = [path for path in paths if path.exit.target is not target]
+        self.clock += 1
+        self._rewind(frame.mark)
+        self._join(frame, [path.state for path in arrived], 0, arrived[0].why)
+        self.guards = (*guards, Guard(away[0].why)) if away else guards
+        return Exit(target, either((path.exit.value for path in arrived), arrived[0].why))
+
+    def _capture(self, frame: Frame, mark: int, start: int) -> State:
+        self._spend(3 + (len(self.journal) - mark + len(frame.variables)) // 16)
+        cells = {cell: cell[0].properties.get(cell[1], MISSING) for cell, _ in self.journal[mark:]}
+        return State(frame.snapshot(), cells, start, self.clock)
+
+    def _rewind(self, mark: int) -> None:
+        for (owner, name), old in dict(reversed(self.journal[mark:])).items():
+            if owner.properties.get(name, MISSING) is not old:
+                self.store(owner, name, old)
+
+    def _join(self, frame: Frame, states: list[State], since: int, why: Unknown) -> None:
+        for cell in dict.fromkeys(cell for state in states for cell in state.cells):
+            owner, name = cell
+            before = owner.properties.get(name, MISSING)
+            values = [
+                owner.initial(name) if (value := state.cells.get(cell, before)) is MISSING else value
+                for state in states
+                if owner.born <= since or state.start <= owner.born <= state.end
+            ]
+            if any(value is not MISSING for value in values):
+                self.store(owner, name, either((None if value is MISSING else value for value in values), why))
+        frame.variables = joined = {}
+        for name in dict.fromkeys(name for state in states for name in state.variables):
+            held = [state.variables.get(name, MISSING) for state in states]
+            first = held[0]
+            agree = first is not MISSING and all(value is first for value in held)
+            joined[name] = states[0].variables[name] if agree else self._join_variable(held, why)
+
+    def _join_variable(self, held: list[Value | Reference | Missing], why: Unknown) -> Value | Reference:
+        """One that became shared on some paths is shared from now on."""
+        values = [value.read() if isinstance(value, Reference) else value for value in held]
+        shared = next((reference for reference in held if type(reference) is Reference), None)
+        if shared is None:
+            return either((None if value is MISSING else value for value in values), why)
+        self.store(shared, "", either((value for value in values if value is not MISSING), why))
+        return shared

@@ -1,0 +1,194 @@
+"""Calls of functions, methods and constructors, and the making of closures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Closure, Function, Invokable, NativeClosure
+from auditor.php.evaluation.paths import Frame, Reference
+from auditor.php.syntax import child_of_type, field, parts
+from auditor.php.syntax.compiler import Compiler, Expression, expression
+from auditor.php.syntax.declarations import ClassBody
+from auditor.php.syntax.members import NAME_NODES, RELATIVE, class_reference, member_name, skips_null
+from auditor.php.syntax.variables import optional, target
+from auditor.php.values import MISSING, Array, Unknown, Value
+from auditor.php.values.conditions import Both, null_test
+from auditor.php.values.convert import negate
+from auditor.source.span import Span
+
+
+class Arguments:
+    """The argument list of one call site."""
+
+    __slots__ = ("_compiler", "_labels", "_node", "_values", "placeholder")
+
+    def __init__(self, compiler: Compiler, node: Node | None) -> None:
+        self._compiler, self._node = compiler, node
+        self._values: list[Expression] = []
+        self._labels: dict[int, str] = {}  # a parameter's name, or "..." for a spread
+        self.placeholder = False  # f(...) makes a closure
+        for argument in node.named_children if node else ():
+            if argument.type != "argument":
+                self.placeholder |= argument.type == "variadic_placeholder"
+                continue
+            *before, value = argument.named_children
+            if before and (label := argument.child_by_field_name("name")) is not None:
+                self._labels[len(self._values)] = compiler.text(label)
+            elif value.type == "variadic_unpacking":
+                self._labels[len(self._values)], value = "...", parts(value)[0]
+            self._values.append(compiler.expression(value))
+
+    def pass_to(self, frame: Frame, name: str, at: Span, receive: Callable[[Call], Value]) -> Value:
+        if self.placeholder:
+            return NativeClosure(frame.vm, lambda call: receive(Call(call.vm, name, at, call.args, call.named, frame)))
+        call = Call(frame.vm, name, at, [value(frame) for value in self._values], None, frame)
+        if self._labels:
+            self._sort_out(call)
+        result = receive(call)
+        if call.written and self._node:
+            nodes = parts(self._node)
+            for index, value in call.written.items():
+                if index < len(nodes):
+                    target(self._compiler, parts(nodes[index])[-1])(frame, value)
+        return result
+
+    def _sort_out(self, call: Call) -> None:
+        given = Array({})
+        for index, value in enumerate(call.args):
+            label = self._labels.get(index)
+            if label == "...":
+                given.extend(call.vm.iterable(value, call.at))
+            elif label:
+                given.put(label, value)
+            else:
+                given.append(value)
+        unpack(given, call)
+
+
+def unpack(given: Array, call: Call) -> Call:
+    """Make an array a call's arguments: string keys name parameters."""
+    call.named = {key: value for key, value in given.entries.items() if isinstance(key, str)}
+    call.args = [value for key, value in given.entries.items() if isinstance(key, int)]
+    if given.rest is not None:
+        call.args.append(given.rest)
+    return call
+
+
+@expression("function_call_expression")
+def _function_call(compiler: Compiler, node: Node) -> Expression:
+    callee, at, argument_list = field(node, "function"), compiler.span(node), field(node, "arguments")
+    if callee.type not in NAME_NODES:
+        function, given = compiler.expression(callee), Arguments(compiler, argument_list)
+
+        def call_value(frame: Frame) -> Value:
+            value = function(frame)
+            return given.pass_to(frame, "a callback", at, lambda call: call.vm.invoke(value, call))
+
+        return call_value
+    name = compiler.text(callee)
+    if name.lower() in ("isset", "empty") and child_of_type(argument_list, "argument") is not None:
+        operands = [optional(compiler, parts(argument)[-1]) for argument in parts(argument_list)]
+        return _is_set(operands) if name.lower() == "isset" else lambda frame: negate(operands[0](frame))
+    arguments = Arguments(compiler, argument_list)
+    candidates = tuple(candidate.lower() for candidate in compiler.names.candidates("function", name))
+    return lambda frame: arguments.pass_to(frame, name, at, frame.vm.symbols.function(candidates))
+
+
+def _is_set(operands: list[Expression]) -> Expression:
+    def evaluate(frame: Frame) -> Value:
+        doubtful = []
+        for operand in operands:
+            if isinstance(present := negate(null_test(operand(frame))), Unknown):
+                doubtful.append(present)
+            elif not present:
+                return False
+        return Both(*doubtful) if doubtful else True
+
+    return evaluate
+
+
+@expression("member_call_expression", "nullsafe_member_call_expression")
+def _method_call(compiler: Compiler, node: Node) -> Expression:
+    member = field(node, "name")
+    owner, at = compiler.expression(field(node, "object")), compiler.span(member, node)
+    name, arguments = member_name(compiler, member), Arguments(compiler, field(node, "arguments"))
+
+    def evaluate(frame: Frame) -> Value:
+        receiver = owner(frame)
+        if receiver is None and skips_null(node):
+            return None
+        method = name(frame)
+        if not isinstance(method, str):
+            return arguments.pass_to(frame, "a computed method", at, lambda call: call.vm.method(receiver, call))
+        return arguments.pass_to(frame, method, at, lambda call: call.vm.method(receiver, call))
+
+    return evaluate
+
+
+@expression("scoped_call_expression")
+def _static_call(compiler: Compiler, node: Node) -> Expression:
+    scope, at = field(node, "scope"), compiler.span(node)
+    reference, name = class_reference(compiler, scope), member_name(compiler, field(node, "name"))
+    arguments = Arguments(compiler, field(node, "arguments"))
+    forwards = scope.type == "relative_scope" or compiler.text(scope).lower() in RELATIVE
+
+    def evaluate(frame: Frame) -> Value:
+        cls, method = reference(frame), name(frame)
+        method = method if isinstance(method, str) else "a computed method"
+        if isinstance(cls, Unknown):
+            return arguments.pass_to(frame, method, at, lambda call: call.vm.method(cls, call))
+        static = frame.static if forwards else None
+        return arguments.pass_to(frame, method, at, lambda call: call.vm.static_method(cls, call, static))
+
+    return evaluate
+
+
+@expression("object_creation_expression")
+def _new(compiler: Compiler, node: Node) -> Expression:
+    subject, at = parts(node)[0], compiler.span(node)
+    anonymous = subject.type == "anonymous_class"
+    arguments = Arguments(compiler, child_of_type(subject if anonymous else node, "arguments"))
+    body = ClassBody(compiler, subject, f"class@{at.file}:{at.start}") if anonymous else None
+    reference = None if anonymous else class_reference(compiler, subject)
+
+    def evaluate(frame: Frame) -> Value:
+        if body is not None:
+            cls = frame.vm.classes.declare(body)
+        elif reference is not None and not isinstance(found := reference(frame), Unknown):
+            cls = found
+        else:
+            return Unknown("is an object of a computed class", at)
+        if issubclass(cls.instance_type, Invokable):
+            return Unknown("is a closure made with new, which PHP forbids", at)
+        return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.instantiate(cls, call))
+
+    return evaluate
+
+
+@expression("arrow_function")
+def _arrow_function(compiler: Compiler, node: Node) -> Expression:
+    function = Function(compiler, node)
+
+    def evaluate(frame: Frame) -> Value:
+        return Closure(frame, function, {n: v for n in frame.variables if (v := frame.lookup(n)) is not MISSING})
+
+    return evaluate
+
+
+@expression("anonymous_function")
+def _anonymous_function(compiler: Compiler, node: Node) -> Expression:
+    function, clause = Function(compiler, node), child_of_type(node, "anonymous_function_use_clause")
+    used = [(compiler.text(part).lstrip("& $"), part.type == "by_ref") for part in parts(clause)] if clause else []
+
+    def evaluate(frame: Frame) -> Value:
+        captured: dict[str, Value | Reference] = {}
+        for name, by_reference in used:
+            value = frame.reference(name) if by_reference else frame.lookup(name)
+            if value is not MISSING:
+                captured[name] = value
+        return Closure(frame, function, captured)
+
+    return evaluate

@@ -1,0 +1,106 @@
+"""What a class declaration says, read from its syntax tree."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from auditor.php.evaluation.functions import Function
+from auditor.php.syntax import child_of_type, field, first_error, parts
+from auditor.php.syntax.compiler import Compiler, Expression
+from auditor.source.span import Span
+
+
+class Heading(Struct, frozen=True):
+    """A class's kind and relatives, by their full names."""
+
+    name: str
+    kind: str  # class, interface, trait or enum
+    parent: str | None
+    interfaces: tuple[str, ...]
+    traits: tuple[str, ...]
+    at: Span  # the name
+
+
+class Initialiser:
+    """A constant, a property or an enum case, whose value is compiled when first needed."""
+
+    def __init__(self, compiler: Compiler, declaration: Node, value: Node | None) -> None:
+        self.at = compiler.span(declaration)
+        self._compiler, self._value = compiler, value
+
+    @cached_property
+    def evaluate(self) -> Expression:
+        return self._compiler.expression(self._value) if self._value else lambda _: None
+
+
+class Members:
+    def __init__(self) -> None:
+        self.methods: dict[str, Function] = {}
+        self.constants: dict[str, Initialiser] = {}
+        self.cases: dict[str, Initialiser] = {}
+        self.properties: dict[str, Initialiser] = {}
+        self.borrowed: dict[str, tuple[str | None, str]] = {}  # method: the trait, if named, and its name there
+        self.error: Span | None = None  # a syntax error that may hide a member
+
+
+class ClassBody:
+    def __init__(self, compiler: Compiler, node: Node, name: str | None = None) -> None:
+        self.compiler = compiler
+        self.node = node
+        self.name = name or compiler.names.declared(compiler.text(field(node, "name")))
+
+    @cached_property
+    def heading(self) -> Heading:
+        node = self.node
+        kind = "class" if node.type == "anonymous_class" else node.type.partition("_")[0]
+        bases = self._names(child_of_type(node, "base_clause"))
+        interfaces = self._names(child_of_type(node, "class_interface_clause"))
+        traits = [name for use in self._members if use.type == "use_declaration" for name in self._names(use)]
+        at = self.compiler.error_span(node.child_by_field_name("name") or node)
+        if kind == "interface":
+            return Heading(self.name, kind, None, bases, (), at)
+        return Heading(self.name, kind, bases[0] if bases else None, interfaces, tuple(traits), at)
+
+    @cached_property
+    def members(self) -> Members:
+        members, compiler = Members(), self.compiler
+        for node in self._members:
+            if node.type == "method_declaration" and not field(node, "name").is_missing:
+                function = Function(compiler, node)
+                members.methods[function.name.lower()] = function
+            elif node.has_error:
+                members.error = compiler.error_span(first_error(node, within_bodies=True) or node)
+            elif node.type == "enum_case":
+                value = node.child_by_field_name("value")
+                members.cases[compiler.text(field(node, "name"))] = Initialiser(compiler, node, value)
+            else:
+                for part in node.named_children:
+                    self._add_part(members, part)
+        return members
+
+    def _add_part(self, members: Members, node: Node) -> None:
+        compiler = self.compiler
+        if node.type == "const_element":
+            name, value = parts(node)
+            members.constants[compiler.text(name)] = Initialiser(compiler, node, value)
+        elif node.type == "property_element":
+            default = node.child_by_field_name("default_value")
+            members.properties[compiler.text(field(node, "name"))[1:]] = Initialiser(compiler, node, default)
+        elif node.type == "use_list":
+            for clause in parts(node):
+                source, *rest = parts(clause)
+                trait, _, method = compiler.text(source).rpartition("::")
+                renamed = clause.type == "use_as_clause" and rest[-1].type == "name"
+                alias = compiler.text(rest[-1]) if renamed else method
+                members.borrowed[alias.lower()] = (compiler.names.class_name(trait) if trait else None, method.lower())
+
+    @cached_property
+    def _members(self) -> list[Node]:
+        return parts(field(self.node, "body"))
+
+    def _names(self, clause: Node | None) -> tuple[str, ...]:
+        written = [self.compiler.text(part) for part in parts(clause) if "name" in part.type] if clause else []
+        return tuple(map(self.compiler.names.class_name, written))

@@ -1,0 +1,194 @@
+"""Statements other than loops."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from auditor.php.evaluation.functions import Function
+from auditor.php.evaluation.paths import GONE, RETURN, Exit, Frame, Guard
+from auditor.php.syntax import child_of_type, field, parts
+from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
+from auditor.php.syntax.declarations import ClassBody
+from auditor.php.values import Unknown, Value
+from auditor.php.values.objects import Object, Thrown
+from auditor.php.values.operators import BINARY
+
+
+def branch(frame: Frame, condition: Value, then: Statement, otherwise: Statement) -> Exit | None:
+    paths = frame.vm.paths
+    known = paths.decide(condition)
+    if known is not None:
+        return then(frame) if known else otherwise(frame)
+    results, _ = paths.choose(frame, condition, then, otherwise)
+    return None if results else GONE
+
+
+def nothing(frame: Frame) -> None:
+    return None
+
+
+@statement("expression_statement", "echo_statement")
+def _expression(compiler: Compiler, node: Node) -> Statement:
+    inner = node.named_children[0]
+    value = compiler.expression(inner)
+    kept = inner.type == "assignment_expression"
+
+    def run(frame: Frame) -> None:
+        result = value(frame)
+        if not kept and isinstance(result, Object):
+            result.release()
+
+    return run
+
+
+@statement("return_statement")
+def _return(compiler: Compiler, node: Node) -> Statement:
+    if not (inner := parts(node)):
+        return lambda _: Exit(RETURN)
+    value = compiler.expression(inner[0])
+    return lambda frame: Exit(RETURN, value(frame))
+
+
+@statement("exit_statement")
+def _exit(compiler: Compiler, node: Node) -> Statement:
+    at = compiler.span(node)
+    return lambda frame: frame.vm.throw(None, at)
+
+
+@statement("break_statement", "continue_statement")
+def _jump(compiler: Compiler, node: Node) -> Statement:
+    written = "".join(compiler.text(part) for part in parts(node)).strip("() ")
+    levels = int(written) if written.isdigit() else 1
+    if not 0 < levels <= len(compiler.loops):
+        return nothing
+    way_out = Exit(compiler.loops[-levels][node.type == "continue_statement"])
+    return lambda _: way_out
+
+
+def _first_that_holds(
+    frame: Frame, tests: list[tuple[Expression, Statement]], otherwise: Statement, first: int = 0
+) -> Exit | None:
+    for index in range(first, len(tests)):
+        test, body = tests[index]
+        condition = test(frame)
+        if frame.vm.paths.decide(condition) is not False:
+            return branch(frame, condition, body, lambda frame: _first_that_holds(frame, tests, otherwise, index + 1))  # noqa: B023
+    return otherwise(frame)
+
+
+@statement("if_statement")
+def _if(compiler: Compiler, node: Node) -> Statement:
+    tests: list[tuple[Expression, Statement]] = []
+    otherwise: Statement = nothing
+    for clause in (node, *node.children_by_field_name("alternative")):
+        body = compiler.body(field(clause, "body"))
+        if (condition := clause.child_by_field_name("condition")) is None:
+            otherwise = body
+        else:
+            tests.append((compiler.expression(condition), body))
+    return lambda frame: _first_that_holds(frame, tests, otherwise)
+
+
+@statement("switch_statement")
+def _switch(compiler: Compiler, node: Node) -> Statement:
+    subject, end = compiler.expression(field(node, "condition")), object()
+    inner = compiler.within((*compiler.loops, (end, end)))
+    cases = [case for case in parts(field(node, "body")) if case.type in ("case_statement", "default_statement")]
+    bodies = [parts(case)[case.type == "case_statement" :] for case in cases]
+
+    def falling_from(first: int) -> Statement:
+        return inner.block(lambda: [step for body in bodies[first:] for step in body])
+
+    labels = [
+        (compiler.expression(field(case, "value")), falling_from(index))
+        for index, case in enumerate(cases)
+        if case.type == "case_statement"
+    ]
+    default = next((falling_from(i) for i, case in enumerate(cases) if case.type == "default_statement"), nothing)
+
+    def select(frame: Frame) -> Exit | None:
+        value = subject(frame)
+
+        def equals(label: Expression) -> Expression:
+            return lambda frame: BINARY["=="](value, label(frame))
+
+        return _first_that_holds(frame, [(equals(label), body) for label, body in labels], default)
+
+    def run(frame: Frame) -> Exit | None:
+        way_out = frame.vm.paths.converge(frame, select, end)
+        return None if way_out is None or way_out.target is end else way_out
+
+    return run
+
+
+class _Catch:
+    def __init__(self, compiler: Compiler, node: Node) -> None:
+        self.classes = [compiler.names.class_name(compiler.text(part)) for part in parts(field(node, "type"))]
+        variable = node.child_by_field_name("name")
+        self.variable = compiler.text(variable)[1:] if variable else ""
+        self.body = compiler.body(field(node, "body"))
+
+    def takes(self, frame: Frame, thrown: Thrown) -> bool:
+        if thrown.value is None:
+            return False
+        is_error = isinstance(thrown.value, Object) and thrown.value.cls.is_a("Error")
+        catches_all = "Throwable" in self.classes or ("Exception" in self.classes and not is_error)
+        return catches_all or any(frame.vm.instance_of(thrown.value, c, thrown.at) is not False for c in self.classes)
+
+    def run(self, frame: Frame, exception: Value) -> Exit | None:
+        frame.assign(self.variable, exception)
+        return self.body(frame)
+
+
+@statement("try_statement")
+def _try(compiler: Compiler, node: Node) -> Statement:
+    """The body runs for sure. If it may have thrown, as unfollowed code can, each handler may run after it."""
+    body, at = compiler.body(field(node, "body")), compiler.error_span(node)
+    handlers = [_Catch(compiler, part) for part in parts(node) if part.type == "catch_clause"]
+    last = child_of_type(node, "finally_clause")
+    finish = compiler.body(last and field(last, "body"))
+    failure = Unknown("depends on whether an exception is thrown", at)
+
+    def handling(handler: _Catch) -> tuple[Guard, Statement]:
+        return Guard(failure, holds=True), lambda frame: handler.run(frame, failure)
+
+    def attempt(frame: Frame) -> Exit | None:
+        vm = frame.vm
+        risks = vm.unfollowed_calls + vm.paths.abandoned
+        try:
+            way_out = body(frame)
+        except Thrown as thrown:
+            if (handler := next((handler for handler in handlers if handler.takes(frame, thrown)), None)) is None:
+                raise
+            return handler.run(frame, thrown.value)
+        if not handlers or vm.unfollowed_calls + vm.paths.abandoned == risks:
+            return way_out
+        arms = [(Guard(failure, holds=False), lambda _: way_out), *map(handling, handlers)]
+        return None if vm.paths.fork(frame, arms) else GONE
+
+    def run(frame: Frame) -> Exit | None:
+        try:
+            way_out = attempt(frame)
+        except Thrown:
+            if (instead := finish(frame)) is None:
+                raise
+            return instead
+        return finish(frame) or way_out
+
+    return run
+
+
+@statement("function_definition")
+def _function(compiler: Compiler, node: Node) -> Statement:
+    function = Function(compiler, node)
+    return lambda frame: frame.vm.symbols.define(function)
+
+
+@statement("class_declaration", "interface_declaration", "trait_declaration", "enum_declaration")
+def _class(compiler: Compiler, node: Node) -> Statement:
+    body = ClassBody(compiler, node)
+
+    def run(frame: Frame) -> None:
+        frame.vm.classes.declare(body)
+
+    return run

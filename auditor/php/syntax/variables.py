@@ -1,0 +1,214 @@
+"""Reading variables and elements, and the places that can be assigned to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from auditor.php.evaluation.paths import Frame
+from auditor.php.syntax import field, parts
+from auditor.php.syntax.compiler import Compiler, Expression, expression
+from auditor.php.syntax.members import class_reference, member_name
+from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, each_option, either, options
+from auditor.php.values.conditions import narrowed
+from auditor.php.values.convert import to_key
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.machine import Machine
+
+Assign = Callable[[Frame, Value], None]
+
+
+@expression("variable_name")
+def _variable(compiler: Compiler, node: Node) -> Expression:
+    name, at = compiler.text(node)[1:], compiler.span(node)
+    if name == "this":
+        return lambda frame: frame.this or Unknown("is $this outside an object", at)
+
+    def read(frame: Frame) -> Value:
+        value = frame.vm.variable(frame, name, at)
+        return narrowed(value, frame.vm.paths.facts()) if isinstance(value, OneOf) else value
+
+    return read
+
+
+@expression("dynamic_variable_name")
+def _variable_variable(compiler: Compiler, node: Node) -> Expression:
+    name, at = compiler.expression(parts(node)[0]), compiler.span(node)
+
+    def read(frame: Frame) -> Value:
+        text = name(frame)
+        return frame.vm.variable(frame, text, at) if isinstance(text, str) else Unknown("is a computed variable", at)
+
+    return read
+
+
+@expression("subscript_expression")
+def _subscript(compiler: Compiler, node: Node) -> Expression:
+    container, at = compiler.expression(parts(node)[0]), compiler.span(node)
+
+    def checked(frame: Frame) -> Value:
+        if (value := container(frame)) is None:
+            frame.vm.host.null_used(at)
+        return value
+
+    return _element(compiler, node, checked)
+
+
+def _element(compiler: Compiler, node: Node, container: Expression) -> Expression:
+    inner, at = parts(node), compiler.span(node)
+    if len(inner) == 1:
+        return lambda _: None
+    key = compiler.expression(inner[1])
+    return lambda frame: frame.vm.element(container(frame), key(frame), at)
+
+
+def optional(compiler: Compiler, node: Node) -> Expression:
+    """An expression as isset() and ?? read it: whatever is missing along the way gives null."""
+    at = compiler.span(node)
+    if node.type == "variable_name" and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS") and name[0] != "_":
+        return lambda frame: None if (value := frame.lookup(name)) is MISSING else value
+    if node.type == "subscript_expression":
+        return _element(compiler, node, optional(compiler, parts(node)[0]))
+    if node.type in ("member_access_expression", "nullsafe_member_access_expression"):
+        owner, member = optional(compiler, field(node, "object")), member_name(compiler, field(node, "name"))
+        return lambda frame: None if (value := owner(frame)) is None else frame.vm.property(value, member(frame), at)
+    return compiler.expression(node)
+
+
+def target(compiler: Compiler, node: Node) -> Assign:
+    """How to assign to what a node names."""
+    match node.type:
+        case "variable_name":
+            name = compiler.text(node)[1:]
+            return lambda frame, value: frame.assign(name, value)
+        case "subscript_expression":
+            return element_target(compiler, node)
+        case "member_access_expression":
+            return _property_target(compiler, node)
+        case "scoped_property_access_expression":
+            return _static_target(compiler, node)
+        case "list_literal" | "array_creation_expression":
+            return _destructuring(compiler, node)
+        case "by_ref" | "array_element_initializer":
+            return target(compiler, parts(node)[0])
+        case "dynamic_variable_name":
+            computed = compiler.expression(parts(node)[0])
+            return lambda frame, value: frame.assign(text, value) if isinstance(text := computed(frame), str) else None
+    return lambda frame, value: None
+
+
+def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | Missing], None]:
+    """Assigning MISSING unsets the element."""
+    base, *index = parts(node)
+    read, write, at = optional(compiler, base), target(compiler, base), compiler.span(node)
+    key = compiler.expression(index[0]) if index else None
+    variable = compiler.text(base)[1:] if base.type == "variable_name" else ""
+
+    def assign(frame: Frame, value: Value | Missing) -> None:
+        position = key(frame) if key else MISSING
+        held = frame.variables.get(variable)
+        if isinstance(held, Array) and held.private:
+            _change(held, position, value)
+            frame.vm.check_size(held)
+            return
+        container = read(frame)
+        if container is None and value is MISSING:
+            return
+        if isinstance(container, Object) and value is MISSING and container.cls.method("offsetunset"):
+            frame.vm.send(container, "offsetUnset", at, None if position is MISSING else position)
+            return
+        if isinstance(container, Object):
+            container.set_element(None if position is MISSING else position, None if value is MISSING else value, at)
+            return
+        changed = each_option(container, lambda option: changed_copy(frame.vm, option, position, value, at))
+        write(frame, changed)
+        if isinstance(changed, Array) and frame.variables.get(variable) is changed:
+            changed.private = True
+
+    return assign
+
+
+def changed_copy(vm: Machine, container: Value, key: Value | Missing, value: Value | Missing, at: Span) -> Value:
+    if isinstance(container, str) and container:
+        return Unknown("is a string that is changed in place", at)
+    if isinstance(container, Array):
+        array = container.copy()
+        vm.spend_on(array)
+    else:
+        array = Array({}, container if isinstance(container, Unknown) else None)
+    _change(array, key, value)
+    return array
+
+
+def _change(array: Array, key: Value | Missing, value: Value | Missing) -> None:
+    index = key if key is MISSING else to_key(key)
+    if isinstance(index, Unknown):
+        array.rest = Unknown(index.reason, index.at, () if value is MISSING else (value,))
+    elif value is MISSING:
+        if index is not MISSING:
+            if array.next_index is None and isinstance(index, int):
+                array.append(None)  # settles the next index, which removing an entry does not lower
+                array.next_index = int(array.entries.popitem()[0])
+            array.entries.pop(index, None)
+    elif index is MISSING:
+        array.append(value)
+    else:
+        array.put(index, value)
+
+
+def _property_target(compiler: Compiler, node: Node) -> Assign:
+    owner, member = compiler.expression(field(node, "object")), member_name(compiler, field(node, "name"))
+
+    def assign(frame: Frame, value: Value) -> None:
+        holder, name = owner(frame), member(frame)
+        for option in options(holder):
+            real = option.real() if isinstance(option, Object) else None
+            if not isinstance(real, Object) or not isinstance(name, str):
+                continue
+            if _goes_to_setter(frame, real, name):
+                frame.vm.send(real, "__set", frame.vm.at, name, value)
+            else:
+                real.set(name, either((real.get(name), value), holder) if isinstance(holder, OneOf) else value)
+
+    return assign
+
+
+def _goes_to_setter(frame: Frame, owner: Object, name: str) -> bool:
+    return frame.this is not owner and owner.cls.method("__set") is not None and owner.peek(name) is MISSING
+
+
+def _static_target(compiler: Compiler, node: Node) -> Assign:
+    reference, name = class_reference(compiler, field(node, "scope")), compiler.text(field(node, "name"))[1:]
+
+    def assign(frame: Frame, value: Value) -> None:
+        if not isinstance(cls := reference(frame), Unknown):
+            frame.vm.paths.store(cls.statics(name), name, value)
+
+    return assign
+
+
+def _destructuring(compiler: Compiler, node: Node) -> Assign:
+    slots: list[list[Node]] = [[]]
+    for child in node.children:
+        if child.type == ",":
+            slots.append([])
+        elif child.is_named and not child.is_extra:
+            slots[-1] += parts(child) if child.type == "array_element_initializer" else [child]
+    at = compiler.span(node)
+    places = [
+        (position, compiler.expression(slot[0]) if len(slot) > 1 else None, target(compiler, slot[-1]))
+        for position, slot in enumerate(slots)
+        if slot
+    ]
+
+    def assign(frame: Frame, value: Value) -> None:
+        source = None if isinstance(value, str) else value
+        for position, key, place in places:
+            place(frame, frame.vm.element(source, key(frame) if key else position, at))
+
+    return assign

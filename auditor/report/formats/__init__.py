@@ -1,0 +1,30 @@
+"""The formats by name. Each one's module is imported only when it is asked for.
+
+Text comes in the terminal's encoding and every other format in UTF-8, so write the bytes as they are.
+"""
+
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from auditor.report.terminal import Terminal
+
+if TYPE_CHECKING:
+    from auditor.findings.result import Result
+    from auditor.model.routes import Route
+
+_FOR_TERMINALS = ("text", "short")
+CHECK_FORMATS = (*_FOR_TERMINALS, "json", "sarif", "html", "github", "gitlab", "markdown")
+ROUTES_FORMATS = ("text", "json")
+
+
+def render_check(result: "Result", name: str, terminal: Terminal) -> bytes:
+    """`short` is for hooks, and `markdown` for a job summary."""
+    render: Callable[..., bytes] = importlib.import_module(f"auditor.report.formats.{name}").render
+    return render(result, terminal) if name in _FOR_TERMINALS else render(result)
+
+
+def render_routes(result: "Result", name: str, terminal: Terminal, keep: "Callable[[Route], bool]") -> bytes:
+    """The routes that `keep` accepts, as each app's first environment has them."""
+    render: Callable[..., bytes] = importlib.import_module(f"auditor.report.formats.routes_{name}").render
+    return render(result, keep, terminal) if name in _FOR_TERMINALS else render(result, keep)

@@ -1,0 +1,135 @@
+"""The report as JSON."""
+
+from auditor.analysis.client_address import sighting
+from auditor.analysis.counters import Counter
+from auditor.analysis.site import Site
+from auditor.analysis.trusted import proxy_trust
+from auditor.findings.finding import Label
+from auditor.findings.result import AuditedApp, Reported, Result
+from auditor.model.rates import Rate
+from auditor.model.witness import Step
+from auditor.report import digest, sharing, witness
+from auditor.report.json_text import encode
+from auditor.source.position import Positions
+from auditor.source.span import Span
+
+Object = dict[str, object]
+
+
+def render(result: Result) -> bytes:
+    positions = Positions(result.tree)
+    groups = digest.groups(result, result.findings)
+    counts = {f"{severity}s": count for severity, count in digest.severity_counts(result.findings).items()}
+    return encode(
+        {
+            "summary": {**counts, "suppressed": result.suppressed, "baselined": result.baselined},
+            "findings": [_finding(reported, positions) for reported in digest.worst_first(result.findings)],
+            **caveats(result, positions),
+            "apps": [_app(app, groups, positions) for app in result.apps],
+        }
+    )
+
+
+def caveats(result: Result, positions: Positions) -> Object:
+    """What was not read. `routes` has these keys too."""
+    return {
+        "complete": not result.incomplete,
+        "blind_spots": [
+            {**place(spot.at, positions), "reason": spot.reason, "fatal": spot.fatal}
+            for spot in digest.blind_spots(result)
+        ],
+        "notices": [
+            {"kind": notice.kind, "message": notice.message, "fatal": notice.fatal}
+            | (place(notice.at, positions) if notice.at else {})
+            for notice in result.notices
+        ],
+    }
+
+
+def place(span: Span, positions: Positions) -> Object:
+    return {"file": span.file, "line": positions.line(span)}
+
+
+def rate(limit: Rate) -> Object:
+    return {"attempts": limit.attempts, "seconds": limit.seconds}
+
+
+def counter(shared: Counter, positions: Positions) -> Object:
+    members = [
+        {
+            **place(member.throttle.at, positions),
+            "parameters": member.throttle.parameters,
+            **rate(member.rate),
+            "routes": [sharing.title(route) for route in member.routes],
+        }
+        for member in shared.members
+    ]
+    return {"id": shared.id, "counts": shared.whom, "ceiling": shared.ceiling, "members": members}
+
+
+def environment(site: Site) -> Object:
+    seen = sighting(site.app, site.environment)
+    return {
+        "name": site.environment.name,
+        "proxy_trust": proxy_trust(site.app.proxies),
+        "limiter_sees": seen.sees.name.lower(),
+        "answer": seen.line,
+    }
+
+
+def _app(app: AuditedApp, groups: list[digest.Group], positions: Positions) -> Object:
+    named = {group.counter.id: group.counter for group in groups if group.counter and group.first.app == app.root}
+    return {
+        "root": app.root or ".",
+        "laravel": app.sites[0].app.release.text,
+        "environments": [environment(site) for site in app.sites],
+        "counters": [counter(shared, positions) for shared in named.values()],
+    }
+
+
+def _finding(reported: Reported, positions: Positions) -> Object:
+    finding = reported.finding
+    told = witness.tell(finding.witness)
+    return {
+        "rule": finding.rule,
+        "severity": str(finding.severity),
+        "message": finding.message,
+        "advice": finding.advice,
+        "fingerprint": reported.fingerprint,
+        "app": reported.app or ".",
+        "environments": reported.environments,
+        "location": _label(finding.primary, positions),
+        "related": [_label(label, positions) for label in finding.related],
+        "counter": finding.counter,
+        "witness": [_step(step, words) for step, words in zip(finding.witness, told, strict=True)],
+        "fixable": bool(finding.fix),
+    }
+
+
+def _label(label: Label, positions: Positions) -> Object:
+    region = positions.region(label.at)
+    return {
+        "file": label.at.file,
+        "line": region.line,
+        "column": region.column,
+        "end_line": region.end_line,
+        "end_column": region.end_column,
+        "message": label.message,
+    }
+
+
+def _step(step: Step, told: witness.Told) -> Object:
+    return {
+        "method": step.method,
+        "domain": step.domain,
+        "uri": step.uri,
+        "count": step.count,
+        "headers": [{"name": name, "value": value} for name, value in step.headers],
+        "client": step.client,
+        "replica": step.node,
+        "signed_in": step.signed_in,
+        "wait": step.wait,
+        "statuses": [{"status": status, "count": count} for status, count in step.statuses],
+        "text": told.sentence,
+        "curl": told.command,
+    }

@@ -1,0 +1,71 @@
+"""The route table as JSON. A route names its counters, and each counter lists its members once."""
+
+from collections.abc import Callable
+
+from auditor.analysis.counters import Counters, Quota
+from auditor.analysis.trusted import proxy_trust
+from auditor.findings.result import AuditedApp, Result
+from auditor.model.effects import HandLimiter
+from auditor.model.routes import Route
+from auditor.report import limits, sharing
+from auditor.report.formats import json
+from auditor.report.json_text import encode
+from auditor.source.position import Positions
+
+
+def render(result: Result, keep: Callable[[Route], bool]) -> bytes:
+    positions = Positions(result.tree)
+    return encode({"apps": [_app(app, keep, positions) for app in result.apps], **json.caveats(result, positions)})
+
+
+def _app(app: AuditedApp, keep: Callable[[Route], bool], positions: Positions) -> json.Object:
+    site = app.sites[0]
+    routes = [route for route in site.app.routes if keep(route)]
+    return {
+        "root": app.root or ".",
+        "laravel": site.app.release.text,
+        "environment": site.environment.name,
+        "proxy_trust": proxy_trust(site.app.proxies),
+        "routes": [_route(route, site.counters, positions) for route in routes],
+        "counters": [json.counter(counter, positions) for counter in sharing.spent_by(routes, site.counters)],
+    }
+
+
+def _route(route: Route, counters: Counters, positions: Positions) -> json.Object:
+    return {
+        "methods": route.methods,
+        "domain": route.domain,
+        "uri": route.uri,
+        "name": route.name,
+        "action": route.action,
+        "origin": route.origin,
+        "conditional": route.conditional,
+        "guests": route.guests,
+        "location": json.place(route.at, positions),
+        "middleware": route.middleware,
+        "throttles": [throttle.parameters for throttle in route.throttles],
+        "limits": [_limit(quota) for quota in counters.quotas(route)],
+        "hand_limiters": [_hand_limiter(limiter, positions) for limiter in route.hand_limiters],
+    }
+
+
+def _hand_limiter(limiter: HandLimiter, positions: Positions) -> json.Object:
+    return {
+        "name": limiter.name,
+        **json.place(limiter.at, positions),
+        "declared": [json.rate(rate) for rate in limits.hand_rates(limiter)],
+        "counts": limits.hand_whom(limiter),
+        "stores": list(dict.fromkeys(tally.backend.name.lower() for tally in limiter.tallies)),
+    }
+
+
+def _limit(quota: Quota) -> json.Object:
+    return {
+        "clients": quota.clients,
+        "verdict": quota.verdict.name.lower(),
+        "declared": [json.rate(rate) for rate in quota.declared],
+        "alone": json.rate(quota.real) if quota.real else None,
+        "ceiling": limits.ceiling(quota),
+        "varies": quota.varies,
+        "counters": [counter.id for counter in quota.counters],
+    }

@@ -1,0 +1,97 @@
+"""The route table for a terminal. A route gives its counter's number, and each counter is described once."""
+
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+
+from auditor.analysis.counters import Counter
+from auditor.findings.result import AuditedApp, Result
+from auditor.model.rates import plural
+from auditor.model.routes import Route
+from auditor.report import digest, sharing
+from auditor.report.formats.text import TextReport, tier_lines
+from auditor.report.limits import RouteLimit, route_limits
+from auditor.report.terminal import Terminal, cells
+
+_METHOD, _DECLARED, _CEILING, _COUNTS, _COUNTER = 7, 11, 8, 10, 7
+_SHORT_WHOM = {"user or address": "user/IP", "address or user": "user/IP", "everyone together": "all as 1"}
+
+
+def render(result: Result, keep: Callable[[Route], bool], terminal: Terminal) -> bytes:
+    lines = [line for app in result.apps for line in _Table(app, keep, terminal).lines()]
+    return terminal.encode([*lines, *TextReport(result, terminal).caveats()])
+
+
+class _Table:
+    def __init__(self, app: AuditedApp, keep: Callable[[Route], bool], terminal: Terminal) -> None:
+        self._app, self._site, self._terminal = app, app.sites[0], terminal
+        self._routes = sorted(filter(keep, self._site.app.routes), key=sharing.path)
+        shared = (each for each in sharing.spent_by(self._routes, self._site.counters) if each.route_count > 1)
+        self._numbers = {counter: f"#{number}" for number, counter in enumerate(shared, 1)}
+        self._left = terminal.width - _DECLARED - _CEILING - _COUNTS - _COUNTER
+
+    def lines(self) -> Iterator[str]:
+        terminal, app = self._terminal, self._app
+        name = f"{app.root}: " if app.root else ""
+        yield from terminal.wrap(f"{name}{digest.extent(self._site)}, in {self._site.environment.name}")
+        yield ""
+        if not self._routes:
+            yield from ("No route matches.", "")
+            return
+        heading = f"{'METHOD':{_METHOD}}{'PATH':{self._left - _METHOD}}{'DECLARED':{_DECLARED}}{'CEILING':{_CEILING}}"
+        yield terminal.paint(f"{heading}{'COUNTS':{_COUNTS}}COUNTER", "bold")
+        for route in self._routes:
+            yield from self._route(route)
+        yield ""
+        for counter, number in self._numbers.items():
+            yield from self._counter(counter, number)
+
+    def _route(self, route: Route) -> Iterator[str]:
+        terminal = self._terminal
+        left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
+        remarks = sharing.provenance(route)
+        limits = route_limits(route, self._site.counters)
+        rows: list[str] = []
+        for above, limit in zip((None, *limits), limits, strict=False):
+            repeats = above is not None and above.declared_words == limit.declared_words
+            rows += self._limit(limit, ("same",) if repeats else limit.declared_words, remarks)
+        if cells(left) >= self._left or not rows:
+            yield from _folded(left, terminal.width)
+            left = ""
+        for row in rows:
+            yield f"{left}{' ' * (self._left - cells(left))}{row}"
+            left = ""
+        if remarks:
+            lines = terminal.wrap("; ".join(dict.fromkeys(remarks)), " " * (_METHOD + 2))
+            yield from (terminal.paint(line, "dim") for line in lines)
+
+    def _limit(self, limit: RouteLimit, declared: tuple[str, ...], remarks: list[str]) -> Iterator[str]:
+        """A row for each declared rate. What is too long for its column goes to `remarks`."""
+        remarks += limit.remarks
+        counts = _SHORT_WHOM.get(limit.whom, limit.whom)
+        if len(counts) >= _COUNTS:
+            remarks.append(f"counts by {limit.whom}")
+            counts = "see below"
+        numbers = [self._numbers[counter] for counter in limit.counters if counter in self._numbers]
+        numbers = numbers or (["own"] if limit.counters else [])
+        rates = [self._terminal.show(word) for word in declared]
+        if too_long := [rate for rate in rates if cells(rate) >= _DECLARED]:
+            remarks.append(f"declares {', '.join(too_long)}")
+            rates = ["see below" if rate in too_long else rate for rate in rates]
+        ceiling = f"{limit.ceiling_word:{_CEILING - 1}} "
+        middle = self._terminal.paint(ceiling, "bold", "yellow") if limit.lowered else ceiling
+        middle += f"{counts:{_COUNTS}}"
+        for rate, number in zip_longest(rates, numbers, fillvalue=""):
+            yield f"{rate:{_DECLARED - 1}} {middle}{number}".rstrip()
+            middle = " " * (_CEILING + _COUNTS)
+
+    def _counter(self, counter: Counter, number: str) -> Iterator[str]:
+        report = f"{counter.id}: {plural(counter.route_count, 'route')}, ceiling {sharing.counter_ceiling(counter)}"
+        yield from (self._terminal.paint(line, "bold") for line in self._terminal.wrap(report, f"{number} "))
+        yield from tier_lines(counter, self._terminal, examples=4)
+        yield ""
+
+
+def _folded(text: str, width: int) -> Iterator[str]:
+    yield text[:width]
+    room = width - _METHOD
+    yield from (" " * _METHOD + text[start : start + room] for start in range(width, len(text), room))

@@ -1,0 +1,39 @@
+"""The report for a hook: what blocks, and one line for the rest."""
+
+from auditor.findings.result import Result
+from auditor.model.rates import plural
+from auditor.report import digest
+from auditor.report.formats.text import COLOURS, TextReport
+from auditor.report.terminal import Terminal
+
+_MAX_PLACES = 10
+
+
+def render(result: Result, terminal: Terminal) -> bytes:
+    report, lines = TextReport(result, terminal), []
+    for group in digest.groups(result, result.blocking):
+        told = group.findings[:1] if group.counter else group.findings
+        for reported in told:
+            finding = reported.finding
+            tag = terminal.paint(f"{finding.severity}[{finding.rule}]", "bold", COLOURS[finding.severity])
+            lines.append(f"{terminal.show(report.place(finding.primary.at))}: {tag}")
+            holds = digest.where_it_holds(result, reported)
+            lines += terminal.wrap(f"{finding.message} Holds in: {holds}.", "  ")
+            lines += terminal.wrap(finding.advice, "  Fix: ", "  ")
+        if places := [report.place(reported.finding.primary.at) for reported in group.findings[len(told) :]]:
+            more = [f"{len(places) - _MAX_PLACES:,} more"] if len(places) > _MAX_PLACES else []
+            lines += terminal.wrap(digest.listed([*places[:_MAX_PLACES], *more]), "  On the same counter: ", "    ")
+
+    stopping = [spot for spot in digest.blind_spots(result) if spot.fatal or result.strict]
+    failures = [notice for notice in result.notices if notice.fatal]
+    if result.incomplete:
+        lines.append(terminal.paint("The audit is incomplete:", "bold", "red"))
+        lines += (line for spot in stopping for line in report.remark(spot.at, spot.reason, fatal=False))
+        lines += (line for notice in failures for line in report.remark(notice.at, notice.message, fatal=False))
+
+    counts = ((len(result.blind_spots) - len(stopping), "blind spot"), (len(result.notices) - len(failures), "notice"))
+    rest = digest.tally(reported for reported in result.findings if reported.finding.severity < result.fail_on)
+    rest += [plural(count, noun) for count, noun in counts if count]
+    if rest:
+        lines.append(f"Not blocking: {digest.listed(rest)}. `laraudit check` shows everything.")
+    return terminal.encode(lines or [digest.verdict(result)])

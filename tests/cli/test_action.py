@@ -1,0 +1,124 @@
+"""The composite action: its schema, and its shell steps run as a runner would run them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.judge import need
+from tests.support.apps import build_app
+from tests.support.samples import CHECKOUT, CLASH, NO_CLASH, SHARED, commit_all, documented
+
+ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
+STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+
+
+class Job:
+    def __init__(self, workspace, temporary, known, inputs=None):
+        need("bash")
+        self.workspace, self.temporary = workspace, temporary
+        self.known = known | {f"inputs.{name}": spec["default"] for name, spec in ACTION["inputs"].items()}
+        self.known |= {f"inputs.{name}": value for name, value in (inputs or {}).items()}
+
+    def expand(self, text):
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: self.known[found[1]], text)
+
+    def run(self, name, **more):
+        outputs = self.temporary / f"{name}.outputs"
+        outputs.touch()
+        variables = {key: self.expand(value) for key, value in STEPS[name]["env"].items()} | {
+            "RUNNER_TEMP": str(self.temporary),
+            "GITHUB_OUTPUT": str(outputs),
+            "GITHUB_STEP_SUMMARY": str(self.temporary / "summary.md"),
+        }
+        shell = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]]
+        done = subprocess.run(
+            shell, cwd=self.workspace, env=os.environ | variables | more, capture_output=True, text=True
+        )
+        for key, _, value in (line.partition("=") for line in outputs.read_text().splitlines()):
+            self.known[f"steps.{name}.outputs.{key}"] = value
+        return done
+
+    def finish(self):
+        """The log, the uploaded SARIF if any, the summary, and the job's exit code."""
+        audit = self.run("audit")
+        assert audit.returncode == 0, audit.stderr
+        output, wanted = re.fullmatch(r"(\S+) == '(\w+)'", STEPS["upload"]["if"]).groups()
+        uploaded = None
+        if self.known.get(output) == wanted:
+            with open(self.expand(STEPS["upload"]["with"]["sarif_file"]), "rb") as file:
+                uploaded = json.load(file)["runs"][0]["results"]
+        return audit.stdout, uploaded, (self.temporary / "summary.md").read_text(), self.run("verdict").returncode
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory, published, offline_pip):
+    workspace = tmp_path_factory.mktemp("workspace")
+    for shadow in ("pip.py", "venv.py"):
+        (workspace / shadow).write_text("raise SystemExit('the audited repository was imported')")
+    job = Job(workspace, tmp_path_factory.mktemp("runner"), {"steps.python.outputs.python-path": sys.executable})
+    done = job.run("install", GITHUB_ACTION_PATH=str(published), **offline_pip)
+    assert done.returncode == 0, done.stderr
+    return job.known
+
+
+@pytest.fixture
+def run_action(tmp_path, tmp_path_factory, installed):
+    def run(routes, inputs=None):
+        build_app(tmp_path / "back end", routes)
+        return Job(commit_all(tmp_path), tmp_path_factory.mktemp("runner"), installed, inputs).finish()
+
+    return run
+
+
+def test_findings_are_uploaded_and_summarised_before_the_job_fails(run_action):
+    log, uploaded, summary, code = run_action(CLASH, {"path": "back end"})
+
+    shared = (each["locations"][0]["physicalLocation"] for each in uploaded if each["ruleId"] == SHARED)
+    assert [place["artifactLocation"]["uri"] for place in shared] == ["back%20end/routes/web.php"] * 2
+    assert SHARED in log
+    assert "### Findings" in summary
+    assert code == 1
+
+
+def test_a_clean_run_is_uploaded_too_since_that_closes_alerts(run_action):
+    _, uploaded, _, code = run_action(NO_CLASH)
+
+    assert ([each for each in uploaded if each["level"] != "note"], code) == ([], 0)
+
+
+@pytest.mark.parametrize("inputs", [{}, {"fail-on": "never"}, {"path": "$(touch ran)"}, {"baseline": "missing.json"}])
+def test_an_incomplete_audit_fails_and_is_not_uploaded(run_action, tmp_path, inputs):
+    _, uploaded, summary, code = run_action("Route::get(((;", inputs)
+
+    assert (uploaded, code) == (None, 2)
+    assert summary
+    assert not (tmp_path / "ran").exists()
+
+
+def test_without_upload_findings_are_annotations(run_action):
+    log, uploaded, _, code = run_action(CLASH, {"upload": "false", "fail-on": "never"})
+
+    assert (uploaded, code) == (None, 0)
+    assert "\n::warning file=back end/routes/web.php,line=8" in log
+
+
+def validate(schema, file):
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{schema}", file]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_action_meets_githubs_schema():
+    validate("github-actions", CHECKOUT / "action.yml")
+
+
+def test_the_documented_pipelines_meet_their_schemas(tmp_path):
+    workflow, gitlab = documented("ci.md", "yaml")
+    for schema, text in (("github-workflows", workflow), ("gitlab-ci", gitlab)):
+        (tmp_path / "pipeline.yml").write_text(text)
+        validate(schema, tmp_path / "pipeline.yml")

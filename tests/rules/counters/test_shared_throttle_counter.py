@@ -1,0 +1,163 @@
+import json
+
+import pytest
+
+from tests.support.route_snippets import get, group
+
+RULE = "shared-throttle-counter"
+REDIS = r"Illuminate\Routing\Middleware\ThrottleRequestsWithRedis"
+
+
+def severities(report):
+    assert not report.blind_spots
+    assert {finding.rule for finding in report.findings} <= {RULE}
+    return [str(finding.severity) for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        pytest.param("throttle:5,1", "throttle:60,1", ["warning", "warning"], id="limits-differ"),
+        pytest.param("throttle:5", "throttle", ["warning", "warning"], id="defaults"),
+        pytest.param("throttle:5,60", "throttle:60,1", ["error", "warning"], id="short-window-resets-long"),
+        pytest.param("throttle:5,60", "throttle:5,1", ["error", "warning"], id="only-windows-differ"),
+        pytest.param("throttle:1,60", "throttle:60,1", ["warning", "warning"], id="a-limit-of-one-cannot-be-reset"),
+        pytest.param("throttle:6,1", "throttle:6", ["note", "note"], id="equal"),
+        pytest.param("throttle:5,1,x", "throttle:60,1,x", ["warning", "warning"], id="equal-prefixes"),
+        pytest.param("throttle:5,1,", "throttle:60,1", ["warning", "warning"], id="empty-prefix"),
+        pytest.param("throttle:5,1,x", "throttle:60,1", [], id="own-prefix"),
+        pytest.param("throttle:5,1,x", "throttle:60,1, x", [], id="prefixes-are-not-trimmed"),
+        pytest.param("throttle:5,1", f"{REDIS}:60,1", [], id="redis-counts-apart"),
+        pytest.param(f"{REDIS}:5,1", f"{REDIS}:60,1", ["warning", "warning"], id="both-in-redis"),
+    ],
+)
+def test_two_routes(audit, first, second, expected):
+    assert severities(audit(get("a", first) + get("b", second))) == expected
+
+
+def test_one_declaration_is_a_deliberate_shared_allowance(audit):
+    assert severities(audit(group("throttle:5,1", get("a"), get("b")))) == []
+
+
+def test_a_guest_page_and_a_signed_in_page_never_meet(audit):
+    assert severities(audit(get("login", "guest", "throttle:5,1") + get("b", "auth", "throttle:60,1"))) == []
+
+
+def test_a_limit_from_the_users_record_still_clashes(audit):
+    report = audit(get("a", "auth", "throttle:rate_limit,1") + get("b", "auth", "throttle:6,1"))
+
+    assert severities(report) == ["warning", "warning"]
+
+
+def test_a_misread_throttle_is_left_to_its_own_rule(audit):
+    report = audit(get("a", "throttle:3:60") + get("b", "throttle:60,1"), laravel="10.48.0")
+
+    assert [finding.rule for finding in report.findings] == ["invalid-throttle"]
+
+
+def test_messages_about_windows(audit):
+    slow, fast = audit(get("slow", "throttle:5,60") + get("fast", "throttle:60,1")).findings
+
+    assert "a client that calls GET /fast first gets 4 a minute from GET /slow" in slow.message
+    assert "after one call to GET /slow, GET /fast allows 59 requests in an hour" in fast.message
+    assert "throttle:5,60,slow" in slow.advice
+
+
+@pytest.mark.parametrize(
+    ("laravel", "count", "words"),
+    [("5.4.36", 0, ""), ("5.8.38", 2, "Laravel 5 ignores the third parameter"), ("^5.4", 2, "each route counts apart")],
+)
+def test_laravel_5(audit, laravel, count, words):
+    findings = audit(get("a", "throttle:5,1,a") + get("b", "throttle:60,1,b"), laravel=laravel).of(RULE)
+
+    assert [(words in finding.message, finding.fix) for finding in findings] == [(True, ())] * count
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"), [("", ["note"]), ("use \\Livewire\\WithFileUploads;", ["warning", "warning"])]
+)
+def test_livewire_uploads_matter_only_when_used(audit, body, expected):
+    packages = [
+        {"name": "laravel/framework", "version": "v12.67.0"},
+        {"name": "livewire/livewire", "version": "v3.5.0"},
+    ]
+    component = f"<?php namespace App\\Livewire; class Avatar {{ {body} }}"
+    files = {"composer.lock": json.dumps({"packages": packages}), "app/Livewire/Avatar.php": component}
+
+    assert severities(audit(get("a", "auth", "throttle:6,1"), files=files)) == expected
+
+
+def test_a_finding_stays_small_on_a_crowded_counter(audit):
+    findings = audit("".join(get(f"r{number}", f"throttle:{number + 1},1") for number in range(300))).findings
+
+    assert len(findings) == len({finding.fix[0].text for finding in findings}) == 300
+    assert max(len(finding.related) for finding in findings) <= 4
+
+
+def test_subjects_survive_moves_and_new_rivals(audit):
+    before = audit(get("a", "throttle:5,1") + group("throttle:60,1", get("b")))
+    after = audit(
+        group("throttle:60,1", get("d"), get("b"), get("c")) + get("e", "throttle:5,1") + get("a", "throttle:5,1")
+    )
+    old, new = ({each.fingerprint for each in report.reported} for report in (before, after))
+
+    assert old < new
+    assert [each.finding.subject for each in after.reported if each.fingerprint not in old] == [
+        "throttle:5,1 on GET /e"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("uri", "throttle", "addition"),
+    [
+        ("a", "throttle", ":60,1,a"),
+        ("a", "throttle:5", ",1,a"),
+        ("a", "throttle:5,1,", "a"),
+        ("Users/{user}/photo.png", "throttle:5,1", ",users-photo-png"),
+        ("", "throttle:5,1", ",web"),
+        ("taken", "throttle:5,1", ",taken-2"),
+    ],
+)
+def test_the_fix_adds_a_prefix_that_nothing_else_has(audit, uri, throttle, addition):
+    report = audit(get(uri, throttle) + get("b", "throttle:9,1") + get("c", "throttle:9,1,taken"))
+    finding = report.findings[0]
+
+    assert [(edit.at.start, edit.at.end, edit.text) for edit in finding.fix] == [
+        (finding.primary.at.end - 1, finding.primary.at.end - 1, addition)
+    ]
+
+
+def test_a_computed_throttle_has_advice_and_no_fix(audit):
+    routes = "Route::get('/a', fn () => 1)->middleware('throttle:'.(2 + 3).',1');\n" + get("b", "throttle:9,1")
+    computed, literal = audit(routes).findings
+
+    assert (computed.fix, len(literal.fix)) == ((), 1)
+    assert "throttle:5,1,a" in computed.advice
+
+
+def test_the_rival_named_first_has_the_same_callers(audit):
+    routes = get("hook", "throttle:1000,1") + get("a", "auth", "throttle:5,1") + get("b", "auth", "throttle:20,1")
+
+    assert "shares one counter with GET /b (20 a minute) and 1 more throttle." in audit(routes).findings[1].message
+
+
+@pytest.mark.parametrize(("account", "severity"), [("", "note"), (get("account", "auth"), "warning")])
+def test_two_domains_share_only_for_users_and_so_only_where_there_are_any(audit, account, severity):
+    routes = """
+        Route::domain('a.example')->get('/', fn () => 'a')->middleware('throttle:5,1');
+        Route::domain('b.example')->get('/', fn () => 'b')->middleware('throttle:50,1');
+    """
+    findings = audit(routes + account).findings
+
+    assert [str(finding.severity) for finding in findings] == [severity] * 2
+    assert "That holds for signed-in users" in findings[0].message
+
+
+def test_a_range_that_spans_laravel_6_says_where_a_prefix_works(audit):
+    plain = audit(get("a", "throttle:5,1") + get("b", "throttle:50,1"), laravel="^5.8|^6.0").findings[0]
+    prefixed = audit(get("a", "throttle:5,1,a") + get("b", "throttle:50,1,b"), laravel="^5.8|^6.0").findings[0]
+
+    assert (str(plain.severity), plain.fix) == ("warning", ())
+    assert "throttle:5,1,a. That works from Laravel 6; Laravel 5" in plain.advice
+    assert str(prefixed.severity) == "note"
+    assert "Laravel 5 ignores the third parameter. ^5.8|^6.0 also allows Laravel 6" in prefixed.message
