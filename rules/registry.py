@@ -2,7 +2,8 @@
 
 A rule's module has its manual page as its docstring (see `manual.py`) and defines
 `check(site: Site) -> Iterator[Finding]`. If that reads `site.environment`, the module also sets
-`PER_ENVIRONMENT = True`; every other rule runs once for each distinct boot.
+`PER_ENVIRONMENT = True`; every other rule runs once for each distinct boot. `SETTINGS` lists the config keys that it
+finds in `site.app.settings`.
 """
 
 import importlib
@@ -20,6 +21,7 @@ class Rule(Struct, frozen=True):
     id: str
     check: Callable[[Site], Iterable[Finding]]
     per_environment: bool
+    settings: tuple[str, ...] = ()
 
 
 def all_rules() -> tuple[Rule, ...]:
@@ -28,4 +30,4 @@ def all_rules() -> tuple[Rule, ...]:
 
 def _load(rule: str, family: str) -> Rule:
     module = importlib.import_module(module_name(rule, family))
-    return Rule(rule, module.check, getattr(module, "PER_ENVIRONMENT", False))
+    return Rule(rule, module.check, getattr(module, "PER_ENVIRONMENT", False), getattr(module, "SETTINGS", ()))

@@ -1,6 +1,7 @@
 """One run, from a request to its result."""
 
 import os
+from collections.abc import Collection
 from contextlib import suppress as ignoring
 from functools import cache
 
@@ -56,13 +57,13 @@ class Audit:
 
     def routes(self) -> Result:
         """Each app in its most production-like environment, with no rule run."""
-        return self._boot(self.tree, one_environment=True)
+        return self._boot(self.tree, (), one_environment=True)
 
     def check(self, tree: Tree) -> Result:
         """Every finding that is not suppressed, baselined or not."""
-        result = self._boot(tree)
-        occurrences: list[Occurrence] = []
         rules = rulebook.all_rules()
+        result = self._boot(tree, {key for rule in rules for key in rule.settings})
+        occurrences: list[Occurrence] = []
         for app in result.apps:
             settings = self._apps[app.root]
             found, crashes = judge(app, rules, settings)
@@ -112,8 +113,8 @@ class Audit:
         """Only the project's own PHP."""
         return is_php(path) and "vendor" not in path.split("/") and not self._apps[app].excludes(self.tree, path)
 
-    def _boot(self, tree: Tree, one_environment: bool = False) -> Result:
-        booted = boot_apps(tree, self._apps, self.request, one_environment)
+    def _boot(self, tree: Tree, keys: Collection[str], one_environment: bool = False) -> Result:
+        booted = boot_apps(tree, self._apps, self.request, keys, one_environment)
         return Result(
             tree=tree,
             apps=tuple(booted.apps),

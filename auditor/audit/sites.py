@@ -1,6 +1,6 @@
 """Booting each app in each of its environments."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -12,6 +12,7 @@ from auditor.audit.settings import Settings
 from auditor.deploy.environments import environments
 from auditor.errors import AuditError, describe_crash
 from auditor.findings.result import AuditedApp, Notice
+from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.environment import Environment
@@ -24,13 +25,20 @@ class Booted(Struct):
     notices: list[Notice] = []
 
 
-def boot_apps(tree: Tree, apps: dict[str, Settings], request: Request, one_environment: bool = False) -> Booted:
-    """An app or environment that cannot be booted leaves a fatal notice. If that is all of them, this raises."""
+def boot_apps(
+    tree: Tree, apps: dict[str, Settings], request: Request, keys: Collection[str], one_environment: bool = False
+) -> Booted:
+    """An app or environment that cannot be booted leaves a fatal notice. If that is all of them, this raises.
+
+    `keys` are the config entries that the rules read.
+    """
     booted, described = Booted(), []
     for root, settings in apps.items():
         try:
             project = Project(tree, root)
-            found = environments(tree, root, project.release, request.env_file, request.variables)
+            found = environments(
+                tree, root, project.release, request.env_file, request.variables, project.composer.name
+            )
         except Exception as error:
             booted.notices.append(_failure(error, root))
             continue
@@ -39,19 +47,19 @@ def boot_apps(tree: Tree, apps: dict[str, Settings], request: Request, one_envir
     if request.env_file is None and not booted.notices:
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
-        _boot(booted, tree, app, choose(app, request)[: 1 if one_environment else None])
+        _boot(booted, tree, app, choose(app, request)[: 1 if one_environment else None], keys)
     booted.notices = list(dict.fromkeys(booted.notices))
     if not booted.apps:
         raise AuditError(booted.notices[0].message)
     return booted
 
 
-def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment]) -> None:
-    sites = []
+def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment], keys: Collection[str]) -> None:
+    sites, boots = [], Boots(app.project, keys)
     counters: dict[int, Counters] = {}
     for environment in chosen:
         try:
-            application = app.project.boot(environment)
+            application = boots.of(environment)
         except Exception as error:
             booted.notices.append(_failure(error, f"{app.root or 'the app'} in {environment.name}"))
             continue

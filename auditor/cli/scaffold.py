@@ -49,6 +49,7 @@ def backpressure(path: str, dry_run: bool, force: bool) -> None:
 
 def _target(path: str) -> "Target":
     from auditor.audit.locate import locate
+    from auditor.laravel.boot.boots import Boots
     from auditor.laravel.project.project import Project
     from auditor.model.environment import DEFAULTS, Environment
     from auditor.scaffold.target import Target
@@ -58,5 +59,5 @@ def _target(path: str) -> "Target":
         raise AuditError(f"{path}: holds several apps ({', '.join(located.apps)}); give the path of one")
     tree, root = located.tree, located.apps[0]
     project = Project(tree, root)
-    layout = project.boot(Environment(DEFAULTS)).layout
+    layout = Boots(project).of(Environment(DEFAULTS)).layout
     return Target(tree, root, project.release, layout, project.composer.psr4, project.composer.has)

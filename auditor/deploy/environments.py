@@ -31,25 +31,33 @@ class Environments(Struct, frozen=True):
 
 
 def environments(
-    tree: Tree, folder: str, release: Release, env_file: str | None = None, variables: Mapping[str, str] | None = None
+    tree: Tree,
+    folder: str,
+    release: Release,
+    env_file: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    package: str = "",
 ) -> Environments:
     """All that the repository describes, with `defaults` last; or, given `env_file` (a path on disk), that one alone.
 
-    `variables` are process variables for each of them.
+    `variables` are process variables for each of them. `package` is the app's Composer name, after which its images
+    tend to be named.
     """
     process = {name: variable(name, value, None) for name, value in (variables or {}).items()}
-    finder = _Finder(Files(tree), folder, dotenv.Dialect.of(release), process)
+    finder = _Finder(Files(tree), folder, dotenv.Dialect.of(release), process, package)
     found = (finder.given(env_file),) if env_file is not None else finder.described()
     return Environments(found, tuple(finder.files.blind_spots.values()))
 
 
 class _Finder:
-    def __init__(self, files: Files, folder: str, dialect: dotenv.Dialect, process: dict[str, Variable]) -> None:
+    def __init__(
+        self, files: Files, folder: str, dialect: dotenv.Dialect, process: dict[str, Variable], package: str
+    ) -> None:
         self.files = files
         self._folder = folder
         self._dialect = dialect
         self._process = process
-        self._surroundings = _surroundings(files, folder)
+        self._surroundings = _surroundings(files, folder, package)
 
     def given(self, location: str) -> Environment:
         # A null device is a common way to say "no variables".
@@ -141,13 +149,13 @@ class _Finder:
         return path if path and self.files.is_file(path) else None
 
 
-def _surroundings(files: Files, folder: str) -> "Surroundings | None":
+def _surroundings(files: Files, folder: str, package: str) -> "Surroundings | None":
     """The readers take time to import, and many repositories have nothing for them."""
     if not (paths := deployment_files(files, folder)):
         return None
     from auditor.deploy.compose.surroundings import Surroundings
 
-    return Surroundings(files, folder, paths)
+    return Surroundings(files, folder, package, paths)
 
 
 def _app_env(variables: Mapping[str, Variable]) -> str | None:

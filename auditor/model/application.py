@@ -9,6 +9,7 @@ from auditor.model.limiters import Limiter, Refusal
 from auditor.model.proxies import Proxies
 from auditor.model.release import Release
 from auditor.model.routes import DroppedThrottle, IdleRemoval, Route, Throttle
+from auditor.model.settings import Setting
 from auditor.source.span import Span
 
 
@@ -39,7 +40,7 @@ class Application(Struct, frozen=True):
     root: str  # tree path of the app's folder
     release: Release
     layout: Layout
-    app_env: str | None
+    settings: dict[str, Setting]  # those that the rules declare, by key
     routes: tuple[Route, ...]
     limiters: dict[str, Limiter]
     proxies: Proxies

@@ -70,10 +70,13 @@ from auditor.model.rates import plural
 
 from ._store import dependants, store_advice, store_labels
 
+SETTINGS = ("app.env",)
+
 
 def check(site: Site) -> Iterator[Finding]:
     app, driver = site.app, site.app.store.driver
-    if driver not in VOLATILE_DRIVERS or app.app_env == "testing" or not (routes := dependants(site.counters)):
+    stage = app.settings["app.env"].value
+    if driver not in VOLATILE_DRIVERS or stage == "testing" or not (routes := dependants(site.counters)):
         return
     message = (
         f"The counters are in the {driver} cache store, which keeps nothing from one request to the next, "
@@ -95,6 +98,6 @@ def check(site: Site) -> Iterator[Finding]:
         advice=store_advice(app.release, "redis, database, memcached or, on a single server, file"),
         primary=primary,
         related=tuple(related),
-        severity=Severity.ERROR if app.app_env == "production" else Severity.WARNING,
+        severity=Severity.ERROR if stage == "production" else Severity.WARNING,
         witness=rehearsal.witness if shown else (),
     )

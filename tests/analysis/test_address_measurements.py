@@ -13,6 +13,7 @@ from auditor.analysis.forwarding import CLIENT, FORGED, Party, Sees, follow
 from auditor.analysis.simulator import Client
 from auditor.analysis.trusted import CALLER, Trusted, trusted_lists
 from auditor.analysis.witnesses import Rehearsal
+from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.model.environment import Environment, Variable
 from auditor.model.keys import Part
@@ -173,7 +174,7 @@ class Recipe:
             kernel = root / "app/Http/Kernel.php"
             kernel.write_text(kernel.read_text().replace("Middleware\\TrustProxies::class", ", ".join(self.stack)))
         dotenv, process = ({key: Variable(text) for key, text in part.items()} for part in (self.dotenv, self.process))
-        return Project(Tree(str(root)), "").boot(Environment("recorded", dotenv, process))
+        return Boots(Project(Tree(str(root)), "")).of(Environment("recorded", dotenv, process))
 
 
 def answer(app, request):

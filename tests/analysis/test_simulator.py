@@ -49,7 +49,7 @@ ODD_PARAMETERS = [
 def model(version, routes, limiters=None):
     number = tuple(map(int, version.split(".")))
     release = Release(number, number, version)
-    return Application("", release, Layout.KERNEL, None, tuple(routes), limiters or {}, Proxies(()), Store("file", AT))
+    return Application("", release, Layout.KERNEL, {}, tuple(routes), limiters or {}, Proxies(()), Store("file", AT))
 
 
 def throttle(parameters, redis=False):

@@ -16,7 +16,7 @@ class Found:
     def __init__(self, root, folder="", release=LARAVEL_12, **options):
         self.root = root
         self.tree = Tree(str(root))
-        result = environments(self.tree, folder, release, **options)
+        result = environments(self.tree, folder, release, package="acme/shop", **options)
         self.by_name = {environment.name: environment for environment in result.environments}
         self.names = list(self.by_name)
         self.services = [name for name in self.names if ":" in name]

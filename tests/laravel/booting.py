@@ -3,6 +3,7 @@
 import json
 
 from auditor.deploy.environments import environments
+from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.source.tree import Tree
 
@@ -25,10 +26,12 @@ def composer(*packages, **autoload):
 class Booted:
     """The app in its first environment."""
 
-    def __init__(self, folder, **variables):
+    def __init__(self, folder, keys=(), **variables):
         self.tree = Tree(str(folder))
         project = Project(self.tree, "")
-        self.app = project.boot(environments(self.tree, "", project.release, None, variables).environments[0])
+        self.app = Boots(project, keys).of(
+            environments(self.tree, "", project.release, None, variables).environments[0]
+        )
         self.blind = [(self.text(spot.at), spot.reason) for spot in self.app.blind_spots]
 
     def text(self, span):

@@ -3,8 +3,6 @@
 import re
 from posixpath import basename, dirname
 
-import msgspec
-
 from auditor.deploy.compose.dockerfile import Image, built_image
 from auditor.deploy.compose.interpolation import HOLE
 from auditor.deploy.compose.service import Service
@@ -13,7 +11,7 @@ from auditor.deploy.discovery import is_within
 from auditor.deploy.dotenv.files import TEST_WORDS, file_or_example
 from auditor.deploy.text import Files, words
 from auditor.model.environment import Variable
-from auditor.source.tree import Unreadable, join
+from auditor.source.tree import join
 
 _APP_WORDS = frozenset(
     {"app", "application", "web", "www", "api", "backend", "php", "fpm", "laravel", "octane", "core", "panel", "site"}
@@ -33,19 +31,6 @@ _OTHER_PRODUCTS = frozenset(
 _PHP = ("php", "laravel", "sail", "octane", "roadrunner", "swoole", "artisan")
 _SERVING = ("artisan serve", "octane", "php-fpm", "apache", "frankenphp", "php -s", "rr serve")
 _LARAVEL_VARIABLES = ("APP_KEY", "APP_ENV", "APP_URL", "APP_DEBUG", "CACHE_STORE", "CACHE_DRIVER")
-
-
-class _Manifest(msgspec.Struct):
-    name: str = ""
-
-
-def package_words(files: Files, folder: str) -> frozenset[str]:
-    """The words of the app's Composer name, after which its images tend to be named."""
-    try:
-        manifest = files.tree.read(join(folder, "composer.json")).decode("utf-8-sig", errors="replace")
-        return frozenset(words(msgspec.json.decode(manifest, type=_Manifest).name))
-    except (Unreadable, msgspec.MsgspecError, RecursionError):
-        return frozenset()
 
 
 class Container:

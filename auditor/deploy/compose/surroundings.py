@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.deploy.compose.containers import Container, package_words
+from auditor.deploy.compose.containers import Container
 from auditor.deploy.compose.replicas import replicas
 from auditor.deploy.compose.stacks import Stack, stacks
 from auditor.deploy.compose.topology import Topology
 from auditor.deploy.discovery import is_config
-from auditor.deploy.text import Files
+from auditor.deploy.text import Files, words
 from auditor.deploy.webservers.host_front import hops_to_app, is_local, is_to_app_server, loose_config
 from auditor.model.environment import Replicas
 from auditor.model.way_in import RealAddress, WayIn
@@ -26,9 +26,9 @@ class Deployed(Struct, frozen=True):
 
 
 class Surroundings:
-    def __init__(self, files: Files, folder: str, paths: list[str]) -> None:
+    def __init__(self, files: Files, folder: str, package_name: str, paths: list[str]) -> None:
         self._stacks = []
-        package = package_words(files, folder)
+        package = frozenset(words(package_name))
         for stack in stacks(files, paths):
             containers = {name: Container(files, folder, package, service) for name, service in stack.services.items()}
             self._stacks.append((stack, containers, Topology(files, containers)))

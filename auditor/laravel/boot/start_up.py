@@ -26,6 +26,7 @@ from auditor.laravel.runtime.env import Env
 from auditor.model.application import Application, BlindSpot, Layout, Store
 from auditor.model.environment import Environment
 from auditor.model.release import Feature, Release
+from auditor.model.settings import Setting
 from auditor.php.evaluation.files import Codebase
 from auditor.php.evaluation.functions import Method
 from auditor.php.evaluation.machine import Machine
@@ -52,7 +53,6 @@ class Boot(LaravelHost):
         self.router = Router(self)
         self.proxy_log = ProxyLog(self.vm, self._start)
         self._bootstrapped = False
-        self.reads = self.env.reads
         self.container.instances.update(config=self.config, router=self.router)
         self.container.instances[illuminate.RATE_LIMITER] = RateLimiter(self.vm)
         self.config.fallbacks.append(self._framework_setting)
@@ -65,7 +65,7 @@ class Boot(LaravelHost):
             self.folder,
             self.release,
             self.layout,
-            app_env=None,
+            settings={},
             routes=table.routes,
             limiters={},
             proxies=proxies_in_force(self, table.stacks),
@@ -75,24 +75,20 @@ class Boot(LaravelHost):
             dropped=table.dropped,
             idle_removals=table.idle_removals,
         )
-        vm.starting_up = False
+        self.serving = True
         app = study(self, app, table.served)
-        self.reads = self.env.reads if self.config.changed("app.env", "cache", "database") else self.env.reads.copy()
-        vm.starting_up = True
+        self.serving = False
         app = self._with_settings(app)
         spots = (BlindSpot(at, problem.reason, problem.fatal) for at, problem in sorted(vm.problems.items()))
         return replace(app, blind_spots=tuple(spots))
 
-    def adapt(self, app: Application) -> Application | None:
-        """Another environment's result with this one's stage and store, which only the config files decide."""
-        self._create_application()
-        self._load_config()
-        adapted = self._with_settings(app)
-        return adapted if {spot.at for spot in app.blind_spots}.issuperset(self.vm.problems) else None
-
     def _with_settings(self, app: Application) -> Application:
         name = self.run(lambda: self.config.get("app.env", self._start, "production"), self._start)
-        return replace(app, app_env=name if isinstance(name, str) else None, store=limiter_store(self, self._start))
+        return replace(
+            app,
+            settings={"app.env": Setting("app.env", name if isinstance(name, str) else None)},
+            store=limiter_store(self, self._start),
+        )
 
     def _create_application(self) -> None:
         vm, at = self.vm, self._start

@@ -57,9 +57,9 @@ def perform(
     laravel.visit, laravel.on_null, laravel.router.current = visit, on_null, CurrentRoute(vm)
     paths.clock += 1
     start, mark, unfollowed = paths.clock, len(paths.journal), vm.unfollowed_calls
-    vm.skips = relevance.skips if relevance else None
+    laravel.skipping = relevance.skips if relevance else None
     result = vm.attempt(action, at)
-    vm.skips = None
+    laravel.skipping = None
     for (owner, name), before in reversed(paths.journal[mark:]):
         if owner.born < start:
             paths.store(owner, name, before)

@@ -90,6 +90,7 @@ class Composer:
         self._tree, self._folder = tree, folder
         self._path = join(folder, "composer.json")
         self._root = read_json(tree, self._path, Manifest) if tree.is_file(self._path) else _SKELETON
+        self.name = self._root.name
         lock_path = join(folder, "composer.lock")
         lock = read_json(tree, lock_path, _Lock) if tree.is_file(lock_path) else _Lock()
         self._locked = {package.name: package for package in lock.packages}

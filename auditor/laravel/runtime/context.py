@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.application import Layout
+from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
 from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.objects import Thrown
@@ -55,7 +56,16 @@ class Laravel(Host):
         self.routing_callback: Value = None
         self.exception_setups: list[Value] = []  # the callbacks of withExceptions, which the boot does not run
         self.visit = Visit()
+        self.serving = False
+        self.skipping: Callable[[PhpClass, str], bool] | None = None
         self.on_null: Callable[[Span], None] | None = None
+
+    @property
+    def starting_up(self) -> bool:
+        return not self.serving
+
+    def skips(self, cls: PhpClass, method: str) -> bool:
+        return self.skipping is not None and self.skipping(cls, method)
 
     @property
     def app(self) -> Value:

@@ -55,7 +55,7 @@ class Files:
         try:
             return self.codebase.file(path)
         except Unreadable as error:
-            self._vm.report(at, f"{error.path} cannot be read: {error.cause}.", fatal=self._vm.starting_up)
+            self._vm.report(at, f"{error.path} cannot be read: {error.cause}.", fatal=self._vm.host.starting_up)
             return None
 
     def was_included(self, path: str) -> bool:
@@ -85,7 +85,7 @@ class Files:
             if file.error is not None:
                 self._vm.syntax_error(file.error, needed=False)
         except BoundReached as bound:
-            self._vm.report(Span(file.path, 0, 0), f"This file {bound}.", fatal=self._vm.starting_up)
+            self._vm.report(Span(file.path, 0, 0), f"This file {bound}.", fatal=self._vm.host.starting_up)
 
     def include(self, path: Value, at: Span, frame: Frame, *, once: bool = False, required: bool = True) -> Value:
         vm, text = self._vm, to_text(path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
@@ -12,6 +13,24 @@ from auditor.source.span import Span
 
 class Host:
     """As it stands, this is plain PHP with no framework."""
+
+    context: object = None  # what a static model with two parameters is given before its call
+
+    @property
+    def starting_up(self) -> bool:
+        """Whether code that cannot be read leaves the whole audit incomplete."""
+        return True
+
+    def skips(self, cls: PhpClass, method: str) -> bool:
+        """Whether one of the app's methods is to be treated as code that we do not have."""
+        return False
+
+    def instance(self, cls: PhpClass) -> Object:
+        """A new object, whose constructor has yet to run."""
+        return cls.instance_type(cls.vm, cls)
+
+    def missing_static_method(self, call: Call, cls: PhpClass) -> Value:
+        return cls.instance_type.missing_static_method(call, cls)
 
     def function(self, name: str) -> Callable[[Call], Value] | None:
         """A function by its lower-case name."""

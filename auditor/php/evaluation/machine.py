@@ -52,9 +52,7 @@ class Machine:
         self.host = host
         self.at = at  # the statement that is running
         self.steps_left = codebase.steps
-        self.starting_up = True
         self.unfollowed_calls = 0
-        self.skips: Callable[[PhpClass, str], bool] | None = None  # which of the app's methods are not worth running
         self.problems: dict[Span, Problem] = {}
         self.stack: list[Call] = []
         self.active: dict[Function, int] = {}  # each running function, and the number of guards when it began
@@ -98,7 +96,7 @@ class Machine:
 
     def syntax_error(self, at: Span, *, needed: bool, lost: str | None = None) -> None:
         reason = f"The class {lost} cannot be read from this file." if lost else "This is not PHP that we can parse."
-        self.report(at, reason, fatal=needed and self.starting_up)
+        self.report(at, reason, fatal=needed and self.host.starting_up)
 
     def attempt(self, action: Callable[[], Value], at: Span) -> Value | Thrown:
         """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
@@ -232,7 +230,7 @@ class Machine:
     def method(self, receiver: Value, call: Call) -> Value:
         if isinstance(receiver, Object):
             self.steps_left -= 1
-            if self.skips is not None and self.skips(receiver.cls, call.name):
+            if self.host.skips(receiver.cls, call.name):
                 return call.unfollowed(receiver.cls.short_name)
             method = receiver.cls.method(call.name.lower())
             return receiver.missing_method(call) if method is None else method.invoke(call, receiver, receiver.cls)
@@ -248,7 +246,7 @@ class Machine:
 
     def static_method(self, cls: PhpClass, call: Call, static: PhpClass | None = None) -> Value:
         """`static` is given when the call forwards it, as self:: and parent:: do."""
-        if self.skips is not None and self.skips(cls, call.name):
+        if self.host.skips(cls, call.name):
             return call.unfollowed(cls.short_name)
         method = cls.method(call.name.lower())
         this = call.frame.this if call.frame else None
@@ -258,10 +256,10 @@ class Machine:
             return method.invoke(call, None if method.static else this, static or cls)
         if this is not None and static is not None:
             return None if call.name.lower() == "__construct" else this.missing_method(call)
-        return cls.instance_type.missing_static_method(call, cls)
+        return self.host.missing_static_method(call, cls)
 
     def instantiate(self, cls: PhpClass, call: Call) -> Object:
-        instance = cls.instance_type(self, cls)
+        instance = self.host.instance(cls)
         if (constructor := cls.method("__construct")) is not None:
             constructor.invoke(call, instance, cls)
         return instance

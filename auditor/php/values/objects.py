@@ -32,14 +32,15 @@ class Cells:
 class NativeMethod:
     """A PHP method written in Python."""
 
-    def __init__(self, function: Callable[..., Value], *, static: bool) -> None:
+    def __init__(self, function: Callable[..., Value], *, static: bool, takes_context: bool = False) -> None:
         self.function = function
         self.static = static
+        self._takes_context = takes_context
 
     def invoke(self, call: Call, this: Object | None, cls: PhpClass | None) -> Value:
         call.cls = cls
         if self.static:
-            return self.function(call)
+            return self.function(call.vm.host.context, call) if self._takes_context else self.function(call)
         return call.unknown() if this is None else self.function(this, call)
 
 
@@ -65,7 +66,9 @@ class Object(Cells):
             if name.startswith("php_"):
                 key = "__construct" if name == "php_construct" else name[4:].replace("_", "")
                 static = isinstance(member, staticmethod)
-                cls.METHODS[key] = NativeMethod(member.__func__ if static else member, static=static)
+                function = member.__func__ if static else member
+                takes_context = static and function.__code__.co_argcount == 2
+                cls.METHODS[key] = NativeMethod(function, static=static, takes_context=takes_context)
 
     def __init__(self, vm: Machine, cls: PhpClass | None = None) -> None:
         self.properties = {}

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from auditor.errors import AuditError
+from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.constraints import version_range
 from auditor.laravel.project.project import Project, is_app
 from auditor.model.environment import Environment, Variable
@@ -108,10 +109,10 @@ def test_the_store_follows_the_frameworks_default_config(make_app, env, driver):
 
 
 def test_a_boot_is_reused_only_where_what_it_read_is_the_same(make_app):
-    project = Project(Tree(str(make_app("Route::view(env('PAGE', 'a'), 'v');"))), "")
+    boots = Boots(Project(Tree(str(make_app("Route::view(env('PAGE', 'a'), 'v');"))), ""))
 
     def boot(**variables):
-        return project.boot(Environment("any", {name: Variable(value) for name, value in variables.items()}))
+        return boots.of(Environment("any", {name: Variable(value) for name, value in variables.items()}))
 
     assert boot(MAIL_HOST="x") is boot()
     assert [route.uri for route in boot(PAGE="b").routes] == ["b"]

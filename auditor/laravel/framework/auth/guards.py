@@ -48,7 +48,7 @@ def current_user(call: Call, guard: Value = None) -> Value:
 
 
 def sign_in(call: Call) -> None:
-    if not call.vm.starting_up:
+    if not call.vm.host.starting_up:
         call.vm.paths.store(visit_of(call.vm), "user", User(call.vm))
 
 

@@ -61,7 +61,7 @@ class Locked(Struct, frozen=True):
 def issue(call: Call, command: Command) -> Value:
     """Note a command and give its reply, which is unknown unless a count is being tried out."""
     visit = visit_of(call.vm)
-    if not call.vm.starting_up:
+    if not call.vm.host.starting_up:
         visit.events.append(command)
     if visit.count is not None:
         count = visit.count + sum(earlier.verb in (Verb.ADD, Verb.APPEND) for earlier in visit.all(Command))

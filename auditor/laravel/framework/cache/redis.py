@@ -120,7 +120,7 @@ class Redis(Object):
         if isinstance(declared, Array):  # as the phpredis client takes them
             values = declared.values()
             declared = call.arg(2, "num_keys", 0)
-        if not self.vm.starting_up:
+        if not self.vm.host.starting_up:
             visit_of(self.vm).events += _script_events(script, whole_number(declared), values, call.at)
         return self._reply(call.unknown("Redis"))
 

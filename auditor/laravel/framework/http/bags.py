@@ -78,7 +78,7 @@ def write(vm: Machine, reader: Reader, name: Value, value: Value, at: Span) -> N
         _note_overwrite(vm, value, at)
     elif reader is header and isinstance(name, str) and name.replace("_", "-").lower() == "x-forwarded-for":
         _note_overwrite(vm, value, at, through_proxy=True)
-    elif isinstance(name, str) and not vm.starting_up:
+    elif isinstance(name, str) and not vm.host.starting_up:
         vm.paths.store(visit_of(vm), f"{reader.__name__} {name}", value)
 
 

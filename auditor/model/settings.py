@@ -1,0 +1,23 @@
+"""Config entries as they stand once the app has booted."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from auditor.source.span import Span
+
+Plain: TypeAlias = "bool | int | float | str | tuple[Plain, ...] | dict[int | str, Plain] | None"
+
+
+class Setting(Struct, frozen=True):
+    """One dotted key in one environment. A PHP list is a tuple, and a key that is not set is null."""
+
+    key: str
+    value: Plain = None  # means nothing unless `known`
+    unknown: str | None = None  # why the value cannot be told or shown; completes "it ..."
+    entry: Span | None = None  # where the app's PHP sets it; None for a default of the framework or a package
+    origin: tuple[Span, ...] = ()  # each place that the value passed through, the earliest first
+
+    @property
+    def known(self) -> bool:
+        return self.unknown is None
