@@ -2,9 +2,11 @@
 
 A page is a module's raw docstring, in Markdown: a one-line title, a paragraph of `Name: value` fields, then the
 sections in `SECTIONS`. In the two examples each fenced block is a whole file, named in backticks on a line above it,
-and laid over a stock app of the release in the field `Examples run on`.
+and laid over a stock app of the release in the field `Examples run on`. The severity is that of the line
+`SEVERITY = Severity.WARNING` in the code, which the findings use too.
 """
 
+import re
 from typing import NamedTuple
 
 from .catalogue import families, source_file
@@ -40,15 +42,17 @@ def manual(rule: str) -> Manual | None:
 
 def _read(rule: str, family: str) -> Manual:
     with open(source_file(rule, family), encoding="utf-8") as file:
-        page = file.read().split('"""', 2)[1]
+        _, page, code = file.read().split('"""', 2)
     title, header, body = page.split("\n\n", 2)
     fields = dict(line.split(": ", 1) for line in header.splitlines())
+    if (severity := re.search(r"(?m)^SEVERITY = Severity\.(\w+)", code)) is None:
+        raise ValueError(f"{file.name} needs a line such as SEVERITY = Severity.WARNING")
     security_severity = fields.get("Security severity")
     return Manual(
         id=rule,
         family=family,
         title=title.removesuffix("."),
-        severity=fields["Severity"],
+        severity=severity[1].lower(),
         security_severity=None if security_severity is None else float(security_severity),
         tags=tuple(fields["Tags"].split(", ")),
         example_release=fields["Examples run on"].removeprefix("Laravel "),

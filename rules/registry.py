@@ -1,6 +1,6 @@
 """The rules, ready to run.
 
-A rule's module has its manual page as its docstring (see `manual.py`) and defines
+A rule's module has its manual page as its docstring (see `manual.py`) and defines `SEVERITY`, its usual one, and
 `check(site: Site) -> Iterator[Finding]`. If that reads `site.environment`, the module also sets
 `PER_ENVIRONMENT = True`; every other rule runs once for each distinct boot. `SETTINGS` lists the config keys that it
 finds in `site.app.settings`.

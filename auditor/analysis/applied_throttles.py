@@ -1,15 +1,18 @@
 """What one throttle does to one kind of client: which counters it spends, and up to what limit."""
 
+from collections import Counter
+
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.analysis.rates import Rate
 from auditor.model.application import Application
 from auditor.model.keys import Key, KeyPart, Limit, Part, plain_key
 from auditor.model.limiters import Limiter
-from auditor.model.parameters import Misreading, Reading, read_parameters
-from auditor.model.rates import Rate
+from auditor.model.parameters import Misreading, ThrottleParameters, read_parameters
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Override, Route, Throttle
+from auditor.wording import route_title
 
 _AS_PARENT = Override()
 
@@ -29,7 +32,7 @@ class Allowance(Struct, frozen=True):
     selective: bool = False  # charged after the response, and only if after() says so
 
 
-class Gate(Struct, frozen=True, eq=False):
+class AppliedThrottle(Struct, frozen=True, eq=False):
     """`outcomes` has the allowances for each way through a limiter's callback, and one way for a plain throttle.
 
     With no outcomes, the throttle crashes or we cannot tell what it does.
@@ -54,28 +57,30 @@ class Gate(Struct, frozen=True, eq=False):
         return all(each.rate.attempts is not None and each.rate.seconds is not None for each in self.allowances)
 
 
-def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool, is_global: bool = False) -> Gate:
+def apply_throttle(
+    app: Application, throttle: Throttle, route: Route, has_user: bool, is_global: bool = False
+) -> AppliedThrottle:
     if is_global and "\\" not in throttle.middleware:
-        return Gate(throttle, crashes=True, misreading=Misreading.GLOBAL_ALIAS)
+        return AppliedThrottle(throttle, crashes=True, misreading=Misreading.GLOBAL_ALIAS)
     override = throttle.override or _AS_PARENT
     if not throttle.readable or override.unreadable:
-        return Gate(throttle)
+        return AppliedThrottle(throttle)
     if override.idle:
-        return Gate(throttle, ((),))
+        return AppliedThrottle(throttle, ((),))
     if limiter := named_limiter(app, throttle):
-        return _named_gate(app.release, throttle, route, limiter, has_user)
+        return _apply_limiter(app.release, throttle, route, limiter, has_user)
 
     reading = read_parameters(throttle.parameters, throttle.bare, app.release, has_user, app.limiters)
     if has_user and override.user_attempts is not None:
         override = replace(override, attempts=override.user_attempts)
     reading = _overridden(reading, override)
     if reading.misreading is Misreading.UNDEFINED_LIMITER and not app.all_limiters_known:
-        return Gate(throttle)
+        return AppliedThrottle(throttle)
     key = override.user_key if has_user else override.guest_key
     if key is None:
         key = plain_key(app.release, has_user)
         if is_global and any(part.kind in (Part.DOMAIN, Part.ROUTE) for part in key):
-            return Gate(throttle, crashes=True, misreading=reading.misreading or Misreading.NO_ROUTE)
+            return AppliedThrottle(throttle, crashes=True, misreading=reading.misreading or Misreading.NO_ROUTE)
     elif _has_unknown(key):
         # Nothing says that another route or declaration arrives at the same key.
         key = (*key, KeyPart(Part.ROUTE), KeyPart(Part.UNKNOWN, f"{throttle.middleware}:{throttle.parameters}"))
@@ -83,18 +88,18 @@ def open_gate(app: Application, throttle: Throttle, route: Route, has_user: bool
     allowance = Allowance(counter, Rate(reading.attempts, reading.seconds))
     if reading.crashes:
         at_once = throttle.redis or app.release.newest_has(Feature.WINDOW_READ_BEFORE_CHECK)
-        return Gate(throttle, (), True, reading.misreading, () if at_once else (allowance,))
-    return Gate(throttle, ((allowance,),), misreading=reading.misreading)
+        return AppliedThrottle(throttle, (), True, reading.misreading, () if at_once else (allowance,))
+    return AppliedThrottle(throttle, ((allowance,),), misreading=reading.misreading)
 
 
-def _overridden(reading: Reading, override: Override) -> Reading:
+def _overridden(reading: ThrottleParameters, override: Override) -> ThrottleParameters:
     """A parameter that a subclass replaces cannot be misread."""
     attempts = reading.attempts if override.attempts is None else override.attempts
     seconds = reading.seconds if override.seconds is None else override.seconds
     of_window = reading.misreading in (Misreading.WINDOW_EMPTY, Misreading.WINDOW_NOT_A_NUMBER)
     if (override.seconds if of_window else override.attempts) is None:
         return replace(reading, attempts=attempts, seconds=seconds)
-    return Reading(attempts, seconds, reading.prefix)
+    return ThrottleParameters(attempts, seconds, reading.prefix)
 
 
 def named_limiter(app: Application, throttle: Throttle) -> Limiter | None:
@@ -104,7 +109,9 @@ def named_limiter(app: Application, throttle: Throttle) -> Limiter | None:
     return throttle.limiter or app.limiters.get(throttle.parameters)
 
 
-def _named_gate(release: Release, throttle: Throttle, route: Route, limiter: Limiter, has_user: bool) -> Gate:
+def _apply_limiter(
+    release: Release, throttle: Throttle, route: Route, limiter: Limiter, has_user: bool
+) -> AppliedThrottle:
     answer = limiter.user if has_user else limiter.guest
     outcomes = [
         tuple(
@@ -118,7 +125,7 @@ def _named_gate(release: Release, throttle: Throttle, route: Route, limiter: Lim
         for limits in answer.outcomes
     ]
     outcomes.sort(key=_smallest_limit)
-    return Gate(throttle, tuple(outcomes), crashes=not outcomes and answer.null_user is not None)
+    return AppliedThrottle(throttle, tuple(outcomes), crashes=not outcomes and answer.null_user is not None)
 
 
 def _smallest_limit(allowances: tuple[Allowance, ...]) -> float:
@@ -131,12 +138,13 @@ def _keys_in_force(release: Release, limits: tuple[Limit, ...]) -> list[Key]:
         (*limit.key, KeyPart(Part.UNKNOWN, str(place))) if _has_unknown(limit.key) else limit.key
         for place, limit in enumerate(limits)
     ]
-    if len(set(keys)) == len(keys) or release.newest_has(Feature.EQUAL_KEYS_COLLIDE):
+    occurrences = Counter(keys)
+    if len(occurrences) == len(keys) or release.newest_has(Feature.EQUAL_KEYS_COLLIDE):
         return keys
     pools = release.newest_has(Feature.EQUAL_KEYS_POOL_CLIENTS)
     return [
         (*(() if pools else key), KeyPart(Part.CONSTANT, f"attempts:{limit.attempts}:decay:{limit.seconds}"))
-        if keys.count(key) > 1
+        if occurrences[key] > 1
         else key
         for limit, key in zip(limits, keys, strict=True)
     ]
@@ -156,12 +164,3 @@ def _part_on_route(part: KeyPart, route: Route) -> KeyPart:
     if part.kind is Part.ROUTE:
         return KeyPart(Part.ROUTE, route_title(route))
     return part
-
-
-def route_title(route: Route) -> str:
-    """For example "POST /login" or "GET api.example.com/users"."""
-    return f"{route_method(route)} {route.domain or ''}/{route.uri.lstrip('/')}"
-
-
-def route_method(route: Route) -> str:
-    return route.methods[0] if route.methods else "GET"

@@ -1,9 +1,12 @@
 """Which address the limiter sees, for one app in one environment."""
 
+from enum import Enum, auto
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.addresses import covers_everyone
-from auditor.analysis.forwarding import Journey, Sees, follow, gateway
+from auditor.analysis.forwarding import RequestTrace, Sees, follow, gateway
 from auditor.analysis.trusted import Trusted, effective_overwrites, trusted_lists
 from auditor.model.application import Application
 from auditor.model.environment import Environment
@@ -12,27 +15,69 @@ from auditor.model.way_in import DOCKER_GATEWAYS, Handling, Hop, WayIn
 from auditor.networks import networks
 
 _WORST_FIRST = (Sees.CLAIM, Sees.PROXY, Sees.CLIENT)
-_THROUGH_GATEWAY = f"; from a client that arrives through the Docker gateway, {Sees.CLAIM.value}"
 _LIKELY_WAYS = (WayIn(gateways=DOCKER_GATEWAYS), WayIn((Hop("a proxy", None, Handling.APPEND),)))
 
 
-class Sighting(Struct, frozen=True):
+class Basis(Enum):
+    """What an answer rests on."""
+
+    FOLLOWED = auto()  # a request was followed along each way in
+    RAW_HEADER = auto()  # the app or its web server believes a header from anyone
+    # No front is shown, so there is only the proxy setting to go by.
+    TRUSTS_NOBODY = auto()
+    TRUSTS_LIST = auto()
+    TRUSTS_CALLER = auto()
+    TRUSTS_EVERY_HOP = auto()
+    # Nothing can be said.
+    UNDECIDED_SETTING = auto()
+    CRASHING_LIST = auto()
+    UNREAD_LIST = auto()
+    FORWARDED_HEADER = auto()
+
+
+class WorstWay(Struct, frozen=True):
+    """What is counted on the worst way in, and on what conditions. Hops go by their names."""
+
     sees: Sees
-    line: str  # one sentence, with the condition if there is one
-    journeys: tuple[Journey, ...] = ()  # one for each way in
-    supposed: bool = False  # no front is shown, so the journeys are examples: direct, and through one proxy
+    counted: str
+    first_hop: str | None  # None for the published port, and where no condition or difference concerns it
+    others_differ: bool
+    if_trusted: tuple[str, ...]  # hops that are taken to be on the list
+    if_passed_on: tuple[str, ...]  # hops that are taken to pass a forged header on
+    if_outermost: bool  # no unseen proxy may stand before the first hop
 
 
-def sighting(app: Application, environment: Environment) -> Sighting:
-    branches = trusted_lists(app.proxies)
-    answers = [_answer(trusted, environment) for trusted in branches]
-    if len({answer.line for answer in answers}) != 1:
-        return _unknown("which proxy setting is in force could not be decided")
+class LimiterAddress(Struct, frozen=True):
+    basis: Basis
+    header: str = ""  # with RAW_HEADER
+    worst: WorstWay | None = None  # with FOLLOWED
+    through_gateway: bool = False  # a client that arrives through Docker's gateway can forge its address
+    traces: tuple[RequestTrace, ...] = ()  # one for each way in
+    supposed: bool = False  # no front is shown, so the traces are examples: direct, and through one proxy
+
+    @property
+    def sees(self) -> Sees:
+        worst = self.worst
+        if worst is None or worst.if_trusted or worst.if_passed_on or worst.if_outermost:
+            return Sees.DEPENDS
+        return worst.sees
+
+    @property
+    def may_be_forged(self) -> bool:
+        """Whether the answer names some case in which a client chooses its address."""
+        if self.worst is not None and self.worst.sees is Sees.CLAIM:
+            return True
+        return self.through_gateway or self.basis in (Basis.RAW_HEADER, Basis.TRUSTS_CALLER, Basis.TRUSTS_EVERY_HOP)
+
+
+def limiter_address(app: Application, environment: Environment) -> LimiterAddress:
+    answers = [_answer(trusted, environment) for trusted in trusted_lists(app.proxies)]
+    if len({replace(answer, traces=()) for answer in answers}) != 1:
+        return LimiterAddress(Basis.UNDECIDED_SETTING)
     answer = answers[0]
     for overwrite in effective_overwrites(app):
         if not overwrite.checks_peer and answer.sees is not Sees.CLAIM:
-            claim = f"{Sees.CLAIM.value} in {overwrite.header}, unless a front sets that header on every request"
-            return Sighting(Sees.DEPENDS, _line(claim))
+            return LimiterAddress(Basis.RAW_HEADER, overwrite.header)
     return answer
 
 
@@ -41,57 +86,53 @@ def shown_ways(environment: Environment) -> tuple[WayIn, ...]:
     return tuple(way for way in environment.ways_in if way.hops or way.public)
 
 
-def _answer(trusted: Trusted, environment: Environment) -> Sighting:
-    if trusted.crashing:
-        return _unknown("an entry in the list of trusted proxies crashes the request")
-    if trusted.summary == "unknown":
-        return _unknown("the list of trusted proxies could not be read")
-    if trusted.anyone and trusted.trust.headers & (Header.FORWARDED | Header.FOR) == Header.FORWARDED:
-        return _unknown("the app reads the Forwarded header, and what the front does to that is not followed")
-    if not (ways := shown_ways(environment)):
-        journeys = tuple(follow(way, trusted) for way in _LIKELY_WAYS)
-        return Sighting(Sees.DEPENDS, _line(_behind_unknown_front(trusted, environment)), journeys, supposed=True)
-    journeys = tuple(follow(way, trusted) for way in ways)
-    worst = min(journeys, key=lambda journey: _WORST_FIRST.index(journey.sees))
-    text = f"the address of {worst.counted.name} for every client" if worst.sees is Sees.PROXY else worst.sees.value
-    if any(journey.sees is not worst.sees for journey in journeys):
-        text += f" on the way in through {worst.way.hops[0].name if worst.way.hops else 'the published port'}"
-    conditions = [f"{party.name} connects from a trusted address" for party in worst.assumed]
-    if worst.sees is Sees.CLAIM:
-        unread = (stop.hop.name for stop in worst.stops if stop.handling is Handling.UNKNOWN)
-        conditions += [f"{name} passes X-Forwarded-For on" for name in unread]
-    if not worst.way.public and worst.sees is not Sees.PROXY:
-        conditions.append(f"no other proxy stands before {worst.way.hops[0].name}")
-    if conditions:
-        text += f", if {' and '.join(conditions)}"
-    if worst.sees is not Sees.CLAIM and any(forged_through_gateway(way, trusted) for way in ways):
-        text += _THROUGH_GATEWAY
-    return Sighting(Sees.DEPENDS if conditions else worst.sees, _line(text), journeys)
-
-
 def forged_through_gateway(way: WayIn, trusted: Trusted) -> bool:
     if not (way.public and way.gateways and (trusted.anyone or any(hop.real_address for hop in way.hops))):
         return False
     return follow(way, trusted, gateway(way)).sees is Sees.CLAIM
 
 
-def _behind_unknown_front(trusted: Trusted, environment: Environment) -> str:
+def _answer(trusted: Trusted, environment: Environment) -> LimiterAddress:
+    if trusted.crashing:
+        return LimiterAddress(Basis.CRASHING_LIST)
+    if trusted.summary == "unknown":
+        return LimiterAddress(Basis.UNREAD_LIST)
+    if trusted.anyone and trusted.trust.headers & (Header.FORWARDED | Header.FOR) == Header.FORWARDED:
+        return LimiterAddress(Basis.FORWARDED_HEADER)
+    ways = shown_ways(environment)
+    traces = tuple(follow(way, trusted) for way in ways or _LIKELY_WAYS)
+    if not ways:
+        return replace(_behind_unknown_front(trusted, environment), traces=traces, supposed=True)
+    worst = _worst_way(traces)
+    through_gateway = worst.sees is not Sees.CLAIM and any(forged_through_gateway(way, trusted) for way in ways)
+    return LimiterAddress(Basis.FOLLOWED, worst=worst, through_gateway=through_gateway, traces=traces)
+
+
+def _worst_way(traces: tuple[RequestTrace, ...]) -> WorstWay:
+    worst = min(traces, key=lambda trace: _WORST_FIRST.index(trace.sees))
+    hops = worst.way.hops
+    others_differ = any(trace.sees is not worst.sees for trace in traces)
+    if_outermost = not worst.way.public and worst.sees is not Sees.PROXY
+    unread = tuple(stop.hop.name for stop in worst.stops if stop.handling is Handling.UNKNOWN)
+    return WorstWay(
+        sees=worst.sees,
+        counted=worst.counted.name,
+        first_hop=hops[0].name if hops and (others_differ or if_outermost) else None,
+        others_differ=others_differ,
+        if_trusted=tuple(sender.name for sender in worst.assumed),
+        if_passed_on=unread if worst.sees is Sees.CLAIM else (),
+        if_outermost=if_outermost,
+    )
+
+
+def _behind_unknown_front(trusted: Trusted, environment: Environment) -> LimiterAddress:
     for setting in environment.real_addresses:
         if covers_everyone(networks(setting.sources)):
-            return f"{Sees.CLAIM.value} in {setting.header}, unless a front sets that header on every request"
+            return LimiterAddress(Basis.RAW_HEADER, setting.header)
     if not (trusted.anyone and trusted.trust.headers & Header.FOR):
-        return f"{Sees.CLIENT.value} if no HTTP proxy stands in front, and otherwise the proxy's"
+        return LimiterAddress(Basis.TRUSTS_NOBODY)
     if trusted.every_hop:
-        return f"{Sees.CLAIM.value}, unless every request passes a proxy that replaces X-Forwarded-For"
+        return LimiterAddress(Basis.TRUSTS_EVERY_HOP)
     if trusted.caller:
-        return f"{Sees.CLAIM.value}, unless every request passes a proxy that appends to X-Forwarded-For or replaces it"
-    text = f"{Sees.CLIENT.value}, if the trusted list holds every proxy in front and no client"
-    return text + _THROUGH_GATEWAY if forged_through_gateway(_LIKELY_WAYS[0], trusted) else text
-
-
-def _unknown(reason: str) -> Sighting:
-    return Sighting(Sees.DEPENDS, f"What the limiter sees is not known: {reason}.")
-
-
-def _line(text: str) -> str:
-    return f"The limiter sees {text}."
+        return LimiterAddress(Basis.TRUSTS_CALLER)
+    return LimiterAddress(Basis.TRUSTS_LIST, through_gateway=forged_through_gateway(_LIKELY_WAYS[0], trusted))

@@ -1,19 +1,20 @@
 """Which throttles spend which counter, and what each route's limit therefore really is."""
 
-from collections.abc import Iterator
-from enum import Enum
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.analysis.applied_throttles import CounterKey, Gate, open_gate
-from auditor.analysis.simulator import Client, Simulator
+from auditor.analysis.applied_throttles import AppliedThrottle, CounterKey, apply_throttle
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient, Simulator
 from auditor.model.application import Application
-from auditor.model.keys import SAME_FOR_ALL, Key, Part
-from auditor.model.rates import Rate
+from auditor.model.keys import SAME_FOR_ALL, CountedBy, Key, Part
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
+from auditor.wording import whom
 
 ENDLESS = 2**64  # more requests than any limit that PHP can hold
 
@@ -39,7 +40,7 @@ class Counter(Struct, frozen=True, eq=False):
 
     id: str  # says what it is in words, such as "plain throttles, by user"; unique in an app
     keys: tuple[CounterKey, ...]
-    whom: str  # "address", "user", "user or address", "everyone together" and so on
+    counted_by: CountedBy
     members: tuple[Member, ...]
     ceiling: int | None  # the smallest limit on it: after that many requests, some route answers 429
     route_count: int
@@ -49,19 +50,19 @@ class Counter(Struct, frozen=True, eq=False):
         return self.keys[0].limiter
 
 
-class Verdict(Enum):
-    LIMITED = "limited"
-    UNLIMITED = "never limited"
-    CRASHES = "answers 500"
-    UNKNOWN = "unknown"
+class QuotaVerdict(Enum):
+    LIMITED = auto()
+    UNLIMITED = auto()
+    CRASHES = auto()
+    UNKNOWN = auto()
 
 
 class Quota(Struct, frozen=True):
     """What one kind of client gets from a throttled route."""
 
-    clients: str  # "guests", "signed-in users" or "everyone"
+    signed_in: bool | None  # None when guests and users get the same
     declared: tuple[Rate, ...]  # outermost first
-    verdict: Verdict
+    verdict: QuotaVerdict
     real: Rate | None  # when LIMITED: the successes from fresh counters, and the wait that follows them
     varies: bool  # a limiter can also give a looser answer than this one
     ceiling: int | None  # the smallest limit on any of its counters
@@ -73,15 +74,15 @@ class Counters:
 
     def __init__(self, app: Application) -> None:
         self.app = app
-        self._gates: dict[tuple[int, bool], tuple[Route, tuple[Gate, ...]]] = {}
-        self._shared_gates: dict[tuple[Throttle, str | None, bool, bool], Gate] = {}
-        self._quotas: dict[tuple[tuple[Gate, ...], ...], tuple[Quota, ...]] = {}
+        self._throttles: dict[tuple[int, bool], tuple[Route, tuple[AppliedThrottle, ...]]] = {}
+        self._shared_throttles: dict[tuple[Throttle, str | None, bool, bool], AppliedThrottle] = {}
+        self._quotas: dict[tuple[tuple[AppliedThrottle, ...], ...], tuple[Quota, ...]] = {}
 
-    def gates(self, route: Route, signed_in: bool) -> tuple[Gate, ...]:
+    def throttles(self, route: Route, signed_in: bool) -> tuple[AppliedThrottle, ...]:
         """The throttles that such a client meets, outermost first, global ones included."""
-        if (known := self._gates.get((id(route), signed_in))) is None:
-            gates = tuple(self._open_gates(route, signed_in))
-            known = self._gates[id(route), signed_in] = route, gates  # holding the route keeps its id taken
+        if (known := self._throttles.get((id(route), signed_in))) is None:
+            throttles = tuple(self._apply_throttles(route, signed_in))
+            known = self._throttles[id(route), signed_in] = route, throttles  # holding the route keeps its id taken
         return known[1]
 
     @cached_property
@@ -93,21 +94,23 @@ class Counters:
         """Whether some route tells users from guests or checks a password, so that anyone can be signed in."""
         return any(route.used and (route.password_check or len(audiences(route)) == 1) for route in self.app.routes)
 
-    def visits(self) -> Iterator[tuple[Route, bool, tuple[Gate, ...]]]:
-        """Each throttled route with each kind of client that it serves (is it signed in?) and the gates on the way."""
+    def visits(self) -> Iterator[tuple[Route, bool, tuple[AppliedThrottle, ...]]]:
+        """Each throttled route with each kind of client that it serves (is it signed in?) and its throttles."""
         for route in self.throttled:
             for signed_in in audiences(route):
-                yield route, signed_in, self.gates(route, signed_in)
+                yield route, signed_in, self.throttles(route, signed_in)
 
     @cached_property
     def all(self) -> tuple[Counter, ...]:
-        spenders: dict[CounterKey, dict[tuple[Declaration, Rate], tuple[Gate, dict[int, Route]]]] = {}
-        for route, _, gates in self.visits():
-            for gate in gates:
-                for allowances in gate.outcomes:
+        spenders: dict[CounterKey, dict[tuple[Declaration, Rate], tuple[AppliedThrottle, dict[int, Route]]]] = {}
+        for route, _, throttles in self.visits():
+            for applied in throttles:
+                for allowances in applied.outcomes:
                     for each in allowances:
                         members = spenders.setdefault(each.counter, {})
-                        members.setdefault((declaration(gate.throttle), each.rate), (gate, {}))[1][id(route)] = route
+                        members.setdefault((declaration(applied.throttle), each.rate), (applied, {}))[1][id(route)] = (
+                            route
+                        )
 
         alike: dict[object, list[CounterKey]] = {}
         for key, members in spenders.items():
@@ -120,10 +123,10 @@ class Counters:
         counters: dict[str, Counter] = {}
         for keys in alike.values():
             found = tuple(
-                Member(gate.throttle, rate, tuple(routes.values()), gate.misreading is not None)
-                for (_, rate), (gate, routes) in spenders[keys[0]].items()
+                Member(applied.throttle, rate, tuple(routes.values()), applied.misreading is not None)
+                for (_, rate), (applied, routes) in spenders[keys[0]].items()
             )
-            counted = " or ".join(dict.fromkeys(whom(key.parts) for key in reversed(keys)))
+            counted = counted_by([key.parts for key in keys])
             name = _name(keys[0], counted)
             if name in counters:
                 name = f"{name} ({len(counters) + 1})"
@@ -138,7 +141,7 @@ class Counters:
     def quotas(self, route: Route) -> tuple[Quota, ...]:
         """One for everyone, or one for guests and one for users if they differ. An unthrottled route has none."""
         kinds = audiences(route)
-        ways = tuple(self.gates(route, signed_in) if signed_in in kinds else () for signed_in in (False, True))
+        ways = tuple(self.throttles(route, signed_in) if signed_in in kinds else () for signed_in in (False, True))
         if (quotas := self._quotas.get(ways)) is None:
             quotas = self._quotas[ways] = self._work_out_quotas(*ways)
         return quotas
@@ -147,45 +150,47 @@ class Counters:
     def _by_key(self) -> dict[CounterKey, Counter]:
         return {key: counter for counter in self.all for key in counter.keys}
 
-    def _open_gates(self, route: Route, signed_in: bool) -> Iterator[Gate]:
+    def _apply_throttles(self, route: Route, signed_in: bool) -> Iterator[AppliedThrottle]:
         for place, throttle in enumerate((*self.app.global_throttles, *route.throttles)):
             has_user = signed_in and throttle.users
             if not has_user and not throttle.guests:
                 continue
             is_global = place < len(self.app.global_throttles)
             situation = throttle, route.domain, has_user, is_global
-            if (gate := self._shared_gates.get(situation)) is None:
-                gate = open_gate(self.app, throttle, route, has_user, is_global)
-                parts = (part for allowances in gate.outcomes for each in allowances for part in each.counter.parts)
+            if (applied := self._shared_throttles.get(situation)) is None:
+                applied = apply_throttle(self.app, throttle, route, has_user, is_global)
+                parts = (part for allowances in applied.outcomes for each in allowances for part in each.counter.parts)
                 if all(part.kind is not Part.ROUTE for part in parts):
-                    self._shared_gates[situation] = gate
-            yield gate
+                    self._shared_throttles[situation] = applied
+            yield applied
 
     def _are_alternatives(self, group: list[CounterKey], key: CounterKey, routes: dict[int, Route]) -> bool:
         """Whether no request spends both this key and one of the group."""
         route = next(iter(routes.values()))
         for signed_in in audiences(route):
-            spent = {each.counter for gate in self.gates(route, signed_in) for each in gate.allowances}
+            spent = {each.counter for applied in self.throttles(route, signed_in) for each in applied.allowances}
             if key in spent and not spent.isdisjoint(group):
                 return False
         return True
 
-    def _work_out_quotas(self, guest: tuple[Gate, ...], user: tuple[Gate, ...]) -> tuple[Quota, ...]:
-        kinds = (("guests", guest, False), ("signed-in users", user, True))
-        quotas = tuple(self._quota(clients, gates, signed_in) for clients, gates, signed_in in kinds if gates)
-        alike = {replace(quota, clients="everyone") for quota in quotas}
+    def _work_out_quotas(
+        self, guest: tuple[AppliedThrottle, ...], user: tuple[AppliedThrottle, ...]
+    ) -> tuple[Quota, ...]:
+        kinds = ((guest, False), (user, True))
+        quotas = tuple(self._quota(throttles, signed_in) for throttles, signed_in in kinds if throttles)
+        alike = {replace(quota, signed_in=None) for quota in quotas}
         return tuple(alike) if len(alike) < len(quotas) else quotas
 
-    def _quota(self, clients: str, gates: tuple[Gate, ...], signed_in: bool) -> Quota:
-        allowances = [each for gate in gates for each in gate.allowances]
+    def _quota(self, throttles: tuple[AppliedThrottle, ...], signed_in: bool) -> Quota:
+        allowances = [each for applied in throttles for each in applied.allowances]
         counters = tuple(dict.fromkeys(self.counter(each.counter) for each in allowances))
-        verdict, real = measure(self.app, gates, signed_in, self.app.store.driver)
+        verdict, real = measure(self.app, throttles, signed_in, self.app.store.driver)
         return Quota(
-            clients=clients,
+            signed_in=signed_in,
             declared=tuple(each.rate for each in allowances),
             verdict=verdict,
             real=real,
-            varies=any(len(gate.outcomes) > 1 for gate in gates),
+            varies=any(len(applied.outcomes) > 1 for applied in throttles),
             ceiling=min((counter.ceiling for counter in counters if counter.ceiling is not None), default=None),
             counters=counters,
         )
@@ -200,29 +205,30 @@ def audiences(route: Route) -> tuple[bool, ...]:
 
 
 def measure(
-    app: Application, gates: tuple[Gate, ...], signed_in: bool, driver: str | None = None
-) -> tuple[Verdict, Rate | None]:
+    app: Application, throttles: tuple[AppliedThrottle, ...], signed_in: bool, driver: str | None = None
+) -> tuple[QuotaVerdict, Rate | None]:
     """What a client gets who finds every counter fresh and sends until it is refused."""
-    if not all(gate.known for gate in gates):
-        return Verdict.UNKNOWN, None
-    burst = Simulator(app.release, driver).send(gates, Client(signed_in=signed_in), ENDLESS, until_refused=True)
+    if not all(applied.known for applied in throttles):
+        return QuotaVerdict.UNKNOWN, None
+    burst = Simulator(app.release, driver).send(
+        throttles, SimulatedClient(signed_in=signed_in), ENDLESS, until_refused=True
+    )
     if burst.last.status != 429:
-        return (Verdict.UNLIMITED if burst.last.status == 200 else Verdict.CRASHES), None
-    return Verdict.LIMITED, Rate(dict(burst.statuses).get(200, 0), burst.last.retry_after)
+        return (QuotaVerdict.UNLIMITED if burst.last.status == 200 else QuotaVerdict.CRASHES), None
+    return QuotaVerdict.LIMITED, Rate(dict(burst.statuses).get(200, 0), burst.last.retry_after)
 
 
-def whom(key: Key) -> str:
-    """Whom a key tells apart, in words."""
-    words = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
-    telling = (part.kind for part in key if part.kind not in SAME_FOR_ALL)
-    return " and ".join(dict.fromkeys(words.get(kind, kind.value) for kind in telling)) or "everyone together"
+def counted_by(keys: Sequence[Key]) -> CountedBy:
+    """A user's key follows a guest's in `keys`, and comes first here."""
+    telling = (dict.fromkeys(part.kind for part in key if part.kind not in SAME_FOR_ALL) for key in reversed(keys))
+    return tuple(dict.fromkeys(map(tuple, telling)))
 
 
-def _name(key: CounterKey, counted: str) -> str:
+def _name(key: CounterKey, counted: CountedBy) -> str:
     words = ["plain throttles" if key.limiter is None else f"limiter {key.limiter}"]
     if key.prefix:
         words.append(f"with prefix {key.prefix}")
     words += (f"on {part.name}" for part in key.parts if part.kind in (Part.DOMAIN, Part.ROUTE) and part.name)
     if key.redis:
         words.append("in Redis")
-    return f"{' '.join(words)}, {'for' if counted.startswith('everyone') else 'by'} {counted}"
+    return f"{' '.join(words)}, {'by' if counted[0] else 'for'} {whom(counted)}"

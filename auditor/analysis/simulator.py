@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from auditor.analysis.applied_throttles import Allowance, CounterKey, Gate
+from auditor.analysis.applied_throttles import Allowance, AppliedThrottle, CounterKey
+from auditor.analysis.stores import VOLATILE_DRIVERS
 from auditor.model.keys import SAME_FOR_ALL, KeyPart, Part
 from auditor.model.release import Feature, Release
-
-VOLATILE_DRIVERS = ("array", "null")
 
 _StoredKey = tuple[object, ...]
 
 
-class Client(Struct, frozen=True):
+class SimulatedClient(Struct, frozen=True):
     """Who sends a request. Clients with different numbers differ in every part of a key that can differ."""
 
     number: int = 1
@@ -23,7 +22,7 @@ class Client(Struct, frozen=True):
     node: int = 1  # replicas with different numbers have a cache store each
 
 
-class Response(Struct, frozen=True):
+class SimulatedResponse(Struct, frozen=True):
     """A status, and the X-RateLimit-Limit, X-RateLimit-Remaining and Retry-After headers."""
 
     status: int
@@ -32,9 +31,9 @@ class Response(Struct, frozen=True):
     retry_after: int | None = None
 
 
-class Burst(Struct, frozen=True):
+class BurstResult(Struct, frozen=True):
     statuses: tuple[tuple[int, int], ...]  # runs of (status, how many)
-    last: Response
+    last: SimulatedResponse
 
 
 class _Window(Struct):
@@ -63,7 +62,7 @@ class _Trace(Struct):
 
 
 class Simulator:
-    """Takes gates that are all `known`. Where `release` is a range, it behaves as the newest release in it."""
+    """Takes throttles that are all `known`. Where `release` is a range, it behaves as the newest release in it."""
 
     def __init__(self, release: Release, driver: str | None = None) -> None:
         self.now = 0
@@ -75,15 +74,23 @@ class Simulator:
         self._remaining_stops_at_zero = release.newest_has(Feature.REMAINING_STOPS_AT_ZERO)
 
     def send(
-        self, gates: Sequence[Gate], client: Client, count: int, selected: bool = True, until_refused: bool = False
-    ) -> Burst:
+        self,
+        throttles: Sequence[AppliedThrottle],
+        client: SimulatedClient,
+        count: int,
+        selected: bool = True,
+        until_refused: bool = False,
+    ) -> BurstResult:
         """Send at least one request, all in the same second. `selected` is what a limit's after() answers.
 
         The cost grows with the number of changes in what happens, and not with `count`.
         """
         stack = [
-            ([self._charge(each, client) for each in gate.allowances or gate.checked_before_crash], gate.crashes)
-            for gate in gates
+            (
+                [self._charge(each, client) for each in applied.allowances or applied.checked_before_crash],
+                applied.crashes,
+            )
+            for applied in throttles
         ]
         runs: list[tuple[int, int]] = []
         while True:
@@ -95,7 +102,7 @@ class Simulator:
             earlier = runs.pop()[1] if runs and runs[-1][0] == response.status else 0
             runs.append((response.status, earlier + 1 + repeats))
             if done:
-                return Burst(tuple(runs), response)
+                return BurstResult(tuple(runs), response)
             count -= 1 + repeats
 
     def _repeat(self, trace: _Trace, at_most: int) -> int:
@@ -108,7 +115,7 @@ class Simulator:
             self._windows[key].count += hits * at_most
         return at_most
 
-    def _charge(self, allowance: Allowance, client: Client) -> _Charge:
+    def _charge(self, allowance: Allowance, client: SimulatedClient) -> _Charge:
         counter, rate = allowance.counter, allowance.rate
         redis = counter.redis
         kept = redis or self._driver not in VOLATILE_DRIVERS
@@ -121,8 +128,8 @@ class Simulator:
             lasting=kept and not any(part.kind in client.changing for part in counter.parts),
         )
 
-    def _request(self, stack: list[tuple[list[_Charge], bool]], selected: bool, trace: _Trace) -> Response:
-        response = Response(200)
+    def _request(self, stack: list[tuple[list[_Charge], bool]], selected: bool, trace: _Trace) -> SimulatedResponse:
+        response = SimulatedResponse(200)
         passed: list[tuple[list[_Charge], dict[_StoredKey, int]]] = []
         for charges, crashes in stack:
             left: dict[_StoredKey, int] = {}
@@ -136,14 +143,14 @@ class Simulator:
                     left[charge.key] = self._hit(charge, trace)
                 remaining = left[charge.key] if charge.redis and charge.key in left else self._remaining(charge)
                 if response.remaining is None or remaining < response.remaining:
-                    response = Response(response.status, charge.limit, remaining, response.retry_after)
+                    response = SimulatedResponse(response.status, charge.limit, remaining, response.retry_after)
         for charges, _ in stack:
             for charge in charges:
                 if not charge.lasting:
                     self._windows.pop(charge.key, None)
         return response
 
-    def _enter(self, charges: list[_Charge], left: dict[_StoredKey, int], trace: _Trace) -> Response | None:
+    def _enter(self, charges: list[_Charge], left: dict[_StoredKey, int], trace: _Trace) -> SimulatedResponse | None:
         """Check and charge one throttle's limits; a response is its refusal."""
         put_off = []
         for charge in charges:
@@ -159,11 +166,11 @@ class Simulator:
             self._hit(charge, trace)
         return None
 
-    def _crash(self, checked_first: list[_Charge], trace: _Trace) -> Response:
+    def _crash(self, checked_first: list[_Charge], trace: _Trace) -> SimulatedResponse:
         for charge in checked_first:
             if window := self._exhausted(charge, trace):
                 return self._refuse(charge, window, trace)
-        return Response(500)
+        return SimulatedResponse(500)
 
     def _exhausted(self, charge: _Charge, trace: _Trace) -> _Window | None:
         window = self._open_window(charge)
@@ -174,12 +181,12 @@ class Simulator:
         trace.margins.append((charge.key, charge.limit - window.count))
         return None
 
-    def _refuse(self, charge: _Charge, window: _Window, trace: _Trace) -> Response:
+    def _refuse(self, charge: _Charge, window: _Window, trace: _Trace) -> SimulatedResponse:
         if charge.redis and self._redis_counts_refused:
             self._hit(charge, trace)
         elif self._locks_out and not window.locked:
             window.locked, window.ends, trace.repeatable = True, self.now + charge.seconds, False
-        return Response(429, charge.limit, 0, window.ends - self.now)
+        return SimulatedResponse(429, charge.limit, 0, window.ends - self.now)
 
     def _hit(self, charge: _Charge, trace: _Trace) -> int:
         """Count one request, and tell how many Redis would say are left. The first hit fixes the window."""
@@ -204,14 +211,14 @@ class Simulator:
         return window if window is not None and self.now < window.ends else None
 
 
-def _stored_key(counter: CounterKey, client: Client) -> _StoredKey:
+def _stored_key(counter: CounterKey, client: SimulatedClient) -> _StoredKey:
     """A limiter's name and key are joined with nothing between them, so `api` and 12 meet `api1` and 2."""
     text = "".join(_value(part, client) for part in counter.parts)
     store = None if counter.redis else client.node
     return (store, counter.prefix, text) if counter.limiter is None else (store, counter.limiter + text)
 
 
-def _value(part: KeyPart, client: Client) -> str:
+def _value(part: KeyPart, client: SimulatedClient) -> str:
     if part.kind is Part.CONSTANT:
         return part.name
     if part.kind in SAME_FOR_ALL:

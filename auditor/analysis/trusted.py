@@ -17,14 +17,14 @@ PRIVATE_KEYWORDS = ("PRIVATE_SUBNETS", "private_ranges")
 Summary = Literal["nobody", "listed", "everyone", "unknown"]
 
 
-class Entry(Struct, frozen=True):
+class TrustedEntry(Struct, frozen=True):
     proxy: Proxy
     ranges: tuple[Network, ...]
 
 
 class Trusted(Struct, frozen=True):
     trust: Trust
-    entries: tuple[Entry, ...]
+    entries: tuple[TrustedEntry, ...]
 
     @classmethod
     def of(cls, trust: Trust, private_keywords: bool) -> "Trusted":
@@ -33,7 +33,7 @@ class Trusted(Struct, frozen=True):
                 return ()
             return networks(PRIVATE_RANGES if private_keywords and text in PRIVATE_KEYWORDS else (text,))
 
-        return cls(trust, tuple(Entry(proxy, ranges(proxy.text)) for proxy in trust.proxies))
+        return cls(trust, tuple(TrustedEntry(proxy, ranges(proxy.text)) for proxy in trust.proxies))
 
     @property
     def ranges(self) -> tuple[Network, ...]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from auditor.analysis.applied_throttles import route_method
 from auditor.analysis.counters import ENDLESS, Counters
-from auditor.analysis.simulator import Burst, Client, Simulator
+from auditor.analysis.simulator import BurstResult, SimulatedClient, Simulator
 from auditor.model.routes import Route
 from auditor.model.witness import Step
+from auditor.wording import route_method
 
-GUEST = Client()
+GUEST = SimulatedClient()
 
 
 def simplest(routes: Iterable[Route]) -> Route:
@@ -20,13 +20,14 @@ def _difficulty(route: Route) -> tuple[int, ...]:
     return not route.used, route.conditional, len(route.throttles), "{" in route.uri, "GET" not in route.methods
 
 
-class Rehearsal:
+class Simulation:
     """Requests sent in order to an app whose counters start fresh, in a working store unless `driver` says otherwise.
 
-    rehearsal = Rehearsal(site.counters)
-    allowed = rehearsal.exhaust(route)
-    rehearsal.send(route, 1, Client(changing=(Part.ADDRESS,)), headers=(("X-Forwarded-For", "203.0.113.{i}"),))
-    Finding(..., witness=rehearsal.witness)
+    simulation = Simulation(site.counters)
+    allowed = simulation.exhaust(route)
+    forger = SimulatedClient(changing=(Part.ADDRESS,))
+    simulation.send(route, 1, forger, headers=(("X-Forwarded-For", "203.0.113.{i}"),))
+    Finding(..., witness=simulation.witness)
     """
 
     def __init__(self, counters: Counters, driver: str | None = None) -> None:
@@ -44,7 +45,7 @@ class Rehearsal:
         self,
         route: Route,
         count: int = 1,
-        client: Client = GUEST,
+        client: SimulatedClient = GUEST,
         *,
         headers: tuple[tuple[str, str], ...] = (),
         wait: int = 0,
@@ -52,13 +53,13 @@ class Rehearsal:
         until_refused: bool = False,
     ) -> int | None:
         """How many of the requests succeed, or None if we cannot tell. `client` says what `headers` do to a key."""
-        gates = self._counters.gates(route, client.signed_in)
-        if not all(gate.known for gate in gates):
+        throttles = self._counters.throttles(route, client.signed_in)
+        if not all(applied.known for applied in throttles):
             self._predictable = False
         if not self._predictable:
             return None
         self._simulator.now += wait
-        burst = self._simulator.send(gates, client, count, until_refused=until_refused)
+        burst = self._simulator.send(throttles, client, count, until_refused=until_refused)
         if count == ENDLESS and burst.last.status == 200:
             self._predictable = False
             return None
@@ -68,7 +69,7 @@ class Rehearsal:
     def exhaust(
         self,
         route: Route,
-        client: Client = GUEST,
+        client: SimulatedClient = GUEST,
         *,
         headers: tuple[tuple[str, str], ...] = (),
         wait: int = 0,
@@ -79,7 +80,12 @@ class Rehearsal:
 
 
 def _step(
-    route: Route, burst: Burst, client: Client, headers: tuple[tuple[str, str], ...], wait: int, note: str
+    route: Route,
+    burst: BurstResult,
+    client: SimulatedClient,
+    headers: tuple[tuple[str, str], ...],
+    wait: int,
+    note: str,
 ) -> Step:
     return Step(
         method=route_method(route),

@@ -17,7 +17,7 @@ VERSION = 1
 SeverityWord = Literal["note", "warning", "error"]
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class BaselineEntry(Struct, frozen=True, omit_defaults=True):
     """The first four fields are for people to read. Paths count from the repository's root."""
 
     app: str
@@ -34,13 +34,13 @@ class _Versioned(Struct):
 
 
 class _Baseline(_Versioned):
-    findings: list[Entry]
+    findings: list[BaselineEntry]
 
 
 def encode_baseline(result: Result, prefix: str) -> bytes:
     audited = {app.root: [site.environment.name for site in app.sites] for app in result.apps}
     entries = (
-        Entry(
+        BaselineEntry(
             app=_encodable(join(prefix, each.app)),
             file=_encodable(join(prefix, each.finding.primary.at.file)),
             rule=each.finding.rule,
@@ -55,7 +55,7 @@ def encode_baseline(result: Result, prefix: str) -> bytes:
     return msgspec.json.format(msgspec.json.encode(baseline)) + b"\n"
 
 
-def read_baseline(location: str) -> list[Entry]:
+def read_baseline(location: str) -> list[BaselineEntry]:
     text = decode_text(read_file(location, location), location)
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
@@ -66,7 +66,9 @@ def read_baseline(location: str) -> list[Entry]:
         raise AuditError(f"{location}: is not a baseline ({cause}); --write-baseline makes one") from None
 
 
-def apply_baseline(findings: Sequence[Reported], entries: Sequence[Entry]) -> tuple[list[Reported], list[Entry]]:
+def apply_baseline(
+    findings: Sequence[Reported], entries: Sequence[BaselineEntry]
+) -> tuple[list[Reported], list[BaselineEntry]]:
     """The findings that are new, or worse than when they were accepted, and the entries that match nothing.
 
     Findings that differ only in their order in a file cannot be told apart, so one more of them brings them all back.
@@ -85,7 +87,7 @@ def _likeness(reported: Reported) -> tuple[str, ...]:
     return reported.app, finding.primary.at.file, finding.rule, finding.subject
 
 
-def _accepts(entry: Entry, reported: Reported) -> bool:
+def _accepts(entry: BaselineEntry, reported: Reported) -> bool:
     return reported.finding.severity <= Severity[entry.severity.upper()] and (
         entry.only_in is None or _deployed(reported.app, reported.environments).issubset(entry.only_in)
     )

@@ -1,1 +1,1 @@
-"""Frozen facts about an app, and the arithmetic of counters and client addresses."""
+"""Frozen facts about an app and the ways in which it is deployed."""

@@ -34,6 +34,8 @@ class KeyPart(Struct, frozen=True):
 
 
 Key = tuple[KeyPart, ...]
+# For each key that a client may be counted under, the kinds of part that tell clients apart.
+CountedBy = tuple[tuple[Part, ...], ...]
 
 CHOSEN_BY_CLIENT = frozenset((Part.INPUT, Part.HEADER, Part.COOKIE))
 SAME_FOR_ALL = frozenset((Part.CONSTANT, Part.ROUTE, Part.DOMAIN, Part.TIME))

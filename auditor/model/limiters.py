@@ -1,6 +1,6 @@
 """Named limiters, as their callbacks answer a guest and a signed-in user."""
 
-from enum import Enum
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -29,8 +29,8 @@ class Answer(Struct, frozen=True):
 
 
 class Slip(Enum):
-    NOT_RETURNED = "the callback does not return it"
-    CHAINED = "the next call in the chain starts a new limit and throws this one away"
+    NOT_RETURNED = auto()
+    CHAINED = auto()  # as in Limit::perMinute(5)->perDay(100)
 
 
 class LostLimit(Struct, frozen=True):

@@ -27,7 +27,7 @@ class Misreading(Enum):
     GLOBAL_ALIAS = auto()  # the global list takes class names, and knows no alias
 
 
-class Reading(Struct, frozen=True):
+class ThrottleParameters(Struct, frozen=True):
     attempts: int | None  # None when an attribute of the user holds it
     seconds: int
     prefix: str
@@ -42,7 +42,9 @@ def split_parameters(parameters: str, bare: bool) -> tuple[str, str, str]:
     return limit, window, prefix
 
 
-def read_parameters(parameters: str, bare: bool, release: Release, has_user: bool, limiters: Container[str]) -> Reading:
+def read_parameters(
+    parameters: str, bare: bool, release: Release, has_user: bool, limiters: Container[str]
+) -> ThrottleParameters:
     """What parameters that name no limiter mean for a request with or without a known user."""
     limit, window, prefix = split_parameters(parameters, bare)
     if not release.newest_has(Feature.THROTTLE_PREFIX):
@@ -67,9 +69,11 @@ def read_parameters(parameters: str, bare: bool, release: Release, has_user: boo
             attempts = 0  # the user has no such attribute, and null is cast to a number
 
     if (minutes := _number(window)) is None:
-        return Reading(attempts, 0, prefix, True, misreading or Misreading.WINDOW_NOT_A_NUMBER)
+        return ThrottleParameters(attempts, 0, prefix, True, misreading or Misreading.WINDOW_NOT_A_NUMBER)
     seconds = max(0, _whole(minutes * 60))
-    return Reading(attempts, seconds, prefix, crashes, misreading if seconds or crashes else Misreading.WINDOW_EMPTY)
+    return ThrottleParameters(
+        attempts, seconds, prefix, crashes, misreading if seconds or crashes else Misreading.WINDOW_EMPTY
+    )
 
 
 def _not_a_number(

@@ -1,6 +1,6 @@
 """Whom the app takes for a proxy."""
 
-from enum import Enum, IntFlag
+from enum import Enum, IntFlag, auto
 
 from msgspec import Struct
 
@@ -40,15 +40,15 @@ class Trust(Struct, frozen=True):
 
 
 class Idle(Enum):
-    LEFTOVER_CLASS = "nothing registers this class"
-    NO_MIDDLEWARE = "TrustProxies is not in the global middleware"
-    UNREAD_CONFIG = "this release of Laravel does not read config/trustedproxy.php"
-    OVERRIDDEN = "another setting wins"
-    WIPED = "TrustProxies runs later and resets it"
-    ENV_TOO_EARLY = "env() runs here before .env is loaded"
-    FATAL_TOO_EARLY = "this runs before the config is loaded, and crashes"
-    UNREAD_VARIABLE = "nothing in the app reads this variable"
-    NOT_A_LIST = "this is neither a string nor a list"
+    LEFTOVER_CLASS = auto()  # a TrustProxies class that is not registered
+    NO_MIDDLEWARE = auto()
+    UNREAD_CONFIG = auto()  # config/trustedproxy.php, on a release that ignores it
+    OVERRIDDEN = auto()
+    WIPED = auto()  # set before TrustProxies runs
+    ENV_TOO_EARLY = auto()  # env() before .env is loaded
+    FATAL_TOO_EARLY = auto()  # config() before the config is loaded
+    UNREAD_VARIABLE = auto()
+    NOT_A_LIST = auto()
 
 
 class IdleSetting(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Routes and the throttles that they run."""
 
-from enum import Enum
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -63,11 +63,11 @@ class Route(Struct, frozen=True):
 
 
 class Loss(Enum):
-    REGISTRAR = "a later middleware() call on the same group replaces it"
-    ROUTE = "a later route with the same method and path replaces its route"
-    GROUP = "its middleware group is defined again later"
-    UNATTACHED = "no group or route follows this middleware() call"
-    TOO_LATE = "it is added inside an action, after the middleware has run"
+    REGISTRAR = auto()  # a second middleware() on one group
+    ROUTE = auto()  # the route is declared again
+    GROUP = auto()  # the middleware group is defined again
+    UNATTACHED = auto()  # middleware() with no group or route after it
+    TOO_LATE = auto()  # added inside an action
 
 
 class DroppedThrottle(Struct, frozen=True):

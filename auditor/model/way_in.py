@@ -1,6 +1,6 @@
 """What a request passes through before it reaches PHP."""
 
-from enum import Enum
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -13,11 +13,11 @@ DOCKER_GATEWAYS = (*(f"172.{second}.0.1" for second in range(17, 32)), "192.168.
 class Handling(Enum):
     """What a hop does with a forwarded header that its caller sent."""
 
-    APPEND = "appends to"
-    REPLACE = "replaces"
-    REMOVE = "removes"
-    PASS = "passes on"
-    UNKNOWN = "may pass on"
+    APPEND = auto()
+    REPLACE = auto()
+    REMOVE = auto()
+    PASS = auto()
+    UNKNOWN = auto()
 
 
 class RealAddress(Struct, frozen=True):

@@ -2,11 +2,11 @@
 
 import math
 
-from auditor.model.rates import plural
 from auditor.probe.burst import Burst
 from auditor.probe.counter import LiveCounter
 from auditor.probe.reliability import REFUSED, other_traffic
 from auditor.probe.result import Cause, Conclusion, Inconclusive, Reading, Verdict
+from auditor.wording import plural
 
 _SLOWEST_PACE = 0.5  # seconds a request; at a slower pace, each could have met a new window of one second
 _UNLIKELY = 0.02  # a chance
@@ -18,8 +18,8 @@ def judge_boundary(counter: LiveCounter, burst: Burst, window: Verdict) -> Concl
         raise _refilled()
     if (refusal := burst.refusal) is None:
         return _judge_no_refusal(counter, burst)
-    if counter.doubt and counter.is_stuck:
-        raise counter.doubt
+    if counter.inconclusive and counter.is_stuck:
+        raise counter.inconclusive
     last, cost = burst.counts[-1], burst.cost or 1
     if burst.cost is None and not burst.passes and last.used > 1:
         raise Inconclusive(
@@ -45,9 +45,9 @@ def judge_boundary(counter: LiveCounter, burst: Burst, window: Verdict) -> Concl
 
 def _judge_no_refusal(counter: LiveCounter, burst: Burst) -> Conclusion:
     took, last = burst.last_pass.received - burst.passes[0].sent, burst.counts[-1]
-    if counter.doubt and counter.is_stuck:
+    if counter.inconclusive and counter.is_stuck:
         if len(set(burst.counts)) > 1 or took > _SLOWEST_PACE * len(burst.passes):
-            raise counter.doubt
+            raise counter.inconclusive
     elif last.remaining > 0:
         raise _refilled()
     message = f"{len(burst.passes)} requests passed in {took:.1f} s against a limit of {last.limit}"

@@ -9,11 +9,11 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from auditor.model.rates import plural
 from auditor.probe.client import Caps
 from auditor.probe.counter import LiveCounter
 from auditor.probe.reliability import REFUSED, count_of, explain, other_traffic
 from auditor.probe.result import Cause, Count, Inconclusive, Reading
+from auditor.wording import plural
 
 _PAUSES = (1.2, 0.6, 0.3)  # seconds; the next is tried when a window ends before its allowance does
 
@@ -49,7 +49,7 @@ class Burst(Struct, frozen=True):
 def spend(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> Burst:
     """Up to a refusal, or to one request more than the limit."""
     client, count, cost = counter.client, _announce(counter, caps, tell), counter.cost
-    opened = client.readings[-1] if counter.doubt else counter.baseline[0]
+    opened = client.readings[-1] if counter.inconclusive else counter.baseline[0]
     for pause in _PAUSES:
         paused_after = client.readings[-1]
         # A slow server blurs the moment of return, by two round trips.
@@ -76,8 +76,8 @@ def spend(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> Burs
 
 
 def _announce(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> Count:
-    if counter.doubt and counter.doubt.cause not in (Cause.ROLLED_OVER, Cause.STUCK):
-        raise counter.doubt
+    if counter.inconclusive and counter.inconclusive.cause not in (Cause.ROLLED_OVER, Cause.STUCK):
+        raise counter.inconclusive
     if (count := counter.count) is None:
         raise Inconclusive(Cause.LITTLE_LEFT, "The other route has too little left. Probe this one alone.")
     needed = 1 + (count.limit if counter.is_stuck else math.ceil(max(0, count.remaining) / (counter.cost or 1)))

@@ -14,9 +14,9 @@ import httpx
 from msgspec import Struct
 
 from auditor.errors import AuditError
-from auditor.model.rates import plural
 from auditor.probe.result import Cause, Inconclusive, Reading
 from auditor.probe.target import Target, shown
+from auditor.wording import plural
 
 # Asked for JSON, Laravel answers a guest with 401 and not with a redirect to its login page.
 _USUAL_HEADERS = {"User-Agent": "laraudit-probe", "Accept": "application/json", "Cache-Control": "no-cache"}
@@ -78,16 +78,16 @@ class Client:
         names = [name.decode("ascii", "ignore") for name in self.cookies(target)] or ["laravel_session"]
         return {"Cookie": "; ".join(f"{name}={secrets.token_hex(20)}" for name in names)}
 
-    def send(self, target: Target, label: str, disguise: Mapping[str, str] | None = None) -> Reading:
-        """`disguise` holds headers for this request only. Cookies that its reply sets are not kept."""
+    def send(self, target: Target, label: str, spoofed: Mapping[str, str] | None = None) -> Reading:
+        """`spoofed` holds headers for this request only. Cookies that its reply sets are not kept."""
         sent = self.now()
         if self._caps and (self.requests >= self._caps.requests or sent >= self.deadline):
             raise self._capped()
         self.requests += 1
         response = self._exchange(
-            target, self._headers(target, disguise or {}), min(self.deadline - sent, self._timeout)
+            target, self._headers(target, spoofed or {}), min(self.deadline - sent, self._timeout)
         )
-        if not disguise:
+        if not spoofed:
             fields = (value for name, value in response.headers.raw if name.lower() == b"set-cookie")
             self.cookies(target).update(_cookie(field.partition(b";")[0]) for field in fields if b"=" in field)
         reading = Reading(
@@ -107,12 +107,12 @@ class Client:
     def _capped(self) -> Inconclusive:
         return Inconclusive(Cause.CAP, f"Stopped at the cap of {self._caps}: see --max-requests and --max-seconds.")
 
-    def _headers(self, target: Target, disguise: Mapping[str, str]) -> httpx.Headers:
+    def _headers(self, target: Target, spoofed: Mapping[str, str]) -> httpx.Headers:
         headers = httpx.Headers(_USUAL_HEADERS)
         headers.update(self.own_headers)
         if cookies := self.cookies(target):
             headers.update({b"Cookie": b"; ".join(b"=".join(pair) for pair in cookies.items())})
-        headers.update(disguise)
+        headers.update(spoofed)
         return headers
 
     def _exchange(self, target: Target, headers: httpx.Headers, timeout: float) -> httpx.Response:

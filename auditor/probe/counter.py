@@ -31,19 +31,21 @@ class LiveCounter:
         self.count: Count | None = None
         self.cost: int | None = None  # how far one request lowers the count
         self.baseline: tuple[Reading, ...] = ()  # the plain readings that showed the cost
-        self.doubt: Inconclusive | None = None  # once the counter has misbehaved, no later reading proves anything
+        self.inconclusive: Inconclusive | None = (
+            None  # once the counter has misbehaved, no later reading proves anything
+        )
         self.spare_on_other: int | None = None  # set while our requests may be spending another route's allowance
         self.other_limit: int | None = None  # of another route that is known to read this very count
         self.latest: Count | None = None  # of whichever counter answered last
 
     @property
     def is_stuck(self) -> bool:
-        return self.doubt is not None and self.doubt.cause is Cause.STUCK
+        return self.inconclusive is not None and self.inconclusive.cause is Cause.STUCK
 
     def settle(self) -> tuple[Count, int]:
         """The count and the cost of a request, after plain requests have shown that it falls steadily."""
-        if self.doubt is not None:
-            raise self.doubt
+        if self.inconclusive is not None:
+            raise self.inconclusive
         if self.count is None or self.cost is None:
             first = len(self.client.readings)
             try:
@@ -60,15 +62,15 @@ class LiveCounter:
         margins = [*map(spare, counts), self.spare_on_other]
         return all(margin >= requests * cost for margin in margins if margin is not None)
 
-    def ask(self, label: str, disguise: Mapping[str, str] | None = None) -> Reading:
+    def ask(self, label: str, spoofed: Mapping[str, str] | None = None) -> Reading:
         if not self.can_afford():
             raise little_left()
         if self.spare_on_other is not None:
             self.spare_on_other -= self.cost or 1
         try:
-            reading = self.client.send(self.target, label, disguise)
-        except Inconclusive as doubt:
-            self.doubt = doubt
+            reading = self.client.send(self.target, label, spoofed)
+        except Inconclusive as inconclusive:
+            self.inconclusive = inconclusive
             raise
         if reading.limit is not None and reading.remaining is not None:
             self.latest = Count(reading.limit, reading.remaining)
@@ -79,13 +81,13 @@ class LiveCounter:
         reading = self.ask(PLAIN)
         try:
             self.count = count_of(reading)
-        except Inconclusive as doubt:
-            self.doubt = doubt
+        except Inconclusive as inconclusive:
+            self.inconclusive = inconclusive
             raise
         return self.count
 
     def continues(self, seen: Count) -> bool:
-        """Whether a disguised request was counted here, in which case the count moves on."""
+        """Whether a spoofed request was counted here, in which case the count moves on."""
         count, cost = self.settle()
         if seen != count.after(cost):
             return False
@@ -93,12 +95,12 @@ class LiveCounter:
         return True
 
     def confirm_untouched(self, elsewhere: list[Count]) -> None:
-        """Prove with a plain request that the disguised requests which read `elsewhere` were not counted here."""
+        """Prove with a plain request that the spoofed requests which read `elsewhere` were not counted here."""
         count, cost = self.settle()
         now = self.read()
         if rolled_over(everything := [count, *elsewhere, now], cost):
-            self.doubt = explain(everything, cost)
-            raise self.doubt
+            self.inconclusive = explain(everything, cost)
+            raise self.inconclusive
         if now != count.after(cost):
             raise self.disturbed([count, now])
 
@@ -107,8 +109,8 @@ class LiveCounter:
         with suppress(Inconclusive):
             for _ in range(2):
                 series.append(self.read())
-        self.doubt = self.doubt or explain(series, self.cost or 1)
-        return self.doubt
+        self.inconclusive = self.inconclusive or explain(series, self.cost or 1)
+        return self.inconclusive
 
     def _find_cost(self) -> tuple[Count, int]:
         had_cookies = bool(self.client.cookies(self.target))
@@ -123,8 +125,8 @@ class LiveCounter:
             series.append(self.read())
             if steady := _steady_cost(series) or (first_may_differ and _steady_cost(series[1:])):
                 return series[-1], steady
-        self.doubt = explain(series, max(1, min(abs(fall) for fall in falls(series)[-2:])))
-        raise self.doubt
+        self.inconclusive = explain(series, max(1, min(abs(fall) for fall in falls(series)[-2:])))
+        raise self.inconclusive
 
 
 def little_left() -> Inconclusive:

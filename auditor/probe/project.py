@@ -9,14 +9,14 @@ from auditor.errors import AuditError
 from auditor.probe.client import Client
 from auditor.probe.prediction import compare
 from auditor.probe.result import ProbeResult
-from auditor.probe.routes import Base, choose_targets
+from auditor.probe.routes import BaseUrl, choose_targets
 from auditor.probe.target import Target
 
 
 class Deployment:
     def __init__(self, client: Client, home: Target, sites: Sequence[Site]) -> None:
         host = client.own_headers.get("host", "").partition(":")[0] or home.url.host
-        self._base = Base(home.url, host.lower(), client.has_credentials(home))
+        self._base = BaseUrl(home.url, host.lower(), client.has_credentials(home))
         self._sites = sites
 
     def targets(self, path: str | None, method: str, other: Target | None) -> tuple[Target, Target | None]:

@@ -23,7 +23,7 @@ _UNFIT = re.compile(
 _STATUS_PAGE = re.compile(r"\b(ping|health|status|version)$")
 
 
-class Base(Struct, frozen=True):
+class BaseUrl(Struct, frozen=True):
     """Where the app is served, and to whom."""
 
     url: httpx.URL
@@ -60,7 +60,7 @@ class _Candidate(Struct, frozen=True):
         return min((each.rate.attempts or 0 for each in self.allowances), default=0)
 
 
-def choose_targets(base: Base, sites: Sequence[Site]) -> tuple[Target, Target | None]:
+def choose_targets(base: BaseUrl, sites: Sequence[Site]) -> tuple[Target, Target | None]:
     """Two GET routes that should share a counter by mistake; else the roomiest, and one that should be apart."""
     for site in sites:
         if candidates := _candidates(base, site)[:_KINDS_COMPARED]:
@@ -78,7 +78,7 @@ def choose_targets(base: Base, sites: Sequence[Site]) -> tuple[Target, Target | 
     )
 
 
-def _candidates(base: Base, site: Site) -> list[_Candidate]:
+def _candidates(base: BaseUrl, site: Site) -> list[_Candidate]:
     """One route for each set of allowances, the best first."""
     ranked = sorted(_callable_routes(base, site), key=lambda each: _rank(each, base.signed_in))
     kinds: dict[tuple[Allowance, ...], _Candidate] = {}
@@ -87,15 +87,15 @@ def _candidates(base: Base, site: Site) -> list[_Candidate]:
     return list(kinds.values())
 
 
-def _callable_routes(base: Base, site: Site) -> Iterator[_Candidate]:
+def _callable_routes(base: BaseUrl, site: Site) -> Iterator[_Candidate]:
     for route in site.counters.throttled:
         path = re.sub(r"(?:^|/)\{\w+\?\}", "", route.uri)
         signed = any("ValidateSignature" in middleware for middleware in route.middleware)
         if "GET" not in route.methods or "{" in path or signed or _UNFIT.search(path) or not base.serves(route):
             continue
-        gates = site.counters.gates(route, base.signed_in) if route.guests or base.signed_in else ()
-        allowances = tuple(each for gate in gates for each in gate.allowances)
-        if allowances or not all(gate.known for gate in gates):
+        throttles = site.counters.throttles(route, base.signed_in) if route.guests or base.signed_in else ()
+        allowances = tuple(each for applied in throttles for each in applied.allowances)
+        if allowances or not all(applied.known for applied in throttles):
             yield _Candidate(route, path, allowances)
 
 

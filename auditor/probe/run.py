@@ -35,8 +35,8 @@ def run_probe(
         _run_on_baseline(CheckId.COOKIE, counter, check_cookie, shown_from=-1),
         shared,
     ]
-    if not client.readings and counter.doubt:
-        raise AuditError(str(counter.doubt))
+    if not client.readings and counter.inconclusive:
+        raise AuditError(str(counter.inconclusive))
     if caps is None:
         checks += (_skipped(each, "Needs --exhaust.") for each in (CheckId.BOUNDARY, CheckId.WINDOW))
     else:
@@ -58,8 +58,8 @@ def _run(check_id: CheckId, client: Client, check: Callable[[], Conclusion]) -> 
     first = len(client.readings)
     try:
         conclusion = check()
-    except Inconclusive as doubt:
-        conclusion = doubt.conclusion
+    except Inconclusive as inconclusive:
+        conclusion = inconclusive.conclusion
     return Check(check_id, conclusion, tuple(client.readings[first:]))
 
 
@@ -67,7 +67,7 @@ def _run_on_baseline(
     check_id: CheckId, counter: LiveCounter, check: Callable[[LiveCounter], Conclusion], shown_from: int
 ) -> Check:
     """A check that begins on a known count shows the earlier readings too, from the one at `shown_from`."""
-    known = counter.count is not None and counter.cost is not None and counter.doubt is None
+    known = counter.count is not None and counter.cost is not None and counter.inconclusive is None
     earlier = counter.client.readings[shown_from:] if known else []
     done = _run(check_id, counter.client, lambda: check(counter))
     return Check(check_id, done.conclusion, (*earlier, *done.readings) if done.readings else ())
@@ -79,9 +79,9 @@ def _exhaust(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> l
     first = len(client.readings)
     try:
         burst = spend(counter, caps, tell)
-    except Inconclusive as doubt:
+    except Inconclusive as inconclusive:
         spent = tuple(client.readings[first:])
-        return [Check(CheckId.BOUNDARY, doubt.conclusion, spent), Check(CheckId.WINDOW, doubt.conclusion)]
+        return [Check(CheckId.BOUNDARY, inconclusive.conclusion, spent), Check(CheckId.WINDOW, inconclusive.conclusion)]
     spent = tuple(client.readings[first:])
     window = _run(CheckId.WINDOW, client, lambda: check_window(counter, burst, tell))
     boundary = _run(CheckId.BOUNDARY, client, lambda: judge_boundary(counter, burst, window.conclusion.verdict))
@@ -89,9 +89,9 @@ def _exhaust(counter: LiveCounter, caps: Caps, tell: Callable[[str], None]) -> l
 
 
 def _with_hindsight(check: Check, checks: list[Check]) -> Check:
-    for doubt in (each.conclusion for each in checks):
-        if doubt.cause and check.conclusion.verdict in _IMITATED_BY.get(doubt.cause, ()):
-            return Check(check.id, doubt, check.readings)
+    for conclusion in (each.conclusion for each in checks):
+        if conclusion.cause and check.conclusion.verdict in _IMITATED_BY.get(conclusion.cause, ()):
+            return Check(check.id, conclusion, check.readings)
     return check
 
 

@@ -23,8 +23,8 @@ class _OtherRoute:
             raise little_left()
         try:
             count = count_of(counter.client.send(self.target, OTHER))
-        except Inconclusive as doubt:
-            raise Inconclusive(doubt.cause, f"On the other route: {doubt}") from doubt
+        except Inconclusive as inconclusive:
+            raise Inconclusive(inconclusive.cause, f"On the other route: {inconclusive}") from inconclusive
         counter.spare_on_other = spare(count)
         self.counts.append(count)
         return count
@@ -53,8 +53,8 @@ def _compare_movements(counter: LiveCounter, other: _OtherRoute, between: int) -
     before, after = other.counts
     other_cost = 1 if after == before.after(1) else after.remaining - other.read().remaining
     if other_cost < 1 or after not in (before.after(other_cost), before.after(other_cost + between)):
-        doubt = explain(other.counts, max(1, other_cost))
-        raise Inconclusive(doubt.cause, f"On the other route: {doubt}")
+        inconclusive = explain(other.counts, max(1, other_cost))
+        raise Inconclusive(inconclusive.cause, f"On the other route: {inconclusive}")
     pushes = after != before.after(other_cost)
 
     now = counter.read()

@@ -5,6 +5,7 @@ import secrets
 from auditor.probe.counter import LiveCounter, highest_cost
 from auditor.probe.reliability import REFUSED, count_of
 from auditor.probe.result import Cause, Conclusion, Count, Inconclusive, Reading, Verdict
+from auditor.wording import listed
 
 FORWARDED_FOR = "X-Forwarded-For"
 OTHER_ADDRESS_HEADERS = ("Forwarded", "X-Real-IP", "CF-Connecting-IP")
@@ -38,16 +39,16 @@ def check_forwarded_for(counter: LiveCounter) -> Conclusion:
             if len(names) > 1:
                 break
             rejected += names
-        elif counter.continues(first := _disguised_count(reading)):
+        elif counter.continues(first := _spoofed_count(reading)):
             counted += names
         else:
             _confirm_own_allowance(counter, label, first, claim, _claim(names, second_address))
             return _bypassable(names)
         untried = untried[len(names) :]
     sentences = [
-        f"A made-up address in {_listed(counted)} spends the same allowance." if counted else "",
-        f"A request with {_listed(rejected)} is rejected before the limiter." if rejected else "",
-        f"Too little was left to try {_listed(untried)}." if untried else "",
+        f"A made-up address in {_any_of(counted)} spends the same allowance." if counted else "",
+        f"A request with {_any_of(rejected)} is rejected before the limiter." if rejected else "",
+        f"Too little was left to try {_any_of(untried)}." if untried else "",
     ]
     return Conclusion(Verdict.HOLDS, " ".join(filter(None, sentences)))
 
@@ -60,9 +61,9 @@ def check_cookie(counter: LiveCounter) -> Conclusion:
             Cause.NO_HEADERS,
             f"With another cookie the reply is an uncounted {reading.status}: the route needs a real session.",
         )
-    if counter.continues(first := _disguised_count(reading)):
+    if counter.continues(first := _spoofed_count(reading)):
         return Conclusion(Verdict.SAME_BUCKET, "Another cookie spends the same allowance.")
-    another = _disguised_count(counter.ask("third cookie", counter.client.made_up_cookies(counter.target)))
+    another = _spoofed_count(counter.ask("third cookie", counter.client.made_up_cookies(counter.target)))
     counter.confirm_untouched([first, another])
     if another.remaining < first.remaining and "cookie" in counter.client.own_headers:
         return Conclusion(
@@ -88,21 +89,21 @@ def _confirm_own_allowance(
     counter: LiveCounter, label: str, first: Count, claim: dict[str, str], second_claim: dict[str, str]
 ) -> None:
     """An earlier run may have used these addresses, so their counters need not be fresh, only apart."""
-    again = _disguised_count(counter.ask(label, claim))
-    another = _disguised_count(counter.ask(f"another {label}", second_claim))
+    again = _spoofed_count(counter.ask(label, claim))
+    another = _spoofed_count(counter.ask(f"another {label}", second_claim))
     counter.confirm_untouched([first, again, another])
     fall = first.remaining - again.remaining
     apart = fall > 0 and another.remaining >= first.remaining
     # Nodes that are chosen at random can line up for a few requests, so thin evidence gets a second round.
     few_readings = counter.client.requests < _CONVINCING_READINGS and counter.can_afford(2)
     if apart and (few_readings or another.used > fall):
-        once_more = _disguised_count(counter.ask(label, claim))
+        once_more = _spoofed_count(counter.ask(label, claim))
         counter.confirm_untouched([once_more])
         apart = once_more == again.after(fall)
     if not apart:
         raise Inconclusive(
             Cause.JUMPS,
-            f"Requests with a made-up {_listed(list(claim))} are counted apart from plain ones, but not address by "
+            f"Requests with a made-up {_any_of(list(claim))} are counted apart from plain ones, but not address by "
             "address. They may reach another node, which has a cache of its own.",
         )
 
@@ -113,7 +114,7 @@ def _bypassable(names: list[str]) -> Conclusion:
         if names == [FORWARDED_FOR]
         else "Believe that header only from your own proxies, or have the outermost one replace it."
     )
-    message = f"Each made-up address in {_listed(names)} gets its own allowance, so anyone can avoid this limit."
+    message = f"Each made-up address in {_any_of(names)} gets its own allowance, so anyone can avoid this limit."
     return Conclusion(Verdict.BYPASSABLE, f"{message} {advice}", fault=True)
 
 
@@ -127,7 +128,7 @@ def _is_rejection(reading: Reading, counter: LiveCounter) -> bool:
     return is_error and reading.remaining is None
 
 
-def _disguised_count(reading: Reading) -> Count:
+def _spoofed_count(reading: Reading) -> Count:
     if reading.status == REFUSED:
         raise Inconclusive(Cause.SPENT, f'The "{reading.label}" request met an allowance that is already spent (429).')
     if reading.remaining is None and not reading.cached and not reading.redirect:
@@ -139,5 +140,5 @@ def _disguised_count(reading: Reading) -> Count:
     return count_of(reading)
 
 
-def _listed(names: list[str]) -> str:
-    return f"{', '.join(names[:-1])} or {names[-1]}" if len(names) > 1 else names[0]
+def _any_of(names: list[str]) -> str:
+    return listed(names, "or")

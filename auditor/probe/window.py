@@ -15,8 +15,8 @@ _FEW_STRAYS = 4  # so many requests from others could reach a new window before 
 
 
 def check_window(counter: LiveCounter, burst: Burst, tell: Callable[[str], None]) -> Conclusion:
-    if counter.doubt and counter.is_stuck:
-        raise counter.doubt
+    if counter.inconclusive and counter.is_stuck:
+        raise counter.inconclusive
     if (refusal := burst.refusal) is None:
         raise Inconclusive(Cause.AMBIGUOUS, "No request was refused.")
     last_refusal, back = _wait_for_allowance(counter, burst, refusal, tell)

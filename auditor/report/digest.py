@@ -1,22 +1,23 @@
 """What the formats have in common: the order of findings, their groups, and the verdict."""
 
-from collections import Counter as Tally
+from collections import Counter as Occurrences
 from collections.abc import Iterable
 from math import inf
 
 from msgspec import Struct
 
-from auditor.analysis.client_address import sighting
+from auditor.analysis.client_address import limiter_address
 from auditor.analysis.counters import Counter
 from auditor.analysis.site import Site
+from auditor.findings.address_answer import address_answer
 from auditor.findings.finding import Severity
 from auditor.findings.result import AuditedApp, Notice, Reported, Result
 from auditor.model.application import BlindSpot
-from auditor.model.rates import plural
 from auditor.report.sharing import is_limited
+from auditor.wording import listed, plural
 
 
-class Group(Struct, frozen=True, eq=False):
+class FindingGroup(Struct, frozen=True, eq=False):
     """The findings of one rule in one app, and on one counter if they name one. The worst comes first."""
 
     findings: list[Reported]
@@ -44,7 +45,7 @@ def caveats(result: Result) -> list[Notice]:
     return [*spots, *result.notices]
 
 
-def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
+def groups(result: Result, findings: Iterable[Reported]) -> list[FindingGroup]:
     """The worst first, and of those the largest."""
     grouped: dict[tuple[str, str, str | None], list[Reported]] = {}
     for reported in worst_first(findings):
@@ -60,7 +61,7 @@ def groups(result: Result, findings: Iterable[Reported]) -> list[Group]:
     return sorted(found, key=lambda group: (-group.first.finding.severity, -len(group.findings)))
 
 
-def _group(findings: list[Reported], counter: Counter | None) -> Group:
+def _group(findings: list[Reported], counter: Counter | None) -> FindingGroup:
     """The first finding speaks for the rest, so it should have a witness. On a counter, tight limits suffer most."""
     limits = {member.throttle.at: member.rate.attempts for member in counter.members} if counter else {}
 
@@ -69,14 +70,14 @@ def _group(findings: list[Reported], counter: Counter | None) -> Group:
         return -finding.severity, not finding.witness, limits.get(finding.primary.at) or inf
 
     findings.sort(key=rank)
-    return Group(findings, counter)
+    return FindingGroup(findings, counter)
 
 
 def answers(app: AuditedApp) -> dict[str, list[str]]:
     """What the limiter sees, in one line, and the environments in which it does."""
     found: dict[str, list[str]] = {}
     for site in app.sites:
-        found.setdefault(sighting(site.app, site.environment).line, []).append(site.environment.name)
+        found.setdefault(address_answer(limiter_address(site.app, site.environment)), []).append(site.environment.name)
     return found
 
 
@@ -87,7 +88,7 @@ def where_it_holds(result: Result, reported: Reported) -> str:
 
 
 def severity_counts(findings: Iterable[Reported]) -> dict[Severity, int]:
-    counts = Tally(reported.finding.severity for reported in findings)
+    counts = Occurrences(reported.finding.severity for reported in findings)
     return {severity: counts[severity] for severity in reversed(Severity)}
 
 
@@ -125,7 +126,3 @@ def scope(app: AuditedApp) -> str:
 def extent(site: Site) -> str:
     limited = sum(is_limited(route, site.counters) for route in site.app.routes)
     return f"Laravel {site.app.release.text}, {plural(len(site.app.routes), 'route')} ({limited:,} throttled)"
-
-
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

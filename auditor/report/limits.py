@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
-from auditor.analysis.counters import Counter, Counters, Quota, Verdict, whom
+from auditor.analysis.counters import Counter, Counters, Quota, QuotaVerdict, counted_by
+from auditor.analysis.rates import Rate
 from auditor.model.effects import HandLimiter
-from auditor.model.keys import Limit
-from auditor.model.rates import Rate
+from auditor.model.keys import CountedBy, Limit
 from auditor.model.routes import Route
-from auditor.report.sharing import short_rate
+from auditor.wording import CLIENTS, class_basename, whom
 
-_NO_CEILING = {Verdict.UNLIMITED: "none", Verdict.CRASHES: "crashes"}
+_NO_CEILING = {QuotaVerdict.UNLIMITED: "none", QuotaVerdict.CRASHES: "crashes"}
 
 
 class RouteLimit(Struct, frozen=True):
@@ -17,9 +17,13 @@ class RouteLimit(Struct, frozen=True):
     declared_words: tuple[str, ...]  # the rates, or where there is none the throttles' parameters
     ceiling: int | None
     ceiling_word: str
-    whom: str
+    counted_by: tuple[CountedBy, ...]  # one for each kind of counter
     counters: tuple[Counter, ...]
     remarks: tuple[str, ...]  # what the numbers alone do not tell
+
+    @property
+    def whom(self) -> str:
+        return ", ".join(map(whom, self.counted_by))
 
     @property
     def lowered(self) -> bool:
@@ -49,9 +53,9 @@ def hand_rates(limiter: HandLimiter) -> tuple[Rate, ...]:
     return tuple(dict.fromkeys(Rate(limit.attempts, limit.seconds) for limit in _hand_limits(limiter)))
 
 
-def hand_whom(limiter: HandLimiter) -> str:
+def hand_counted_by(limiter: HandLimiter) -> CountedBy:
     keys = [limit.key for limit in _hand_limits(limiter)] or [tally.key for tally in limiter.tallies]
-    return " or ".join(dict.fromkeys(map(whom, reversed(keys))))
+    return counted_by(keys)
 
 
 def _hand_limits(limiter: HandLimiter) -> list[Limit]:
@@ -72,20 +76,28 @@ def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> R
     number = ceiling(quota)
     return RouteLimit(
         declared=quota.declared,
-        declared_words=tuple(map(short_rate, quota.declared)) or written,
+        declared_words=tuple(rate.short for rate in quota.declared) or written,
         ceiling=number,
         ceiling_word=_NO_CEILING.get(quota.verdict, "?") if number is None else str(number),
-        whom=", ".join(dict.fromkeys(counter.whom for counter in quota.counters)),
+        counted_by=tuple(dict.fromkeys(counter.counted_by for counter in quota.counters)),
         counters=quota.counters,
-        remarks=tuple(f"{quota.clients}: {remark}" if names_clients else remark for remark in _remarks(quota)),
+        remarks=tuple(
+            f"{CLIENTS[quota.signed_in]}: {remark}" if names_clients else remark for remark in _remarks(quota)
+        ),
     )
 
 
 def _by_hand(limiter: HandLimiter) -> RouteLimit:
     """The simulator does not run such code, so its ceiling is not known."""
-    name = limiter.name.rpartition("\\")[2]
+    name = class_basename(limiter.name)
     store = f", counting in {limiter.tallies[0].backend.value}" if limiter.tallies else ""
     rates = hand_rates(limiter) or (Rate(None, None),)
     return RouteLimit(
-        rates, tuple(map(short_rate, rates)), None, "?", hand_whom(limiter), (), (f"hand-written in {name}{store}",)
+        declared=rates,
+        declared_words=tuple(rate.short for rate in rates),
+        ceiling=None,
+        ceiling_word="?",
+        counted_by=(hand_counted_by(limiter),),
+        counters=(),
+        remarks=(f"hand-written in {name}{store}",),
     )

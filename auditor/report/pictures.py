@@ -4,14 +4,16 @@ from math import log1p
 
 from msgspec import Struct
 
-from auditor.analysis.client_address import Sighting, forged_through_gateway, sighting
+from auditor.analysis.client_address import LimiterAddress, forged_through_gateway, limiter_address
 from auditor.analysis.counters import Counter
-from auditor.analysis.forwarding import CLIENT, FORGED, Journey, Party, Sees, Stop, follow, gateway
+from auditor.analysis.forwarding import CLIENT, FORGED, RequestTrace, Sees, Sender, Stop, follow, gateway
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import Trusted, trusted_lists
+from auditor.findings.address_answer import address_answer, whose_address
 from auditor.findings.result import AuditedApp
 from auditor.model.proxies import Header
 from auditor.report import sharing
+from auditor.wording import HANDLING
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
 _WORST_FIRST = ("error", "warning", "neutral", "good")
@@ -30,7 +32,7 @@ class Chart(Struct, frozen=True):
     more_limits: int
 
 
-class Node(Struct, frozen=True):
+class Box(Struct, frozen=True):
     """One box on the way in. `sends` is the X-Forwarded-For that leaves it."""
 
     name: str
@@ -42,10 +44,10 @@ class Node(Struct, frozen=True):
 
 class Way(Struct, frozen=True):
     caption: str
-    nodes: tuple[Node, ...]
+    nodes: tuple[Box, ...]
 
 
-class Scene(Struct, frozen=True):
+class AddressDiagram(Struct, frozen=True):
     """Environments that have the same answer and the same pictures."""
 
     environments: list[str]
@@ -68,65 +70,65 @@ def chart(counter: Counter) -> Chart:
     return Chart(bars, sharing.counter_ceiling(counter), percent(ceiling), logarithmic, len(tiers) - len(shown))
 
 
-def scenes(app: AuditedApp) -> list[Scene]:
-    found: dict[tuple[str, tuple[Way, ...]], Scene] = {}
+def diagrams(app: AuditedApp) -> list[AddressDiagram]:
+    found: dict[tuple[str, tuple[Way, ...]], AddressDiagram] = {}
     for site in app.sites:
-        seen = sighting(site.app, site.environment)
-        ways = _ways(site, seen)
-        scene = found.setdefault((seen.line, ways), Scene([], seen.line, _tone(seen, ways), ways))
-        scene.environments.append(site.environment.name)
-    return sorted(found.values(), key=lambda scene: _WORST_FIRST.index(scene.tone))
+        seen = limiter_address(site.app, site.environment)
+        answer, ways = address_answer(seen), _ways(site, seen)
+        diagram = found.setdefault((answer, ways), AddressDiagram([], answer, _tone(seen, ways), ways))
+        diagram.environments.append(site.environment.name)
+    return sorted(found.values(), key=lambda diagram: _WORST_FIRST.index(diagram.tone))
 
 
-def _tone(seen: Sighting, ways: tuple[Way, ...]) -> str:
+def _tone(seen: LimiterAddress, ways: tuple[Way, ...]) -> str:
     """A forged address that is believed on some ways in only is still worth a warning."""
     believed = any(node.believes for way in ways for node in way.nodes)
     return "warning" if believed and seen.sees is not Sees.CLAIM else _TONES[seen.sees]
 
 
-def _ways(site: Site, seen: Sighting) -> tuple[Way, ...]:
+def _ways(site: Site, seen: LimiterAddress) -> tuple[Way, ...]:
     found = []
-    for journey in seen.journeys:
+    for trace in seen.traces:
         trusted = trusted_lists(site.app.proxies)[0]
-        first = journey.way.hops[0].name if journey.way.hops else None
+        first = trace.way.hops[0].name if trace.way.hops else None
         if seen.supposed:
             caption = f"If {first} stands in front" if first else "If clients connect directly"
         else:
             caption = f"Through {first}" if first else "Straight to the published port"
-        found.append(_way(caption, journey, trusted, CLIENT))
-        if journey.sees is not Sees.CLAIM and forged_through_gateway(journey.way, trusted):
-            masked = gateway(journey.way)
+        found.append(_way(caption, trace, trusted, CLIENT))
+        if trace.sees is not Sees.CLAIM and forged_through_gateway(trace.way, trusted):
+            masked = gateway(trace.way)
             caption = "If a client arrives through Docker's gateway"
-            found.append(_way(caption, follow(journey.way, trusted, masked), trusted, masked))
+            found.append(_way(caption, follow(trace.way, trusted, masked), trusted, masked))
     return tuple(dict.fromkeys(found))
 
 
-def _way(caption: str, journey: Journey, trusted: Trusted, client: Party) -> Way:
-    nodes = [Node("Client", "Forges the header", sends=_header((FORGED,)))]
+def _way(caption: str, trace: RequestTrace, trusted: Trusted, client: Sender) -> Way:
+    nodes = [Box("Client", "Forges the header", sends=_header((FORGED,)))]
     if client is not CLIENT:
-        nodes.append(Node("Docker", "Relays it from the gateway's private address", sends=_header((FORGED,))))
-    nodes += (_hop(stop) for stop in journey.stops)
-    forged = journey.sees is Sees.CLAIM
+        nodes.append(Box("Docker", "Relays it from the gateway's private address", sends=_header((FORGED,))))
+    nodes += (_hop(stop) for stop in trace.stops)
+    forged = trace.sees is Sees.CLAIM
     believes = forged and not any(node.believes for node in nodes)
-    nodes.append(Node("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
-    counted = f"the address of {journey.counted.name}" if journey.sees is Sees.PROXY else journey.sees.value
-    together = ", so all clients count as one" if journey.sees is Sees.PROXY else ""
-    conditions = ", if the trusted list holds each hop" if set(journey.assumed) - {client} else ""
-    nodes.append(Node("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[journey.sees]))
+    nodes.append(Box("Laravel", _trusts(trusted), "error" if believes else "neutral", believes))
+    counted = whose_address(trace.sees, trace.counted.name)
+    together = ", so all clients count as one" if trace.sees is Sees.PROXY else ""
+    conditions = ", if the trusted list holds each hop" if set(trace.assumed) - {client} else ""
+    nodes.append(Box("Limiter", f"Counts by {counted}{together}{conditions}", _TONES[trace.sees]))
     return Way(caption, tuple(nodes))
 
 
-def _hop(stop: Stop) -> Node:
+def _hop(stop: Stop) -> Box:
     hop = stop.hop
     if stop.peer == FORGED and hop.real_address:
-        return Node(
+        return Box(
             hop.name, f"Takes the address from {hop.real_address.header}", "error", True, _header(stop.forwarded_for)
         )
-    return Node(hop.name, f"{stop.handling.value.capitalize()} the header", sends=_header(stop.forwarded_for))
+    return Box(hop.name, f"{HANDLING[stop.handling].capitalize()} the header", sends=_header(stop.forwarded_for))
 
 
-def _header(entries: tuple[Party, ...]) -> tuple[tuple[str, str], ...]:
-    words = (("forged" if party == FORGED else party.name, _TONES[party.kind]) for party in entries)
+def _header(entries: tuple[Sender, ...]) -> tuple[tuple[str, str], ...]:
+    words = (("forged" if sender == FORGED else sender.name, _TONES[sender.kind]) for sender in entries)
     return tuple(words) or (("empty", "neutral"),)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from auditor.model.rates import plural
 from auditor.probe.result import Check, CheckId, Comparison, ProbeResult, Reading, Verdict
+from auditor.wording import plural
 
 _LONGEST_RUN = 6
 
@@ -21,10 +21,10 @@ def headline(result: ProbeResult) -> str:
     if result.incomplete:
         return "The probe could not conclude."
     verdicts = [check.conclusion.verdict for check in result.checks]
-    doubtful = verdicts.count(Verdict.INCONCLUSIVE)
+    undecided = verdicts.count(Verdict.INCONCLUSIVE)
     sentences = [
         "No fault found" if Verdict.OFF not in verdicts else "No bypass found, but the boundary is off",
-        f"{plural(doubtful, 'check')} could not conclude" if doubtful else "",
+        f"{plural(undecided, 'check')} could not conclude" if undecided else "",
     ]
     return f"{'; '.join(filter(None, sentences))}."
 

@@ -9,6 +9,7 @@ from auditor.analysis.site import Site
 from auditor.report import sharing
 from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import visible
+from auditor.wording import route_methods, route_path
 
 
 class RouteRow(Struct, frozen=True):
@@ -22,13 +23,13 @@ class RouteRow(Struct, frozen=True):
 def route_rows(site: Site, numbers: Mapping[str, int]) -> Iterator[RouteRow]:
     """`numbers` has the number of each shared counter, by id."""
     cells: dict[tuple[RouteLimit, ...], Markup] = {(): Markup("<td>no throttle</td><td></td><td></td><td></td>")}
-    for route in sorted(site.app.routes, key=sharing.path):
+    for route in sorted(site.app.routes, key=route_path):
         if (limits := route_limits(route, site.counters)) not in cells:
             cells[limits] = _limit_cells(limits, numbers)
         remarks = dict.fromkeys(remark for limit in limits for remark in limit.remarks)
         detail = "; ".join(filter(None, (route.name, *sharing.provenance(route), *remarks)))
         kind = "throttled" if limits else "open"
-        yield RouteRow(kind, sharing.methods(route), sharing.path(route), detail, cells[limits])
+        yield RouteRow(kind, route_methods(route), route_path(route), detail, cells[limits])
 
 
 def _limit_cells(limits: tuple[RouteLimit, ...], numbers: Mapping[str, int]) -> Markup:

@@ -6,10 +6,9 @@ from itertools import islice
 from msgspec import Struct
 
 from auditor.analysis.counters import Counter, Counters
-from auditor.model.rates import Rate
+from auditor.analysis.rates import Rate
 from auditor.model.routes import Route
-
-_UNITS = ((86400, "day"), (3600, "h"), (60, "min"), (1, "s"))
+from auditor.wording import route_title
 
 
 class Tier(Struct, frozen=True):
@@ -28,40 +27,17 @@ def tiers(counter: Counter, examples: int) -> list[Tier]:
     return [
         Tier(
             rate,
-            [title(route) for route in islice(routes[rate].values(), examples)],
+            [route_title(route, all_methods=True) for route in islice(routes[rate].values(), examples)],
             max(len(routes[rate]) - examples, 0),
         )
         for rate in sorted(routes, key=lambda rate: (rate.attempts is None, rate.attempts or 0, -(rate.seconds or 0)))
     ]
 
 
-def methods(route: Route) -> str:
-    shown = [method for method in route.methods if method != "HEAD" or "GET" not in route.methods]
-    return "ANY" if len(shown) >= 6 else "|".join(shown)
-
-
-def path(route: Route) -> str:
-    return f"{route.domain or ''}/{route.uri.lstrip('/')}"
-
-
-def title(route: Route) -> str:
-    return f"{methods(route)} {path(route)}"
-
-
 def provenance(route: Route) -> list[str]:
     """Nothing for a route that the app itself always registers."""
     origin = [] if route.origin == "app" else [f"from {route.origin}"]
     return [*origin, "registered only under a condition"] if route.conditional else origin
-
-
-def short_rate(rate: Rate) -> str:
-    """Such as "60/min" or "5/10min"."""
-    window = "?" if rate.seconds is None else "0s"
-    for size, unit in _UNITS:
-        if rate.seconds and rate.seconds % size == 0:
-            window = unit if rate.seconds == size else f"{rate.seconds // size}{unit}"
-            break
-    return f"{'?' if rate.attempts is None else rate.attempts}/{window}"
 
 
 def counter_ceiling(counter: Counter) -> str:

@@ -4,13 +4,12 @@ import re
 
 from msgspec import Struct
 
-from auditor.model.rates import duration
 from auditor.model.witness import Step
-from auditor.report.digest import listed
 from auditor.report.quoting import shell_word, url_path
+from auditor.wording import capitalised, duration, full_path, listed
 
 
-class Told(Struct, frozen=True):
+class StepText(Struct, frozen=True):
     """One step."""
 
     request: str
@@ -23,14 +22,14 @@ class Told(Struct, frozen=True):
         return f"{self.request}: {self.outcome}. {self.note}".rstrip()
 
 
-def tell(witness: tuple[Step, ...]) -> list[Told]:
+def tell(witness: tuple[Step, ...]) -> list[StepText]:
     several = len({step.client for step in witness}) > 1
     replicas = len({step.node for step in witness}) > 1
     return [
-        Told(
+        StepText(
             _request(step, several, replicas),
             _outcome(step),
-            step.note and f"{step.note[0].upper()}{step.note[1:].removesuffix('.')}.",
+            step.note and f"{capitalised(step.note).removesuffix('.')}.",
             _command(step),
         )
         for step in witness
@@ -60,7 +59,7 @@ def _request(step: Step, several: bool, replicas: bool) -> str:
         words.append(f"as signed-in user {step.client}," if several else "signed in,")
     elif several:
         words.append(f"from address {step.client},")
-    words.append(f"send {step.method} {step.domain or ''}/{step.uri.lstrip('/')}")
+    words.append(f"send {step.method} {full_path(step.domain, step.uri)}")
     words.append("once" if step.count == 1 else f"{step.count:,} times")
     if replicas:
         words.append(f"to replica {step.node}")
@@ -68,8 +67,7 @@ def _request(step: Step, several: bool, replicas: bool) -> str:
         words.append("with " + listed([f"{name}: {value.replace('{i}', 'N')}" for name, value in step.headers]))
     if any("{i}" in value for _, value in step.headers):
         words.append("(N counts up)")
-    sentence = " ".join(words)
-    return sentence[0].upper() + sentence[1:]
+    return capitalised(" ".join(words))
 
 
 def _outcome(step: Step) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from auditor.analysis.applied_throttles import route_title
 from auditor.findings.finding import Label
-from auditor.model.rates import plural
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
+from auditor.wording import plural, route_title
 
 
 def written(throttle: Throttle) -> str:

@@ -2,29 +2,31 @@
 
 from msgspec import Struct
 
-from auditor.analysis.applied_throttles import CounterKey, Gate
+from auditor.analysis.applied_throttles import AppliedThrottle, CounterKey
 from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.model.routes import Route
 
 
-class Stack(Struct, frozen=True):
-    gates: tuple[Gate, ...]  # those on one counter, outermost first
-    extra: Gate  # the one to change
+class StackedThrottles(Struct, frozen=True):
+    throttles: tuple[AppliedThrottle, ...]  # those on one counter, outermost first
+    extra: AppliedThrottle  # the one to change
     route: Route
     signed_in: bool
 
 
-def find_stacks(counters: Counters) -> dict[Declaration, list[Stack]]:
+def find_stacks(counters: Counters) -> dict[Declaration, list[StackedThrottles]]:
     """By the declaration to change. That is all but one in each stack: a package's stays, or else the outermost."""
-    found: dict[Declaration, list[Stack]] = {}
-    for route, signed_in, gates in counters.visits():
-        if len(gates) < 2:
+    found: dict[Declaration, list[StackedThrottles]] = {}
+    for route, signed_in, throttles in counters.visits():
+        if len(throttles) < 2:
             continue
-        spenders: dict[CounterKey, dict[Gate, None]] = {}
-        for gate in gates:
-            for allowance in () if gate.misreading else gate.allowances:
-                spenders.setdefault(allowance.counter, {})[gate] = None
+        spenders: dict[CounterKey, dict[AppliedThrottle, None]] = {}
+        for applied in throttles:
+            for allowance in () if applied.misreading else applied.allowances:
+                spenders.setdefault(allowance.counter, {})[applied] = None
         for stacked in dict.fromkeys(tuple(together) for together in spenders.values()):
-            for extra in sorted(stacked, key=lambda gate: gate.throttle.package is None)[1:]:
-                found.setdefault(declaration(extra.throttle), []).append(Stack(stacked, extra, route, signed_in))
+            for extra in sorted(stacked, key=lambda applied: applied.throttle.package is None)[1:]:
+                found.setdefault(declaration(extra.throttle), []).append(
+                    StackedThrottles(stacked, extra, route, signed_in)
+                )
     return found

@@ -1,6 +1,5 @@
 r"""A throttle is written but never runs.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -55,15 +54,25 @@ Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
 
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import open_gate, route_title
+from auditor.analysis.applied_throttles import apply_throttle
 from auditor.analysis.counters import Counters, audiences, measure
-from auditor.analysis.simulator import Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.routes import DroppedThrottle, Loss, Throttle
 from auditor.model.witness import Step
+from auditor.wording import route_title
 
+SEVERITY = Severity.WARNING
+
+_CAUSES = {
+    Loss.REGISTRAR: "a later middleware() call on the same group replaces it",
+    Loss.ROUTE: "a later route with the same method and path replaces its route",
+    Loss.GROUP: "its middleware group is defined again later",
+    Loss.UNATTACHED: "no group or route follows this middleware() call",
+    Loss.TOO_LATE: "it is added inside an action, after the middleware has run",
+}
 _ADVICE = {
     Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
     Loss.ROUTE: "Delete one of the two routes, and keep the throttle on the one that stays.",
@@ -78,7 +87,7 @@ def check(site: Site) -> Iterator[Finding]:
         severity, consequence, witness = _effect(site.counters, dropped)
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
-            message=f"{dropped.written} never runs: {dropped.loss.value}. {consequence}".rstrip(),
+            message=f"{dropped.written} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
             advice=_ADVICE[dropped.loss],
             primary=Label(dropped.at, "never runs"),
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
@@ -90,16 +99,16 @@ def check(site: Site) -> Iterator[Finding]:
 def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str, tuple[Step, ...]]:
     """Whether the route accepts more than the lost throttle would have allowed, where that can be told."""
     if (route := dropped.route) is None:
-        return Severity.WARNING, "", ()
+        return SEVERITY, "", ()
     name, colon, parameters = dropped.written.partition(":")
     if any(throttle.parameters == parameters for throttle in route.throttles):
         return Severity.NOTE, f"{route_title(route)} has the same limit from elsewhere.", ()
     signed_in = audiences(route)[0]
-    gate = open_gate(counters.app, Throttle(name, parameters, dropped.at, bare=not colon), route, signed_in)
-    meant = measure(counters.app, (gate,), signed_in)[1]
-    if meant is not None and meant.attempts is not None and not gate.misreading:
-        rehearsal = Rehearsal(counters)
+    applied = apply_throttle(counters.app, Throttle(name, parameters, dropped.at, bare=not colon), route, signed_in)
+    meant = measure(counters.app, (applied,), signed_in)[1]
+    if meant is not None and meant.attempts is not None and not applied.misreading:
+        simulation = Simulation(counters)
         count = meant.attempts + 1
-        if rehearsal.send(route, count, Client(signed_in=signed_in), note="none is refused") == count:
-            return Severity.WARNING, f"{route_title(route)} accepts more than its {meant}.", rehearsal.witness
-    return Severity.WARNING, "", ()
+        if simulation.send(route, count, SimulatedClient(signed_in=signed_in), note="none is refused") == count:
+            return SEVERITY, f"{route_title(route)} accepts more than its {meant}.", simulation.witness
+    return SEVERITY, "", ()

@@ -1,6 +1,5 @@
 r"""A call of withoutMiddleware names a throttle and removes nothing.
 
-Severity: warning
 Tags: reliability, rate-limiting
 Examples run on: Laravel 12.67.0
 
@@ -50,16 +49,17 @@ Route::middleware('throttle:60,1')->group(function () {
 
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import route_title
 from auditor.analysis.counters import audiences
-from auditor.analysis.simulator import Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.rates import plural
 from auditor.model.routes import IdleRemoval, Throttle
+from auditor.wording import plural, route_title
 
 from ._declarations import follows, written
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -78,9 +78,9 @@ def check(site: Site) -> Iterator[Finding]:
             )
             continue
 
-        rehearsal = Rehearsal(site.counters)
-        client = Client(signed_in=audiences(removal.route)[0])
-        passed = rehearsal.exhaust(removal.route, client, note="still throttled")
+        simulation = Simulation(site.counters)
+        client = SimulatedClient(signed_in=audiences(removal.route)[0])
+        passed = simulation.exhaust(removal.route, client, note="still throttled")
         effect = f", and answers 429 after {plural(passed, 'request')}" if passed else ""
         if inherited:
             cause = "the class and the parameters must both match"
@@ -95,7 +95,8 @@ def check(site: Site) -> Iterator[Finding]:
             advice=advice,
             primary=primary,
             related=tuple(Label(throttle.at, "still runs") for throttle in running[:3]),
-            witness=rehearsal.witness,
+            witness=simulation.witness,
+            severity=SEVERITY,
         )
 
 

@@ -1,6 +1,5 @@
 r"""A throttle's parameters crash, never limit, or mean something else.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -59,20 +58,22 @@ Route::post('/contact', fn () => 'sent')->middleware('throttle:3,60,contact');
 import re
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import Gate
+from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import Counters, Declaration, declaration
-from auditor.analysis.simulator import Client
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Application
 from auditor.model.parameters import Misreading, read_parameters, split_parameters
-from auditor.model.rates import Rate
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
 
 from ._declarations import context, coverage, subject, written
+
+SEVERITY = Severity.WARNING
 
 _TWO_NUMBERS = "Write the limit and the minutes as two numbers with a comma between them: throttle:{numbers}."
 _CAUSE_AND_ADVICE = {
@@ -108,15 +109,15 @@ _CAUSE_AND_ADVICE = {
     ),
 }
 
-_Visit = tuple[Route, bool, Gate]
+_Visit = tuple[Route, bool, AppliedThrottle]
 
 
 def check(site: Site) -> Iterator[Finding]:
     misread: dict[Declaration, list[_Visit]] = {}
-    for route, signed_in, gates in site.counters.visits():
-        for gate in gates:
-            if gate.misreading in _CAUSE_AND_ADVICE:
-                misread.setdefault(declaration(gate.throttle), []).append((route, signed_in, gate))
+    for route, signed_in, throttles in site.counters.visits():
+        for applied in throttles:
+            if applied.misreading in _CAUSE_AND_ADVICE:
+                misread.setdefault(declaration(applied.throttle), []).append((route, signed_in, applied))
     for visits in misread.values():
         yield _finding(site.counters, visits)
 
@@ -124,9 +125,9 @@ def check(site: Site) -> Iterator[Finding]:
 def _finding(counters: Counters, visits: list[_Visit]) -> Finding:
     routes = list({id(route): route for route, _, _ in visits}.values())
     route = simplest(routes)
-    gates = {signed_in: gate for visited, signed_in, gate in visits if visited is route}
-    signed_in, gate = next(iter(gates.items()))
-    throttle, misreading = gate.throttle, gate.misreading
+    throttles = {signed_in: applied for visited, signed_in, applied in visits if visited is route}
+    signed_in, applied = next(iter(throttles.items()))
+    throttle, misreading = applied.throttle, applied.misreading
     assert misreading is not None
 
     limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
@@ -138,15 +139,15 @@ def _finding(counters: Counters, visits: list[_Visit]) -> Finding:
     elif misreading is Misreading.GLOBAL_ALIAS:
         outcome = "Every request gets a 500."
     else:
-        outcome = _outcomes(counters.app, throttle, [signed_in and throttle.users for signed_in in gates])
+        outcome = _outcomes(counters.app, throttle, [signed_in and throttle.users for signed_in in throttles])
     return Finding(
         subject=subject(throttle, routes),
         message=f"{written(throttle)} on {coverage(route, routes)} does not work as written: {cause}. {outcome}",
         advice=advice,
-        primary=Label(throttle.at, "crashes" if gate.crashes else "is misread"),
+        primary=Label(throttle.at, "crashes" if applied.crashes else "is misread"),
         related=context(throttle, route),
-        severity=Severity.ERROR if gate.crashes or misreading is Misreading.WINDOW_EMPTY else Severity.WARNING,
-        witness=_witness(counters, route, Client(signed_in=signed_in), gate),
+        severity=Severity.ERROR if applied.crashes or misreading is Misreading.WINDOW_EMPTY else SEVERITY,
+        witness=_witness(counters, route, SimulatedClient(signed_in=signed_in), applied),
     )
 
 
@@ -176,10 +177,10 @@ def _outcome(app: Application, release: Release, throttle: Throttle, kinds: list
     return " and ".join(f"{'users' if user else 'guests'} get {result}" for user, result in results.items())
 
 
-def _witness(counters: Counters, route: Route, client: Client, gate: Gate) -> tuple[Step, ...]:
-    rehearsal = Rehearsal(counters)
-    if gate.misreading is Misreading.WINDOW_EMPTY:
-        count = max(1, gate.allowances[0].rate.attempts or 0) + 1
-        return rehearsal.witness if rehearsal.send(route, count, client, note="none is refused") == count else ()
-    rehearsal.exhaust(route, client)
-    return rehearsal.witness
+def _witness(counters: Counters, route: Route, client: SimulatedClient, applied: AppliedThrottle) -> tuple[Step, ...]:
+    simulation = Simulation(counters)
+    if applied.misreading is Misreading.WINDOW_EMPTY:
+        count = max(1, applied.allowances[0].rate.attempts or 0) + 1
+        return simulation.witness if simulation.send(route, count, client, note="none is refused") == count else ()
+    simulation.exhaust(route, client)
+    return simulation.witness

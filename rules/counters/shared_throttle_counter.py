@@ -1,6 +1,5 @@
 r"""Separate throttles spend one counter.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-799
 Examples run on: Laravel 12.67.0
@@ -60,17 +59,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.analysis.applied_throttles import route_title
 from auditor.analysis.counters import Counter, Counters, Member, audiences
-from auditor.analysis.simulator import Client
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.parameters import split_parameters
-from auditor.model.rates import Rate, duration, plural
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
 from auditor.model.witness import Step
+from auditor.wording import duration, plural, route_title
 
 from ._clashes import Clash, Harm, find_clashes, limit
 from ._declarations import context, coverage, subject
@@ -78,13 +77,15 @@ from ._prefixes import Prefixes
 from ._ranges import on_both_ends
 from ._stacks import find_stacks
 
+SEVERITY = Severity.WARNING
+
 
 class _Side(Struct, frozen=True):
     """One of two clashing throttles, with a route and a client through which it spends their counter."""
 
     rate: Rate
     route: Route
-    client: Client
+    client: SimulatedClient
 
     def __str__(self) -> str:
         return route_title(self.route)
@@ -114,15 +115,15 @@ def _side(counters: Counters, counter: Counter, member: Member) -> _Side:
     signed_in = next(
         signed_in
         for signed_in in audiences(route)
-        for gate in counters.gates(route, signed_in)
-        if any(allowance.counter == counter.keys[0] for allowance in gate.allowances)
+        for applied in counters.throttles(route, signed_in)
+        if any(allowance.counter == counter.keys[0] for allowance in applied.allowances)
     )
-    return _Side(member.rate, route, Client(signed_in=signed_in))
+    return _Side(member.rate, route, SimulatedClient(signed_in=signed_in))
 
 
 def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixes: Prefixes) -> Finding:
     member, throttle = clash.member, clash.member.throttle
-    severity = Severity.WARNING if clash.harm >= Harm.OTHER_LIMIT else Severity.NOTE
+    severity = SEVERITY if clash.harm >= Harm.OTHER_LIMIT else Severity.NOTE
     if clash.harm is Harm.SHORTER_WINDOW and (account := _reset(counters, own, rival)):
         severity = Severity.ERROR
     elif not (clash.harm is Harm.LONGER_WINDOW and (account := _prolonged(counters, own, rival))):
@@ -161,7 +162,12 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
 def _keeps_guests_apart(counters: Counters, *routes: Route) -> bool:
     """Whether guests reach both routes under different keys, as they do on two domains."""
     one, other = (
-        {each.counter for gate in counters.gates(route, False) for each in gate.allowances if not each.counter.limiter}
+        {
+            each.counter
+            for applied in counters.throttles(route, False)
+            for each in applied.allowances
+            if not each.counter.limiter
+        }
         for route in routes
     )
     return all(route.guests for route in routes) and one.isdisjoint(other)
@@ -172,34 +178,34 @@ def _reset(counters: Counters, long: _Side, short: _Side) -> _Account | None:
     allowed, wait = long.rate.attempts, short.rate.seconds
     if allowed is None or wait is None:
         return None
-    rehearsal = Rehearsal(counters)
-    rehearsal.send(short.route, 1, short.client, note=f"opens a window of {duration(wait)}")
-    before = rehearsal.send(long.route, allowed - 1, long.client)
-    after = rehearsal.send(long.route, 2, long.client, wait=wait, note=f"{allowed + 1:,} have passed, not {allowed:,}")
+    simulation = Simulation(counters)
+    simulation.send(short.route, 1, short.client, note=f"opens a window of {duration(wait)}")
+    before = simulation.send(long.route, allowed - 1, long.client)
+    after = simulation.send(long.route, 2, long.client, wait=wait, note=f"{allowed + 1:,} have passed, not {allowed:,}")
     if (before, after) != (allowed - 1, 2):
         return None
     consequence = (
         f"The first request fixes the window, so a client that calls {short} first gets "
         f"{Rate(allowed - 1, wait)} from {long}, again and again."
     )
-    return _Account(consequence, rehearsal.witness)
+    return _Account(consequence, simulation.witness)
 
 
 def _prolonged(counters: Counters, short: _Side, long: _Side) -> _Account | None:
     if short.rate.seconds is None or long.rate.seconds is None:
         return None
-    rehearsal = Rehearsal(counters)
+    simulation = Simulation(counters)
     window = duration(long.rate.seconds)
-    rehearsal.send(long.route, 1, long.client, note=f"opens a window of {window}")
-    passed = rehearsal.exhaust(short.route, short.client)
-    later = rehearsal.send(short.route, 1, short.client, wait=short.rate.seconds, note="its own window has ended")
+    simulation.send(long.route, 1, long.client, note=f"opens a window of {window}")
+    passed = simulation.exhaust(short.route, short.client)
+    later = simulation.send(short.route, 1, short.client, wait=short.rate.seconds, note="its own window has ended")
     if passed is None or later != 0:
         return None
     consequence = (
         f"The first request fixes the window, so after one call to {long}, {short} allows "
         f"{plural(passed, 'request')} in {window}."
     )
-    return _Account(consequence, rehearsal.witness)
+    return _Account(consequence, simulation.witness)
 
 
 def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -> _Account:
@@ -212,11 +218,11 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
     else:
         consequence = f"After {effect} The effective ceiling of the whole counter is {counter.ceiling:,}."
 
-    rehearsal = Rehearsal(counters)
-    spent = rehearsal.send(loose.route, allowed, loose.client, until_refused=True) or 0
-    left = rehearsal.exhaust(strict.route, strict.client, note="the requests before these count against it")
-    shown = spent > 0 and left is not None and left < (Rehearsal(counters).exhaust(strict.route, strict.client) or 0)
-    return _Account(consequence, rehearsal.witness if shown else ())
+    simulation = Simulation(counters)
+    spent = simulation.send(loose.route, allowed, loose.client, until_refused=True) or 0
+    left = simulation.exhaust(strict.route, strict.client, note="the requests before these count against it")
+    shown = spent > 0 and left is not None and left < (Simulation(counters).exhaust(strict.route, strict.client) or 0)
+    return _Account(consequence, simulation.witness if shown else ())
 
 
 def _caveats(release: Release, clash: Clash) -> Iterator[str]:

@@ -1,6 +1,5 @@
 r"""Two throttles on one route count each request twice.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-799
 Examples run on: Laravel 12.67.0
@@ -56,19 +55,22 @@ Route::middleware('throttle:60,1')->group(function () {
 
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import Gate
+from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import Counters, measure
-from auditor.analysis.simulator import Client
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.rates import Rate
 from auditor.model.release import Feature
+from auditor.wording import listed, times
 
 from ._declarations import context, coverage, subject, written
 from ._prefixes import Prefixes
 from ._ranges import on_both_ends
-from ._stacks import Stack, find_stacks
+from ._stacks import StackedThrottles, find_stacks
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -81,33 +83,32 @@ def _findings(counters: Counters) -> Iterator[Finding]:
         yield _finding(counters, stacks, prefixes)
 
 
-def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Finding:
+def _finding(counters: Counters, stacks: list[StackedThrottles], prefixes: Prefixes) -> Finding:
     routes = list({id(stack.route): stack.route for stack in stacks}.values())
     route = simplest(routes)
     stack = next(stack for stack in stacks if stack.route is route)
     throttle = stack.extra.throttle
-    others = [gate.throttle for gate in stack.gates if gate is not stack.extra]
-    real = measure(counters.app, stack.gates, stack.signed_in)[1]
+    others = [applied.throttle for applied in stack.throttles if applied is not stack.extra]
+    real = measure(counters.app, stack.throttles, stack.signed_in)[1]
     outrun = _outrun(stack, real)
 
-    times = "twice" if len(stack.gates) == 2 else f"{len(stack.gates)} times"
-    *outer, innermost = (written(gate.throttle) for gate in stack.gates)
-    names = f"{', '.join(outer)} and {innermost}"
-    message = f"Each request to {coverage(route, routes)} is counted {times} on one counter, by {names}."
+    names = listed(written(applied.throttle) for applied in stack.throttles)
+    counted = times(len(stack.throttles))
+    message = f"Each request to {coverage(route, routes)} is counted {counted} on one counter, by {names}."
     if real is not None:
-        message += f" {_consequence(stack.gates, real, outrun)}"
-    severity = Severity.ERROR if outrun or (real is not None and real.attempts == 0) else Severity.WARNING
+        message += f" {_consequence(stack.throttles, real, outrun)}"
+    severity = Severity.ERROR if outrun or (real is not None and real.attempts == 0) else SEVERITY
     if throttle.conditional and all(other.conditional for other in others):
         severity = Severity.NOTE
         message += " Each is added under a condition that could not be decided, so they may never meet."
     elif not route.used:
         severity = Severity.NOTE
 
-    rehearsal = Rehearsal(counters)
-    client = Client(signed_in=stack.signed_in)
-    rehearsal.exhaust(route, client, note=f"each request costs {len(stack.gates)}")
+    simulation = Simulation(counters)
+    client = SimulatedClient(signed_in=stack.signed_in)
+    simulation.exhaust(route, client, note=f"each request costs {len(stack.throttles)}")
     if outrun and real is not None:
-        rehearsal.send(route, 1, client, wait=real.seconds or 0, note=f"allowed again, despite the limit of {outrun}")
+        simulation.send(route, 1, client, wait=real.seconds or 0, note=f"allowed again, despite the limit of {outrun}")
 
     key = stack.extra.allowances[0].counter
     if key.limiter is not None:
@@ -123,31 +124,33 @@ def _finding(counters: Counters, stacks: list[Stack], prefixes: Prefixes) -> Fin
         primary=Label(throttle.at, "counts the request again"),
         related=(*context(throttle, route), *(Label(other.at, "counts the same request") for other in others[:3])),
         severity=severity,
-        witness=rehearsal.witness,
+        witness=simulation.witness,
         fix=prefixes.fix(throttle) if key.limiter is None and severity > Severity.NOTE else (),
         counter=counters.counter(key).id,
     )
 
 
-def _rates(gates: tuple[Gate, ...]) -> list[Rate]:
-    return [allowance.rate for gate in gates for allowance in gate.allowances]
+def _rates(throttles: tuple[AppliedThrottle, ...]) -> list[Rate]:
+    return [allowance.rate for applied in throttles for allowance in applied.allowances]
 
 
-def _outrun(stack: Stack, real: Rate | None) -> Rate | None:
+def _outrun(stack: StackedThrottles, real: Rate | None) -> Rate | None:
     """This throttle's limit, or a package's, if a shorter window replaces its own and lets a client exceed it."""
     if real is None or not real.attempts or not real.seconds or stack.extra.allowances[0].counter.limiter is not None:
         return None
-    for rate in _rates(tuple(gate for gate in stack.gates if gate is stack.extra or gate.throttle.package)):
+    for rate in _rates(
+        tuple(applied for applied in stack.throttles if applied is stack.extra or applied.throttle.package)
+    ):
         windows = -(-(rate.seconds or 0) // real.seconds)
         if windows * real.attempts > (rate.attempts or 0):
             return rate
     return None
 
 
-def _consequence(gates: tuple[Gate, ...], real: Rate, outrun: Rate | None) -> str:
+def _consequence(throttles: tuple[AppliedThrottle, ...], real: Rate, outrun: Rate | None) -> str:
     if real.attempts == 0:
         return "No request ever passes: even the first gets a 429."
     if outrun:
         return f"The outer window wins, so {real} pass, again and again, although the limit is {outrun}."
-    strictest = min(_rates(gates), key=lambda rate: rate.attempts or 0)
+    strictest = min(_rates(throttles), key=lambda rate: rate.attempts or 0)
     return f"Only {real} pass, although the limit is {strictest}." if real != strictest else f"{real} pass."

@@ -1,6 +1,5 @@
 r"""A limiter's counter or sorted set never expires.
 
-Severity: warning
 Tags: rate-limiting, reliability
 Examples run on: Laravel 12.67.0
 
@@ -89,11 +88,13 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 from collections.abc import Iterator
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label
+from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.effects import Backend, Tally
 from auditor.model.keys import Part
 
 from ..limiters._uses import hand_limiters
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -109,6 +110,7 @@ def check(site: Site) -> Iterator[Finding]:
                     advice=_advice(tally),
                     primary=Label(tally.at, "this key never expires"),
                     related=group.context(tally.at),
+                    severity=SEVERITY,
                 )
 
 

@@ -1,6 +1,5 @@
 r"""A limiter reads, compares and writes in separate commands.
 
-Severity: warning
 Security severity: 5.9
 Tags: security, rate-limiting, external/cwe/cwe-367
 Examples run on: Laravel 12.67.0
@@ -91,9 +90,11 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 from collections.abc import Iterator
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label
+from auditor.findings.finding import Finding, Label, Severity
 
 from ..limiters._uses import hand_limiters
+
+SEVERITY = Severity.WARNING
 
 _FOR_COUNTS = "Count first, with INCR or Cache::increment(), and compare the number that it returns."
 _FOR_LOGS = "Trim, count and add in one Lua script. `laraudit scaffold backpressure` writes such a limiter."
@@ -110,4 +111,5 @@ def check(site: Site) -> Iterator[Finding]:
                     advice=_FOR_LOGS if tally.is_log else _FOR_COUNTS,
                     primary=Label(tally.read_at, "read here"),
                     related=group.context(tally.read_at, Label(tally.at, "written here")),
+                    severity=SEVERITY,
                 )

@@ -1,6 +1,5 @@
 r"""A limiter's script is called with the wrong number of keys.
 
-Severity: error
 Security severity: 7.5
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -100,9 +99,11 @@ from collections.abc import Iterator
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.effects import ScriptCall
-from auditor.model.rates import plural
+from auditor.wording import plural
 
 from ..limiters._uses import hand_limiters
+
+SEVERITY = Severity.ERROR
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -128,11 +129,11 @@ def check(site: Site) -> Iterator[Finding]:
 def _fault(script: ScriptCall, declared: int) -> tuple[Severity, str] | None:
     given, keys, arguments = script.given, script.keys_read, script.arguments_read
     if given is not None and declared > given:
-        return Severity.ERROR, f"passes only {plural(given, 'value')}, so Redis rejects the call"
+        return SEVERITY, f"passes only {plural(given, 'value')}, so Redis rejects the call"
     if keys is not None and keys > declared:
-        return Severity.ERROR, f"the script reads KEYS[{keys}], which is then nil"
+        return SEVERITY, f"the script reads KEYS[{keys}], which is then nil"
     if given is not None and keys is not None and keys < declared and (arguments or 0) > given - declared:
-        return Severity.ERROR, f"the script uses {keys}, so its arguments shift and ARGV[{arguments}] is nil"
+        return SEVERITY, f"the script uses {keys}, so its arguments shift and ARGV[{arguments}] is nil"
     if script.number_as_key is not None:
         return Severity.WARNING, f"key {script.number_as_key} is a number, which gets the key prefix and is not in ARGV"
     return None

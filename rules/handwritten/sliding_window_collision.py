@@ -1,6 +1,5 @@
 r"""A sliding window uses the timestamp as the member of its sorted set.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -98,9 +97,11 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 from collections.abc import Iterator
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label
+from auditor.findings.finding import Finding, Label, Severity
 
 from ..limiters._uses import hand_limiters
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -114,4 +115,5 @@ def check(site: Site) -> Iterator[Finding]:
                     advice="Keep the time as the score, and use bin2hex(random_bytes(8)) as the member.",
                     primary=Label(tally.at, "the member is the time"),
                     related=group.context(tally.at),
+                    severity=SEVERITY,
                 )

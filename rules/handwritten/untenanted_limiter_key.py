@@ -1,6 +1,5 @@
 r"""In a multi-tenant app, a limiter's key has the user's id without the tenant.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -113,11 +112,13 @@ Route::post('/renders', fn () => 'queued')->middleware(['auth', App\Http\Middlew
 from collections.abc import Iterator
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label
+from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Part
 
 from ..limiters._uses import grouped, uses
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -139,6 +140,7 @@ def check(site: Site) -> Iterator[Finding]:
             advice="Start the key with the tenant's id.",
             primary=Label(at, "this key has no tenant"),
             related=group.context(at, Label(tenancy.at, "each tenant has its own database")),
+            severity=SEVERITY,
         )
 
 

@@ -6,19 +6,20 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.analysis.applied_throttles import named_limiter, route_title
+from auditor.analysis.applied_throttles import named_limiter
 from auditor.analysis.counters import Counters, audiences
-from auditor.analysis.simulator import Client
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Label
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import Key, Limit, plain_key
 from auditor.model.limiters import Answer, Limiter
-from auditor.model.rates import Rate
 from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
 from auditor.source.span import Span
+from auditor.wording import class_basename, route_title
 
 from ..counters._declarations import coverage
 
@@ -49,8 +50,8 @@ class Use(Struct, frozen=True):
         return self.signed_in in audiences(self.routes[0])
 
     @property
-    def client(self) -> Client:
-        return Client(signed_in=self.signed_in)
+    def client(self) -> SimulatedClient:
+        return SimulatedClient(signed_in=self.signed_in)
 
     def limits(self) -> Iterator[tuple[Limit, tuple[Limit, ...]]]:
         """Each limit that it can give, with the list that it is in."""
@@ -83,20 +84,16 @@ def _limiter_of(site: Site, throttle: Throttle) -> Limiter | None:
         return Answer(((Limit(None, None, key, at, at),),))
 
     guest = Answer(null_user=override.null_user) if override.null_user else answer(override.guest_key, False)
-    return Limiter(short_name(throttle), at, guest, answer(override.user_key, True))
+    return Limiter(class_basename(throttle.middleware), at, guest, answer(override.user_key, True))
 
 
-def short_name(throttle: Throttle) -> str:
-    return throttle.middleware.rpartition("\\")[2]
-
-
-def hand_limiters(site: Site) -> list[tuple[HandLimiter, "Group"]]:
+def hand_limiters(site: Site) -> list[tuple[HandLimiter, "UseGroup"]]:
     """Each hand-written limiter once, though it may run with several sets of parameters."""
     found = grouped((use.limiter.at, use) for use in uses(site) if use.throttle is None)
     return [(limiter, group) for group in found.values() if isinstance(limiter := group.use.limiter, HandLimiter)]
 
 
-class Group:
+class UseGroup:
     """The uses that show one fault, and the one among them that is easiest to try."""
 
     def __init__(self, members: list[Use]) -> None:
@@ -118,7 +115,7 @@ class Group:
         labels.pop(primary, None)
         return tuple(labels.values())
 
-    def witness(self, site: Site, play: Callable[[Rehearsal, Route], object]) -> tuple[Step, ...]:
+    def witness(self, site: Site, play: Callable[[Simulation, Route], object]) -> tuple[Step, ...]:
         """`play` sends the requests, and says whether they showed the fault."""
         counters, route, limiter = site.counters, self.route, self.use.limiter
         if self.use.throttle is None:
@@ -126,28 +123,24 @@ class Group:
                 return ()
             counters = Counters(replace(site.app, limiters={**site.app.limiters, limiter.name: limiter}))
             route = replace(route, throttles=(*route.throttles, Throttle(limiter.name, limiter.name, limiter.at)))
-        rehearsal = Rehearsal(counters)
-        return rehearsal.witness if play(rehearsal, route) else ()
+        simulation = Simulation(counters)
+        return simulation.witness if play(simulation, route) else ()
 
 
-def grouped(pairs: Iterable[tuple[Fault, Use]]) -> dict[Fault, Group]:
+def grouped(pairs: Iterable[tuple[Fault, Use]]) -> dict[Fault, UseGroup]:
     members: dict[Fault, list[Use]] = {}
     for fault, use in pairs:
         members.setdefault(fault, []).append(use)
-    return {fault: Group(found) for fault, found in members.items()}
+    return {fault: UseGroup(found) for fault, found in members.items()}
 
 
-def second_client_is_refused(first: Client, note: str) -> Callable[[Rehearsal, Route], bool]:
-    def play(rehearsal: Rehearsal, route: Route) -> bool:
-        rehearsal.exhaust(route, first)
-        return rehearsal.send(route, 1, replace(first, number=2), note=note) == 0
+def second_client_is_refused(first: SimulatedClient, note: str) -> Callable[[Simulation, Route], bool]:
+    def play(simulation: Simulation, route: Route) -> bool:
+        simulation.exhaust(route, first)
+        return simulation.send(route, 1, replace(first, number=2), note=note) == 0
 
     return play
 
 
 def allowance(limit: Limit) -> str:
     return "allowance" if limit.attempts is None else f"allowance of {Rate(limit.attempts, limit.seconds)}"
-
-
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -1,6 +1,5 @@
 r"""Signed-in users are limited by their address.
 
-Severity: note
 Tags: rate-limiting
 Examples run on: Laravel 12.67.0
 
@@ -87,8 +86,11 @@ from msgspec.structs import replace
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import SAME_FOR_ALL, Part
+from auditor.wording import capitalised
 
-from ._uses import Use, allowance, grouped, second_client_is_refused, sentence, uses
+from ._uses import Use, allowance, grouped, second_client_is_refused, uses
+
+SEVERITY = Severity.NOTE
 
 _ADDRESSES = (Part.ADDRESS, Part.PEER)
 
@@ -101,12 +103,12 @@ def check(site: Site) -> Iterator[Finding]:
         neighbours = replace(group.use.client, fixed=tuple((kind, "office") for kind in _ADDRESSES))
         yield Finding(
             subject=name,
-            message=f"{sentence(group.use.title)} counts the signed-in users of {group.coverage} by address, so users "
-            f"behind one address share one {allowance(limit)}.",
+            message=f"{capitalised(group.use.title)} counts the signed-in users of {group.coverage} by address, so "
+            f"users behind one address share one {allowance(limit)}.",
             advice="Key it by the user: $request->user()?->id ?: $request->ip().",
             primary=Label(at, "counts by address"),
             related=group.context(at),
-            severity=Severity.NOTE,
+            severity=SEVERITY,
             witness=group.witness(site, second_client_is_refused(neighbours, "another user at the same address")),
         )
 

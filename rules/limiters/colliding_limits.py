@@ -1,6 +1,5 @@
 r"""Several limits in one list have the same key.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 10.50.3
@@ -91,15 +90,18 @@ Route::post('/translate', fn () => 'hola')->middleware('throttle:translate');
 
 from collections.abc import Iterator
 
+from auditor.analysis.rates import Rate
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import Key, Limit, Part
-from auditor.model.rates import Rate
 from auditor.model.release import Feature, Release
+from auditor.wording import capitalised, times
 
-from ._uses import Group, Use, grouped, second_client_is_refused, sentence, uses
+from ._uses import Use, UseGroup, grouped, second_client_is_refused, uses
 
-_COLLIDE = "each request is counted {count} times, and all of them use the first one's window"
+SEVERITY = Severity.WARNING
+
+_COLLIDE = "each request is counted {times}, and all of them use the first one's window"
 _POOL = "Laravel 11.29.0 to 11.34.2 drop that key, so all clients share the counters"
 
 
@@ -127,12 +129,12 @@ def _clash(release: Release, use: Use) -> list[Limit]:
     return []
 
 
-def _finding(site: Site, group: Group, limits: list[Limit]) -> Finding:
+def _finding(site: Site, group: UseGroup, limits: list[Limit]) -> Finding:
     release, use = site.app.release, group.use
     rates = [Rate(limit.attempts, limit.seconds) for limit in limits]
-    collide = _COLLIDE.format(count=len(limits)).replace("2 times", "twice")
-    witness = group.witness(site, lambda rehearsal, route: rehearsal.exhaust(route, use.client) is not None)
-    severity = Severity.WARNING
+    collide = _COLLIDE.format(times=times(len(limits)))
+    witness = group.witness(site, lambda simulation, route: simulation.exhaust(route, use.client) is not None)
+    severity = SEVERITY
     if release.newest_has(Feature.EQUAL_KEYS_POOL_CLIENTS):
         severity, outcome = Severity.ERROR, f"{_POOL}."
         witness = group.witness(site, second_client_is_refused(use.client, "another client's first request"))
@@ -149,7 +151,7 @@ def _finding(site: Site, group: Group, limits: list[Limit]) -> Finding:
     clients = "" if len({member.signed_in for member in group.members}) == 2 or use.signed_in else " for a guest"
     return Finding(
         subject=use.limiter.name,
-        message=f"{sentence(use.title)} of {group.coverage} gives {' and '.join(map(str, rates))} the same "
+        message=f"{capitalised(use.title)} of {group.coverage} gives {' and '.join(map(str, rates))} the same "
         f"key{clients}. {outcome}",
         advice="Start each key with a word of its own, as in ->by('minute:'.$key) and ->by('day:'.$key).",
         primary=Label(places[1], "repeats the key"),

@@ -1,6 +1,5 @@
 r"""A limiter builds a limit that Laravel never gets.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -88,15 +87,21 @@ Route::post('/export', fn () => 'queued')->middleware('throttle:exports');
 
 from collections.abc import Iterator
 
+from auditor.analysis.rates import Rate
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.limiters import LostLimit, Slip
-from auditor.model.rates import Rate
 from auditor.model.routes import Route
 
-from ._uses import Group, grouped, uses
+from ._uses import UseGroup, grouped, uses
 
+SEVERITY = Severity.WARNING
+
+_CAUSES = {
+    Slip.NOT_RETURNED: "the callback does not return it",
+    Slip.CHAINED: "the next call in the chain starts a new limit and throws this one away",
+}
 _ADVICE = {
     Slip.NOT_RETURNED: "Put `return` before the limit.",
     Slip.CHAINED: "Return the limits in an array, each with a by() and a key of its own.",
@@ -109,21 +114,21 @@ def check(site: Site) -> Iterator[Finding]:
         yield _finding(site, group, next(lost for lost in group.use.limiter.lost if lost.limit.at == at))
 
 
-def _finding(site: Site, group: Group, lost: LostLimit) -> Finding:
+def _finding(site: Site, group: UseGroup, lost: LostLimit) -> Finding:
     use, limit = group.use, lost.limit
     unlimited = all(member.answer.outcomes == ((),) for member in group.members)
 
-    def play(rehearsal: Rehearsal, route: Route) -> bool:
+    def play(simulation: Simulation, route: Route) -> bool:
         count = (limit.attempts or 0) + 1
-        return count > 1 and rehearsal.send(route, count, use.client, note="the last one should be refused") == count
+        return count > 1 and simulation.send(route, count, use.client, note="the last one should be refused") == count
 
     return Finding(
         subject=use.limiter.name,
         message=f"The limit of {Rate(limit.attempts, limit.seconds)} in {use.title} never applies to {group.coverage}: "
-        f"{lost.slip.value}.{' The limiter lets every request through.' * unlimited}",
+        f"{_CAUSES[lost.slip]}.{' The limiter lets every request through.' * unlimited}",
         advice=_ADVICE[lost.slip],
         primary=Label(limit.at, "never applies"),
         related=group.context(limit.at, *([Label(lost.by, "starts a new limit")] if lost.by else [])),
-        severity=Severity.ERROR if unlimited else Severity.WARNING,
+        severity=Severity.ERROR if unlimited else SEVERITY,
         witness=group.witness(site, play),
     )

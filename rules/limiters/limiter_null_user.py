@@ -1,6 +1,5 @@
 r"""A limiter uses the signed-in user where a guest can arrive.
 
-Severity: error
 Tags: rate-limiting, reliability
 Examples run on: Laravel 12.67.0
 
@@ -91,8 +90,11 @@ from collections.abc import Iterator
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.source.span import Span
+from auditor.wording import capitalised
 
-from ._uses import Group, grouped, sentence, uses
+from ._uses import UseGroup, grouped, uses
+
+SEVERITY = Severity.ERROR
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -101,7 +103,7 @@ def check(site: Site) -> Iterator[Finding]:
         yield _finding(site, group, at)
 
 
-def _finding(site: Site, group: Group, at: Span) -> Finding:
+def _finding(site: Site, group: UseGroup, at: Span) -> Finding:
     use = group.use
     advice = "Fall back to the address: $request->user()?->id ?: $request->ip()."
     if any(member.signed_in and member.routes is use.routes for member in group.members):
@@ -112,10 +114,10 @@ def _finding(site: Site, group: Group, at: Span) -> Finding:
     proven = use.served and not use.answer.outcomes and not (use.throttle and use.throttle.conditional)
     return Finding(
         subject=use.limiter.name,
-        message=f"{sentence(use.title)} needs a signed-in user, but {outcome}.",
+        message=f"{capitalised(use.title)} needs a signed-in user, but {outcome}.",
         advice=advice,
         primary=Label(at, "there is no user here"),
         related=group.context(at),
-        severity=Severity.ERROR if proven else Severity.WARNING,
-        witness=group.witness(site, lambda rehearsal, route: rehearsal.send(route, 1, use.client) == 0),
+        severity=SEVERITY if proven else Severity.WARNING,
+        witness=group.witness(site, lambda simulation, route: simulation.send(route, 1, use.client) == 0),
     )

@@ -1,6 +1,5 @@
 r"""A custom 429 has no Retry-After header.
 
-Severity: warning
 Tags: rate-limiting, reliability
 Examples run on: Laravel 12.67.0
 
@@ -88,10 +87,13 @@ Route::post('/sms', fn () => 'sent')->middleware('throttle:sms');
 from collections.abc import Iterator
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Edit, Finding, Label
+from auditor.findings.finding import Edit, Finding, Label, Severity
 from auditor.model.limiters import Refusal
+from auditor.wording import capitalised, class_basename
 
-from ._uses import Group, grouped, sentence, short_name, uses
+from ._uses import UseGroup, grouped, uses
+
+SEVERITY = Severity.WARNING
 
 _LABEL = "has no Retry-After"
 
@@ -103,19 +105,22 @@ def check(site: Site) -> Iterator[Finding]:
     replacing = dict.fromkeys(site.app.throttled_pages, ("the exception handler", "$e->getHeaders()"))
     for routes in site.app.limited_alike:
         for throttle in (*site.app.global_throttles, *routes[0].throttles):
-            replacing |= dict.fromkeys(throttle.refusals, (short_name(throttle), "the headers of Laravel's own 429"))
+            replacing |= dict.fromkeys(
+                throttle.refusals, (class_basename(throttle.middleware), "the headers of Laravel's own 429")
+            )
     for refusal, (author, headers) in replacing.items():
         if refusal.retry_after is False:
             yield Finding(
                 subject=author,
-                message=f"{sentence(author)} replaces a throttle's 429 with one that has no Retry-After, so clients "
+                message=f"{capitalised(author)} replaces a throttle's 429 with one that has no Retry-After, so clients "
                 "are not told how long to wait.",
                 advice=f"Pass {headers} to the response.",
                 primary=Label(refusal.at, _LABEL),
+                severity=SEVERITY,
             )
 
 
-def _from_limiter(site: Site, group: Group, refusal: Refusal) -> Finding:
+def _from_limiter(site: Site, group: UseGroup, refusal: Refusal) -> Finding:
     use = group.use
     advice = "Take the callback's second argument, `array $headers`, and pass it to the response."
     if use.throttle is None:
@@ -128,7 +133,8 @@ def _from_limiter(site: Site, group: Group, refusal: Refusal) -> Finding:
         primary=Label(refusal.at, _LABEL),
         related=group.context(refusal.at),
         witness=group.witness(
-            site, lambda rehearsal, route: rehearsal.exhaust(route, use.client, note=f"the 429 {_LABEL}") is not None
+            site, lambda simulation, route: simulation.exhaust(route, use.client, note=f"the 429 {_LABEL}") is not None
         ),
         fix=tuple(Edit(at, text) for at, text in refusal.repair),
+        severity=SEVERITY,
     )

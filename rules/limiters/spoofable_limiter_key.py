@@ -1,6 +1,5 @@
 r"""The client can choose its own key, and so get a fresh allowance.
 
-Severity: warning
 Security severity: 7.5
 Tags: security, rate-limiting, external/cwe/cwe-807
 Examples run on: Laravel 12.67.0
@@ -92,13 +91,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_account, names_address
 from auditor.model.routes import Route
 from auditor.model.witness import Step
+from auditor.wording import capitalised
 
-from ._uses import Group, Use, allowance, grouped, sentence, uses
+from ._uses import Use, UseGroup, allowance, grouped, uses
+
+SEVERITY = Severity.WARNING
 
 _OF_THE_CLIENT = (
     r"device|client|session|visitor|guest|request|install|browser|machine|agent|finger|anonym|uuid|nonce|query string"
@@ -139,7 +141,7 @@ def _is_sound(use: Use, limit: Limit) -> bool:
     return not is_shared(limit.key) and not any(_is_free(use, part) for part in limit.key)
 
 
-def _finding(site: Site, group: Group, part: KeyPart) -> Finding:
+def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
     use = group.use
     limit, outcome = next(each for each in use.limits() if part in each[0].key)
     backed = any(_is_sound(use, other) for other in outcome)
@@ -151,24 +153,24 @@ def _finding(site: Site, group: Group, part: KeyPart) -> Finding:
     at = limit.keyed_at or limit.at
     return Finding(
         subject=f"{use.limiter.name} by {part.name}",
-        message=f"{sentence(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
+        message=f"{capitalised(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
         f"{group.coverage}, each new value gets a fresh {allowance(limit)}"
         f"{', up to the other limit in the list' * backed}.",
         advice=advice,
         primary=Label(at, "the client chooses this key"),
         related=group.context(at),
-        severity=Severity.NOTE if backed or _may_name_target(part, limit) else Severity.WARNING,
+        severity=Severity.NOTE if backed or _may_name_target(part, limit) else SEVERITY,
         witness=_witness(site, group, part),
     )
 
 
-def _witness(site: Site, group: Group, part: KeyPart) -> tuple[Step, ...]:
+def _witness(site: Site, group: UseGroup, part: KeyPart) -> tuple[Step, ...]:
     values = ("203.0.113.1", "203.0.113.2") if names_address(part.name) else ("one", "two")
     first, second = (replace(group.use.client, fixed=((part.kind, value),)) for value in values)
 
-    def play(rehearsal: Rehearsal, route: Route) -> bool:
-        rehearsal.exhaust(route, first)
-        return rehearsal.send(route, 1, second, note="the same client, with another value") == 1
+    def play(simulation: Simulation, route: Route) -> bool:
+        simulation.exhaust(route, first)
+        return simulation.send(route, 1, second, note="the same client, with another value") == 1
 
     return tuple(_sending(step, part, value) for step, value in zip(group.witness(site, play), values, strict=False))
 

@@ -1,6 +1,5 @@
 r"""A throttle names a limiter that is not defined.
 
-Severity: error
 Tags: rate-limiting, reliability
 Examples run on: Laravel 12.67.0
 
@@ -68,9 +67,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.analysis.counters import Counters, Declaration, audiences, declaration
-from auditor.analysis.simulator import Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.errors import suggest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.parameters import Misreading
@@ -79,17 +78,19 @@ from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
 
 from ..counters._declarations import context, coverage
-from ._uses import Group, grouped, uses
+from ._uses import UseGroup, grouped, uses
+
+SEVERITY = Severity.ERROR
 
 _ATTRIBUTE_WORDS = ("_limit", "quota", "max_", "_per_")
 
 
 def check(site: Site) -> Iterator[Finding]:
     undefined: dict[Declaration, tuple[Throttle, dict[int, Route]]] = {}
-    for route, _, gates in site.counters.visits():
-        for gate in gates:
-            if gate.misreading is Misreading.UNDEFINED_LIMITER:
-                undefined.setdefault(declaration(gate.throttle), (gate.throttle, {}))[1][id(route)] = route
+    for route, _, throttles in site.counters.visits():
+        for applied in throttles:
+            if applied.misreading is Misreading.UNDEFINED_LIMITER:
+                undefined.setdefault(declaration(applied.throttle), (applied.throttle, {}))[1][id(route)] = route
     for throttle, routes in undefined.values():
         yield _nowhere(site, throttle, list(routes.values()))
     if any(limiter.in_route_file for limiter in site.app.limiters.values()):
@@ -99,13 +100,13 @@ def check(site: Site) -> Iterator[Finding]:
 
 def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
     name, route = throttle.parameters, simplest(routes)
-    severity, doubt = Severity.WARNING if throttle.conditional else Severity.ERROR, ""
+    severity, caveat = Severity.WARNING if throttle.conditional else SEVERITY, ""
     if not throttle.guests and any(word in name for word in _ATTRIBUTE_WORDS):
-        severity, doubt = Severity.NOTE, f" That is unless every user has an attribute '{name}' that holds the limit."
+        severity, caveat = Severity.NOTE, f" That is unless every user has an attribute '{name}' that holds the limit."
     return Finding(
         subject=name,
         message=f"No limiter is named '{name}', and {coverage(route, routes)} uses it. "
-        f"{_outcome(site.app.release)}{doubt}",
+        f"{_outcome(site.app.release)}{caveat}",
         advice=f"Define it with RateLimiter::for('{name}', ...) in a provider's boot(), or "
         f"{suggest(name, site.app.limiters, 'name another.')}",
         primary=Label(throttle.at, "is not defined"),
@@ -115,7 +116,7 @@ def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
     )
 
 
-def _in_route_file(site: Site, group: Group) -> Finding:
+def _in_route_file(site: Site, group: UseGroup) -> Finding:
     limiter, route = group.use.limiter, group.route
     cached = Counters(replace(site.app, limiters={k: v for k, v in site.app.limiters.items() if not v.in_route_file}))
     throttles = tuple(replace(throttle, limiter=None) for throttle in route.throttles)
@@ -127,6 +128,7 @@ def _in_route_file(site: Site, group: Group) -> Finding:
         primary=Label(limiter.at, "is skipped once routes are cached"),
         related=group.context(limiter.at),
         witness=_witness(cached, replace(route, throttles=throttles), "after php artisan route:cache"),
+        severity=Severity.WARNING,
     )
 
 
@@ -138,6 +140,6 @@ def _outcome(release: Release) -> str:
 
 
 def _witness(counters: Counters, route: Route, note: str) -> tuple[Step, ...]:
-    rehearsal = Rehearsal(counters)
-    rehearsal.exhaust(route, Client(signed_in=audiences(route)[0]), note=note)
-    return rehearsal.witness
+    simulation = Simulation(counters)
+    simulation.exhaust(route, SimulatedClient(signed_in=audiences(route)[0]), note=note)
+    return simulation.witness

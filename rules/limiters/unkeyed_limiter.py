@@ -1,6 +1,5 @@
 r"""All clients, or all guests, share one allowance.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -92,8 +91,11 @@ from collections.abc import Iterator
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import Key, Limit, Part, is_shared
+from auditor.wording import capitalised
 
-from ._uses import Group, Use, allowance, grouped, second_client_is_refused, sentence, uses
+from ._uses import Use, UseGroup, allowance, grouped, second_client_is_refused, uses
+
+SEVERITY = Severity.WARNING
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -138,7 +140,7 @@ def _constants(key: Key) -> str:
     return "".join(part.name for part in key if part.kind is Part.CONSTANT)
 
 
-def _finding(site: Site, group: Group, limit: Limit, meant: bool) -> Finding:
+def _finding(site: Site, group: UseGroup, limit: Limit, meant: bool) -> Finding:
     use, kinds = group.use, {member.signed_in for member in group.members}
     whom = "all clients" if len(kinds) == 2 else "all signed-in users" if True in kinds else "all guests"
     advice = "Key it by the client: ->by($request->user()?->id ?: $request->ip())."
@@ -156,11 +158,11 @@ def _finding(site: Site, group: Group, limit: Limit, meant: bool) -> Finding:
     at = limit.keyed_at or limit.at
     return Finding(
         subject=use.limiter.name,
-        message=f"{sentence(use.title)} {cause}, so {whom} of {group.coverage} share one "
+        message=f"{capitalised(use.title)} {cause}, so {whom} of {group.coverage} share one "
         f"{allowance(limit)}. One of them can use it up for the rest.",
         advice=f"Nothing, if that is what you want. Otherwise: {advice}" if meant else advice,
         primary=Label(at, f"one counter for {whom}"),
         related=group.context(at),
-        severity=Severity.NOTE if meant else Severity.WARNING,
+        severity=Severity.NOTE if meant else SEVERITY,
         witness=group.witness(site, second_client_is_refused(use.client, "another client's first request")),
     )

@@ -1,6 +1,5 @@
 r"""A route checks passwords with no limit.
 
-Severity: warning
 Security severity: 7.5
 Tags: security, rate-limiting, external/cwe/cwe-307
 Examples run on: Laravel 12.67.0
@@ -61,12 +60,14 @@ Route::post('/login', function (Request $request) {
 
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import route_title
-from auditor.analysis.simulator import Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.release import Feature
+from auditor.wording import route_title
+
+SEVERITY = Severity.WARNING
 
 _GUESSES = 100
 
@@ -78,8 +79,10 @@ def check(site: Site) -> Iterator[Finding]:
     for route in site.app.routes:
         if route.password_check is None:
             continue
-        rehearsal = Rehearsal(site.counters)
-        rehearsal.send(route, _GUESSES, Client(signed_in=not route.guests), note="wrong passwords, and none is refused")
+        simulation = Simulation(site.counters)
+        simulation.send(
+            route, _GUESSES, SimulatedClient(signed_in=not route.guests), note="wrong passwords, and none is refused"
+        )
         cause = "its throttle sets no limit here" if route.throttles else "nothing limits the attempts"
         yield Finding(
             subject=route_title(route),
@@ -88,6 +91,6 @@ def check(site: Site) -> Iterator[Finding]:
             advice=advice,
             primary=Label(route.at, "has no limit"),
             related=(Label(route.password_check.at, "the password is checked here"),),
-            severity=Severity.WARNING if route.guests else Severity.NOTE,
-            witness=rehearsal.witness,
+            severity=SEVERITY if route.guests else Severity.NOTE,
+            witness=simulation.witness,
         )

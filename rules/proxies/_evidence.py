@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from auditor.analysis.applied_throttles import route_method
 from auditor.analysis.client_address import shown_ways
 from auditor.analysis.counters import Counters, audiences
-from auditor.analysis.simulator import Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal, simplest
+from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Label
 from auditor.model.environment import Environment
 from auditor.model.keys import Part
@@ -17,6 +16,7 @@ from auditor.model.routes import Route
 from auditor.model.way_in import WayIn
 from auditor.model.witness import Step
 from auditor.source.span import Span
+from auditor.wording import HANDLING, listed, route_method
 
 ADDRESS_HEADERS = Header.FOR | Header.FORWARDED
 SETTING = "the trusted proxies"
@@ -58,16 +58,17 @@ def origin_labels(proxies: Iterable[Proxy], primary: Span) -> tuple[Label, ...]:
 
 
 def way_labels(way: WayIn) -> tuple[Label, ...]:
-    labels = [Label(hop.at, f"{hop.name} {hop.forwarded_for.value} X-Forwarded-For") for hop in way.hops if hop.at]
+    labels = [Label(hop.at, f"{hop.name} {HANDLING[hop.forwarded_for]} X-Forwarded-For") for hop in way.hops if hop.at]
     if way.at and way.public:
         labels.insert(0, Label(way.at, "anyone can connect here"))
     return tuple(labels)
 
 
 def listing(texts: Iterable[str]) -> str:
+    """Each text once, and at most four of them."""
     distinct = list(dict.fromkeys(texts))
     shown = distinct if len(distinct) <= 4 else [*distinct[:3], f"{len(distinct) - 3} more"]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    return listed(shown)
 
 
 def proxy_address(ways: Iterable[WayIn]) -> str:
@@ -105,12 +106,12 @@ def forged_witness(
     """A client uses up a limit, then carries on under forged addresses."""
     forged = ((header, "for=203.0.113.{i}" if header == "Forwarded" else "203.0.113.{i}"),)
 
-    def carries_on(rehearsal: Rehearsal, route: Route, signed_in: bool) -> bool:
-        if (host and route.domain) or not rehearsal.exhaust(route, Client(signed_in=signed_in), note=note):
+    def carries_on(simulation: Simulation, route: Route, signed_in: bool) -> bool:
+        if (host and route.domain) or not simulation.exhaust(route, SimulatedClient(signed_in=signed_in), note=note):
             return False
-        client = Client(signed_in=signed_in, changing=(Part.ADDRESS,))
+        client = SimulatedClient(signed_in=signed_in, changing=(Part.ADDRESS,))
         headers = (("Host", host), *forged) if host else forged
-        return rehearsal.send(route, 3, client, headers=headers, note="each forged address has a new allowance") == 3
+        return simulation.send(route, 3, client, headers=headers, note="each forged address has a new allowance") == 3
 
     return _first_witness(counters, carries_on)
 
@@ -118,11 +119,11 @@ def forged_witness(
 def pooled_witness(counters: Counters) -> tuple[Step, ...]:
     """One client uses up a limit, and another is refused."""
 
-    def locks_out(rehearsal: Rehearsal, route: Route, signed_in: bool) -> bool:
-        first, second = (Client(number, signed_in, fixed=((Part.ADDRESS, "proxy"),)) for number in (1, 2))
-        if not rehearsal.exhaust(route, first, note="through the proxy"):
+    def locks_out(simulation: Simulation, route: Route, signed_in: bool) -> bool:
+        first, second = (SimulatedClient(number, signed_in, fixed=((Part.ADDRESS, "proxy"),)) for number in (1, 2))
+        if not simulation.exhaust(route, first, note="through the proxy"):
             return False
-        return rehearsal.send(route, 1, second, note="another client's first request is refused") == 0
+        return simulation.send(route, 1, second, note="another client's first request is refused") == 0
 
     return _first_witness(counters, locks_out)
 
@@ -132,11 +133,11 @@ def plain_step(route: Route, status: int, headers: tuple[tuple[str, str], ...] =
     return Step(route_method(route), route.uri, 1, ((status, 1),), route.domain, headers, note=note)
 
 
-def _first_witness(counters: Counters, shows: Callable[[Rehearsal, Route, bool], bool]) -> tuple[Step, ...]:
+def _first_witness(counters: Counters, shows: Callable[[Simulation, Route, bool], bool]) -> tuple[Step, ...]:
     for route in _limited_by_address(counters):
-        rehearsal = Rehearsal(counters)
-        if shows(rehearsal, route, audiences(route)[0]) and rehearsal.witness:
-            return rehearsal.witness
+        simulation = Simulation(counters)
+        if shows(simulation, route, audiences(route)[0]) and simulation.witness:
+            return simulation.witness
     return ()
 
 

@@ -1,6 +1,5 @@
 r"""A range far wider than a proxy is trusted.
 
-Severity: warning
 Security severity: 5.8
 Tags: security, proxies, rate-limiting, external/cwe/cwe-348
 Examples run on: Laravel 12.67.0
@@ -65,7 +64,7 @@ return Application::configure(basePath: dirname(__DIR__))
 from collections.abc import Iterator, Sequence
 
 from auditor.analysis.addresses import covers, covers_everyone
-from auditor.analysis.forwarding import Party, Sees, follow
+from auditor.analysis.forwarding import Sees, Sender, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
@@ -88,6 +87,7 @@ from ._evidence import (
     way_labels,
 )
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 
 _GOOGLE_LOAD_BALANCERS = ("35.191.0.0/16", "130.211.0.0/22")
@@ -139,7 +139,9 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
     trust, ways = trusted.trust, known_ways(site.environment)
     culprits = [entry.proxy for entry in trusted.entries if not set(entry.ranges).isdisjoint(broad)]
     texts = [proxy.text or "" for proxy in culprits]
-    insider = Party("a client inside the range", Sees.PROXY, tuple(_PRIVATE if texts[0] in PRIVATE_KEYWORDS else texts))
+    insider = Sender(
+        "a client inside the range", Sees.PROXY, tuple(_PRIVATE if texts[0] in PRIVATE_KEYWORDS else texts)
+    )
     exposed = [way for way in ways if follow(way, trusted, insider).sees is Sees.CLAIM]
     is_excused = bool(ways) and not exposed and bool(trust.headers & Header.FOR)
     message = f"{_extent(texts, broad)} trusted as proxies. "
@@ -155,7 +157,7 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
         advice=narrowing_advice(site, trust),
         primary=Label(trust.at, f"trusts {listing(texts)}"),
         related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
-        severity=Severity.NOTE if is_excused or is_speculative(site, trust) else Severity.WARNING,
+        severity=Severity.NOTE if is_excused or is_speculative(site, trust) else SEVERITY,
         witness=forged_witness(site.counters, address_header(trust), f"from an address in {texts[0]}"),
     )
 
@@ -181,7 +183,7 @@ def _in_web_server(site: Site, setting: RealAddress, broad: list[Network]) -> Fi
         ),
         advice="List only your proxy's own address here.",
         primary=Label(setting.at, f"believes {listing(texts)}"),
-        severity=Severity.NOTE if is_excused else Severity.WARNING,
+        severity=Severity.NOTE if is_excused else SEVERITY,
         witness=forged_witness(site.counters, setting.header, f"from an address in {texts[0]}"),
     )
 

@@ -1,6 +1,5 @@
 r"""A forwarded host or path prefix is believed, so a client may choose where the app's links point.
 
-Severity: note
 Security severity: 6.1
 Tags: security, proxies, external/cwe/cwe-644
 Examples run on: Laravel 12.67.0
@@ -76,6 +75,7 @@ from auditor.model.witness import Step
 
 from ._evidence import known_ways, listing, plain_step, safe_headers
 
+SEVERITY = Severity.NOTE
 PER_ENVIRONMENT = True
 
 _NAMES = {Header.HOST: "X-Forwarded-Host", Header.PREFIX: "X-Forwarded-Prefix"}
@@ -124,7 +124,7 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
         advice=f"Set the trusted headers to {safe_headers(release)}.",
         primary=primary,
         related=tuple(related.values()),
-        severity=Severity.WARNING if is_warning else Severity.NOTE,
+        severity=Severity.WARNING if is_warning else SEVERITY,
         witness=_witness(site, passing[0][0] if passing else believed[0]),
     )
 

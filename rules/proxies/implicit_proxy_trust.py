@@ -1,6 +1,5 @@
 r"""With no proxies configured, a Forge or Vapor host name makes Laravel trust every caller.
 
-Severity: note
 Security severity: 3.7
 Tags: security, proxies, rate-limiting, external/cwe/cwe-348
 Examples run on: Laravel 12.67.0
@@ -53,6 +52,8 @@ from auditor.model.release import Feature
 
 from ._evidence import SETTING, forged_witness
 
+SEVERITY = Severity.NOTE
+
 
 def check(site: Site) -> Iterator[Finding]:
     proxies, release = site.app.proxies, site.app.release
@@ -71,7 +72,7 @@ def check(site: Site) -> Iterator[Finding]:
         ),
         advice="List your proxies, or with none set 'proxies' => [] in config/trustedproxy.php.",
         primary=Label(trust.at, "no proxies are configured"),
-        severity=Severity.NOTE,
+        severity=SEVERITY,
         witness=forged_witness(site.counters, host="x.on-forge.com")
         if release.newest_has(Feature.HOST_SUFFIX_TRUST)
         else (),

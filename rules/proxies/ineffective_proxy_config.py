@@ -1,6 +1,5 @@
 r"""A proxy setting never takes effect, matches nothing, or crashes.
 
-Severity: warning
 Security severity: 4.3
 Tags: security, proxies, rate-limiting, external/cwe/cwe-15
 Examples run on: Laravel 12.67.0
@@ -87,10 +86,22 @@ from ._evidence import (
     pooled_witness,
 )
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 
 _POOLED = "Behind a proxy, all clients share its address and so one allowance."
 _IN_CONFIG = "Read the variable in config/trustedproxy.php: return ['proxies' => env('{name}', [])];"
+_CAUSES = {
+    Idle.LEFTOVER_CLASS: "nothing registers this class",
+    Idle.NO_MIDDLEWARE: "TrustProxies is not in the global middleware",
+    Idle.UNREAD_CONFIG: "this release of Laravel does not read config/trustedproxy.php",
+    Idle.OVERRIDDEN: "another setting wins",
+    Idle.WIPED: "TrustProxies runs later and resets it",
+    Idle.ENV_TOO_EARLY: "env() runs here before .env is loaded",
+    Idle.FATAL_TOO_EARLY: "this runs before the config is loaded, and crashes",
+    Idle.UNREAD_VARIABLE: "nothing in the app reads this variable",
+    Idle.NOT_A_LIST: "this is neither a string nor a list",
+}
 _ADVICE = {
     Idle.LEFTOVER_CLASS: "Delete the class. If it is needed, register it, with your proxy's own address.",
     Idle.NO_MIDDLEWARE: "Put TrustProxies in the global middleware and list your proxy's own address, or delete this.",
@@ -129,16 +140,16 @@ def check(site: Site) -> Iterator[Finding]:
 def _idle(site: Site, idle: IdleSetting, trusts_nobody: bool) -> Finding:
     environment = site.environment
     named = f"The variable {idle.written}" if idle.cause in _OF_VARIABLES else f"The proxy setting '{idle.written}'"
-    message = f"{named} has no effect: {idle.cause.value}."
-    severity = Severity.NOTE if is_harmless(idle, environment) else Severity.WARNING
+    message = f"{named} has no effect: {_CAUSES[idle.cause]}."
+    severity = Severity.NOTE if is_harmless(idle, environment) else SEVERITY
     witness: tuple[Step, ...] = ()
     if idle.cause is Idle.FATAL_TOO_EARLY:
         message = "Every web request fails: the proxy setting needs the config, which is not loaded when this runs."
         severity, witness = Severity.ERROR, _crash_witness(site)
     elif idle.cause is Idle.ENV_TOO_EARLY and (severity is Severity.NOTE or _is_exported(idle.written, environment)):
-        message = f"{idle.written} works only as a process variable: {idle.cause.value}."
+        message = f"{idle.written} works only as a process variable: {_CAUSES[idle.cause]}."
         severity = Severity.NOTE
-    elif trusts_nobody and severity is Severity.WARNING:
+    elif trusts_nobody and severity is SEVERITY:
         message, witness = f"{message} {_POOLED}", pooled_witness(site.counters)
     return Finding(
         subject=f"a proxy setting ({idle.cause.name.lower()})",
@@ -168,7 +179,7 @@ def _crashing(site: Site, trusted: Trusted) -> Finding:
         advice="Make each entry one address or one range such as 10.0.0.0/28, and leave out those that are not set.",
         primary=Label(trusted.trust.at, f"holds {entries}"),
         related=origin_labels(trusted.crashing, trusted.trust.at),
-        severity=Severity.WARNING if trusted.trust.condition else Severity.ERROR,
+        severity=SEVERITY if trusted.trust.condition else Severity.ERROR,
         witness=_crash_witness(site),
     )
 
@@ -186,6 +197,7 @@ def _unmatched(site: Site, trusted: Trusted) -> Finding:
         primary=Label(trusted.trust.at, f"holds {entries}"),
         related=origin_labels(trusted.useless, trusted.trust.at),
         witness=pooled_witness(site.counters) if pools else (),
+        severity=SEVERITY,
     )
 
 

@@ -1,6 +1,5 @@
 r"""The client's address is taken from a header, whoever sent it.
 
-Severity: warning
 Security severity: 7.5
 Tags: security, proxies, rate-limiting, external/cwe/cwe-348
 Examples run on: Laravel 12.67.0
@@ -65,6 +64,7 @@ from auditor.networks import networks
 
 from ._evidence import forged_witness, known_ways, open_ways, way_labels
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 
 _HARM = "get a fresh allowance with each request"
@@ -95,7 +95,7 @@ def _in_app(site: Site, overwrite: AddressOverwrite) -> Finding:
         advice="Delete this, list the proxy's addresses as trusted proxies, and use $request->ip().",
         primary=Label(overwrite.at, f"believes {overwrite.header} from anyone"),
         related=way_labels(direct) if direct else (),
-        severity=Severity.ERROR if direct else Severity.WARNING,
+        severity=Severity.ERROR if direct else SEVERITY,
         witness=forged_witness(site.counters, overwrite.header),
     )
 
@@ -109,7 +109,7 @@ def _in_web_server(site: Site, setting: RealAddress, branches: tuple[Trusted, ..
         severity = Severity.NOTE
         message += "On the ways in that the repository shows, a forged value does not reach the limiter."
     else:
-        severity = Severity.ERROR if proven else Severity.WARNING
+        severity = Severity.ERROR if proven else SEVERITY
         message += f"A client that reaches the server can send its own, and {_HARM}."
     return Finding(
         subject=f"the address from {setting.header}",
@@ -124,14 +124,14 @@ def _in_web_server(site: Site, setting: RealAddress, branches: tuple[Trusted, ..
 
 def _passed_on(site: Site, branches: list[Trusted]) -> Iterator[Finding]:
     """A trusted proxy that leaves X-Forwarded-For alone vouches for whatever the client wrote there."""
-    journeys = (follow(way, trusted) for way in site.environment.ways_in for trusted in branches)
-    for journey in journeys:
-        passing = [stop.hop for stop in journey.stops if stop.hop.proxies and stop.handling is Handling.PASS]
-        if journey.sees is not Sees.CLAIM or not passing:
+    traces = (follow(way, trusted) for way in site.environment.ways_in for trusted in branches)
+    for trace in traces:
+        passing = [stop.hop for stop in trace.stops if stop.hop.proxies and stop.handling is Handling.PASS]
+        if trace.sees is not Sees.CLAIM or not passing:
             continue
         hop, trust = passing[0], branches[0].trust
-        is_proven = journey.way in open_ways(site.environment) and not journey.assumed and not trust.condition
-        condition = "" if journey.way.public else " Only a proxy before it that sets the header would prevent that."
+        is_proven = trace.way in open_ways(site.environment) and not trace.assumed and not trust.condition
+        condition = "" if trace.way.public else " Only a proxy before it that sets the header would prevent that."
         yield Finding(
             subject=f"X-Forwarded-For through {hop.name}",
             message=(
@@ -141,7 +141,7 @@ def _passed_on(site: Site, branches: list[Trusted]) -> Iterator[Finding]:
             advice="Set the header in the proxy: proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;",
             primary=Label(hop.at or trust.at, "X-Forwarded-For is passed on as the client sent it"),
             related=(Label(trust.at, f"trusts {hop.name}"),) if hop.at else (),
-            severity=Severity.ERROR if is_proven else Severity.WARNING,
+            severity=Severity.ERROR if is_proven else SEVERITY,
             witness=forged_witness(site.counters, note="through the proxy"),
         )
         return

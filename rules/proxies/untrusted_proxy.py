@@ -1,6 +1,5 @@
 r"""An HTTP proxy stands in front and is not trusted, so all clients share one counter.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, proxies, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -75,7 +74,7 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
-from auditor.analysis.forwarding import Journey, Sees, follow
+from auditor.analysis.forwarding import RequestTrace, Sees, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import Trusted, effective_overwrites, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
@@ -93,6 +92,7 @@ from ._evidence import (
     way_labels,
 )
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 
 
@@ -105,9 +105,9 @@ def check(site: Site) -> Iterator[Finding]:
     if effective_overwrites(app) or any(_is_explained(site, trusted) for trusted in branches):
         return
     for way in site.environment.ways_in:
-        journeys = [follow(way, trusted) for trusted in branches]
-        if journeys and all(journey.sees is Sees.PROXY for journey in journeys):
-            yield _finding(site, branches[0], journeys[0])
+        traces = [follow(way, trusted) for trusted in branches]
+        if traces and all(trace.sees is Sees.PROXY for trace in traces):
+            yield _finding(site, branches[0], traces[0])
             return
 
 
@@ -119,9 +119,9 @@ def _is_explained(site: Site, trusted: Trusted) -> bool:
     return bool(trusted.everyone if headers & Header.FOR else trusted.anyone and headers & Header.FORWARDED)
 
 
-def _finding(site: Site, trusted: Trusted, journey: Journey) -> Finding:
-    trust, way, proxy = trusted.trust, journey.way, journey.counted
-    stop = journey.stops[proxy.position]
+def _finding(site: Site, trusted: Trusted, trace: RequestTrace) -> Finding:
+    trust, way, proxy = trusted.trust, trace.way, trace.counted
+    stop = trace.stops[proxy.position]
     # Trusting a proxy that leaves the header alone would turn this fault into a bypass.
     sets_header = stop.handling in (Handling.APPEND, Handling.REPLACE)
     setting = "" if sets_header else f"Have {proxy.name} put the client's address in X-Forwarded-For. "
@@ -139,7 +139,7 @@ def _finding(site: Site, trusted: Trusted, journey: Journey) -> Finding:
     if site.environment.development:
         severity = Severity.NOTE
     else:
-        severity = Severity.ERROR if witness and way in open_ways(site.environment) else Severity.WARNING
+        severity = Severity.ERROR if witness and way in open_ways(site.environment) else SEVERITY
     return Finding(
         subject=SETTING,
         message=(

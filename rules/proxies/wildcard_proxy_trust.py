@@ -1,6 +1,5 @@
 r"""Every caller is trusted as a proxy, so a client can choose its own address.
 
-Severity: warning
 Security severity: 7.5
 Tags: security, proxies, rate-limiting, external/cwe/cwe-348
 Examples run on: Laravel 12.67.0
@@ -72,13 +71,14 @@ from collections.abc import Iterator
 
 from auditor.analysis.addresses import covers_everyone
 from auditor.analysis.client_address import shown_ways
-from auditor.analysis.forwarding import Journey, Sees, follow
+from auditor.analysis.forwarding import RequestTrace, Sees, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import CALLER, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.proxies import Header, Idle, Proxy
 from auditor.model.release import Feature, Release
 from auditor.model.way_in import Handling
+from auditor.wording import HANDLING
 
 from ._evidence import (
     ADDRESS_HEADERS,
@@ -95,6 +95,7 @@ from ._evidence import (
     way_labels,
 )
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 
 _PLATFORMS = {"LARAVEL_CLOUD": "LARAVEL_CLOUD=1", "laravel/vapor-core": "laravel/vapor-core"}
@@ -112,8 +113,8 @@ def _finding(site: Site, trusted: Trusted) -> Finding:
     trust, environment = trusted.trust, site.environment
     culprits = _culprits(trusted)
     written = listing(_PLATFORMS.get(proxy.written, f"'{proxy.written}'") for proxy in culprits)
-    journeys = [follow(way, trusted) for way in shown_ways(environment)] if trust.headers & Header.FOR else []
-    shown = next((journey for journey in journeys if journey.sees is Sees.CLAIM), journeys[0] if journeys else None)
+    traces = [follow(way, trusted) for way in shown_ways(environment)] if trust.headers & Header.FOR else []
+    shown = next((trace for trace in traces if trace.sees is Sees.CLAIM), traces[0] if traces else None)
     sentences = [_meaning(written, trusted, site.app.release)]
     if shown:
         sentences.append(_on_the_way(shown))
@@ -159,42 +160,42 @@ def _meaning(written: str, trusted: Trusted, release: Release) -> str:
     return f"{written} trusts whoever connects{on_release}. A client that reaches the app with no proxy between {harm}."
 
 
-def _on_the_way(journey: Journey) -> str:
-    if journey.sees is Sees.PROXY:
-        return f"Here only the last proxy is trusted, so all clients count as {journey.counted.name}."
+def _on_the_way(trace: RequestTrace) -> str:
+    if trace.sees is Sees.PROXY:
+        return f"Here only the last proxy is trusted, so all clients count as {trace.counted.name}."
     actions = (
-        listing(f"{stop.hop.name} {stop.handling.value} the header" for stop in journey.stops) if journey.stops else ""
+        listing(f"{stop.hop.name} {HANDLING[stop.handling]} the header" for stop in trace.stops) if trace.stops else ""
     )
-    if journey.sees is Sees.CLIENT:
+    if trace.sees is Sees.CLIENT:
         return f"Here {actions}, so limits hold only while nothing else can reach the app."
-    if not journey.stops:
+    if not trace.stops:
         return "Here the app takes connections from anywhere."
-    return f"Here {actions}, so the forged value wins{'' if _is_certain(journey) else ' unless something removes it'}."
+    return f"Here {actions}, so the forged value wins{'' if _is_certain(trace) else ' unless something removes it'}."
 
 
 def _severity(site: Site, trusted: Trusted, culprits: list[Proxy]) -> Severity:
     if all(proxy.written in _PLATFORMS for proxy in culprits) or is_speculative(site, trusted.trust):
         return Severity.NOTE
     if trusted.trust.condition or not trusted.trust.headers & Header.FOR:
-        return Severity.WARNING
+        return SEVERITY
     if trusted.every_hop and not _spans_the_change(trusted, site.app.release):
         ways = known_ways(site.environment)
         is_proven = not ways or any(follow(way, trusted).sees is Sees.CLAIM for way in ways)
     else:
-        journeys = (follow(way, trusted) for way in open_ways(site.environment))
+        traces = (follow(way, trusted) for way in open_ways(site.environment))
         is_proven = any(
-            journey.sees is Sees.CLAIM and _is_certain(journey) and _passes_untouched(journey) for journey in journeys
+            trace.sees is Sees.CLAIM and _is_certain(trace) and _passes_untouched(trace) for trace in traces
         )
-    return Severity.ERROR if is_proven else Severity.WARNING
+    return Severity.ERROR if is_proven else SEVERITY
 
 
-def _is_certain(journey: Journey) -> bool:
-    return journey.way.public and all(stop.handling is not Handling.UNKNOWN for stop in journey.stops)
+def _is_certain(trace: RequestTrace) -> bool:
+    return trace.way.public and all(stop.handling is not Handling.UNKNOWN for stop in trace.stops)
 
 
-def _passes_untouched(journey: Journey) -> bool:
+def _passes_untouched(trace: RequestTrace) -> bool:
     """Then the bypass works under either meaning of `*`."""
-    return all(stop.handling is Handling.PASS or not stop.hop.proxies for stop in journey.stops)
+    return all(stop.handling is Handling.PASS or not stop.hop.proxies for stop in trace.stops)
 
 
 def _is_star(trusted: Trusted) -> bool:

@@ -3,16 +3,16 @@
 from msgspec import Struct
 
 from auditor.analysis.counters import Counters, measure
+from auditor.analysis.rates import Rate
 from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Label
 from auditor.model.application import Store
 from auditor.model.effects import Backend, HandLimiter
-from auditor.model.rates import Rate
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
 
 
-class Dependants(Struct, frozen=True):
+class StoreUsers(Struct, frozen=True):
     """The routes whose limits count in the cache store, and the strictest of them as an example."""
 
     count: int
@@ -21,29 +21,32 @@ class Dependants(Struct, frozen=True):
     rate: Rate | None  # what the example allows with a working store
 
 
-def dependants(counters: Counters) -> Dependants | None:
+def store_users(counters: Counters) -> StoreUsers | None:
     visits = [
-        (route, signed_in, gates)
-        for route, signed_in, gates in counters.visits()
-        if route.used and any(not gate.throttle.redis and (any(gate.outcomes) or not gate.known) for gate in gates)
+        (route, signed_in, throttles)
+        for route, signed_in, throttles in counters.visits()
+        if route.used
+        and any(not applied.throttle.redis and (any(applied.outcomes) or not applied.known) for applied in throttles)
     ]
     by_hand = [route for route in counters.app.routes if any(map(_counts_in_store, route.hand_limiters))]
     count = len({id(route) for route in (*(route for route, _, _ in visits), *by_hand)})
     if not visits:
-        return Dependants(count, simplest(by_hand), False, None) if by_hand else None
+        return StoreUsers(count, simplest(by_hand), False, None) if by_hand else None
 
     def strictness(route: Route, signed_in: bool) -> float:
-        gates = counters.gates(route, signed_in)
-        if any(not gate.known or gate.misreading or gate.throttle.redis for gate in gates):
+        throttles = counters.throttles(route, signed_in)
+        if any(not applied.known or applied.misreading or applied.throttle.redis for applied in throttles):
             return float("inf")
-        return min((each.rate.attempts or 0 for gate in gates for each in gate.allowances), default=float("inf"))
+        return min(
+            (each.rate.attempts or 0 for applied in throttles for each in applied.allowances), default=float("inf")
+        )
 
     ranked = [(strictness(route, signed_in), route, signed_in) for route, signed_in, _ in visits]
     lowest = min(rank for rank, _, _ in ranked)
     example = simplest(route for rank, route, _ in ranked if rank == lowest)
     signed_in = next(signed_in for rank, route, signed_in in ranked if rank == lowest and route is example)
-    rate = measure(counters.app, counters.gates(example, signed_in), signed_in)[1]
-    return Dependants(count, example, signed_in, rate)
+    rate = measure(counters.app, counters.throttles(example, signed_in), signed_in)[1]
+    return StoreUsers(count, example, signed_in, rate)
 
 
 def _counts_in_store(limiter: HandLimiter) -> bool:

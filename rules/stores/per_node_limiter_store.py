@@ -1,6 +1,5 @@
 r"""Each replica keeps counters of its own, which multiplies every limit.
 
-Severity: warning
 Security severity: 5.3
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -76,42 +75,37 @@ Route::get('/quote', fn () => 'quote')->middleware('throttle:5,1');
 ```
 """
 
-import posixpath
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import route_title
-from auditor.analysis.simulator import Client
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.stores import is_local
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.application import Store
-from auditor.model.rates import Rate
+from auditor.wording import route_title
 
-from ._store import dependants, store_advice, store_labels
+from ._store import store_advice, store_labels, store_users
 
+SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
-
-_IN_MEMORY = ("apc", "octane")
-_SYSTEM_FOLDERS = ("/etc/", "/usr/local/etc/", "/run/", "/var/run/", "/var/log/", "/tmp/")
-_APP_FOLDERS = frozenset(
-    {"bootstrap", "config", "database", "node_modules", "public", "resources", "routes", "storage", "vendor"}
-    | {"uploads", "media", "logs", "backups", "certs"}
-)
 
 
 def check(site: Site) -> Iterator[Finding]:
     store, replicas = site.app.store, site.environment.replicas
-    if replicas.count < 2 or not _is_local(store, replicas.shared) or not (routes := dependants(site.counters)):
+    if replicas.count < 2 or not is_local(store, replicas):
+        return
+    if not (routes := store_users(site.counters)):
         return
     where = "a SQLite file" if store.driver == "database" else f"the {store.driver} cache store"
     message = (
         f"The counters are in {where}, and each of the {replicas.count} replicas has its own, "
         f"so a client gets up to {replicas.count} times every limit."
     )
-    rehearsal = Rehearsal(site.counters)
-    here, elsewhere = (Client(signed_in=routes.signed_in, node=node) for node in (1, 2))
-    is_used_up = rehearsal.exhaust(routes.example, here, note="on one replica") is not None
-    shown = is_used_up and rehearsal.send(routes.example, 1, elsewhere, note="on another replica")
+    simulation = Simulation(site.counters)
+    here, elsewhere = (SimulatedClient(signed_in=routes.signed_in, node=node) for node in (1, 2))
+    is_used_up = simulation.exhaust(routes.example, here, note="on one replica") is not None
+    shown = is_used_up and simulation.send(routes.example, 1, elsewhere, note="on another replica")
     if shown and (rate := routes.rate) and rate.attempts:
         multiplied = Rate(rate.attempts * replicas.count, rate.seconds)
         message += f" {route_title(routes.example)} should allow {rate}, and allows {multiplied}."
@@ -124,26 +118,6 @@ def check(site: Site) -> Iterator[Finding]:
         advice=store_advice(site.app.release, "one redis, memcached or database server"),
         primary=primary,
         related=tuple(related),
-        severity=Severity.ERROR if replicas.at else Severity.WARNING,
-        witness=rehearsal.witness if shown else (),
+        severity=Severity.ERROR if replicas.at else SEVERITY,
+        witness=simulation.witness if shown else (),
     )
-
-
-def _is_local(store: Store, shared: tuple[str, ...]) -> bool:
-    if store.driver == "file":
-        return not any(_may_hold(mount, "storage/framework/cache/data/") for mount in shared)
-    if store.driver == "database" and store.sqlite:
-        return not any(_may_hold(mount, "database/", "storage/") or "sqlite" in mount for mount in shared)
-    return store.driver in _IN_MEMORY
-
-
-def _may_hold(mount: str, *folders: str) -> bool:
-    """Whether a mount may hold one of these folders of the app, whose own place in the container is not known."""
-    path = posixpath.join(mount, "")
-    if path.startswith(_SYSTEM_FOLDERS) or posixpath.splitext(mount)[1] in (".conf", ".ini", ".php", ".sh", ".sock"):
-        return False
-    names = path.split("/")
-    inside = next((place for place, name in enumerate(names) if name in _APP_FOLDERS), None)
-    if inside is None:
-        return not posixpath.basename(mount).startswith(".env")
-    return any(folder.startswith("/".join(names[inside:])) for folder in folders)

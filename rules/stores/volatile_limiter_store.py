@@ -1,6 +1,5 @@
 r"""Rate limits are counted in a cache store that forgets them.
 
-Severity: warning
 Security severity: 7.5
 Tags: security, rate-limiting, external/cwe/cwe-770
 Examples run on: Laravel 12.67.0
@@ -61,33 +60,34 @@ Route::get('/quote', fn () => 'quote')->middleware('throttle:3,1');
 
 from collections.abc import Iterator
 
-from auditor.analysis.applied_throttles import route_title
-from auditor.analysis.simulator import VOLATILE_DRIVERS, Client
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.stores import VOLATILE_DRIVERS
+from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Severity
-from auditor.model.rates import plural
+from auditor.wording import plural, route_title
 
-from ._store import dependants, store_advice, store_labels
+from ._store import store_advice, store_labels, store_users
 
+SEVERITY = Severity.WARNING
 SETTINGS = ("app.env",)
 
 
 def check(site: Site) -> Iterator[Finding]:
     app, driver = site.app, site.app.store.driver
     stage = app.settings["app.env"].value
-    if driver not in VOLATILE_DRIVERS or stage == "testing" or not (routes := dependants(site.counters)):
+    if driver not in VOLATILE_DRIVERS or stage == "testing" or not (routes := store_users(site.counters)):
         return
     message = (
         f"The counters are in the {driver} cache store, which keeps nothing from one request to the next, "
         f"so no limit holds on {plural(routes.count, 'route')}."
     )
-    rehearsal = Rehearsal(site.counters, driver)
+    simulation = Simulation(site.counters, driver)
     shown = False
     if routes.rate is not None and routes.rate.attempts:
         count = routes.rate.attempts + 1
-        shown = count == rehearsal.send(
-            routes.example, count, Client(signed_in=routes.signed_in), note="none is refused"
+        shown = count == simulation.send(
+            routes.example, count, SimulatedClient(signed_in=routes.signed_in), note="none is refused"
         )
     if shown:
         message += f" {route_title(routes.example)} should allow {routes.rate}, and allows any number."
@@ -98,6 +98,6 @@ def check(site: Site) -> Iterator[Finding]:
         advice=store_advice(app.release, "redis, database, memcached or, on a single server, file"),
         primary=primary,
         related=tuple(related),
-        severity=Severity.ERROR if stage == "production" else Severity.WARNING,
-        witness=rehearsal.witness if shown else (),
+        severity=Severity.ERROR if stage == "production" else SEVERITY,
+        witness=simulation.witness if shown else (),
     )

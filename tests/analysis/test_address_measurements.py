@@ -9,10 +9,10 @@ import pytest
 
 from auditor.analysis.addresses import client_address, covers
 from auditor.analysis.counters import Counters
-from auditor.analysis.forwarding import CLIENT, FORGED, Party, Sees, follow
-from auditor.analysis.simulator import Client
+from auditor.analysis.forwarding import CLIENT, FORGED, Sees, Sender, follow
+from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.trusted import CALLER, Trusted, trusted_lists
-from auditor.analysis.witnesses import Rehearsal
+from auditor.analysis.witnesses import Simulation
 from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.model.environment import Environment, Variable
@@ -41,7 +41,7 @@ def proxy(address, handling=Handling.APPEND):
 
 
 def private(address):
-    return Party(address, Sees.PROXY, (address,))
+    return Sender(address, Sees.PROXY, (address,))
 
 
 TOPOLOGIES = {
@@ -75,7 +75,7 @@ def trusting(texts, release, headers=Header.FOR):
 
 
 @pytest.mark.parametrize("record", LISTS, ids=name)
-def test_journeys_end_at_the_recorded_address(record):
+def test_traces_end_at_the_recorded_address(record):
     release = release_of(record)
     value = ast.literal_eval(record["setup"]["proxies"].replace("null", "None").replace("true", "[]")) or []
     if isinstance(value, str):
@@ -229,12 +229,12 @@ def test_a_generated_app_answers_as_recorded(make_app, record):
 def test_a_throttle_counts_the_addresses_that_the_model_gives(make_app, record):
     app = Recipe(record).boot_app(make_app, record["laravel"])
     [route] = [route for route in app.routes if route.throttles]
-    rehearsal = Rehearsal(Counters(app))
+    simulation = Simulation(Counters(app))
 
     def status(request, number):
         headers = {header: value.format(i=number) for header, value in request.get("headers", {}).items()}
         address = answer(app, request | {"headers": headers})["ip"]
-        return 200 if rehearsal.send(route, 1, Client(fixed=((Part.ADDRESS, address),))) else 429
+        return 200 if simulation.send(route, 1, SimulatedClient(fixed=((Part.ADDRESS, address),))) else 429
 
     for request, observed in zip(record["requests"], record["observed"], strict=True):
         statuses = runs(status(request, number) for number in range(1, request["count"] + 1))

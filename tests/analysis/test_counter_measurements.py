@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.analysis.simulator import Client, Simulator
+from auditor.analysis.simulator import SimulatedClient, Simulator
 from auditor.model.keys import Part
 from tests.support.replay import runs
 
@@ -96,7 +96,7 @@ def app_parts(record):
 
 
 def single_requests(site, request):
-    """(path, gates, client) for each request of a burst."""
+    """(path, throttles, client) for each request of a burst."""
     paths = request["uri"] if isinstance(request["uri"], list) else [request["uri"]]
     routes = [route for route in site.app.routes if route.origin == "app"]
     for number in range(1, request["count"] + 1):
@@ -109,7 +109,11 @@ def single_requests(site, request):
             user = request.get("token_guard_user", request.get("admin_guard_user"))
         values = {Part.ADDRESS: request["peer"], Part.USER: user, Part.HEADER: request.get("headers")}
         fixed = tuple((part, str(value).replace("{i}", str(number))) for part, value in values.items())
-        yield path, site.counters.gates(route, user is not None), Client(signed_in=user is not None, fixed=fixed)
+        yield (
+            path,
+            site.counters.throttles(route, user is not None),
+            SimulatedClient(signed_in=user is not None, fixed=fixed),
+        )
 
 
 def recorded_runs(text):
@@ -125,10 +129,10 @@ def test_simulator_reproduces(audit, record):
     for request, observed in zip(record["requests"], record["observed"], strict=True):
         simulator.now = request.get("at_second", simulator.now)
         statuses = {}
-        for place, (path, gates, client) in enumerate(single_requests(site, request)):
-            assert all(gate.known for gate in gates)
+        for place, (path, throttles, client) in enumerate(single_requests(site, request)):
+            assert all(applied.known for applied in throttles)
             simulator.now += request.get("seconds_apart", 0) if place else 0
-            last = simulator.send(gates, client, 1, selected="status=404" in path).last
+            last = simulator.send(throttles, client, 1, selected="status=404" in path).last
             statuses.setdefault(path, []).append(last.status)
 
         recorded = observed["statuses"]

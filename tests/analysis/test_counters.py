@@ -2,8 +2,8 @@
 
 import pytest
 
-from auditor.analysis.counters import Verdict
-from auditor.model.rates import Rate
+from auditor.analysis.counters import QuotaVerdict
+from auditor.analysis.rates import Rate
 from tests.support.route_snippets import get
 
 
@@ -29,7 +29,7 @@ def test_counters_with_the_same_members_are_shown_as_one(audit):
     [quota] = quotas(report, "b")
 
     assert sharing(report) == {"plain throttles, by user or address": ["a", "b"]}
-    assert (quota.clients, quota.declared, quota.real, quota.ceiling) == ("everyone", (Rate(60, 60),), Rate(60, 60), 30)
+    assert (quota.signed_in, quota.declared, quota.real, quota.ceiling) == (None, (Rate(60, 60),), Rate(60, 60), 30)
 
 
 def test_a_domain_separates_guests_only(audit):
@@ -64,19 +64,19 @@ def test_each_limit_of_a_named_limiter_has_its_counter(audit):
 def test_guests_and_users_can_have_different_limits(audit):
     report = audit(get("a", "throttle:2|5,1"))
 
-    assert [(quota.clients, quota.real.attempts) for quota in quotas(report, "a")] == [
-        ("guests", 2),
-        ("signed-in users", 5),
+    assert [(quota.signed_in, quota.real.attempts) for quota in quotas(report, "a")] == [
+        (False, 2),
+        (True, 5),
     ]
 
 
 @pytest.mark.parametrize(
     ("throttle", "env", "verdict"),
     [
-        ("throttle:3,0", None, Verdict.UNLIMITED),
-        ("throttle:3,1", {"CACHE_STORE": "array"}, Verdict.UNLIMITED),
-        ("throttle:3,1m", None, Verdict.CRASHES),
-        ("throttle:rate_limit,1", None, Verdict.UNKNOWN),
+        ("throttle:3,0", None, QuotaVerdict.UNLIMITED),
+        ("throttle:3,1", {"CACHE_STORE": "array"}, QuotaVerdict.UNLIMITED),
+        ("throttle:3,1m", None, QuotaVerdict.CRASHES),
+        ("throttle:rate_limit,1", None, QuotaVerdict.UNKNOWN),
     ],
 )
 def test_a_route_without_a_real_limit_says_why(audit, throttle, env, verdict):

@@ -5,13 +5,13 @@ import random
 
 import pytest
 
-from auditor.analysis.counters import Counters, Verdict
-from auditor.analysis.simulator import Client, Simulator
+from auditor.analysis.counters import Counters, QuotaVerdict
+from auditor.analysis.rates import Rate
+from auditor.analysis.simulator import SimulatedClient, Simulator
 from auditor.model.application import Application, Layout, Store
 from auditor.model.keys import KeyPart, Limit, Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.proxies import Proxies
-from auditor.model.rates import Rate
 from auditor.model.release import Release
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
@@ -96,7 +96,7 @@ def traffic(seed, app, waits):
     chance, now = random.Random(seed), 0
     for _ in range(25):
         now += chance.choice(waits)
-        client = Client(chance.choice([1, 1, 1, 2]), signed_in=chance.random() < 0.3)
+        client = SimulatedClient(chance.choice([1, 1, 1, 2]), signed_in=chance.random() < 0.3)
         yield chance.choice(app.routes), client, chance.randint(1, 6), now
 
 
@@ -122,7 +122,7 @@ def test_real_laravel_answers_generated_traffic_as_predicted(tmp_path, seed, wit
 
     counters, simulator = Counters(app), Simulator(app.release)
     for each, client, count, simulator.now in bursts:
-        burst = simulator.send(counters.gates(each, client.signed_in), client, count)
+        burst = simulator.send(counters.throttles(each, client.signed_in), client, count)
         real = [next(replies) for _ in range(count)]
         expected = {"x-ratelimit-limit": burst.last.limit, "x-ratelimit-remaining": burst.last.remaining}
         if not with_redis:
@@ -139,9 +139,9 @@ def test_a_burst_is_the_same_as_its_requests_one_by_one(version, driver):
         counters, at_once, singly = Counters(app), Simulator(app.release, driver), Simulator(app.release, driver)
         for each, client, count, at_once.now in traffic(seed, app, [0, 0, 0, 30, 60]):
             singly.now = at_once.now
-            gates = counters.gates(each, client.signed_in)
-            responses = [singly.send(gates, client, 1).last for _ in range(count * 3)]
-            burst = at_once.send(gates, client, count * 3)
+            throttles = counters.throttles(each, client.signed_in)
+            responses = [singly.send(throttles, client, 1).last for _ in range(count * 3)]
+            burst = at_once.send(throttles, client, count * 3)
 
             assert (burst.statuses, burst.last) == (runs(response.status for response in responses), responses[-1])
 
@@ -151,21 +151,23 @@ def test_huge_limits_are_not_counted_one_by_one():
 
     [guests] = Counters(app).quotas(app.routes[0])
 
-    assert (guests.verdict, guests.real) == (Verdict.LIMITED, Rate(450_000_000_000, 60))
+    assert (guests.verdict, guests.real) == (QuotaVerdict.LIMITED, Rate(450_000_000_000, 60))
 
 
 def test_a_part_that_changes_with_each_request_is_never_limited():
     app = model("12.67.0", [route("a", throttle("3,1"))])
-    gates = Counters(app).gates(app.routes[0], signed_in=False)
+    throttles = Counters(app).throttles(app.routes[0], signed_in=False)
 
-    assert Simulator(app.release).send(gates, Client(changing=(Part.ADDRESS,)), 10**9).statuses == ((200, 10**9),)
+    assert Simulator(app.release).send(throttles, SimulatedClient(changing=(Part.ADDRESS,)), 10**9).statuses == (
+        (200, 10**9),
+    )
 
 
 def test_before_5_5_a_refusal_starts_a_lockout():
     app = model("5.4.36", [route("a", throttle("2,1"))])
-    gates, simulator = Counters(app).gates(app.routes[0], signed_in=False), Simulator(app.release)
+    throttles, simulator = Counters(app).throttles(app.routes[0], signed_in=False), Simulator(app.release)
     statuses = []
     for simulator.now in (0, 0, 50, 70, 110):
-        statuses.append(simulator.send(gates, Client(), 1).last.status)
+        statuses.append(simulator.send(throttles, SimulatedClient(), 1).last.status)
 
     assert statuses == [200, 200, 429, 429, 200]

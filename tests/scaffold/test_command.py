@@ -61,12 +61,12 @@ def test_one_file_in_the_way_stops_everything_until_forced(make_app, scaffold):
     before = contents(app)
 
     refused = scaffold(app)
-    rehearsed = scaffold(app, "--force", "--dry-run")
+    dry_run = scaffold(app, "--force", "--dry-run")
 
     assert (refused.code, refused.stdout, contents(app)) == (2, "", before)
     assert CONFIG in refused.stderr
     assert "--force" in refused.stderr
-    assert listed(rehearsed, "replace") == listed(scaffold(app, "--force"), "replace") == {CONFIG}
+    assert listed(dry_run, "replace") == listed(scaffold(app, "--force"), "replace") == {CONFIG}
     assert b"'policies'" in contents(app)[CONFIG]
 
 

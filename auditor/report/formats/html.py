@@ -10,13 +10,13 @@ from msgspec import Struct
 from auditor.analysis.counters import Counter
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.rates import plural
 from auditor.report import digest, markup, pictures, witness
 from auditor.report.excerpts import Excerpts
 from auditor.report.page import render_page
 from auditor.report.route_rows import RouteRow, route_rows
 from auditor.source.span import Span
 from auditor.source.tree import is_php
+from auditor.wording import plural
 
 _MAX_PRIORITIES = 5
 MAX_IN_FULL = 100  # later findings on one counter would repeat the same rivals and witness
@@ -44,7 +44,7 @@ class _App(Struct, frozen=True):
     scope: str
     environment: str
     shared: list[_Shared]
-    scenes: list[pictures.Scene]
+    diagrams: list[pictures.AddressDiagram]
     routes: list[RouteRow]
 
 
@@ -129,7 +129,7 @@ class _Report:
             shared = self._shared(app, numbered + 1)
             numbered += len(shared)
             rows = route_rows(site, {each.counter.id: each.number for each in shared})
-            yield _App(app.root, digest.scope(app), site.environment.name, shared, pictures.scenes(app), list(rows))
+            yield _App(app.root, digest.scope(app), site.environment.name, shared, pictures.diagrams(app), list(rows))
 
     def _shared(self, app: AuditedApp, first_number: int) -> list[_Shared]:
         """Counters with findings come first."""

@@ -1,17 +1,19 @@
 """The report as JSON."""
 
-from auditor.analysis.client_address import sighting
+from auditor.analysis.client_address import limiter_address
 from auditor.analysis.counters import Counter
+from auditor.analysis.rates import Rate
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import proxy_trust
+from auditor.findings.address_answer import address_answer
 from auditor.findings.finding import Label
 from auditor.findings.result import AuditedApp, Reported, Result
-from auditor.model.rates import Rate
 from auditor.model.witness import Step
-from auditor.report import digest, sharing, witness
+from auditor.report import digest, witness
 from auditor.report.json_text import encode
 from auditor.source.position import Positions
 from auditor.source.span import Span
+from auditor.wording import route_title, whom
 
 Object = dict[str, object]
 
@@ -60,24 +62,24 @@ def counter(shared: Counter, positions: Positions) -> Object:
             **place(member.throttle.at, positions),
             "parameters": member.throttle.parameters,
             **rate(member.rate),
-            "routes": [sharing.title(route) for route in member.routes],
+            "routes": [route_title(route, all_methods=True) for route in member.routes],
         }
         for member in shared.members
     ]
-    return {"id": shared.id, "counts": shared.whom, "ceiling": shared.ceiling, "members": members}
+    return {"id": shared.id, "counts": whom(shared.counted_by), "ceiling": shared.ceiling, "members": members}
 
 
 def environment(site: Site) -> Object:
-    seen = sighting(site.app, site.environment)
+    seen = limiter_address(site.app, site.environment)
     return {
         "name": site.environment.name,
         "proxy_trust": proxy_trust(site.app.proxies),
         "limiter_sees": seen.sees.name.lower(),
-        "answer": seen.line,
+        "answer": address_answer(seen),
     }
 
 
-def _app(app: AuditedApp, groups: list[digest.Group], positions: Positions) -> Object:
+def _app(app: AuditedApp, groups: list[digest.FindingGroup], positions: Positions) -> Object:
     named = {group.counter.id: group.counter for group in groups if group.counter and group.first.app == app.root}
     return {
         "root": app.root or ".",
@@ -89,7 +91,7 @@ def _app(app: AuditedApp, groups: list[digest.Group], positions: Positions) -> O
 
 def _finding(reported: Reported, positions: Positions) -> Object:
     finding = reported.finding
-    told = witness.tell(finding.witness)
+    text = witness.tell(finding.witness)
     return {
         "rule": finding.rule,
         "severity": str(finding.severity),
@@ -101,7 +103,7 @@ def _finding(reported: Reported, positions: Positions) -> Object:
         "location": _label(finding.primary, positions),
         "related": [_label(label, positions) for label in finding.related],
         "counter": finding.counter,
-        "witness": [_step(step, words) for step, words in zip(finding.witness, told, strict=True)],
+        "witness": [_step(step, words) for step, words in zip(finding.witness, text, strict=True)],
         "fixable": bool(finding.fix),
     }
 
@@ -118,7 +120,7 @@ def _label(label: Label, positions: Positions) -> Object:
     }
 
 
-def _step(step: Step, told: witness.Told) -> Object:
+def _step(step: Step, text: witness.StepText) -> Object:
     return {
         "method": step.method,
         "domain": step.domain,
@@ -130,6 +132,6 @@ def _step(step: Step, told: witness.Told) -> Object:
         "signed_in": step.signed_in,
         "wait": step.wait,
         "statuses": [{"status": status, "count": count} for status, count in step.statuses],
-        "text": told.sentence,
-        "curl": told.command,
+        "text": text.sentence,
+        "curl": text.command,
     }

@@ -1,9 +1,9 @@
 """A probe's result as one page."""
 
-from auditor.model.rates import plural
 from auditor.probe.result import CheckId, ProbeResult, Reading
 from auditor.report.page import render_page
 from auditor.report.probe_wording import agreement, headline, tone, trail
+from auditor.wording import plural
 
 _QUESTIONS = {
     CheckId.FORWARDED_FOR: "Does a made-up address get its own allowance?",

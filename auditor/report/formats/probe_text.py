@@ -1,9 +1,9 @@
 """A probe's result for a terminal."""
 
-from auditor.model.rates import plural
 from auditor.probe.result import Comparison, ProbeResult
 from auditor.report.probe_wording import agreement, headline, tone, trail
 from auditor.report.terminal import Terminal
+from auditor.wording import plural
 
 _STYLES = {"error": ("bold", "red"), "warning": ("bold", "yellow"), "good": ("green",), "neutral": ("dim",)}
 _NAME_WIDTH = 16

@@ -11,6 +11,7 @@ from auditor.report import limits, sharing
 from auditor.report.formats import json
 from auditor.report.json_text import encode
 from auditor.source.position import Positions
+from auditor.wording import CLIENTS, whom
 
 
 def render(result: Result, keep: Callable[[Route], bool]) -> bytes:
@@ -54,14 +55,14 @@ def _hand_limiter(limiter: HandLimiter, positions: Positions) -> json.Object:
         "name": limiter.name,
         **json.place(limiter.at, positions),
         "declared": [json.rate(rate) for rate in limits.hand_rates(limiter)],
-        "counts": limits.hand_whom(limiter),
+        "counts": whom(limits.hand_counted_by(limiter)),
         "stores": list(dict.fromkeys(tally.backend.name.lower() for tally in limiter.tallies)),
     }
 
 
 def _limit(quota: Quota) -> json.Object:
     return {
-        "clients": quota.clients,
+        "clients": CLIENTS[quota.signed_in],
         "verdict": quota.verdict.name.lower(),
         "declared": [json.rate(rate) for rate in quota.declared],
         "alone": json.rate(quota.real) if quota.real else None,

@@ -5,15 +5,20 @@ from itertools import zip_longest
 
 from auditor.analysis.counters import Counter
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.rates import plural
+from auditor.model.keys import CountedBy, Part
 from auditor.model.routes import Route
 from auditor.report import digest, sharing
 from auditor.report.formats.text import TextReport, tier_lines
 from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import Terminal, cells
+from auditor.wording import plural, route_methods, route_path
 
 _METHOD, _DECLARED, _CEILING, _COUNTS, _COUNTER = 7, 11, 8, 10, 7
-_SHORT_WHOM = {"user or address": "user/IP", "address or user": "user/IP", "everyone together": "all as 1"}
+_SHORT_WHOM: dict[tuple[CountedBy, ...], str] = {
+    (((Part.USER,), (Part.ADDRESS,)),): "user/IP",
+    (((Part.ADDRESS,), (Part.USER,)),): "user/IP",
+    (((),),): "all as 1",
+}
 
 
 def render(result: Result, keep: Callable[[Route], bool], terminal: Terminal) -> bytes:
@@ -24,7 +29,7 @@ def render(result: Result, keep: Callable[[Route], bool], terminal: Terminal) ->
 class _Table:
     def __init__(self, app: AuditedApp, keep: Callable[[Route], bool], terminal: Terminal) -> None:
         self._app, self._site, self._terminal = app, app.sites[0], terminal
-        self._routes = sorted(filter(keep, self._site.app.routes), key=sharing.path)
+        self._routes = sorted(filter(keep, self._site.app.routes), key=route_path)
         shared = (each for each in sharing.spent_by(self._routes, self._site.counters) if each.route_count > 1)
         self._numbers = {counter: f"#{number}" for number, counter in enumerate(shared, 1)}
         self._left = terminal.width - _DECLARED - _CEILING - _COUNTS - _COUNTER
@@ -47,7 +52,7 @@ class _Table:
 
     def _route(self, route: Route) -> Iterator[str]:
         terminal = self._terminal
-        left = terminal.show(f"{sharing.methods(route):{_METHOD - 1}} {sharing.path(route)}")
+        left = terminal.show(f"{route_methods(route):{_METHOD - 1}} {route_path(route)}")
         remarks = sharing.provenance(route)
         limits = route_limits(route, self._site.counters)
         rows: list[str] = []
@@ -67,7 +72,7 @@ class _Table:
     def _limit(self, limit: RouteLimit, declared: tuple[str, ...], remarks: list[str]) -> Iterator[str]:
         """A row for each declared rate. What is too long for its column goes to `remarks`."""
         remarks += limit.remarks
-        counts = _SHORT_WHOM.get(limit.whom, limit.whom)
+        counts = _SHORT_WHOM.get(limit.counted_by, limit.whom)
         if len(counts) >= _COUNTS:
             remarks.append(f"counts by {limit.whom}")
             counts = "see below"

@@ -1,10 +1,10 @@
 """The report for a hook: what blocks, and one line for the rest."""
 
 from auditor.findings.result import Result
-from auditor.model.rates import plural
 from auditor.report import digest
 from auditor.report.formats.text import COLOURS, TextReport
 from auditor.report.terminal import Terminal
+from auditor.wording import listed, plural
 
 _MAX_PLACES = 10
 
@@ -22,7 +22,7 @@ def render(result: Result, terminal: Terminal) -> bytes:
             lines += terminal.wrap(finding.advice, "  Fix: ", "  ")
         if places := [report.place(reported.finding.primary.at) for reported in group.findings[len(told) :]]:
             more = [f"{len(places) - _MAX_PLACES:,} more"] if len(places) > _MAX_PLACES else []
-            lines += terminal.wrap(digest.listed([*places[:_MAX_PLACES], *more]), "  On the same counter: ", "    ")
+            lines += terminal.wrap(listed([*places[:_MAX_PLACES], *more]), "  On the same counter: ", "    ")
 
     stopping = [spot for spot in digest.blind_spots(result) if spot.fatal or result.strict]
     failures = [notice for notice in result.notices if notice.fatal]
@@ -35,5 +35,5 @@ def render(result: Result, terminal: Terminal) -> bytes:
     rest = digest.tally(reported for reported in result.findings if reported.finding.severity < result.fail_on)
     rest += [plural(count, noun) for count, noun in counts if count]
     if rest:
-        lines.append(f"Not blocking: {digest.listed(rest)}. `laraudit check` shows everything.")
+        lines.append(f"Not blocking: {listed(rest)}. `laraudit check` shows everything.")
     return terminal.encode(lines or [digest.verdict(result)])

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from auditor.analysis.counters import Counter
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported, Result
-from auditor.model.rates import plural
 from auditor.report import digest, sharing, witness
 from auditor.report.snippet import Snippets
 from auditor.report.terminal import Terminal
 from auditor.source.span import Span
+from auditor.wording import plural, route_title
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _SMALL_GROUP = 3  # in a larger one, only the first finding of each severity is told in full
@@ -22,7 +22,7 @@ def render(result: Result, terminal: Terminal) -> bytes:
 def tier_lines(counter: Counter, terminal: Terminal, examples: int) -> Iterator[str]:
     """Each limit on a counter, with some of the routes that declare it."""
     tiers = sharing.tiers(counter, examples)
-    rates = [sharing.short_rate(tier.rate) for tier in tiers]
+    rates = [tier.rate.short for tier in tiers]
     width = max(map(len, rates)) + 4
     for rate, tier in zip(rates, tiers, strict=True):
         for number, route in enumerate(tier.examples, 1):
@@ -82,7 +82,7 @@ class TextReport:
         first, *rest = self._terminal.wrap(text, f"  {name}: ", "    ")
         return [first.replace(f"{name}:", self._terminal.paint(f"{name}:", "bold", "green"), 1), *rest]
 
-    def _group(self, group: digest.Group) -> Iterator[str]:
+    def _group(self, group: digest.FindingGroup) -> Iterator[str]:
         if group.counter and group.counter.route_count > 1:
             yield from self._counter(group.counter, group.first.app)
         leaders: dict[Severity, Reported] = {}
@@ -138,7 +138,7 @@ class TextReport:
             what = finding.primary.message
             if member := members.get(finding.primary.at):
                 more = f" (+{len(member.routes) - 1:,})" if len(member.routes) > 1 else ""
-                what = f"{sharing.short_rate(member.rate)} {sharing.title(member.routes[0])}{more}"
+                what = f"{member.rate.short} {route_title(member.routes[0], all_methods=True)}{more}"
             what = terminal.clip(what, len(f"  {severity} {place} "))
             yield f"  {terminal.paint(severity, COLOURS[finding.severity])} {place} {what}"
         yield ""

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from auditor.analysis.simulator import Client, Simulator
+from auditor.analysis.simulator import SimulatedClient, Simulator
 from tests.judge import App, Request
 
 SHOWCASE = Path(__file__).parents[3] / "fixtures" / "showcase"
@@ -28,8 +28,8 @@ def test_real_laravel_counts_down_as_predicted(audit, tmp_path):
     replies = App(tmp_path, files=files).send([Request(f"/{uri}") for uri in uris])
 
     site = audit(SHOWCASE).site
-    gates = {route.uri: site.counters.gates(route, signed_in=False) for route in site.app.routes}
+    throttles = {route.uri: site.counters.throttles(route, signed_in=False) for route in site.app.routes}
     simulator = Simulator(site.app.release)
-    predicted = [simulator.send(gates[uri], Client(), 1).last.remaining for uri in uris]
+    predicted = [simulator.send(throttles[uri], SimulatedClient(), 1).last.remaining for uri in uris]
 
     assert [int(reply.headers["x-ratelimit-remaining"]) for reply in replies] == predicted == [29, 58, 27, 56, 25]

@@ -112,7 +112,7 @@ def test_a_name_that_may_be_an_attribute_of_the_user_is_a_note(audit):
 
 
 @pytest.mark.parametrize(
-    ("gate", "expected"),
+    ("body", "expected"),
     [
         ("abort_unless(Auth::check(), 401);", []),
         ("if (! $id = Cache::get($r->bearerToken())) { return response('', 401); } Auth::onceUsingId($id);", []),
@@ -121,12 +121,12 @@ def test_a_name_that_may_be_an_attribute_of_the_user_is_a_note(audit):
         ("logger($r->user());", ["error limiter-null-user"]),
     ],
 )
-def test_home_made_auth_that_runs_first_keeps_guests_away(audit, gate, expected):
+def test_home_made_auth_that_runs_first_keeps_guests_away(audit, body, expected):
     report = audit(
         OPEN,
         boot=limiter(f"{FIVE}->by($r->user()->id)"),
         middleware="$middleware->web(prepend: [App\\Gate::class]); $middleware->priority([App\\Gate::class]);",
-        files=middleware(gate),
+        files=middleware(body),
     )
 
     assert verdicts(report) == expected
@@ -144,16 +144,16 @@ def test_a_throttle_is_sorted_ahead_of_home_made_auth(audit):
 
 
 @pytest.mark.parametrize(
-    ("gate", "expected"),
+    ("body", "expected"),
     [
         ("abort_unless(\\App\\Keys::has($r->header('x-api-key')), 401);", []),
         ("logger($r->header('X-Api-Key'));", ["warning spoofable-limiter-key"]),
     ],
 )
-def test_a_header_that_other_middleware_checks_is_not_the_clients_choice(audit, gate, expected):
+def test_a_header_that_other_middleware_checks_is_not_the_clients_choice(audit, body, expected):
     boot = limiter(f"{FIVE}->by($r->header('X-API-KEY'))")
 
-    assert verdicts(audit(route("Gate", "throttle:quota"), boot=boot, files=middleware(gate))) == expected
+    assert verdicts(audit(route("Gate", "throttle:quota"), boot=boot, files=middleware(body))) == expected
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_unthrottled_login(audit, tmp_path):
 
 
 @pytest.fixture
-def gated(tmp_path):
+def limited_app(tmp_path):
     """Builds an app whose one route has this middleware body, with a Redis of its own."""
     need("ext-redis")
     with redis() as server:
@@ -124,16 +124,16 @@ def window(declared, member):
     ("rule", "bad", "before"),
     [("redis-eval-key-count", window(2, 2), ((429, 5),)), ("sliding-window-collision", window(1, 1), ((200, 5),))],
 )
-def test_script(audit, gated, rule, bad, before):
-    broken, fixed = gated("bad", bad), gated("good", window(1, 2))
+def test_script(audit, limited_app, rule, bad, before):
+    broken, fixed = limited_app("bad", bad), limited_app("good", window(1, 2))
 
     assert ([finding.rule for finding in audit(broken.root).findings], statuses(broken, 5)) == ([rule], before)
     assert (audit(fixed.root).summary, statuses(fixed, 5)) == ([], ((200, 4), (429, 1)))
 
 
-def test_key_without_expiry(audit, gated):
+def test_key_without_expiry(audit, limited_app):
     body = f"if (Redis::incr($k) > 2) {{ {REFUSE} }}"
-    broken, fixed = gated("bad", body), gated("good", f"{body} Redis::expire($k, 60);")
+    broken, fixed = limited_app("bad", body), limited_app("good", f"{body} Redis::expire($k, 60);")
     lifetime = "echo Illuminate\\Support\\Facades\\Redis::ttl('198.51.100.7');"
 
     assert [finding.rule for finding in audit(broken.root).findings] == ["limiter-key-no-expiry"]
@@ -142,11 +142,11 @@ def test_key_without_expiry(audit, gated):
     assert 0 < int(fixed.run(lifetime)) <= 60
 
 
-def test_read_then_write(audit, gated):
+def test_read_then_write(audit, limited_app):
     """A second request is sent from inside the first, between its check and what follows."""
     second = "if (! $r->query()) app('router')->dispatch(Request::create('/a?second=1', server: $r->server->all()));"
-    broken = gated("bad", f"if (Redis::get($k) >= 1) {{ {REFUSE} }} {second} Redis::setex($k, 60, 1);")
-    fixed = gated("good", f"if (! Redis::set($k, 1, 'EX', 60, 'NX')) {{ {REFUSE} }} {second}")
+    broken = limited_app("bad", f"if (Redis::get($k) >= 1) {{ {REFUSE} }} {second} Redis::setex($k, 60, 1);")
+    fixed = limited_app("good", f"if (! Redis::set($k, 1, 'EX', 60, 'NX')) {{ {REFUSE} }} {second}")
     for app in (broken, fixed):
         app.write(
             "routes/plain.php", (app.root / "routes/plain.php").read_text().replace("'ok'", "Redis::incr('served')")
@@ -157,10 +157,13 @@ def test_read_then_write(audit, gated):
     assert audit(fixed.root).summary == []
 
 
-def test_untenanted_key(audit, gated):
+def test_untenanted_key(audit, limited_app):
     home = middleware("config(['database.connections.tenant.database' => $r->getHost()]);", name="Home")
     count = f"if (Redis::incr($k) > 1) {{ {REFUSE} }} Redis::expire($k, 60);"
-    broken, fixed = gated("bad", f"$k = Auth::id(); {count}"), gated("good", f"$k = $r->getHost().Auth::id(); {count}")
+    broken, fixed = (
+        limited_app("bad", f"$k = Auth::id(); {count}"),
+        limited_app("good", f"$k = $r->getHost().Auth::id(); {count}"),
+    )
     for app in (broken, fixed):
         app.write(*next(iter(home.items())))
         app.write("routes/plain.php", "<?php use Illuminate\\Support\\Facades\\Route; " + route("auth", "Home", "Gate"))
@@ -171,7 +174,9 @@ def test_untenanted_key(audit, gated):
     assert audit(fixed.root).summary == []
 
 
-def test_a_hand_written_limiter_has_a_witness_too(audit, gated):
-    app = gated("bad", f"$k = $r->header('X-Device'); if (Redis::incr($k) >= 3) {{ {REFUSE} }} Redis::expire($k, 60);")
+def test_a_hand_written_limiter_has_a_witness_too(audit, limited_app):
+    app = limited_app(
+        "bad", f"$k = $r->header('X-Device'); if (Redis::incr($k) >= 3) {{ {REFUSE} }} Redis::expire($k, 60);"
+    )
 
     assert predicted(shown(audit, app, "spoofable-limiter-key").witness) == [LIMITED, PASSES]

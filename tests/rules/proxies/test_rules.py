@@ -1,7 +1,8 @@
 import pytest
 
-from auditor.analysis.client_address import sighting
+from auditor.analysis.client_address import limiter_address
 from auditor.analysis.trusted import proxy_trust
+from auditor.findings.address_answer import address_answer
 from tests.support.deployments import (
     APPEND,
     EDGE,
@@ -277,10 +278,10 @@ def test_what_the_limiter_sees(audit, proxies, files, summary, sees, words):
     [app] = audit(middleware=trust(proxies), files=files).result.apps
     site = next((site for site in app.sites if ":" in site.environment.name), app.sites[0])
 
-    seen = sighting(site.app, site.environment)
+    seen = limiter_address(site.app, site.environment)
 
     assert (proxy_trust(site.app.proxies), seen.sees.name) == (summary, sees)
-    assert words in seen.line
+    assert words in address_answer(seen)
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::"])
