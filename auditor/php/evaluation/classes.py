@@ -35,6 +35,7 @@ class PhpClass:
         self.model = model
         self.in_app = file is not None or body is not None
         self._body = body
+        self._shortcuts = vm.files.codebase.shortcuts
         self._methods: dict[str, Method | NativeMethod | None] = {}
         self._values: dict[Initialiser, Value] = {}
         self._statics = _Statics(self)
@@ -50,7 +51,7 @@ class PhpClass:
 
     @cached_property
     def heading(self) -> Heading | None:
-        quick = self.file.outline.heading if self.file and self._body is None else None
+        quick = self.file.outline.heading if self.file and self._body is None and self._shortcuts else None
         if quick is not None and quick.name.lower() == self.name.lower():
             return quick
         return self.body.heading if self.body else None
@@ -120,10 +121,12 @@ class PhpClass:
         """Whether the file of this one class has any of these lower-case words."""
         if self.file is None:
             return self._body is not None
-        return self.file.mentions(words)
+        return not self._shortcuts or self.file.mentions(words)
 
     def may_declare(self, method: str) -> bool:
-        return method in self.file.outline.function_names if self.file else self._body is not None
+        if self.file is None:
+            return self._body is not None
+        return not self._shortcuts or method in self.file.outline.function_names
 
     def method(self, name: str) -> Method | NativeMethod | None:
         """`name` is in lower case."""
@@ -152,7 +155,7 @@ class PhpClass:
         if self._body is None:
             if self.file is None or not self.may_declare(name):
                 return None
-            if (function := self.file.outline.method(name)) is not None:
+            if self._shortcuts and (function := self.file.outline.method(name)) is not None:
                 return function
         return self._members.methods.get(name)
 

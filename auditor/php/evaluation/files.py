@@ -26,6 +26,8 @@ ROOT = "/srv/audited"  # where PHP believes the tree to be, so that no real path
 class Codebase:
     """What all boots of one app share."""
 
+    shortcuts = True  # a test turns this off to check that no filter on bytes changes a result
+
     def __init__(self, tree: Tree, autoload: Autoload) -> None:
         self.tree = tree
         self.autoload = autoload
