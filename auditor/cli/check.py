@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from auditor.cli.main import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
+from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
 from auditor.report.formats import CHECK_FORMATS, render_check

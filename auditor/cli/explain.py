@@ -5,7 +5,7 @@ import sys
 import click
 
 from auditor.audit.rulebook import all_manuals
-from auditor.cli.main import print_bytes
+from auditor.cli.console import print_bytes
 from auditor.errors import AuditError, suggest
 from auditor.report.formats.explain import index, page
 from auditor.report.terminal import Terminal

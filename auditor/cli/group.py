@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from auditor import __version__
-from auditor.cli.main import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
+from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
 
 # Each is the click command of the same name in the module of the same name. Listing them imports none.
 SUMMARIES = {

@@ -1,25 +1,20 @@
 """The `laraudit` command: it turns every way of ending into an exit code."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from auditor.cli.console import COULD_NOT_AUDIT, INTERRUPTED, PIPE_CLOSED, prepare_streams, tell
 from auditor.errors import AuditError, describe_crash
-
-CLEAN, FINDINGS, COULD_NOT_AUDIT = 0, 1, 2
-INTERRUPTED, PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
 def main() -> NoReturn:
     # A run is short and keeps nearly all that it builds, so frequent collection and interpreter teardown only cost.
     gc.set_threshold(200_000, 20, 20)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     os._exit(run(sys.argv[1:]))
 
 
@@ -49,17 +44,3 @@ def _fail(message: str) -> int:
     with suppress(OSError):
         tell(f"error: {message}")
     return COULD_NOT_AUDIT
-
-
-def tell(message: str) -> None:
-    """One line on stderr. File names come from the audited tree, so control characters are spelt out."""
-    from auditor.report.terminal import visible, without_commands
-
-    print(without_commands(f"laraudit: {visible(message)}"), file=sys.stderr, flush=True)
-
-
-def print_bytes(report: bytes) -> None:
-    rest = memoryview(report)
-    while rest:  # with PYTHONUNBUFFERED, a write can take only a part
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.flush()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
-from auditor.cli.main import print_bytes, tell
+from auditor.cli.console import print_bytes, tell
 from auditor.errors import suggest
 from auditor.report.terminal import Terminal
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from auditor.cli.main import CLEAN, COULD_NOT_AUDIT, FINDINGS, tell
-from auditor.cli.outputs import choose_outputs, deliver, output_options
+from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, tell
+from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
 from auditor.errors import AuditError
 from auditor.report.terminal import Terminal
 
@@ -107,7 +107,6 @@ def _probe(
 def _sites(project: str, environments: tuple[str, ...], env_file: str | None) -> "tuple[Site, ...]":
     from auditor.audit.request import Request
     from auditor.audit.run import run_audit
-    from auditor.cli.outputs import tell_if_incomplete
 
     audited = run_audit(Request(project, environments=environments, env_file=env_file))
     tell_if_incomplete(audited)

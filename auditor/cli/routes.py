@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from auditor.cli.main import CLEAN, COULD_NOT_AUDIT
+from auditor.cli.console import CLEAN, COULD_NOT_AUDIT
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
 from auditor.report.formats import ROUTES_FORMATS, render_routes

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from auditor.cli.main import print_bytes
+from auditor.cli.console import print_bytes
 from auditor.errors import AuditError
 from auditor.report.terminal import Terminal
 
