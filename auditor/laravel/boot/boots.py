@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from auditor.laravel.boot.start_up import Boot
+from auditor.laravel.boot.host import LaravelHost
+from auditor.laravel.boot.start_up import start_up
+from auditor.laravel.extract.application import application
 from auditor.laravel.project.project import Project
 from auditor.laravel.runtime.env import Reads, lookup
 from auditor.model.application import Application
@@ -24,8 +26,8 @@ class Boots:
         for reads, app in self._earlier:
             if all(lookup(environment, name, early=early) == read for (name, early), read in reads.items()):
                 return app
-        p = self._project
-        boot = Boot(p.codebase, p.folder, p.composer, p.release, environment)
-        app = boot.application()
-        self._earlier.append((boot.env.reads, app))
+        laravel = LaravelHost(self._project, environment).laravel
+        start_up(laravel)
+        app = application(laravel, self._keys)
+        self._earlier.append((laravel.env.reads, app))
         return app

@@ -11,7 +11,11 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.runs import Run, perform
 from auditor.laravel.framework.http.current_route import parameter as route_parameter
-from auditor.laravel.framework.routing.controllers import Controller
+from auditor.laravel.framework.routing.controller import Controller
+from auditor.laravel.packages.actions import INVOKE_METHODS
+from auditor.laravel.packages.catalogue import Packages
+from auditor.laravel.packages.package import Package
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.texts import Relevance, class_named, files_of, mentions, method_text
 from auditor.laravel.runtime.visit import FormValidated, Visit
 from auditor.model.effects import HandLimiter, PasswordCheck
@@ -22,7 +26,6 @@ from auditor.php.values import Value
 from auditor.php.values.objects import NativeMethod, Object
 
 if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
     from auditor.laravel.runtime.entries import Entry
     from auditor.model.routes import Route
     from auditor.php.evaluation.classes import PhpClass
@@ -55,7 +58,6 @@ _PASSWORDS = (b"password", b"attempt(")
 _COUNTS = rb"(?:cache|redis|limiter)(?:\(\))?(?:::|->)(?:incr|hit|attempt|put|add|set|zadd|eval|throttle)"
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _FORM_HOOKS = ("prepareforvalidation", "authorize", "passedvalidation")
-_FORTIFY_LOGIN = ("Laravel\\Fortify\\Http\\Controllers\\AuthenticatedSessionController", "store")
 
 
 class Effects(Struct, frozen=True):
@@ -68,8 +70,9 @@ NONE = Effects()
 
 
 class Actions:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
+        self._packages = laravel.shared(Packages)
         self._classes: dict[str, PhpClass | None] = {}
         self._hints: dict[tuple[PhpClass | SourceFile, Filter], bool] = {}
         self._relevance = Relevance(_WORTH_FOLLOWING)
@@ -79,16 +82,19 @@ class Actions:
         """A password check is looked for only on a route that is otherwise `unlimited`."""
         if action is None:
             return NONE
-        if action == _FORTIFY_LOGIN:
-            from auditor.laravel.packages.fortify_login import pipeline_effects
-
-            return Effects(*pipeline_effects(self._laravel, route.at))
+        if isinstance(action, tuple) and (package := self._packages.owner_of(action[0])) is not None:
+            return self._of_package(package, action, route.at)
         if action not in self._effects:
             if not self._worth_running(action, route, unlimited):
                 return NONE
             self._effects[action] = self._run(action, route)
         effects = self._effects[action]
         return effects if unlimited else replace(effects, password_check=None)
+
+    def _of_package(self, package: Package, action: tuple[str, str], at: Span) -> Effects:
+        found: list[Effects] = []
+        self._laravel.run(lambda: found.append(Effects(*package.effects(action, at))), at)
+        return found[0] if found else NONE
 
     def _worth_running(self, action: Action, route: Route, unlimited: bool) -> bool:
         guessable = unlimited and route.methods != ("GET", "HEAD")
@@ -125,8 +131,8 @@ class Actions:
         late: list[Entry] = []
 
         def attempt(count: int | None = None) -> Run:
-            visit = Visit(None, guessing=True, count=count)
-            return perform(self._laravel, visit, lambda: self._call(action, route.at, late), route.at, self._relevance)
+            visit = Visit(None, guessing=True, count=count, skips=self._relevance.skips)
+            return perform(self._laravel, visit, lambda: self._call(action, route.at, late), route.at)
 
         run = attempt()
         added = tuple(late)
@@ -138,7 +144,7 @@ class Actions:
         if not isinstance(action, tuple):
             return vm.call(action, at, *(self._arguments(action.function, at) if isinstance(action, Closure) else ()))
         controller = container.make(action[0], at)
-        method = _method_of(controller.cls, action[1].lower()) if isinstance(controller, Object) else None
+        method = self._method_of(controller.cls, action[1].lower()) if isinstance(controller, Object) else None
         asked = controller.asked if isinstance(controller, Controller) else []
         in_time = len(asked)
         try:
@@ -151,6 +157,10 @@ class Actions:
             )
         finally:
             late += (entry for one in asked[in_time:] for entry in one.entries)
+
+    def _method_of(self, cls: PhpClass, name: str) -> Method | NativeMethod | None:
+        stand_ins = INVOKE_METHODS if name == "__invoke" else ()
+        return next(filter(None, map(cls.method, (name, *stand_ins))), None)
 
     def _arguments(self, function: Function, at: Span) -> list[Value]:
         """A form request is validated before the action gets it."""
@@ -167,11 +177,6 @@ class Actions:
                         vm.send(form, hook, at)
                 self._laravel.visit.events.append(FormValidated(cls))
         return arguments
-
-
-def _method_of(cls: PhpClass, name: str) -> Method | NativeMethod | None:
-    """A class of lorisleiva/laravel-actions gets its __invoke() from the package."""
-    return cls.method(name) or (cls.method("ascontroller") or cls.method("handle") if name == "__invoke" else None)
 
 
 def _last_word(route: Route) -> str:

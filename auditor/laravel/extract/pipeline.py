@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from auditor.laravel.runtime.visit import visit_of
+from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, NativeClosure
 from auditor.php.values import MISSING, Unknown, Value, options
 from auditor.source.span import Span
-
-if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
 
 
 class Passed(Struct, frozen=True):
@@ -22,11 +17,11 @@ class Passed(Struct, frozen=True):
     signed_in: bool | None
 
 
-def handle(laravel: Laravel, middleware: Value, parameters: str | None, at: Span) -> Value:
+def handle(laravel: Context, middleware: Value, parameters: str | None, at: Span) -> Value:
     vm = laravel.vm
 
     def proceed(call: Call) -> Value:
-        visit = visit_of(vm)
+        visit = laravel.visit
         user = visit.peek("user")
         visit.events.append(Passed(False if user is MISSING else None if None in options(user) else True))
         return Unknown("is the response", call.at, truthy=True)

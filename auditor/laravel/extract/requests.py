@@ -12,6 +12,9 @@ from auditor.laravel.extract.limiters.error_pages import throttled_pages
 from auditor.laravel.extract.limiters.stacks import Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
 from auditor.laravel.extract.routes.stack import Resolver
+from auditor.laravel.framework.cache.limiters import Limiters
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.visit import Visit
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite, Tenancy
 from auditor.model.keys import Part
@@ -21,20 +24,21 @@ from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.laravel.extract.routes.table import Served
-    from auditor.laravel.runtime.context import Laravel
     from auditor.laravel.runtime.entries import Entry
 
 _STEPS_PER_ROUTE = 100
 
 
-def study(laravel: Laravel, app: Application, served: Sequence[Served]) -> Application:
+def with_request_facts(laravel: Context, app: Application, served: Sequence[Served]) -> Application:
     """`served[i]` belongs to `app.routes[i]`."""
     laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
-    return _Study(laravel, app).finish(served)
+    at_start = laravel.visit.all(AddressOverwrite)
+    with laravel.visiting(Visit()):
+        return _Requests(laravel, app).finish(served, at_start)
 
 
-class _Study:
-    def __init__(self, laravel: Laravel, app: Application) -> None:
+class _Requests:
+    def __init__(self, laravel: Context, app: Application) -> None:
         self._laravel = laravel
         self._app = app
         self._stacks = Stacks(laravel)
@@ -42,12 +46,12 @@ class _Study:
         self._global = self._stacks.global_limits(app.global_throttles)
         self._too_late: dict[Span, DroppedThrottle] = {}
 
-    def finish(self, served: Sequence[Served]) -> Application:
+    def finish(self, served: Sequence[Served], at_start: list[AddressOverwrite]) -> Application:
         laravel, app = self._laravel, self._app
         routes = tuple(map(self._route, app.routes, served))
         overwrites = (
             *overwrites_in_entry_script(laravel),
-            *laravel.visit.all(AddressOverwrite),
+            *at_start,
             *(each for middleware in self._stacks.middleware.values() for each in middleware.overwrites),
         )
         alike: dict[object, list[Route]] = {}
@@ -59,7 +63,7 @@ class _Study:
         return replace(
             app,
             routes=routes,
-            limiters={name: self._limiter(name) for name in list(laravel.limiters)},
+            limiters={name: self._limiter(name) for name in list(laravel.shared(Limiters).defined)},
             global_throttles=self._global.throttles,
             dropped=(*app.dropped, *self._too_late.values()),
             address_overwrites=tuple({each.at: each for each in overwrites}.values()),
@@ -95,7 +99,7 @@ class _Study:
         """One that no route uses is not run: it may be for queued jobs."""
         if name in self._stacks.named:
             return self._stacks.named[name].anywhere
-        definition = self._laravel.limiters[name]
+        definition = self._laravel.shared(Limiters).defined[name]
         return Limiter(name, definition.at, Answer(), Answer(), definition.in_route_file, definition.conditional)
 
     def _tenancy(self, routes: Sequence[Route], served: Sequence[Served]) -> Tenancy | None:

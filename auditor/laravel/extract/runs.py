@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
 
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import parts_in
 from auditor.laravel.runtime.visit import Question, Visit
 from auditor.model.keys import CHOSEN_BY_CLIENT
@@ -15,8 +16,6 @@ from auditor.php.values.objects import Thrown
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
-    from auditor.laravel.runtime.texts import Relevance
     from auditor.model.routes import Route
 
 Result = TypeVar("Result")
@@ -30,11 +29,10 @@ class Run(Struct, frozen=True):
 
 
 def perform(
-    laravel: Laravel,
+    laravel: Context,
     visit: Visit,
     action: Callable[[], Value],
     at: Span,
-    relevance: Relevance | None = None,
     *,
     user_run: Run | None = None,
 ) -> Run:
@@ -53,24 +51,22 @@ def perform(
             nulls[where] = bool(kinds) and kinds <= CHOSEN_BY_CLIENT
             vm.throw(crash, where)
 
-    outer = laravel.visit, laravel.on_null, laravel.router.current
-    laravel.visit, laravel.on_null, laravel.router.current = visit, on_null, CurrentRoute(vm)
+    visit.null_uses.append(on_null)
+    visit.current = CurrentRoute(laravel)
     paths.clock += 1
     start, mark, unfollowed = paths.clock, len(paths.journal), vm.unfollowed_calls
-    laravel.skipping = relevance.skips if relevance else None
-    result = vm.attempt(action, at)
-    laravel.skipping = None
+    with laravel.visiting(visit):
+        result = vm.attempt(action, at)
     for (owner, name), before in reversed(paths.journal[mark:]):
         if owner.born < start:
             paths.store(owner, name, before)
     del paths.journal[mark:]
-    laravel.visit, laravel.on_null, laravel.router.current = outer
     if isinstance(result, Thrown) and result.value is crash:
         nulls[result.at] = True
     return Run(visit, result, nulls, vm.unfollowed_calls == unfollowed)
 
 
-def as_both(laravel: Laravel, action: Callable[[], Value], at: Span, route: Route | None = None) -> tuple[Run, Run]:
+def as_both(laravel: Context, action: Callable[[], Value], at: Span, route: Route | None = None) -> tuple[Run, Run]:
     """The runs of a guest and of a signed-in user. Code that never asks who is there runs once."""
     user = perform(laravel, Visit(True, route), action, at)
     return perform(laravel, Visit(False, route), action, at, user_run=user) if user.visit.read_user else user, user

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING
 
-from auditor.model.release import Feature
+from auditor.laravel.framework.config.repository import Repository
+from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.packages.package import Package
+from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.context import Context
+from auditor.php import library
 from auditor.php.evaluation.call import Call
+from auditor.php.library.catalogue import Catalogue
 from auditor.php.values import Value
 from auditor.php.values.objects import Object
-
-if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
-
-Function = Callable[[Call], Value]
 
 # Each package's module and namespace, in the order in which Composer lists them.
 _PACKAGES = {
@@ -36,76 +36,77 @@ _PACKAGES = {
     "spatie/laravel-route-attributes": ("route_attributes", "Spatie\\RouteAttributes\\"),
 }
 
+# Classes that need nothing from a provider, and so are modelled wherever an app names them.
+_CLASSES = {
+    "fideloper": r"Fideloper\Proxy\TrustProxies",
+    "jwt": "JWTAuth Tymon\\JWTAuth\\ PHPOpenSourceSaver\\JWTAuth\\",
+    "predis": r"Predis\Client",
+}
 
-class Package:
-    """What one package adds. Its module names the subclass `Model`."""
+# The parents of middleware, which decide where it is sorted and what excludes it.
+PARENTS = {
+    "Filament\\Http\\Middleware\\Authenticate": illuminate.AUTHENTICATE,
+    "Laravel\\Jetstream\\Http\\Middleware\\AuthenticateSession": illuminate.AUTHENTICATE_SESSION,
+}
 
-    CLASSES: tuple[type[Object], ...] = ()
-
-    def __init__(self, laravel: Laravel, name: str) -> None:
-        self.laravel = laravel
-        self.name = name
-        self.at = laravel.composer.mention(name)
-        self.functions: dict[str, Function] = {}
-        self.router_macros: dict[str, Function] = {}
-
-    def register(self) -> None:
-        """What its provider does when it is registered."""
-
-    def boot(self) -> None:
-        """What its provider does when it boots."""
+_AUTH_MACROS = ("auth", "resetpassword", "confirmpassword", "emailverification")
 
 
 class Packages:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
+        self._installed = {name: row for name, row in _PACKAGES.items() if laravel.composer.has(name)}
+        self._catalogue = Catalogue(__package__, {}, _CLASSES | dict(self._installed.values()))
         self._loaded: dict[str, Package] = {}
         self._registered: set[Package] = set()
-        self._installed = [name for name in _PACKAGES if laravel.composer.has(name)]
+
+    def attach(self) -> None:
+        """Take part in the boot."""
+        laravel, providers = self._laravel, self._laravel.shared(Providers)
+        providers.on_discovery.append(self._discover)
+        providers.on_package_provider.append(self._register_provider)
+        laravel.shared(Repository).modelled_files.update(name.rpartition("/")[2] for name in self._installed)
+        laravel.shared(Routing).package_macros.update(dict.fromkeys(_AUTH_MACROS, self._auth_routes))
+
+    def model(self, name: str) -> type[Object] | None:
+        """A class by its lower-case name."""
+        return self._catalogue.model(name)
+
+    def function(self, name: str) -> Callable[[Call], Value] | None:
+        """A function by its lower-case name. Those of thecodingmachine/safe are PHP's own, but for throwing."""
+        if name.startswith("safe\\"):
+            return library.function(name.removeprefix("safe\\"))
+        return next((package.functions[name] for package in self._loaded.values() if name in package.functions), None)
+
+    def owner_of(self, class_name: str) -> Package | None:
+        owners = (name for name, (_, namespace) in self._installed.items() if class_name.startswith(namespace))
+        return next(map(self._load, owners), None)
 
     def _load(self, name: str) -> Package:
-        module = _PACKAGES[name][0]
+        module = self._installed[name][0]
         if module not in self._loaded:
-            self._loaded[module] = import_module(f"{__package__}.{module}").Model(self._laravel, name)
+            self._loaded[module] = self._catalogue.module(module).Model(self._laravel, name)
         return self._loaded[module]
 
-    def models(self, short_name: str) -> bool:
-        return any(name.endswith(f"/{short_name}") for name in self._installed)
-
-    def discover(self) -> None:
+    def _discover(self) -> None:
         laravel = self._laravel
         for name in filter(laravel.composer.discovered, self._installed):
             self._register(self._load(name))
         for provider in laravel.composer.local_providers():
-            laravel.providers.register(provider, laravel.vm.at)
+            laravel.shared(Providers).register(provider, laravel.vm.at)
 
-    def register_provider(self, provider: str) -> None:
+    def _register_provider(self, provider: str) -> None:
         """The app lists a package's provider itself."""
-        for name in self._installed:
-            if provider.startswith(_PACKAGES[name][1]):
-                self._register(self._load(name))
+        if (package := self.owner_of(provider)) is not None:
+            self._register(package)
 
     def _register(self, package: Package) -> None:
         if package not in self._registered:
             self._registered.add(package)
             self._laravel.run(package.register, package.at)
-            self._laravel.providers.at_boot(package.boot, package.at)
+            self._laravel.shared(Providers).at_boot(package.boot, package.at)
 
-    def model(self, class_name: str) -> type[Object] | None:
-        owners = (self._load(name) for name in self._installed if class_name.startswith(_PACKAGES[name][1]))
-        return next((model for package in owners for model in package.CLASSES if class_name == model.NAME), None)
+    def _auth_routes(self, call: Call) -> Value:
+        from auditor.laravel.packages.ui import auth_routes
 
-    def function(self, name: str) -> Function | None:
-        return next((package.functions[name] for package in self._loaded.values() if name in package.functions), None)
-
-    def router_macro(self, name: str) -> Function | None:
-        if name in ("auth", "resetpassword", "confirmpassword", "emailverification"):
-            from auditor.laravel.packages.ui import auth_routes
-
-            return auth_routes
-        if name in ("controller", "controllers") and self._laravel.release.newest_has(Feature.IMPLICIT_CONTROLLERS):
-            from auditor.laravel.framework.routing.implicit import implicit_routes
-
-            return implicit_routes
-        macros = (package.router_macros for package in self._loaded.values())
-        return next((known[name] for known in macros if name in known), None)
+        return auth_routes(self._laravel, call)

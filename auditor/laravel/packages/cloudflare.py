@@ -1,8 +1,7 @@
 """monicahq/laravel-cloudflare, whose TrustProxies adds Cloudflare's ranges and can believe its header."""
 
 from auditor.laravel.framework.http.trust_proxies import TrustProxies
-from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten
 from auditor.model.cloudflare import CLOUDFLARE_RANGES
 from auditor.model.effects import AddressOverwrite
@@ -16,11 +15,12 @@ class CloudflareTrustProxies(TrustProxies):
     PARENT = TrustProxies.NAME
 
     def php_handle(self, call: Call) -> Value:
-        laravel = laravel_of(self.vm)
-        if (replaces := laravel.config.get("laravelcloudflare.replace_ip", call.at)) is None:
+        laravel = self.laravel
+        mention = laravel.composer.mention("monicahq/laravel-cloudflare")
+        replaces, at = laravel.config.located("laravelcloudflare.replace_ip", mention)
+        if replaces is None:
             replaces = self.vm.call("env", call.at, "LARAVEL_CLOUDFLARE_REPLACE_IP")
         if truth(replaces):
-            at = laravel.config.last_entry or laravel.composer.mention("monicahq/laravel-cloudflare")
             laravel.visit.events.append(AddressOverwrite("cf-connecting-ip", at, checks_peer=False))
         return super().php_handle(call)
 
@@ -30,5 +30,7 @@ class CloudflareTrustProxies(TrustProxies):
         return own if truth(enabled) is False else Array.of((*flatten(own), *CLOUDFLARE_RANGES))
 
 
-class Model(Package):
-    CLASSES = (CloudflareTrustProxies,)
+Model = Package
+
+
+MODELS = [CloudflareTrustProxies]

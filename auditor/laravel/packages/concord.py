@@ -1,6 +1,7 @@
 """konekt/concord registers each module that its config lists as a service provider."""
 
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.packages.package import Package
 from auditor.php.values import Array
 
 
@@ -13,4 +14,4 @@ class Model(Package):
             if isinstance(name := key if isinstance(key, str) else value, str) and any(
                 cls.mentions(b"route", b"register(", b"limiter") for cls in laravel.vm.classes.get(name).lineage
             ):
-                laravel.providers.register(name, self.at)
+                laravel.shared(Providers).register(name, self.at)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.route import DeclaredRoute
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import cause, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
@@ -15,19 +17,13 @@ _SWITCH = "registersRoutes"
 
 
 def declare(
-    laravel: Laravel, package: str, at: Span, verb: str, uri: Value, action: Value, name: str | None, *middleware: Value
+    laravel: Context, package: str, at: Span, verb: str, uri: Value, action: Value, name: str | None, *middleware: Value
 ) -> DeclaredRoute:
     """`at` is the nearest line that the user owns."""
-    router = laravel.router
-    with router.declaring_for(package):
-        attributes = Attributes(name=name, middleware=router.entries(Array.of(middleware), at), unknown=cause(uri))
-        return router.add((verb,), shown(uri), action, attributes, at)
-
-
-def setting(laravel: Laravel, key: str, default: Value, at: Span) -> tuple[Value, Span]:
-    """A package's setting, and where the app writes it; `at` if it does not."""
-    value = laravel.config.get(key, at, default)
-    return value, laravel.config.last_entry or at
+    reader = laravel.shared(Reader)
+    with reader.declaring_for(package):
+        attributes = Attributes(name=name, middleware=reader.entries(Array.of(middleware), at), unknown=cause(uri))
+        return laravel.shared(Routing).add((verb,), shown(uri), action, attributes, at)
 
 
 class RouteSwitch(Object):
@@ -40,5 +36,5 @@ class RouteSwitch(Object):
         return None
 
     @classmethod
-    def declined(cls, laravel: Laravel) -> bool:
+    def declined(cls, laravel: Context) -> bool:
         return laravel.vm.classes.get(cls.NAME).statics(_SWITCH).peek(_SWITCH) is False

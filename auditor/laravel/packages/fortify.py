@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.packages.declaring import RouteSwitch, declare, setting
+from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.packages.declaring import RouteSwitch, declare
+from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten, shown
+from auditor.model.effects import Backend, HandLimiter, PasswordCheck, Tally
+from auditor.model.keys import KeyPart, Limit, Part
+from auditor.model.limiters import Answer
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Unknown, Value, options
 from auditor.php.values.convert import concatenate, truth
 from auditor.php.values.objects import Object
+from auditor.source.span import Span
 
 _CONTROLLERS = "\\Laravel\\Fortify\\Http\\Controllers\\"
 _FEATURES = {"emailverification": "email-verification", "twofactorauthentication": "two-factor-authentication"}
+_LOGIN = ("Laravel\\Fortify\\Http\\Controllers\\AuthenticatedSessionController", "store")
+_STEP = "EnsureLoginIsNotThrottled"
+_KEY = (KeyPart(Part.INPUT, "email"), KeyPart(Part.ADDRESS))
 
 
 class Fortify(RouteSwitch):
@@ -56,26 +65,43 @@ def _enabled(features: Value, feature: Value) -> Value:
 
 
 class Model(Package):
-    CLASSES = (Features, Fortify, RoutePath)
-
     def boot(self) -> None:
         laravel = self.laravel
         if Fortify.declined(laravel):
             return
         attributes = Attributes()
         for key, default in (("domain", None), ("prefix", None), ("middleware", "web")):
-            laravel.router.set_attribute(attributes, key, *setting(laravel, f"fortify.{key}", default, self.at))
-        laravel.router.run_group(attributes, NativeClosure(laravel.vm, self._declare_all), self.at)
+            laravel.shared(Reader).set_attribute(
+                attributes, key, *laravel.config.located(f"fortify.{key}", self.at, default)
+            )
+        laravel.shared(Routing).run_group(attributes, NativeClosure(laravel.vm, self._declare_all), self.at)
+
+    def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, PasswordCheck | None]:
+        """The login pipeline counts failures when no limiter is configured for the route."""
+        config = self.laravel.config
+        if action != _LOGIN or truth(config.get("fortify.limiters.login", at)) is not False:
+            return None, None
+        pipeline, listed_at = config.located("fortify.pipelines.login", at)
+        steps = flatten(pipeline)
+        if steps and all(
+            isinstance(step, str) and "Laravel\\Fortify\\" in step and _STEP not in step for step in steps
+        ):
+            return None, PasswordCheck(listed_at)
+        answer = Answer(((Limit(5, 60, _KEY, at),),))
+        tally = Tally(at, _KEY, Backend.RATE_LIMITER, is_log=False, expires=True)
+        return HandLimiter(_STEP, at, answer, answer, tallies=(tally,)), None
 
     def _declare_all(self, call: Call) -> Value:
-        features, listed_at = setting(self.laravel, "fortify.features", None, self.at)
+        features, listed_at = self.laravel.config.located("fortify.features", self.at, None)
         guard = self.laravel.config.get("fortify.guard", self.at, "web")
         guest = concatenate(("guest:", guard), self.at)
         auth = concatenate((self.laravel.config.get("fortify.auth_middleware", self.at, "auth"), ":", guard), self.at)
 
         def route(verb: str, uri: str, action: str, name: str, limiter: str, *middleware: Value) -> None:
             verifies = limiter == "verification"
-            limit, at = setting(self.laravel, f"fortify.limiters.{limiter}", "6,1" if verifies else None, listed_at)
+            limit, at = self.laravel.config.located(
+                f"fortify.limiters.{limiter}", listed_at, "6,1" if verifies else None
+            )
             throttle = None if truth(limit) is False else concatenate(("throttle:", limit), at)
             path = RoutePath.php_for(call.with_arguments(name.removesuffix(".store"), uri))
             declare(self.laravel, "laravel/fortify", at, verb, path, _CONTROLLERS + action, name, *middleware, throttle)
@@ -97,3 +123,6 @@ class Model(Package):
             elif enabled:
                 declare_routes()
         return None
+
+
+MODELS = [Features, Fortify, RoutePath]

@@ -1,7 +1,7 @@
 """Route::impersonate(), from lab404/laravel-impersonate."""
 
-from auditor.laravel.packages.catalogue import Package
 from auditor.laravel.packages.declaring import declare
+from auditor.laravel.packages.package import Package
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
 

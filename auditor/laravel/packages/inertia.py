@@ -1,9 +1,10 @@
 """Route::inertia()."""
 
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.packages.package import Package
 
 
 class Model(Package):
     def register(self) -> None:
-        router = self.laravel.router
-        self.router_macros["inertia"] = lambda call: router.declare_page(call, "\\Inertia\\Controller")
+        routing = self.laravel.shared(Routing)
+        self.router_macros["inertia"] = lambda call: routing.declare_page(call, "\\Inertia\\Controller")

@@ -1,6 +1,7 @@
 """mcamara/laravel-localization. We show the routes as they are for an address that has no locale in it."""
 
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.foundation.facades import Aliases
+from auditor.laravel.packages.package import Package
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
 from auditor.php.values.objects import Object
@@ -19,7 +20,8 @@ class Localization(Object):
 
 
 class Model(Package):
-    CLASSES = (Localization,)
-
     def register(self) -> None:
-        self.laravel.class_aliases.setdefault("LaravelLocalization", Localization.NAME)
+        self.laravel.shared(Aliases).classes.setdefault("LaravelLocalization", Localization.NAME)
+
+
+MODELS = [Localization]

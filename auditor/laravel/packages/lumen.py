@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.application import Application
-from auditor.laravel.framework.routing.controllers import Controller
+from auditor.laravel.framework.http.request import Request
+from auditor.laravel.framework.routing.controller import Controller
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
-from auditor.laravel.packages.catalogue import Package
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
@@ -25,7 +26,7 @@ class LumenApplication(Application):
 
     def php_route_middleware(self, call: Call) -> Value:
         for name, target in keyed(call.arg(0, "middleware")).items():
-            laravel_of(self.vm).router.registry.define_alias(name, target)
+            self.laravel.shared(Reader).registry.define_alias(name, target)
         return self
 
     def php_get(self, call: Call) -> Value:
@@ -33,7 +34,7 @@ class LumenApplication(Application):
 
     def missing_method(self, call: Call) -> Value:
         if call.name.lower() in Router.METHODS:
-            return self.vm.method(laravel_of(self.vm).router, call)
+            return self.vm.method(self.laravel.shared(Router), call)
         return super().missing_method(call)
 
 
@@ -41,5 +42,11 @@ class LumenController(Controller):
     NAME = "Laravel\\Lumen\\Routing\\Controller"
 
 
-class Model(Package):
-    CLASSES = (LumenApplication, LumenController)
+class LumenRequest(Request):
+    NAME = "Laravel\\Lumen\\Http\\Request"
+
+
+Model = Package
+
+
+MODELS = [LumenApplication, LumenController, LumenRequest]

@@ -6,7 +6,8 @@ from typing import Any
 
 from auditor.errors import AuditError
 from auditor.laravel.framework.foundation.provider_classes import AggregateServiceProvider
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.packages.package import Package
 from auditor.laravel.project.composer import matching, read_json, section, strings
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.php.evaluation.call import Call
@@ -22,8 +23,6 @@ class ModuleServiceProvider(AggregateServiceProvider):
 
 
 class Model(Package):
-    CLASSES = (ModuleServiceProvider,)
-
     def register(self) -> None:
         self._folders: dict[str, str] = {}
         self.functions["module_path"] = self._module_path
@@ -67,7 +66,7 @@ class Model(Package):
         for file in strings(manifest.get("files")):
             laravel.run(lambda: vm.files.include(vm.files.absolute(join(folder, file)), at, Frame(vm, {})), at)  # noqa: B023
         for provider in strings(manifest.get("providers")):
-            laravel.providers.register(provider, at)
+            laravel.shared(Providers).register(provider, at)
         return None
 
     def _module_path(self, call: Call) -> Value:
@@ -78,3 +77,6 @@ class Model(Package):
         return concatenate(
             (self.laravel.vm.files.absolute(folder), "/" if truth(below) is not False else "", below), call.at
         )
+
+
+MODELS = [ModuleServiceProvider]

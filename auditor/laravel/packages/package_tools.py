@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.foundation.provider_classes import ServiceProvider
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.foundation.service_provider import ServiceProvider
+from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
@@ -80,5 +80,7 @@ class PackageServiceProvider(ServiceProvider):
         return send(self, "packageBooted", at)
 
 
-class Model(Package):
-    CLASSES = (Description, PackageServiceProvider)
+Model = Package
+
+
+MODELS = [Description, PackageServiceProvider]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten
 from auditor.php.evaluation.attributes import attributes_of
 from auditor.php.evaluation.call import Call
@@ -61,7 +62,7 @@ class Model(Package):
     def _in_group(self, attributes: dict[Key, Value], declare: Callable[[], Value]) -> None:
         given = Array({key: value for key, value in attributes.items() if truth(value) is not False})
         self.laravel.vm.send(
-            self.laravel.router, "group", self.at, given, NativeClosure(self.laravel.vm, lambda _: declare())
+            self.laravel.shared(Router), "group", self.at, given, NativeClosure(self.laravel.vm, lambda _: declare())
         )
 
     def _declare(self, cls: PhpClass) -> Value:
@@ -82,7 +83,7 @@ class Model(Package):
         return None
 
     def _declare_actions(self, cls: PhpClass, shared: Value) -> Value:
-        vm, router = self.laravel.vm, self.laravel.router
+        vm, router = self.laravel.vm, self.laravel.shared(Router)
         bodies = (part.body for part in cls.lineage if part.mentions(b"routeattributes"))
         methods = {name: function for body in bodies if body for name, function in body.members.methods.items()}
         for name, function in methods.items():
@@ -104,4 +105,6 @@ class Model(Package):
         options.entries = {name: value for name, value in options.entries.items() if value is not None}
         options.put("middleware", Array.of(flatten(shared)))
         method = "apiResource" if api_only or truth(call.arg(1, "apiResource")) else "resource"
-        return self.laravel.vm.send(self.laravel.router, method, call.at, call.arg(0, "resource"), cls.name, options)
+        return self.laravel.vm.send(
+            self.laravel.shared(Router), method, call.at, call.arg(0, "resource"), cls.name, options
+        )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.packages.declaring import declare
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
@@ -51,13 +52,12 @@ _BEFORE_5_3 = {
 _ALONE = {"resetpassword": "reset", "confirmpassword": "confirm", "emailverification": "verify"}
 
 
-def auth_routes(call: Call) -> Value:
-    laravel = laravel_of(call.vm)
+def auth_routes(laravel: Context, call: Call) -> Value:
     has, given = laravel.release.newest_has, call.arg(0, "options")
     table = (
         _ROUTES if has(Feature.PASSWORD_CONFIRMATION) else _BEFORE_6 if has(Feature.AUTH_CONTROLLERS) else _BEFORE_5_3
     )
-    outer = f"\\{group}" if (group := laravel.router.group.namespace) else ""
+    outer = f"\\{group}" if (group := laravel.shared(Reader).group.namespace) else ""
     namespace = f"{outer}\\Auth\\"
     if has(Feature.AUTH_ROUTES_IN_UI) and not call.vm.classes.get(f"{namespace}LoginController").in_app:
         namespace = f"{outer}\\App\\Http\\Controllers\\Auth\\"

@@ -1,6 +1,7 @@
 """laravel/vapor-core trusts every address, on any host, unless the app names its proxies."""
 
-from auditor.laravel.packages.catalogue import Package
+from auditor.laravel.framework.http.proxy_log import ProxyLog
+from auditor.laravel.packages.package import Package
 from auditor.php.values import Array
 
 
@@ -8,4 +9,4 @@ class Model(Package):
     def register(self) -> None:
         versions = self.laravel.composer.versions(self.name)
         if versions is None or versions[1] >= (2, 7, 2):
-            self.laravel.proxy_log.package_default = self.name, Array.of(("0.0.0.0/0", "2000::/3"))
+            self.laravel.shared(ProxyLog).package_default = self.name, Array.of(("0.0.0.0/0", "2000::/3"))

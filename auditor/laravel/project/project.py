@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditor.laravel.project.composer import Composer
+from auditor.laravel.project.composer import LUMEN, Composer
 from auditor.php.evaluation.files import Codebase
 from auditor.source.tree import Tree, Unreadable, join
 
@@ -25,6 +25,7 @@ class Project:
     def __init__(self, tree: Tree, folder: str) -> None:
         self.folder = folder
         self.composer = Composer(tree, folder)
+        self.is_lumen = self.composer.has(LUMEN)
         self.codebase = Codebase(tree, self.composer.autoload)
         bootstrap = self.codebase.file(join(folder, "bootstrap/app.php"))
         self.release = self.composer.release(builder=b"::configure(" in bootstrap.lowered)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from auditor.laravel.framework import catalogue as requests
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
@@ -44,7 +43,23 @@ _IDS = {
     _CONTRACTS + "Hashing\\Hasher": "hash",
     _CONTRACTS + "Broadcasting\\Factory": "Illuminate\\Broadcasting\\BroadcastManager",
 }
+# The class of each service that we model.
+_SERVICES = {
+    "request": "Illuminate\\Http\\Request",
+    "auth": "Illuminate\\Auth\\AuthManager",
+    "auth.driver": "Illuminate\\Auth\\AuthManager",
+    "hash": "Illuminate\\Hashing\\HashManager",
+    "session": "Illuminate\\Session\\Store",
+    "session.store": "Illuminate\\Session\\Store",
+    "cache": "Illuminate\\Cache\\Repository",
+    "cache.store": "Illuminate\\Cache\\Repository",
+    "redis": "Illuminate\\Redis\\RedisManager",
+    "redis.connection": "Illuminate\\Redis\\RedisManager",
+    "Illuminate\\Contracts\\Routing\\ResponseFactory": "Illuminate\\Routing\\ResponseFactory",
+    RATE_LIMITER: RATE_LIMITER,
+}
 _MODELLED = ("app", "config", "router", RATE_LIMITER)  # an app's own binding for these is not followed
+_ROUTING_SERVICES = ("router", "Illuminate\\Routing\\ResourceRegistrar", RATE_LIMITER)
 
 
 class _Bindings(Cells):
@@ -87,7 +102,7 @@ class Container:
     def __init__(self, vm: Machine) -> None:
         self._vm = vm
         self._bindings = _Bindings()
-        self._shared: dict[str, bool] = dict.fromkeys(requests.SERVICES, True)
+        self._shared: dict[str, bool] = dict.fromkeys(_SERVICES, True)
         self._aliases = _IDS.copy()
         self._building: set[str] = set()
         self.instances: dict[str, Value] = {}
@@ -102,6 +117,15 @@ class Container:
             self._vm.paths.store(self._bindings, name, name if concrete is None else concrete)
             self._shared[name] = shared
             self.instances.pop(name, None)
+
+    def bind_all(self, bindings: Value, at: Span, *, shared: bool) -> None:
+        for name, concrete in bindings.entries.items() if isinstance(bindings, Array) else ():
+            abstract = name if isinstance(name, str) else concrete
+            self._vm.send(self.instances.get("app"), "singleton" if shared else "bind", at, abstract, concrete)
+
+    def notice_rebinding(self, service: str, at: Span) -> None:
+        if self.id_of(service) in _ROUTING_SERVICES:
+            self._vm.report(at, f"The app replaces the service {service}; we assume that it works like Laravel's own.")
 
     def alias(self, name: str, alias: str) -> None:
         self._aliases.setdefault(alias, self.id_of(name))
@@ -149,8 +173,8 @@ class Container:
         return name == HTTP_KERNEL or (name.endswith("Kernel") and made.cls.is_a(HTTP_KERNEL))
 
     def _resolve(self, name: str, at: Span, given: Value) -> Value:
-        if name in requests.SERVICES:
-            return self.build(self._vm.classes.get(requests.SERVICES[name]), at)
+        if name in _SERVICES:
+            return self.build(self._vm.classes.get(_SERVICES[name]), at)
         if name == "Illuminate\\Routing\\Route":
             return self._vm.send(self.instances["router"], "current", at)
         concrete = self.concrete("Illuminate\\Filesystem\\Filesystem" if name == "files" else name)
@@ -170,7 +194,7 @@ class Container:
 
     def build(self, cls: PhpClass, at: Span, given: Value = None, instance: Object | None = None) -> Object:
         """Construct an object, or finish `instance`, with its dependencies injected."""
-        instance = instance or cls.instance_type(self._vm, cls)
+        instance = instance or self._vm.host.instance(cls)
         if (constructor := cls.method("__construct")) is not None:
             arguments = self.arguments(constructor.function, at, given) if isinstance(constructor, Method) else []
             constructor.invoke(Call(self._vm, "__construct", at, arguments), instance, cls)

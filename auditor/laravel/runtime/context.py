@@ -1,79 +1,81 @@
-"""The state of one boot, which every modelled class can reach from its evaluator."""
+"""One boot of one app. Every model that needs more than its arguments is given this."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
+from auditor.laravel.project.project import Project
+from auditor.laravel.runtime.config import Config
+from auditor.laravel.runtime.container import Container
+from auditor.laravel.runtime.env import Env
+from auditor.laravel.runtime.trace import Trace
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.application import Layout
+from auditor.model.environment import Environment
+from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
-from auditor.php.values import Array, Unknown, Value
-from auditor.php.values.objects import Thrown
+from auditor.php.evaluation.machine import Machine
+from auditor.php.values import Unknown, Value
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
+from auditor.source.tree import join
 
-if TYPE_CHECKING:
-    from auditor.laravel.framework.foundation.providers import Providers
-    from auditor.laravel.framework.http.proxy_log import ProxyLog
-    from auditor.laravel.framework.routing.limiters import Definition
-    from auditor.laravel.framework.routing.router import Router
-    from auditor.laravel.packages.catalogue import Packages
-    from auditor.laravel.project.composer import Composer
-    from auditor.laravel.runtime.config import Config
-    from auditor.laravel.runtime.container import Container
-    from auditor.laravel.runtime.entries import Entry
-    from auditor.laravel.runtime.env import Env
-    from auditor.model.release import Release
-    from auditor.php.evaluation.call import Call
-    from auditor.php.evaluation.machine import Machine
-
-_ROUTING_SERVICES = ("router", "Illuminate\\Routing\\ResourceRegistrar", "Illuminate\\Cache\\RateLimiter")
+_Part = TypeVar("_Part")
 
 
-class Laravel(Host):
-    """`boot.Boot` fills this in and answers the evaluator's questions."""
+class Context:
+    def __init__(self, project: Project, environment: Environment, host: Host) -> None:
+        self.folder, self.release, self.composer = project.folder, project.release, project.composer
+        self.start = Span(join(project.folder, "bootstrap/app.php"), 0, 5)
+        self.layout = Layout.LUMEN if project.is_lumen else Layout.KERNEL  # until Application::configure() runs
+        self.vm = Machine(project.codebase, host, self.start)
+        trace = Trace()
+        self.env = Env(environment, trace)
+        self.config = Config(self.vm, self.env, trace, join(project.folder, "config"))
+        self.container = Container(self.vm)
+        self._visits = [Visit(serving=False)]
+        self._route_loaders = 0
+        self._parts: dict[object, Any] = {}
 
-    vm: Machine
-    folder: str
-    release: Release
-    composer: Composer
-    env: Env
-    config: Config
-    container: Container
-    providers: Providers
-    packages: Packages
-    router: Router
-    proxy_log: ProxyLog
-
-    def __init__(self) -> None:
-        self.layout = Layout.KERNEL
-        self.limiters: dict[str, Definition] = {}
-        self.global_middleware: tuple[Entry, ...] = ()
-        self.class_aliases: dict[str, str] = {}
-        self.extra_providers: list[Value] = []
-        self.reads_provider_file = False
-        self.routing_callback: Value = None
-        self.exception_setups: list[Value] = []  # the callbacks of withExceptions, which the boot does not run
-        self.visit = Visit()
-        self.serving = False
-        self.skipping: Callable[[PhpClass, str], bool] | None = None
-        self.on_null: Callable[[Span], None] | None = None
-
-    @property
-    def starting_up(self) -> bool:
-        return not self.serving
-
-    def skips(self, cls: PhpClass, method: str) -> bool:
-        return self.skipping is not None and self.skipping(cls, method)
+    def shared(self, kind: Callable[[Context], _Part]) -> _Part:
+        """This boot's one instance of a class, such as the router. It is made when it is first asked for."""
+        part: _Part | None = self._parts.get(kind)
+        if part is None:
+            part = self._parts[kind] = kind(self)
+        return part
 
     @property
     def app(self) -> Value:
         return self.container.instances.get("app")
 
-    def bootstrap(self) -> None:
-        """Load the environment and the config, then register and boot the providers."""
-        raise NotImplementedError
+    @property
+    def visit(self) -> Visit:
+        """The request in progress, or the one that stands for any request while the app starts."""
+        return self._visits[-1]
+
+    @contextmanager
+    def visiting(self, visit: Visit) -> Iterator[None]:
+        self._visits.append(visit)
+        try:
+            yield
+        finally:
+            self._visits.pop()
+
+    @property
+    def loading_routes(self) -> bool:
+        """Whether the running code is part of what route:cache skips."""
+        return self._route_loaders > 0
+
+    @contextmanager
+    def loading_of_routes(self) -> Iterator[None]:
+        self._route_loaders += 1
+        try:
+            yield
+        finally:
+            self._route_loaders -= 1
 
     def blind(self, at: Span, reason: str) -> None:
         self.vm.report(at, reason)
@@ -83,25 +85,19 @@ class Laravel(Host):
         result = self.vm.attempt(action, at)
         if not isinstance(result, Thrown):
             return result
-        if self.vm.paths.guards:
-            return Unknown("comes from code that throws", result.at)
-        self.blind(result.at, "Start-up code throws or exits here, so what follows it was not read.")
+        if not self.vm.paths.guards:
+            self.blind(result.at, "Start-up code throws or exits here, so what follows it was not read.")
         return Unknown("comes from code that throws", result.at)
 
-    def trust_proxies(self, call: Call) -> Value:
-        """Request::setTrustedProxies()"""
-        self.proxy_log.set_directly(call)
-        return None
 
-    def bind_all(self, bindings: Value, at: Span, *, shared: bool) -> None:
-        for name, concrete in bindings.entries.items() if isinstance(bindings, Array) else ():
-            abstract = name if isinstance(name, str) else concrete
-            self.vm.send(self.app, "singleton" if shared else "bind", at, abstract, concrete)
+class Component(Object):
+    """A modelled class that needs the context. Its static methods take the context before the call."""
 
-    def notice_rebinding(self, service: str, at: Span) -> None:
-        if self.container.id_of(service) in _ROUTING_SERVICES:
-            self.blind(at, f"The app replaces the service {service}; we assume that it works like Laravel's own.")
+    def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
+        super().__init__(laravel.vm, cls)
+        self.laravel = laravel
 
-
-def laravel_of(vm: Machine) -> Laravel:
-    return cast("Laravel", vm.host)
+    @classmethod
+    def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
+        """A static method that is not modelled by name."""
+        return cls.missing_static_method(call, php_class)

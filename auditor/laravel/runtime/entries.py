@@ -8,7 +8,7 @@ from auditor.laravel.runtime.env import Secret
 from auditor.php.evaluation.class_table import EnumCase
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, either, options, origin_of
-from auditor.php.values.convert import to_text, truth
+from auditor.php.values.convert import concatenate, to_text, truth
 from auditor.source.span import Span
 
 HOLE = "{?}"
@@ -113,3 +113,8 @@ def entries_of(value: Value, at: Span, *, conditional: bool = False, package: st
             name, colon, parameters = text.partition(":")
             entries.append(Entry(name, parameters if colon else None, at, member, conditional, package))
     return tuple(entries)
+
+
+def with_parameters(middleware: str, parameters: list[Value], at: Span) -> Value:
+    pieces = [piece for parameter in parameters for piece in (",", enum_value(parameter))]
+    return concatenate([middleware, ":", *pieces[1:]], at)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from auditor.laravel.runtime.trace import Trace
 from auditor.model.environment import Environment, Variable
+from auditor.php.evaluation.machine import Machine
 from auditor.php.values import MISSING, Missing, Unknown, Value, origin_of, traced
 from auditor.php.values.convert import is_null
 from auditor.php.values.objects import Object
@@ -30,12 +32,16 @@ def lookup(environment: Environment, name: str, *, early: bool) -> Variable | No
 
 
 class Env:
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, trace: Trace) -> None:
         self._environment = environment
+        self._trace = trace
         self.loaded = False  # until then, only process variables are seen
         self.reads: Reads = {}
         self.early_reads: list[tuple[str, Span]] = []
         self.asked_by_app: set[str] = set()
+
+    def load(self) -> None:
+        self.loaded = True
 
     def variable(self, name: str, *, early: bool = False) -> Variable | None:
         variable = self.reads[name, early] = lookup(self._environment, name, early=early)
@@ -44,6 +50,7 @@ class Env:
     def raw(self, name: str, at: Span) -> str | Unknown | Missing:
         self.asked_by_app.add(name)
         variable = self.variable(name, early=not self.loaded)
+        self._trace.note(at, (variable.at,) if variable and variable.at else (), found=variable is not None)
         if variable is None:
             if not self.loaded:
                 self.early_reads.append((name, at))
@@ -76,7 +83,10 @@ class EnvArray(Object):
     """$_ENV"""
 
     NAME = "ArrayAccess"
-    env: Env
+
+    def __init__(self, vm: Machine, env: Env) -> None:
+        super().__init__(vm)
+        self.env = env
 
     def element(self, key: Value, at: Span) -> Value:
         if not isinstance(key, str):

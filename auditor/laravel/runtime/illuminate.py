@@ -15,8 +15,9 @@ AUTHENTICATES = "Illuminate\\Contracts\\Auth\\Middleware\\AuthenticatesRequests"
 BASIC_AUTH = "Illuminate\\Auth\\Middleware\\AuthenticateWithBasicAuth"
 AUTHORIZE = "Illuminate\\Auth\\Middleware\\Authorize"
 START_SESSION = "Illuminate\\Session\\Middleware\\StartSession"
-SANCTUM_STATEFUL = "Laravel\\Sanctum\\Http\\Middleware\\EnsureFrontendRequestsAreStateful"
-_AUTHENTICATE_SESSION = "Illuminate\\Session\\Middleware\\AuthenticateSession"
+# What statefulApi() puts in the api group. It starts a session for requests from the app's own pages.
+STATEFUL_API = "Laravel\\Sanctum\\Http\\Middleware\\EnsureFrontendRequestsAreStateful"
+AUTHENTICATE_SESSION = "Illuminate\\Session\\Middleware\\AuthenticateSession"
 _AUTHENTICATES_SESSIONS = "Illuminate\\Contracts\\Session\\Middleware\\AuthenticatesSessions"
 _ENCRYPT_COOKIES = "Illuminate\\Cookie\\Middleware\\EncryptCookies"
 _QUEUED_COOKIES = "Illuminate\\Cookie\\Middleware\\AddQueuedCookiesToResponse"
@@ -27,7 +28,7 @@ _PRECOGNITIVE = _FOUNDATION + "HandlePrecognitiveRequests"
 ALIASES = {
     "auth": AUTHENTICATE,
     "auth.basic": BASIC_AUTH,
-    "auth.session": _AUTHENTICATE_SESSION,
+    "auth.session": AUTHENTICATE_SESSION,
     "cache.headers": "Illuminate\\Http\\Middleware\\SetCacheHeaders",
     "can": AUTHORIZE,
     "guest": "Illuminate\\Auth\\Middleware\\RedirectIfAuthenticated",
@@ -46,31 +47,6 @@ GLOBAL_MIDDLEWARE = (
     _FOUNDATION + "TrimStrings",
     _FOUNDATION + "ConvertEmptyStringsToNull",
 )
-
-# Each setting's variable, if it has one, and its value, in the config that Laravel 11 and later ship.
-CONFIG: dict[str, tuple[str | None, str | bool]] = {
-    "app.debug": ("APP_DEBUG", False),
-    "app.env": ("APP_ENV", "production"),
-    "app.fallback_locale": ("APP_FALLBACK_LOCALE", "en"),
-    "app.locale": ("APP_LOCALE", "en"),
-    "app.name": ("APP_NAME", "Laravel"),
-    "app.timezone": (None, "UTC"),
-    "app.url": ("APP_URL", "http://localhost"),
-    "auth.defaults.guard": ("AUTH_GUARD", "web"),
-    "auth.guards.web.driver": (None, "session"),
-    "cache.default": ("CACHE_STORE", "database"),
-    "database.default": ("DB_CONNECTION", "sqlite"),
-    "queue.default": ("QUEUE_CONNECTION", "database"),
-    "session.driver": ("SESSION_DRIVER", "database"),
-    **{
-        f"{connections}.{name}.driver": (None, name)
-        for connections, names in (
-            ("cache.stores", "array database dynamodb file memcached octane redis"),
-            ("database.connections", "mariadb mysql pgsql sqlite sqlsrv"),
-        )
-        for name in names.split()
-    },
-}
 
 
 def csrf_middleware(release: Release) -> str:
@@ -94,7 +70,7 @@ def priority(release: Release) -> list[str]:
         (AUTHENTICATES if has(Feature.PRIORITY_BY_INTERFACE) else AUTHENTICATE, True),
         (THROTTLE, has(Feature.THROTTLE_PRIORITY)),
         (REDIS_THROTTLE, has(Feature.REDIS_THROTTLE_PRIORITY)),
-        (_AUTHENTICATES_SESSIONS if has(Feature.SESSION_CONTRACT_PRIORITY) else _AUTHENTICATE_SESSION, True),
+        (_AUTHENTICATES_SESSIONS if has(Feature.SESSION_CONTRACT_PRIORITY) else AUTHENTICATE_SESSION, True),
         (BINDINGS, True),
         (AUTHORIZE, True),
     )
@@ -108,9 +84,7 @@ def relatives(release: Release) -> dict[str, tuple[str | None, tuple[str, ...]]]
     )
     return {
         AUTHENTICATE: (None, (AUTHENTICATES,)),
-        _AUTHENTICATE_SESSION: (None, (_AUTHENTICATES_SESSIONS,)),
+        AUTHENTICATE_SESSION: (None, (_AUTHENTICATES_SESSIONS,)),
         _FOUNDATION + "ValidateCsrfToken": (csrf, ()),
         _FOUNDATION + "VerifyCsrfToken": (csrf, ()),
-        "Laravel\\Jetstream\\Http\\Middleware\\AuthenticateSession": (_AUTHENTICATE_SESSION, ()),
-        "Filament\\Http\\Middleware\\Authenticate": (AUTHENTICATE, ()),
     }

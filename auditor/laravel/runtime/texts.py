@@ -7,13 +7,24 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 _SHORT = 600  # bytes, with the comment on the next method
+_HINTS = (b"route", b"limiter", b"proxies", b"throttle")
+_DECLARES = (
+    rb"(?:route::|\$router->)(?:get|post|put|patch|delete|any|match|\w*resources?|group|middleware|prefix|domain|view)\("
+    rb"|ratelimiter::for\(|trustproxies::at\(|trustproxies\(|settrustedproxies\("
+    rb"""|['"]throttle:|throttlerequests(?:withredis)?::"""
+)
+
+
+def declares(code: bytes) -> bool:
+    """Whether source text in lower case has a route, a throttle, a limiter or a proxy setting in it."""
+    return any(word in code for word in _HINTS) and re.search(_DECLARES, code) is not None
 
 
 def mentions(text: bytes, words: Iterable[bytes]) -> bool:
@@ -33,7 +44,7 @@ def nodes_of(root: Node) -> Iterator[Node]:
             pending += node.named_children
 
 
-def class_named(laravel: Laravel, name: str, at: Span) -> PhpClass | None:
+def class_named(laravel: Context, name: str, at: Span) -> PhpClass | None:
     """The class that the container would build. None if its relatives cannot be read, which is then reported."""
     found: list[PhpClass] = []
 

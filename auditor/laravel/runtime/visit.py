@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from auditor.php.values.objects import Cells
+from auditor.php.values.objects import Cells, Object
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
     from auditor.php.evaluation.classes import PhpClass
-    from auditor.php.evaluation.machine import Machine
     from auditor.source.span import Span
 
 Event = TypeVar("Event")
@@ -36,10 +35,18 @@ class Visit(Cells):
         *,
         guessing: bool = False,
         count: int | None = None,
+        serving: bool = True,
+        current: Object | None = None,
+        skips: Callable[[PhpClass, str], bool] | None = None,
     ) -> None:
         super().__init__(born=-1)
         self.signed_in = signed_in
         self.route = route
+        self.serving = serving  # False while the app starts and its controllers say what middleware they want
+        self.current = current  # the route as PHP sees it, if not a symbolic one
+        self.skips = skips  # which of the app's methods are not worth running
+        self.null_uses: list[Callable[[Span], None]] = []  # each is told when code uses null as an object
+        self.read_route = False
         self.events: list[object] = []
         self.questions: list[Question] = []  # what the code wanted to know of the route
         self.read_user = False
@@ -53,9 +60,3 @@ class Visit(Cells):
 
     def all(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.events if isinstance(event, kind)]
-
-
-def visit_of(vm: Machine) -> Visit:
-    from auditor.laravel.runtime.context import laravel_of  # which imports this module
-
-    return laravel_of(vm).visit

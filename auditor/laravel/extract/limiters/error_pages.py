@@ -7,6 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from auditor.laravel.extract.runs import perform
+from auditor.laravel.framework.foundation.setup import Setup
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.texts import Relevance, mentions
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.limiters import Refusal
@@ -16,7 +18,6 @@ from auditor.php.values import Array, Value
 from auditor.php.values.objects import Object
 
 if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
     from auditor.php.evaluation.classes import PhpClass
     from auditor.php.evaluation.machine import Machine
     from auditor.php.evaluation.paths import Guard
@@ -43,19 +44,19 @@ class _Handler(Object):
         return self if self.cls.model else call.unknown()
 
 
-def throttled_pages(laravel: Laravel) -> tuple[Refusal, ...]:
+def throttled_pages(laravel: Context) -> tuple[Refusal, ...]:
     at, found = laravel.vm.at, list[Refusal]()
 
-    def study() -> None:
+    def render_all() -> None:
         for renderer, arguments in _renderers(laravel, at):
             from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 
             render = partial(laravel.vm.call, renderer, at, *arguments)
-            run = perform(laravel, Visit(), render, at, Relevance(_NAMES_THE_EXCEPTION))
+            run = perform(laravel, Visit(skips=Relevance(_NAMES_THE_EXCEPTION).skips), render, at)
             others = {reply.made_by.at for reply in refusing(run) if reply.made_by and _for_another(reply.guards)}
             found.extend(refusal for refusal in refusals_of(run) if refusal.at not in others)
 
-    laravel.vm.attempt(study, at)
+    laravel.vm.attempt(render_all, at)
     return tuple(dict.fromkeys(found))
 
 
@@ -64,17 +65,17 @@ def _for_another(guards: tuple[Guard, ...]) -> bool:
     return any(guard.holds and guard.condition.reason.endswith("inherits") for guard in guards)
 
 
-def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value, ...]]]:
+def _renderers(laravel: Context, at: Span) -> Iterator[tuple[Value, tuple[Value, ...]]]:
     """Each callable that may render the exception, with its arguments."""
     vm = laravel.vm
-    setups = [each for each in laravel.exception_setups if isinstance(each, Closure)]
+    setups = [each for each in laravel.shared(Setup).exception_setups if isinstance(each, Closure)]
     setups = [each for each in setups if mentions(each.function.code, _NAMES_THE_EXCEPTION)]
     cls = _own_handler(laravel)
     if not setups and cls is None:
         return
     from auditor.laravel.framework.http.responses import Response, prepared_refusal
 
-    exception, request, handler = prepared_refusal(vm), laravel.container.make("request", at), _Handler(vm, cls)
+    exception, request, handler = prepared_refusal(laravel), laravel.container.make("request", at), _Handler(vm, cls)
     for setup in setups:
         vm.call(setup, at, handler)
     if cls is not None and isinstance(cls.method("register"), Method):
@@ -84,14 +85,14 @@ def _renderers(laravel: Laravel, at: Span) -> Iterator[tuple[Value, tuple[Value,
         if wanted is not None and exception.cls.is_a(wanted):
             yield renderer, (exception, request)
     for finisher in handler.finishers if not handler.renderers else ():
-        response = Response(vm)
+        response = Response(laravel)
         response.refuses = response.has_retry_after = True
         yield finisher, (response, exception, request)
     if cls is not None and isinstance(cls.method("render"), Method):
         yield Array.of((handler, "render")), (request, exception)
 
 
-def _own_handler(laravel: Laravel) -> PhpClass | None:
+def _own_handler(laravel: Context) -> PhpClass | None:
     bound = laravel.container.concrete(_HANDLER)
     cls = laravel.vm.classes.get(bound) if isinstance(bound, str) else None
     return cls if cls is not None and cls.mentions(*_NAMES_THE_EXCEPTION) else None

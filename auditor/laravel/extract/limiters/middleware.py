@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from auditor.laravel.extract.pipeline import Passed, handle
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, perform
 from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.texts import Relevance, class_named, files_of, mentions
 from auditor.laravel.runtime.visit import Question, Visit
 from auditor.model.effects import AddressOverwrite, HandLimiter
@@ -17,7 +18,6 @@ from auditor.php.evaluation.functions import Closure
 from auditor.php.values import Unknown, Value
 
 if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
     from auditor.laravel.runtime.entries import Entry
     from auditor.model.routes import Route
 
@@ -37,7 +37,7 @@ Treatment = tuple[bool, bool]
 class Middleware:
     """One middleware with its parameters. `kind` is the framework's class that it is or extends, if that matters."""
 
-    def __init__(self, laravel: Laravel, entry: Entry, kind: str | None) -> None:
+    def __init__(self, laravel: Context, entry: Entry, kind: str | None) -> None:
         self._laravel = laravel
         self.entry = entry
         self._kind = kind
@@ -106,7 +106,8 @@ class Middleware:
         is_guard = self._is_named(_GUARD_NAMES) and not self._is_named(_NOT_GUARD_NAMES)
         if not self.text or not (is_guard or self._says(_MAY_NEED_USER)):
             return (not is_guard, False), []
-        run = perform(self._laravel, Visit(False, route), self._handle, self.entry.at, Relevance(_MAY_NEED_USER))
+        visit = Visit(False, route, skips=Relevance(_MAY_NEED_USER).skips)
+        run = perform(self._laravel, visit, self._handle, self.entry.at)
         return _treatment(run, is_guard), run.visit.questions
 
 

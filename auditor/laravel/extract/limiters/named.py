@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.framework.cache.limit import LimitObject, Unlimited
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ingredients, keys_of, paired_off, whole_numbers
 from auditor.laravel.runtime.texts import nodes_of
 from auditor.model.keys import Key, KeyPart, Limit, Part, is_shared
@@ -15,8 +16,7 @@ from auditor.php.values import Array, Unknown, Value, options
 from auditor.php.values.objects import Object, Thrown
 
 if TYPE_CHECKING:
-    from auditor.laravel.framework.routing.limiters import Definition
-    from auditor.laravel.runtime.context import Laravel
+    from auditor.laravel.framework.cache.limiters import Definition
     from auditor.laravel.runtime.visit import Question
     from auditor.model.routes import Route
 
@@ -26,7 +26,7 @@ _RESPONSE = "Symfony\\Component\\HttpFoundation\\Response"
 class NamedLimiter:
     """`anywhere` holds on every route. Where the route decides between its outcomes, `on` tells them apart."""
 
-    def __init__(self, laravel: Laravel, definition: Definition) -> None:
+    def __init__(self, laravel: Context, definition: Definition) -> None:
         self._laravel = laravel
         self._definition = definition
         self._guest_may_crash = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from auditor.laravel.extract.runs import Run, perform
 from auditor.laravel.framework.http.responses import Reply, Response, prepared_refusal
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.limiters import Refusal
 from auditor.php.evaluation.call import Call
@@ -35,12 +35,12 @@ def refusals_of(run: Run, callback: Function | None = None) -> tuple[Refusal, ..
     return tuple(dict.fromkeys(found))
 
 
-def custom_refusals(laravel: Laravel, callback: Value, signed_in: bool, at: Span) -> tuple[Refusal, ...]:
+def custom_refusals(laravel: Context, callback: Value, signed_in: bool, at: Span) -> tuple[Refusal, ...]:
     """What the callback that was given to Limit::response() answers."""
     vm = laravel.vm
 
     def respond() -> Value:
-        headers = vm.send(prepared_refusal(vm), "getHeaders", at)
+        headers = vm.send(prepared_refusal(laravel), "getHeaders", at)
         return vm.call(callback, at, laravel.container.make("request", at), headers)
 
     run = perform(laravel, Visit(signed_in), respond, at)

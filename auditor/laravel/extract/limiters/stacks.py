@@ -10,7 +10,10 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.limiters.middleware import Middleware, Treatment
 from auditor.laravel.extract.routes.throttles import Throttles
+from auditor.laravel.framework.cache.limiters import Limiters
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.context import Context
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, is_shared
 from auditor.model.limiters import Limiter
@@ -21,7 +24,6 @@ if TYPE_CHECKING:
     from auditor.laravel.extract.limiters.named import NamedLimiter
     from auditor.laravel.extract.limiters.subclasses import Subclass
     from auditor.laravel.extract.routes.stack import Stack
-    from auditor.laravel.runtime.context import Laravel
     from auditor.laravel.runtime.entries import Entry
 
 _DECISIVE_METHODS = ("resolverequestsignature", "resolvemaxattempts", "handle", "handlerequest")
@@ -36,7 +38,7 @@ class Limits(Struct, frozen=True):
 
 
 class Stacks:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self.kinds = Throttles(laravel)
         self.middleware: dict[object, Middleware] = {}
@@ -46,7 +48,7 @@ class Stacks:
         self._by_stack: dict[int, Limits] = {}
         self._equal: dict[Limits, Limits] = {}  # so that routes with the same answers share one object
         self._asked_route = False  # something that was worked out holds only for one route
-        self._global = list(map(self._meet, laravel.global_middleware))
+        self._global = list(map(self._meet, laravel.shared(Reader).registry.global_middleware))
 
     def limits(self, stack: Stack, throttles: tuple[Throttle, ...], route: Route) -> Limits:
         if (limits := self._by_stack.get(id(stack))) is None:
@@ -88,18 +90,20 @@ class Stacks:
         """`throttles` are the innermost ones in `pipeline`."""
         places = [place for place, middleware in enumerate(pipeline) if middleware.is_throttle]
         places = places[len(places) - len(throttles) :]
-        studied = [self._throttle(each, pipeline[:place], route) for each, place in zip(throttles, places, strict=True)]
+        resolved = [
+            self._throttle(each, pipeline[:place], route) for each, place in zip(throttles, places, strict=True)
+        ]
         hand_limiters = tuple(
             replace(middleware.limiter, guests=self.audience(pipeline[:place], route)[0])
             for place, middleware in enumerate(pipeline)
             if middleware.limiter
         )
-        keys = [key for throttle, limiter in studied for key in _keys(throttle, limiter)]
+        keys = [key for throttle, limiter in resolved for key in _keys(throttle, limiter)]
         keys += (key for limiter in hand_limiters for key in _keys(None, limiter))
         chosen = dict.fromkeys(part for key in keys for part in key if part.kind in CHOSEN_BY_CLIENT)
-        limited = hand_limiters or any(_may_limit(*each) for each in studied)
+        limited = hand_limiters or any(_may_limit(*each) for each in resolved)
         return Limits(
-            tuple(throttle for throttle, _ in studied),
+            tuple(throttle for throttle, _ in resolved),
             hand_limiters,
             tuple(part for part in chosen if any(middleware.vets(part) for middleware in pipeline)),
             unlimited=not (limited or any(middleware.named_like_limiter for middleware in pipeline)),
@@ -134,10 +138,10 @@ class Stacks:
         return replace(throttle, guests=guests, users=throttle.users or users)
 
     def _named(self, name: str) -> NamedLimiter | None:
-        if name not in self.named and name in self._laravel.limiters:
+        if name not in self.named and name in self._laravel.shared(Limiters).defined:
             from auditor.laravel.extract.limiters.named import NamedLimiter
 
-            self.named[name] = NamedLimiter(self._laravel, self._laravel.limiters[name])
+            self.named[name] = NamedLimiter(self._laravel, self._laravel.shared(Limiters).defined[name])
         return self.named.get(name)
 
     def _subclass(self, throttle: Throttle) -> Subclass | None:

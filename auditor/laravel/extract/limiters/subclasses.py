@@ -8,8 +8,10 @@ from auditor.laravel.extract.limiters.refusals import refusals_of
 from auditor.laravel.extract.pipeline import Passed, handle
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.framework.cache.commands import Command, Verb
+from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.throttle_methods import NamedLimiterUsed
 from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import whole_numbers
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, plain_key
 from auditor.model.parameters import read_parameters
@@ -20,7 +22,6 @@ from auditor.php.values import Value
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
     from auditor.laravel.runtime.visit import Question
     from auditor.model.limiters import Refusal
     from auditor.php.evaluation.classes import PhpClass
@@ -33,7 +34,7 @@ class _Unreadable(Exception):
 class Subclass:
     """One subclass with one set of parameters. `methods` are those of its own that can change the key or the limit."""
 
-    def __init__(self, laravel: Laravel, cls: PhpClass, methods: list[Method], throttle: Throttle) -> None:
+    def __init__(self, laravel: Context, cls: PhpClass, methods: list[Method], throttle: Throttle) -> None:
         self._laravel = laravel
         self._cls = cls
         self._at = _heading_of(methods[0])
@@ -58,7 +59,7 @@ class Subclass:
         laravel, throttle = self._laravel, self._throttle
 
         def action() -> Value:
-            instance = self._cls.instance_type(laravel.vm, self._cls)
+            instance = laravel.vm.host.instance(self._cls)
             instance.set("limiter", laravel.container.make(illuminate.RATE_LIMITER, self._at))
             laravel.container.build(self._cls, self._at, instance=instance)
             return handle(laravel, instance, None if throttle.bare else throttle.parameters, self._at)
@@ -82,7 +83,7 @@ class Subclass:
             if all(run.followed and run.visit.all(Passed) for run in runs):
                 return Override(idle=True)
             raise _Unreadable(f"how {name} counts requests")
-        if self._throttle.parameters in self._laravel.limiters:
+        if self._throttle.parameters in self._laravel.shared(Limiters).defined:
             raise _Unreadable(f"what {name} makes of the limiter '{self._throttle.parameters}': it does not look it up")
         (guest_key, attempts, seconds), (user_key, user_attempts, _) = (
             self._differences(signed_in, dict(counting).get(signed_in, counting[0][1])) for signed_in in (False, True)
@@ -102,7 +103,9 @@ class Subclass:
 
     def _declared(self, signed_in: bool) -> tuple[int | None, int, str]:
         throttle, laravel = self._throttle, self._laravel
-        reading = read_parameters(throttle.parameters, throttle.bare, laravel.release, signed_in, laravel.limiters)
+        reading = read_parameters(
+            throttle.parameters, throttle.bare, laravel.release, signed_in, laravel.shared(Limiters).defined
+        )
         return reading.attempts, reading.seconds, reading.prefix
 
     def _differences(self, signed_in: bool, run: Run) -> tuple[Key | None, int | None, int | None]:

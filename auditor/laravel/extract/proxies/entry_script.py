@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from auditor.laravel.extract.runs import perform
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import AddressOverwrite
 from auditor.php.evaluation.paths import Frame
 from auditor.source.span import Span
 from auditor.source.tree import join
 
-if TYPE_CHECKING:
-    from auditor.laravel.runtime.context import Laravel
 
-
-def overwrites_in_entry_script(laravel: Laravel) -> list[AddressOverwrite]:
+def overwrites_in_entry_script(laravel: Context) -> list[AddressOverwrite]:
     """The boot stands in for this script, so only its statements about $_SERVER are run."""
     vm, at = laravel.vm, Span(join(laravel.folder, "public/index.php"), 0, 0)
 

@@ -9,9 +9,10 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from auditor.laravel.extract.routes.stack import Stack
-from auditor.laravel.framework.http.proxy_log import Setting
+from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
 from auditor.laravel.framework.http.trust_proxies import PEER, TrustProxies
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, flatten, shown
 from auditor.laravel.runtime.illuminate import TRUST_HOSTS
 from auditor.laravel.runtime.symbols import Symbol
@@ -29,9 +30,9 @@ _USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
 _ALL_HEADERS = Header.FOR | Header.HOST | Header.PROTO | Header.PORT
 
 
-def proxies_in_force(laravel: Laravel, stacks: Sequence[Stack]) -> Proxies:
-    vm, log = laravel.vm, laravel.proxy_log
-    everywhere = {entry.name: entry for entry in laravel.global_middleware}
+def proxies_in_force(laravel: Context, stacks: Sequence[Stack]) -> Proxies:
+    vm, log = laravel.vm, laravel.shared(ProxyLog)
+    everywhere = {entry.name: entry for entry in laravel.shared(Reader).registry.global_middleware}
     on_routes = {entry.name: entry for stack in stacks for entry in stack if entry.name not in everywhere}
     for entry in (*everywhere.values(), *on_routes.values()):
         result = vm.attempt(lambda: _run(laravel, entry, always=entry.name in everywhere), entry.at)  # noqa: B023
@@ -55,7 +56,7 @@ def proxies_in_force(laravel: Laravel, stacks: Sequence[Stack]) -> Proxies:
     )
 
 
-def _run(laravel: Laravel, entry: Entry, *, always: bool) -> Value:
+def _run(laravel: Context, entry: Entry, *, always: bool) -> Value:
     vm, at = laravel.vm, entry.at
     if always and isinstance(entry.value, Unknown):
         laravel.blind(entry.value.at, f"Some global middleware is not known: it {entry.value.reason}.")
@@ -77,13 +78,15 @@ def _run(laravel: Laravel, entry: Entry, *, always: bool) -> Value:
     return vm.paths.maybe(Unknown(f"holds only where {cls.short_name} runs", at), handle)
 
 
-def _check_entry_script(laravel: Laravel) -> None:
+def _check_entry_script(laravel: Context) -> None:
     """The boot stands in for public/index.php, where an old app may set its proxies."""
     tree, path = laravel.vm.files.tree, join(laravel.folder, "public/index.php")
     with suppress(Unreadable):
         if call := re.search(rb"(?m)^(?![ \t]*[/#*]).*(setTrustedProxies)\(", tree.read(path)):
             at = Span(path, *call.span(1))
-            laravel.proxy_log.put(Setting(laravel.vm, Unknown("is set in a script that we do not run", at), None, at))
+            laravel.shared(ProxyLog).put(
+                Setting(laravel.vm, Unknown("is set in a script that we do not run", at), None, at)
+            )
 
 
 def _is_named_for_trust(cls: PhpClass) -> bool:
@@ -94,15 +97,15 @@ def _may_set_trust(cls: PhpClass) -> bool:
     return any(_is_named_for_trust(part) or part.mentions(b"proxies") for part in cls.lineage)
 
 
-def _unread(laravel: Laravel, cls: PhpClass, at: Span) -> Value:
+def _unread(laravel: Context, cls: PhpClass, at: Span) -> Value:
     unknown = Unknown(f"is set by {cls.ancestry[-1].name}, which we do not read", at)
-    laravel.proxy_log.put(Setting(laravel.vm, unknown, None, at))
+    laravel.shared(ProxyLog).put(Setting(laravel.vm, unknown, None, at))
     return None
 
 
-def _trusts(laravel: Laravel, setting: Setting | None, condition: str | None) -> Iterator[Trust]:
+def _trusts(laravel: Context, setting: Setting | None, condition: str | None) -> Iterator[Trust]:
     if setting is None:
-        yield Trust((), laravel.proxy_log.home, Header(0), condition=condition)
+        yield Trust((), laravel.shared(ProxyLog).home, Header(0), condition=condition)
         return
     if isinstance(setting.proxies, OneOf):
         condition = condition or setting.proxies.reason
@@ -120,7 +123,7 @@ def _trusts(laravel: Laravel, setting: Setting | None, condition: str | None) ->
             else:
                 text = None if member is None else str(shown(member))
                 origin = setting.origin or origin_of(member)
-                called = (setting.at,) * (setting.at in laravel.proxy_log.calls and setting.at not in origin)
+                called = (setting.at,) * (setting.at in laravel.shared(ProxyLog).calls and setting.at not in origin)
                 proxies.append(Proxy(text, setting.written or text or "null", (*origin, *called)))
         yield Trust(
             tuple(proxies),
@@ -160,9 +163,9 @@ def _text(value: Value) -> str:
 
 
 def _idle(
-    laravel: Laravel, settings: list[Setting | None], trusts: tuple[Trust, ...], registered: set[str]
+    laravel: Context, settings: list[Setting | None], trusts: tuple[Trust, ...], registered: set[str]
 ) -> Iterator[IdleSetting]:
-    log, trusted = laravel.proxy_log, {proxy.text for trust in trusts for proxy in trust.proxies}
+    log, trusted = laravel.shared(ProxyLog), {proxy.text for trust in trusts for proxy in trust.proxies}
     for written, winner in log.losers:
         yield IdleSetting(Idle.OVERRIDDEN, written.at, _text(written.value), winner)
     for written in log.unusable:
@@ -172,34 +175,39 @@ def _idle(
             yield IdleSetting(Idle.WIPED, direct.at, _text(direct.proxies), trusts[0].at)
     if not log.middleware_ran and not any(trust.unknown for trust in trusts):
         yield from (IdleSetting(Idle.NO_MIDDLEWARE, w.at, _text(w.value)) for w in log.always[-1:] if truth(w.value))
-        if not log.direct and truth(configured := laravel.config.get("trustedproxy.proxies")):
-            yield IdleSetting(Idle.NO_MIDDLEWARE, laravel.config.last_entry or log.home, _text(configured))
+        if not log.direct:
+            yield from _configured(laravel, Idle.NO_MIDDLEWARE)
     yield from _unregistered_classes(laravel, registered, trusts)
     yield from _too_early(laravel)
     if not any(trust.proxies or trust.unknown for trust in trusts):
         yield from _unread_variables(laravel)
-        unread = log.middleware_ran and not log.config_was_read
-        if unread and truth(configured := laravel.config.get("trustedproxy.proxies")):
-            yield IdleSetting(Idle.UNREAD_CONFIG, laravel.config.last_entry or log.home, _text(configured))
+        if log.middleware_ran and not log.config_was_read:
+            yield from _configured(laravel, Idle.UNREAD_CONFIG)
 
 
-def _unregistered_classes(laravel: Laravel, registered: set[str], trusts: tuple[Trust, ...]) -> Iterator[IdleSetting]:
+def _configured(laravel: Context, why: Idle) -> Iterator[IdleSetting]:
+    value, at = laravel.config.located("trustedproxy.proxies", laravel.shared(ProxyLog).home)
+    if truth(value):
+        yield IdleSetting(why, at, _text(value))
+
+
+def _unregistered_classes(laravel: Context, registered: set[str], trusts: tuple[Trust, ...]) -> Iterator[IdleSetting]:
     vm = laravel.vm
     namespace = shown(vm.send(laravel.app, "getNamespace", vm.at)) + "Http\\Middleware\\"
     running = {cls for name in registered if "Prox" in name for cls in vm.classes.get(name).ancestry}
     for file in vm.files.tree.names(join(laravel.folder, "app/Http/Middleware")):
         cls = vm.classes.get(namespace + file.removesuffix(".php")) if "Prox" in file else None
         if cls and issubclass(cls.instance_type, TrustProxies) and (declared := cls.declared_property("proxies")):
-            value = cls.instance_type(vm, cls).get("proxies")
+            value = vm.host.instance(cls).get("proxies")
             if truth(value) and cls not in running:
                 yield IdleSetting(Idle.LEFTOVER_CLASS, declared[1].at, _text(value))
             elif truth(value) and not any(trust.proxies or trust.unknown for trust in trusts):
                 yield IdleSetting(Idle.WIPED, declared[1].at, _text(value), trusts[0].at)
 
 
-def _too_early(laravel: Laravel) -> Iterator[IdleSetting]:
+def _too_early(laravel: Context) -> Iterator[IdleSetting]:
     """env() and config() in bootstrap/app.php, where they feed or guard the proxy setting."""
-    calls = laravel.proxy_log.calls
+    calls = laravel.shared(ProxyLog).calls
     for name, at in laravel.env.early_reads:
         if "PROX" in name.upper() or any(map(at.starts_in, calls)):
             variable = laravel.env.variable(name)
@@ -208,11 +216,11 @@ def _too_early(laravel: Laravel) -> Iterator[IdleSetting]:
         yield IdleSetting(Idle.FATAL_TOO_EARLY, at, "")
 
 
-def _unread_variables(laravel: Laravel) -> Iterator[IdleSetting]:
+def _unread_variables(laravel: Context) -> Iterator[IdleSetting]:
     tree, folder = laravel.vm.files.tree, laravel.config.folder
     for name in _USUAL_VARIABLES:
         variable = None if name in laravel.env.asked_by_app else laravel.env.variable(name)
         if variable and variable.at and variable.value and variable.value.lower() not in ("null", "false"):
             files = (f"{folder}/{file}" for file in tree.names(folder) if file.endswith(".php"))
             if not any(name.encode() in tree.read(path) for path in files):
-                yield IdleSetting(Idle.UNREAD_VARIABLE, laravel.proxy_log.home, name, variable.at)
+                yield IdleSetting(Idle.UNREAD_VARIABLE, laravel.shared(ProxyLog).home, name, variable.at)

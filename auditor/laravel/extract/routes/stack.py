@@ -5,7 +5,9 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, flatten, shown
 from auditor.model.application import Layout
 from auditor.model.release import Feature
@@ -22,10 +24,10 @@ class Resolved(Struct, frozen=True):
 
 
 class Resolver:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
-        self._registry = laravel.router.registry
-        listed = flatten(laravel.router.get("middlewarePriority"))
+        self._registry = laravel.shared(Reader).registry
+        listed = flatten(laravel.shared(Router).get("middlewarePriority"))
         self._priority = {shown(name): rank for rank, name in reversed(list(enumerate(listed)))}
         self._ranks: dict[str, int | None] = {}
         self._expanded: dict[Entry, Stack] = {}

@@ -5,11 +5,14 @@ from __future__ import annotations
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.laravel.extract.routes.controllers import Controllers
 from auditor.laravel.extract.routes.stack import Resolver, Stack
 from auditor.laravel.extract.routes.throttles import Throttles
-from auditor.laravel.framework.routing.controllers import Controllers
+from auditor.laravel.framework.cache.limiters import Limiters
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.route import DeclaredRoute
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, shown
 from auditor.model.routes import DroppedThrottle, IdleRemoval, Loss, Route, Throttle
 from auditor.php.evaluation.functions import Invokable
@@ -25,20 +28,21 @@ class Served(Struct, frozen=True):
 
 
 class Table:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._resolver, self._throttles = Resolver(laravel), Throttles(laravel)
         self._by_stack: dict[Stack, tuple[tuple[str, ...], tuple[Throttle, ...], bool]] = {}
         self._exclusions: list[tuple[int, Entry, bool]] = []
         controllers = Controllers(laravel)
         self.served = [
-            self._serve(index, route, controllers) for index, route in enumerate(laravel.router.declared.routes)
+            self._serve(index, route, controllers)
+            for index, route in enumerate(laravel.shared(Routing).declared.routes)
         ]
         self._throttles.removed = {entry.text for _, entry, removed in self._exclusions if removed}
         self.routes = tuple(map(self._route, self.served))
         self._mark_unused()
         self.stacks = list(self._by_stack)
-        self.global_throttles = self._throttles.of(laravel.global_middleware)[0]
+        self.global_throttles = self._throttles.of(laravel.shared(Reader).registry.global_middleware)[0]
         self.dropped = self._dropped()
         self.idle_removals = self._idle_removals()
 
@@ -64,23 +68,23 @@ class Table:
         for index, served in enumerate(self.served):
             if (in_use := served.route.in_use) is not None:
                 others = (t for route in routes if route is not routes[index] for t in route.throttles)
-                rivalled = any(throttle.parameters not in self._laravel.limiters for throttle in others)
+                rivalled = any(throttle.parameters not in self._laravel.shared(Limiters).defined for throttle in others)
                 if rivalled and self._laravel.vm.attempt(in_use, served.route.at) is False:
                     routes[index] = replace(routes[index], used=False)
         self.routes = tuple(routes)
 
     def _dropped(self) -> tuple[DroppedThrottle, ...]:
-        router = self._laravel.router
-        losses = router.registry.losses + [
+        registry = self._laravel.shared(Reader).registry
+        losses = registry.losses + [
             (entry, Loss.ROUTE, new.at)
-            for old, new in router.declared.replaced
+            for old, new in self._laravel.shared(Routing).declared.replaced
             if old.origin == "app"
             for entry in old.attributes.middleware
         ]
         lost = [
             (entry, member, loss, by)
             for entry, loss, by in losses
-            if not entry.package and entry.text not in router.registry.groups.properties
+            if not entry.package and entry.text not in registry.groups.properties
             for member in filter(self._throttles.is_throttle, self._resolver.expand(entry))
         ]
         answering = [pair for pair in zip(self.routes, self.served, strict=True) if lost and pair[1].route.answers]

@@ -7,8 +7,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.laravel.extract.routes.stack import Stack
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause
 from auditor.model.routes import Throttle
 from auditor.php.values import Value
@@ -20,7 +21,7 @@ _KINDS = (
     illuminate.AUTHENTICATES,
     illuminate.BASIC_AUTH,
     illuminate.START_SESSION,
-    illuminate.SANCTUM_STATEFUL,
+    illuminate.STATEFUL_API,
 )
 
 
@@ -32,7 +33,7 @@ class _Kind(Struct, frozen=True):
 
 
 class Throttles:
-    def __init__(self, laravel: Laravel) -> None:
+    def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._kinds: dict[str, _Kind] = {}
         self.removed: set[str] = set()  # the texts that some withoutMiddleware removes
@@ -52,7 +53,7 @@ class Throttles:
         return self._kinds[name].base
 
     def _is_global(self, name: str) -> bool:
-        return any(entry.name == name for entry in self._laravel.global_middleware)
+        return any(entry.name == name for entry in self._laravel.shared(Reader).registry.global_middleware)
 
     def is_throttle(self, entry: Entry) -> bool:
         return self.kind(entry.name) in (illuminate.THROTTLE, illuminate.REDIS_THROTTLE)
@@ -66,7 +67,10 @@ class Throttles:
             guard = laravel.config.get("auth.defaults.guard")
             return laravel.config.get(f"auth.guards.{guard}.driver") if isinstance(guard, str) else guard
 
-        starts_session = any(self.kind(entry.name) == illuminate.START_SESSION for entry in laravel.global_middleware)
+        starts_session = any(
+            self.kind(entry.name) == illuminate.START_SESSION
+            for entry in laravel.shared(Reader).registry.global_middleware
+        )
         return starts_session or laravel.run(driver, laravel.vm.at) not in ("session", None)
 
     def of(self, stack: Stack) -> tuple[tuple[Throttle, ...], bool]:
@@ -76,7 +80,7 @@ class Throttles:
             kind = self.kind(entry.name)
             if kind in (illuminate.AUTHENTICATES, illuminate.BASIC_AUTH):
                 guests, users = guests and entry.conditional, True
-            elif kind in (illuminate.START_SESSION, illuminate.SANCTUM_STATEFUL):
+            elif kind in (illuminate.START_SESSION, illuminate.STATEFUL_API):
                 users = True
             elif kind is not None:
                 throttles.append(self._throttle(entry, guests=guests, users=users or self._known_from_the_start))

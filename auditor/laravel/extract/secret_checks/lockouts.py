@@ -8,7 +8,7 @@ from auditor.laravel.extract.limiters.refusals import refusing
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.framework.auth.guards import PasswordStored, PasswordTried
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Verb
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.texts import method_text, without_comments
 from auditor.laravel.runtime.visit import FormValidated
 from auditor.model.effects import Backend, PasswordCheck
@@ -26,7 +26,7 @@ _VALIDATION = ("rules", "withValidator", "after")
 _LISTENER_FOLDERS = ("app/Listeners", "app/Listeners/Auth", "app/Providers")
 
 
-def unlimited_check(laravel: Laravel, run: Run, last_word: str) -> PasswordCheck | None:
+def unlimited_check(laravel: Context, run: Run, last_word: str) -> PasswordCheck | None:
     """The first password that a run tries, unless it has just stored it or may be counting in a way of its own."""
     first = next((event for event in run.visit.events if isinstance(event, PasswordTried | PasswordStored)), None)
     if not isinstance(first, PasswordTried) or any(word in last_word for word in _MAKES_ACCOUNT):
@@ -47,7 +47,7 @@ def _speaks_of_lockout(code: bytes) -> bool:
     return re.search(_OWN_LOCKOUT, re.sub(_FORGIVES, b"", code)) is not None
 
 
-def _is_whole_limit(laravel: Laravel, commands: list[Command]) -> bool:
+def _is_whole_limit(laravel: Context, commands: list[Command]) -> bool:
     """Laravel's rate limiter needs both a look at the count and a hit."""
     verbs = {command.verb for command in commands}
     return verbs != {Verb.ADD} and (Verb.ADD in verbs or _listener_counts(laravel))
@@ -60,7 +60,7 @@ def _keeps_count(commands: list[Command]) -> bool:
     return any(not is_shared(key) and (command.verb is Verb.ADD or key in read) for command, key in written)
 
 
-def _listener_counts(laravel: Laravel) -> bool:
+def _listener_counts(laravel: Context) -> bool:
     files = laravel.vm.files
     folders = (join(laravel.folder, folder) for folder in _LISTENER_FOLDERS)
     paths = (join(folder, name) for folder in folders for name in files.tree.names(folder) if is_php(name))

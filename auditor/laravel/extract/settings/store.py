@@ -1,31 +1,33 @@
 """Which cache store holds the counters."""
 
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.extract.settings.settings import find, setting
+from auditor.laravel.runtime.context import Context
 from auditor.model.application import Store
 from auditor.model.release import Feature
-from auditor.php.values import Value, origin_of
+from auditor.php.values import MISSING
 from auditor.php.values.convert import is_null
-from auditor.source.span import Span
+from auditor.source.tree import is_php
 
 
-def limiter_store(laravel: Laravel, fallback: Span) -> Store:
-    def setting(key: str) -> Value:
-        return laravel.run(lambda: laravel.config.get(key, fallback), fallback)
+def limiter_store(laravel: Context) -> Store:
+    chosen = find(laravel, "cache.limiter") if laravel.release.newest_has(Feature.LIMITER_STORE) else None
+    if chosen is None or chosen.value is MISSING or is_null(chosen.value) or chosen.value == "":
+        chosen = find(laravel, "cache.default")
+    name, at = chosen.value, chosen.entry or laravel.start
+    origin = tuple(place for place in chosen.origin if place != laravel.start)
+    if name is None:  # which is also what env() makes of the word
+        return Store("null", at, tuple(place for place in origin if not is_php(place.file)))
+    if not isinstance(name, str):
+        return Store(None, at)
+    driver = "null" if name == "null" else _text(laravel, f"cache.stores.{name}.driver")
+    return Store(driver, at, origin, sqlite=driver == "database" and _is_sqlite(laravel, name))
 
-    name = setting("cache.limiter") if laravel.release.newest_has(Feature.LIMITER_STORE) else None
-    seen = len(laravel.env.reads)
-    if is_null(name) or name == "":
-        name = setting("cache.default")
-    entry = laravel.config.last_entry
-    origin = tuple(at for at in origin_of(name) if at != fallback)
-    if name is None:
-        # PHP's null, which is also what env() makes of the word, names the null store.
-        lines = [read.at for read in list(laravel.env.reads.values())[seen:] if read and read.at]
-        return Store("null" if entry or lines else None, entry or fallback, tuple(lines))
-    driver = "null" if name == "null" else setting(f"cache.stores.{name}.driver") if isinstance(name, str) else None
-    sqlite = False
-    if driver == "database":
-        connection = setting(f"cache.stores.{name}.connection")
-        connection = connection if isinstance(connection, str) else setting("database.default")
-        sqlite = isinstance(connection, str) and setting(f"database.connections.{connection}.driver") == "sqlite"
-    return Store(str(driver) if isinstance(driver, str) else None, entry or fallback, origin, sqlite)
+
+def _is_sqlite(laravel: Context, store: str) -> bool:
+    connection = _text(laravel, f"cache.stores.{store}.connection") or _text(laravel, "database.default")
+    return connection is not None and _text(laravel, f"database.connections.{connection}.driver") == "sqlite"
+
+
+def _text(laravel: Context, key: str) -> str | None:
+    value = setting(laravel, key).value
+    return value if isinstance(value, str) else None

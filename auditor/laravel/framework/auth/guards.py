@@ -9,19 +9,17 @@ from msgspec import Struct
 
 from auditor.laravel.framework.auth.user import User
 from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, parts_in
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Function
 from auditor.php.values import MISSING, Unknown, Value, each_option, either
 from auditor.php.values.convert import negate, to_bool
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
-    from auditor.php.evaluation.classes import PhpClass
-    from auditor.php.evaluation.machine import Machine
+    pass
 
 _PASSWORD_WORDS = ("pass", "pwd")
 _PASSWORD_ARGUMENT = rb"(?i)password(?:_?hash)?['\"\]()]*\s*[,)]"
@@ -36,23 +34,23 @@ class PasswordStored(Struct, frozen=True):
     """A password is hashed, as it is when an account is made."""
 
 
-def current_user(call: Call, guard: Value = None) -> Value:
-    visit = visit_of(call.vm)
+def current_user(laravel: Context, call: Call, guard: Value = None) -> Value:
+    visit = laravel.visit
     visit.read_user = True
     visit.named_guard |= guard is not None
     if (given := visit.peek("user")) is not MISSING:
         return given
     if visit.signed_in is None:
-        return either((User(call.vm), None), Unknown("depends on whether a user is signed in", call.at))
-    return User(call.vm) if visit.signed_in else None
+        return either((User(laravel), None), Unknown("depends on whether a user is signed in", call.at))
+    return User(laravel) if visit.signed_in else None
 
 
-def sign_in(call: Call) -> None:
-    if not call.vm.host.starting_up:
-        call.vm.paths.store(visit_of(call.vm), "user", User(call.vm))
+def sign_in(laravel: Context, call: Call) -> None:
+    if laravel.visit.serving:
+        call.vm.paths.store(laravel.visit, "user", User(laravel))
 
 
-class Auth(Object):
+class Auth(Component):
     """The manager and each of its guards."""
 
     NAME = "Illuminate\\Auth\\AuthManager"
@@ -60,12 +58,12 @@ class Auth(Object):
     guard: Value = None
 
     def php_guard(self, call: Call) -> Value:
-        named = Auth(self.vm)
+        named = Auth(self.laravel)
         named.guard = call.arg(0, "name")
         return named
 
     def php_user(self, call: Call) -> Value:
-        return current_user(call, self.guard)
+        return current_user(self.laravel, call, self.guard)
 
     def php_id(self, call: Call) -> Value:
         return each_option(self.php_user(call), lambda user: user and Symbol(Part.USER, "", call.at, truthy=True))
@@ -81,21 +79,21 @@ class Auth(Object):
         return self.vm.throw(call.unknown("Auth"), call.at) if user is None else user
 
     def php_login(self, call: Call) -> Value:
-        sign_in(call)
+        sign_in(self.laravel, call)
         return call.unknown("Auth")
 
     def php_validate(self, call: Call) -> Value:
         credentials = call.arg(0, "credentials")
-        return try_password(call) if parts_in(credentials) else call.unknown("Auth")
+        return try_password(self.laravel, call) if parts_in(credentials) else call.unknown("Auth")
 
     def php_attempt(self, call: Call) -> Value:
         right = self.php_validate(call)
         if right is not False:
-            sign_in(call)
+            sign_in(self.laravel, call)
         return right
 
     def php_validate_credentials(self, call: Call) -> Value:
-        return try_password(call)
+        return try_password(self.laravel, call)
 
     def php_get_provider(self, call: Call) -> Value:
         return self
@@ -109,27 +107,14 @@ class Auth(Object):
         return call.unknown("Auth")
 
 
-class JwtAuth(Object):
-    """The facade and the service of jwt-auth and of its fork."""
-
-    NAME = "JWTAuth"
-
-    def missing_method(self, call: Call) -> Value:
-        return self.missing_static_method(call, self.cls)
-
-    @classmethod
-    def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
-        return Auth(call.vm).php_validate(call) if call.name.lower() == "attempt" else call.unfollowed(cls.NAME)
-
-
-class Hasher(Object):
+class Hasher(Component):
     NAME = "Illuminate\\Hashing\\HashManager"
 
     def php_check(self, call: Call) -> Value:
-        return php_password_verify(call)
+        return php_password_verify(self.laravel, call)
 
     def php_make(self, call: Call) -> Value:
-        return php_password_hash(call)
+        return php_password_hash(self.laravel, call)
 
     def php_driver(self, call: Call) -> Value:
         return self
@@ -138,25 +123,25 @@ class Hasher(Object):
         return call.unknown("Hash")
 
 
-def php_auth(call: Call) -> Value:
-    return Auth(call.vm).php_guard(call)
+def php_auth(laravel: Context, call: Call) -> Value:
+    return Auth(laravel).php_guard(call)
 
 
-def try_password(call: Call) -> Value:
-    _note(call.vm, PasswordTried(call.at, tuple(call.vm.active)))
-    if visit_of(call.vm).guessing:
+def try_password(laravel: Context, call: Call) -> Value:
+    laravel.visit.events.append(PasswordTried(call.at, tuple(call.vm.active)))
+    if laravel.visit.guessing:
         return False
     return Unknown("depends on whether the password is right", call.at, nullable=False)
 
 
-def php_password_verify(call: Call) -> Value:
+def php_password_verify(laravel: Context, call: Call) -> Value:
     """Hashes also guard tokens and keys, which nobody can guess. Only what is called a password counts."""
-    return try_password(call) if _takes_password(call) else call.unknown()
+    return try_password(laravel, call) if _takes_password(call) else call.unknown()
 
 
-def php_password_hash(call: Call) -> Value:
+def php_password_hash(laravel: Context, call: Call) -> Value:
     if _takes_password(call):
-        _note(call.vm, PasswordStored())
+        laravel.visit.events.append(PasswordStored())
     return call.unknown()
 
 
@@ -172,19 +157,7 @@ def _takes_password(call: Call) -> bool:
     return bool(parts) and re.search(_PASSWORD_ARGUMENT, written) is not None
 
 
-def _note(vm: Machine, event: object) -> None:
-    visit_of(vm).events.append(event)
-
-
 MODELS = [
     *also_named(Auth, *(f"Illuminate\\Contracts\\Auth\\{name}" for name in ("Factory", "Guard", "StatefulGuard"))),
     *also_named(Hasher, "Illuminate\\Contracts\\Hashing\\Hasher"),
-    *also_named(
-        JwtAuth,
-        *(
-            f"{vendor}\\JWTAuth\\{name}"
-            for vendor in ("Tymon", "PHPOpenSourceSaver")
-            for name in ("JWTAuth", "Facades\\JWTAuth")
-        ),
-    ),
 ]

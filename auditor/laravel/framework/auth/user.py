@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.symbols import Symbol, named_value
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
@@ -16,7 +15,7 @@ from auditor.source.span import Span
 _USUAL_MODEL = "App\\Models\\User"
 
 
-class User(Object):
+class User(Component):
     """The app's own model is opened only for `instanceof`, and for a method or an enum that makes a Limit."""
 
     NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
@@ -53,12 +52,12 @@ class User(Object):
         return Object(self.vm, model) if model else Unknown("is the user", self.vm.at, truthy=True)
 
     def _model(self) -> PhpClass | None:
-        name = laravel_of(self.vm).config.get("auth.providers.users.model", self.vm.at)
+        name = self.laravel.config.get("auth.providers.users.model", self.vm.at)
         cls = self.vm.classes.get(name if isinstance(name, str) else _USUAL_MODEL)
         return cls if cls.in_app else None
 
     def _opened(self) -> PhpClass | None:
-        return self._model() if visit_of(self.vm).opens_user else None
+        return self._model() if self.laravel.visit.opens_user else None
 
     def _limiting_cases(self, attribute: str, at: Span) -> list[Object]:
         """Those of the enum that an attribute is cast to."""

@@ -7,9 +7,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ingredients, keys_of
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.effects import Backend
 from auditor.model.keys import Key
 from auditor.model.release import Feature
@@ -58,10 +57,10 @@ class Locked(Struct, frozen=True):
     """Code takes a lock or watches a key, so the commands that follow cannot interleave."""
 
 
-def issue(call: Call, command: Command) -> Value:
+def issue(laravel: Context, call: Call, command: Command) -> Value:
     """Note a command and give its reply, which is unknown unless a count is being tried out."""
-    visit = visit_of(call.vm)
-    if not call.vm.host.starting_up:
+    visit = laravel.visit
+    if visit.serving:
         visit.events.append(command)
     if visit.count is not None:
         count = visit.count + sum(earlier.verb in (Verb.ADD, Verb.APPEND) for earlier in visit.all(Command))
@@ -72,15 +71,15 @@ def issue(call: Call, command: Command) -> Value:
     return Unknown(f"comes from {command.backend.value}", call.at)
 
 
-def cache_seconds(call: Call, lifetime: Value) -> Value:
+def cache_seconds(laravel: Context, lifetime: Value) -> Value:
     """A lifetime that is given to the cache or to the rate limiter."""
-    if lifetime is None or laravel_of(call.vm).release.newest_has(Feature.CACHE_IN_SECONDS):
+    if lifetime is None or laravel.release.newest_has(Feature.CACHE_IN_SECONDS):
         return lifetime
     return BINARY["*"](lifetime, 60)
 
 
-def count_up_to(call: Call, backend: Backend, key: Value, limit: Value, seconds: Value) -> Value:
+def count_up_to(laravel: Context, call: Call, backend: Backend, key: Value, limit: Value, seconds: Value) -> Value:
     """One of Laravel's own limiters checks and counts a request. Gives its verdict."""
-    verdict = issue(call, Command(Verb.CHECK, backend, key, call.at, limit=limit))
-    issue(call, Command(Verb.ADD, backend, key, call.at, seconds))
+    verdict = issue(laravel, call, Command(Verb.CHECK, backend, key, call.at, limit=limit))
+    issue(laravel, call, Command(Verb.ADD, backend, key, call.at, seconds))
     return verdict

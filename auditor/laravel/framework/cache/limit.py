@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from auditor.laravel.runtime.context import laravel_of
-from auditor.laravel.runtime.visit import visit_of
+from auditor.laravel.runtime.context import Component, Context
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value
-from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 
 if TYPE_CHECKING:
@@ -26,7 +24,7 @@ _FACTORIES = {
 }
 
 
-class LimitObject(Object):
+class LimitObject(Component):
     """The hooks for missing methods serve its factories, as they can tell `$limit->perDay()` from a fresh start."""
 
     NAME = "Illuminate\\Cache\\RateLimiting\\Limit"
@@ -59,7 +57,7 @@ class LimitObject(Object):
         self.set("maxAttempts", attempts)
         self.set(name, BINARY["/"](seconds, unit))
         self.at = call.at
-        visit_of(self.vm).events.append(self)
+        self.laravel.visit.events.append(self)
 
     @property
     def seconds(self) -> Value:
@@ -68,7 +66,7 @@ class LimitObject(Object):
 
     @property
     def _window(self) -> tuple[str, int]:
-        in_seconds = laravel_of(self.vm).release.newest_has(Feature.LIMIT_IN_SECONDS)
+        in_seconds = self.laravel.release.newest_has(Feature.LIMIT_IN_SECONDS)
         return ("decaySeconds", 1) if in_seconds else ("decayMinutes", 60)
 
     def _window_argument(self, call: Call, index: int) -> Value:
@@ -81,13 +79,13 @@ class LimitObject(Object):
 
     def missing_method(self, call: Call) -> Value:
         self.replaced_at = call.at
-        return self.missing_static_method(call, self.cls)
+        return self.call_static(self.laravel, call, self.cls)
 
     @classmethod
-    def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
-        name, release = call.name.lower(), laravel_of(call.vm).release
+    def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
+        name, release = call.name.lower(), laravel.release
         if name == "none":
-            return Unlimited(call.vm)
+            return Unlimited(laravel)
         if name not in _FACTORIES or (name == "persecond" and not release.newest_has(Feature.LIMIT_IN_SECONDS)):
             return Unknown(f"comes from Limit::{call.name}(), which Laravel {release.text} does not have", call.at)
         window_name, unit = _FACTORIES[name]
@@ -95,7 +93,7 @@ class LimitObject(Object):
         window = call.arg(int(not window_first), window_name, 1)
         if name == "perminute" and not release.newest_has(Feature.PER_MINUTE_TAKES_WINDOW):
             window = 1
-        limit = LimitObject(call.vm)
+        limit = LimitObject(laravel)
         limit.begin(call, call.arg(int(window_first), "maxAttempts"), BINARY["*"](window, unit))
         return limit
 

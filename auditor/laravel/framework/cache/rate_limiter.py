@@ -1,34 +1,76 @@
-"""The RateLimiter service, where app code counts with it."""
+"""The RateLimiter service, which keeps the named limiters and which app code can count with."""
 
 from __future__ import annotations
 
 from auditor.laravel.framework.cache.commands import Command, Verb, cache_seconds, count_up_to, issue
+from auditor.laravel.framework.cache.limiters import Definition, Limiters
 from auditor.laravel.framework.support.conditionable import choose
+from auditor.laravel.runtime.context import Component
+from auditor.laravel.runtime.entries import enum_value
+from auditor.laravel.runtime.illuminate import RATE_LIMITER
 from auditor.model.effects import Backend
 from auditor.php.evaluation.call import Call
-from auditor.php.values import Value
-from auditor.php.values.convert import truth
+from auditor.php.values import Unknown, Value, options, origin_of
+from auditor.php.values.convert import to_text, truth
 
 
-def serve(call: Call) -> Value:
-    name, key = call.name.lower(), call.arg(0, "key")
-    if name in ("toomanyattempts", "remaining", "retriesleft"):
-        return issue(call, Command(Verb.CHECK, Backend.RATE_LIMITER, key, call.at, limit=call.arg(1, "maxAttempts")))
-    if name == "attempts":
-        return issue(call, Command(Verb.READ, Backend.RATE_LIMITER, key, call.at))
-    if name in ("hit", "increment"):
-        return issue(call, Command(Verb.ADD, Backend.RATE_LIMITER, key, call.at, _window(call, 1)))
-    if name == "attempt":
-        allowed = count_up_to(call, Backend.RATE_LIMITER, key, call.arg(1, "maxAttempts"), _window(call, 3))
-        return choose(call, allowed, lambda: _run(call), lambda: False)
-    return call.unknown("RateLimiter")
+class RateLimiter(Component):
+    NAME = RATE_LIMITER
+
+    def php_for(self, call: Call) -> Value:
+        laravel, names = self.laravel, options(to_text(enum_value(call.arg(0, "name"))))
+        for name in names:
+            if isinstance(name, Unknown):
+                laravel.blind(call.at, f"The name of this limiter is not known: it {name.reason}.")
+            elif isinstance(name, str):
+                inside = (at for at in origin_of(name) if at.starts_in(call.at))
+                conditional = len(names) > 1 or bool(self.vm.paths.guards)
+                at, cached_away = next(inside, call.at), laravel.loading_routes
+                earlier = laravel.shared(Limiters).defined.get(name)
+                cached_away &= earlier is None or earlier.in_route_file
+                laravel.shared(Limiters).defined[name] = Definition(
+                    name, at, call.arg(1, "callback"), cached_away, conditional
+                )
+        return self
+
+    def php_limiter(self, call: Call) -> Value:
+        name = to_text(enum_value(call.arg(0, "name")))
+        if isinstance(name, Unknown):
+            return call.unknown("RateLimiter")
+        definition = self.laravel.shared(Limiters).defined.get(name)
+        return definition.callback if definition else None
+
+    def php_too_many_attempts(self, call: Call) -> Value:
+        return self._issue(call, Verb.CHECK, limit=call.arg(1, "maxAttempts"))
+
+    def php_attempts(self, call: Call) -> Value:
+        return self._issue(call, Verb.READ)
+
+    def php_hit(self, call: Call) -> Value:
+        return self._issue(call, Verb.ADD, self._window(call, 1))
+
+    def php_attempt(self, call: Call) -> Value:
+        def run() -> Value:
+            result = call.vm.call(call.arg(2, "callback"), call.at)
+            return True if truth(result) is False else result
+
+        key, limit = call.arg(0, "key"), call.arg(1, "maxAttempts")
+        allowed = count_up_to(self.laravel, call, Backend.RATE_LIMITER, key, limit, self._window(call, 3))
+        return choose(call, allowed, run, lambda: False)
+
+    php_remaining = php_retries_left = php_too_many_attempts
+    php_increment = php_hit
+
+    def missing_method(self, call: Call) -> Value:
+        return call.unknown("RateLimiter")
+
+    def _issue(self, call: Call, verb: Verb, seconds: Value = None, limit: Value = None) -> Value:
+        command = Command(verb, Backend.RATE_LIMITER, call.arg(0, "key"), call.at, seconds, limit)
+        return issue(self.laravel, call, command)
+
+    def _window(self, call: Call, position: int) -> Value:
+        given = call.arg(position, "decaySeconds")
+        return 60 if given is None else cache_seconds(self.laravel, given)
 
 
-def _window(call: Call, position: int) -> Value:
-    given = call.arg(position, "decaySeconds")
-    return 60 if given is None else cache_seconds(call, given)
-
-
-def _run(call: Call) -> Value:
-    result = call.vm.call(call.arg(2, "callback"), call.at)
-    return True if truth(result) is False else result
+MODELS = [RateLimiter]

@@ -10,19 +10,18 @@ from msgspec.structs import replace
 from auditor.laravel.framework.cache.commands import Command, Locked, Verb, count_up_to, issue
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, parts_in, whole_number
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.effects import Backend, ScriptCall
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Text, Unknown, Value, options
-from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
-    from auditor.php.evaluation.machine import Machine
+    pass
 
 _VERBS = {
     name: verb
@@ -72,7 +71,7 @@ def _set_options(given: list[Value], at: Span) -> tuple[Verb, Value]:
     return verb, given[0] if len(given) == 1 and not words[0] else None
 
 
-class Redis(Object):
+class Redis(Component):
     NAME = "Illuminate\\Redis\\RedisManager"
     _replies: tuple[Value, ...] = ()
 
@@ -90,22 +89,24 @@ class Redis(Object):
         return self.php_command(call.with_arguments(*words[:1], Array.of(words[1:])))
 
     def php_multi(self, call: Call) -> Value:
-        visit_of(self.vm).batch, self._replies = call.at, ()
+        self.laravel.visit.batch, self._replies = call.at, ()
         if not isinstance(callback := call.arg(0, "callback"), Invokable):
             return self
         self.vm.call(callback, call.at, self)
         return self.php_exec(call)
 
     def php_exec(self, call: Call) -> Value:
-        visit_of(self.vm).batch = None
+        self.laravel.visit.batch = None
         return Array.of(self._replies)
 
     def php_mget(self, call: Call) -> Value:
         keys = listed.values() if isinstance(listed := call.arg(0, "keys"), Array) else call.args
-        return self._reply(Array.of(issue(call, Command(Verb.READ, Backend.REDIS, key, call.at)) for key in keys))
+        return self._reply(
+            Array.of(issue(self.laravel, call, Command(Verb.READ, Backend.REDIS, key, call.at)) for key in keys)
+        )
 
     def php_watch(self, call: Call) -> Value:
-        visit_of(self.vm).events.append(Locked())
+        self.laravel.visit.events.append(Locked())
         return True
 
     def php_time(self, call: Call) -> Value:
@@ -120,12 +121,12 @@ class Redis(Object):
         if isinstance(declared, Array):  # as the phpredis client takes them
             values = declared.values()
             declared = call.arg(2, "num_keys", 0)
-        if not self.vm.host.starting_up:
-            visit_of(self.vm).events += _script_events(script, whole_number(declared), values, call.at)
+        if self.laravel.visit.serving:
+            self.laravel.visit.events += _script_events(script, whole_number(declared), values, call.at)
         return self._reply(call.unknown("Redis"))
 
     def php_throttle(self, call: Call) -> Value:
-        return _Throttle(self.vm, call.arg(0, "name"))
+        return _Throttle(self.laravel, call.arg(0, "name"))
 
     php_client = php_connection
     php_raw_command = php_execute_raw
@@ -134,12 +135,12 @@ class Redis(Object):
     php_evalsha = php_eval
 
     def missing_method(self, call: Call) -> Value:
-        command = _command(call.name.lower(), call.args, call.at, batch=visit_of(self.vm).batch)
-        return self._reply(call.unknown("Redis") if command is None else issue(call, command))
+        command = _command(call.name.lower(), call.args, call.at, batch=self.laravel.visit.batch)
+        return self._reply(call.unknown("Redis") if command is None else issue(self.laravel, call, command))
 
     def _reply(self, reply: Value) -> Value:
         """A batch keeps its replies until it ends."""
-        if visit_of(self.vm).batch is None:
+        if self.laravel.visit.batch is None:
             return reply
         self._replies += (reply,)
         return self
@@ -177,17 +178,19 @@ def _is_number(value: Value) -> bool:
     return is_time and all(type(option) in (Unknown, Symbol) for option in options(value))
 
 
-class _Throttle(Object):
+class _Throttle(Component):
     """Redis::throttle($name)->allow(10)->every(60)->then(...)"""
 
     NAME = "Illuminate\\Redis\\Limiters\\DurationLimiterBuilder"
 
-    def __init__(self, vm: Machine, key: Value) -> None:
-        super().__init__(vm)
+    def __init__(self, laravel: Context, key: Value) -> None:
+        super().__init__(laravel)
         self._key = key
 
     def php_then(self, call: Call) -> Value:
-        allowed = count_up_to(call, Backend.REDIS_LIMITER, self._key, self.get("allow"), self.get("every"))
+        allowed = count_up_to(
+            self.laravel, call, Backend.REDIS_LIMITER, self._key, self.get("allow"), self.get("every")
+        )
         passing, failing = call.arg(0, "callback"), call.arg(1, "failure")
         return choose(call, allowed, lambda: self.vm.call(passing, call.at), lambda: self.vm.call(failing, call.at))
 
@@ -196,7 +199,7 @@ class _Throttle(Object):
         return self
 
 
-class DurationLimiter(Object):
+class DurationLimiter(Component):
     NAME = "Illuminate\\Redis\\Limiters\\DurationLimiter"
 
     def php_construct(self, call: Call) -> Value:
@@ -205,7 +208,9 @@ class DurationLimiter(Object):
         return None
 
     def php_acquire(self, call: Call) -> Value:
-        return count_up_to(call, Backend.REDIS_LIMITER, self.get("name"), self.get("maxLocks"), self.get("decay"))
+        return count_up_to(
+            self.laravel, call, Backend.REDIS_LIMITER, self.get("name"), self.get("maxLocks"), self.get("decay")
+        )
 
 
 MODELS = [
@@ -214,7 +219,6 @@ MODELS = [
         "Illuminate\\Contracts\\Redis\\Connection",
         "Illuminate\\Contracts\\Redis\\Factory",
         "Illuminate\\Redis\\Connections\\Connection",
-        "Predis\\Client",
     ),
     DurationLimiter,
 ]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from auditor.laravel.framework.cache.commands import Command, Locked, Verb, cache_seconds, issue
 from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import computed_key
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.effects import Backend
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
@@ -14,7 +14,7 @@ from auditor.php.values.convert import negate
 from auditor.php.values.objects import Object
 
 
-class Cache(Object):
+class Cache(Component):
     NAME = "Illuminate\\Cache\\Repository"
 
     def php_store(self, call: Call) -> Value:
@@ -56,7 +56,7 @@ class Cache(Object):
         return self.vm.call(call.arg(1, "callback"), call.at)
 
     def php_lock(self, call: Call) -> Value:
-        visit_of(self.vm).events.append(Locked())
+        self.laravel.visit.events.append(Locked())
         return _Lock(self.vm)
 
     php_driver = php_tags = php_memo = php_store
@@ -65,7 +65,11 @@ class Cache(Object):
     php_flexible = php_remember
 
     def _issue(self, call: Call, verb: Verb, lifetime: Value = None) -> Value:
-        return issue(call, Command(verb, Backend.CACHE, call.arg(0, "key"), call.at, cache_seconds(call, lifetime)))
+        return issue(
+            self.laravel,
+            call,
+            Command(verb, Backend.CACHE, call.arg(0, "key"), call.at, cache_seconds(self.laravel, lifetime)),
+        )
 
     def missing_method(self, call: Call) -> Value:
         return call.unknown("Cache")
@@ -79,8 +83,8 @@ class _Lock(Object):
         return call.unknown("Lock") if callback is None else self.vm.call(callback, call.at)
 
 
-def php_cache(call: Call) -> Value:
-    cache, first = Cache(call.vm), call.arg(0, "key")
+def php_cache(laravel: Context, call: Call) -> Value:
+    cache, first = Cache(laravel), call.arg(0, "key")
     if isinstance(first, Array):
         key = next(iter(first.entries), computed_key(first))
         return cache.php_put(call.with_arguments(key, None, call.arg(1, "default")))

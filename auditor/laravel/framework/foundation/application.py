@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
-
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import shown
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.machine import Machine
 from auditor.php.values import Array, Unknown, Value, derived, each_option
 from auditor.php.values.convert import concatenate, to_bool, truth
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 # The method that gives each folder, and where it is by default.
@@ -37,18 +35,18 @@ _FALSE_ON_THE_WEB = frozenset(
 )
 
 
-class Application(Object):
+class Application(Component):
     NAME = "Illuminate\\Foundation\\Application"
     INTERFACES = ("Illuminate\\Contracts\\Foundation\\Application", "Illuminate\\Contracts\\Foundation\\CachesRoutes")
 
-    def __init__(self, vm: Machine, cls: PhpClass | None = None) -> None:
+    def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         """With a class, PHP is making it; a subclass need not call its parent's constructor."""
-        super().__init__(vm, cls)
+        super().__init__(laravel, cls)
         if cls is not None:
-            laravel_of(vm).container.instances["app"] = self
+            laravel.container.instances["app"] = self
 
     def php_construct(self, call: Call) -> Value:
-        self.set("basePath", self.vm.files.absolute(laravel_of(self.vm).folder))
+        self.set("basePath", self.vm.files.absolute(self.laravel.folder))
         return None
 
     @staticmethod
@@ -59,23 +57,23 @@ class Application(Object):
         return vm.instantiate(vm.classes.get("Illuminate\\Foundation\\Configuration\\ApplicationBuilder"), call)
 
     @staticmethod
-    def php_get_instance(call: Call) -> Value:
-        return laravel_of(call.vm).app
+    def php_get_instance(laravel: Context, call: Call) -> Value:
+        return laravel.app
 
     # The container
 
     def php_make(self, call: Call) -> Value:
-        return laravel_of(self.vm).container.make(call.arg(0, "abstract"), call.at, call.arg(1, "parameters"))
+        return self.laravel.container.make(call.arg(0, "abstract"), call.at, call.arg(1, "parameters"))
 
     php_get = php_make_with = php_make
 
     def php_call(self, call: Call) -> Value:
-        return laravel_of(self.vm).container.call(call.arg(0, "callback"), call.at, call.arg(1, "parameters"))
+        return self.laravel.container.call(call.arg(0, "callback"), call.at, call.arg(1, "parameters"))
 
     def php_bind(self, call: Call) -> Value:
         if isinstance(name := call.arg(0, "abstract"), str):
-            laravel, shared = laravel_of(self.vm), not call.name.lower().startswith("bind")
-            laravel.notice_rebinding(name, call.at)
+            laravel, shared = self.laravel, not call.name.lower().startswith("bind")
+            laravel.container.notice_rebinding(name, call.at)
             laravel.container.bind(name, call.arg(1, "concrete"), shared=shared)
         return None
 
@@ -92,27 +90,27 @@ class Application(Object):
 
     def php_extend(self, call: Call) -> Value:
         if isinstance(name := call.arg(0, "abstract"), str):
-            laravel_of(self.vm).notice_rebinding(name, call.at)
+            self.laravel.container.notice_rebinding(name, call.at)
         return None
 
     def php_alias(self, call: Call) -> Value:
         if isinstance(name := call.arg(0, "abstract"), str) and isinstance(alias := call.arg(1, "alias"), str):
-            laravel_of(self.vm).container.alias(name, alias)
+            self.laravel.container.alias(name, alias)
         return None
 
     def php_bound(self, call: Call) -> Value:
         name = call.arg(0, "abstract")
-        return (isinstance(name, str) and laravel_of(self.vm).container.bound(name)) or call.unknown("App")
+        return (isinstance(name, str) and self.laravel.container.bound(name)) or call.unknown("App")
 
     php_has = php_bound
 
     def php_after_resolving(self, call: Call) -> Value:
-        container, name, callback = laravel_of(self.vm).container, call.arg(0, "abstract"), call.arg(1, "callback")
+        container, name, callback = self.laravel.container, call.arg(0, "abstract"), call.arg(1, "callback")
         service = container.id_of(name) if isinstance(name, str) else None
         if service == HTTP_KERNEL:
             container.after_kernel.append(lambda kernel: self.vm.call(callback, call.at, kernel, self))
         elif service == RATE_LIMITER:
-            self.vm.call(callback, call.at, container.instances[RATE_LIMITER], self)
+            self.vm.call(callback, call.at, container.make(RATE_LIMITER, call.at), self)
         else:
             call.unfollowed()
         return None
@@ -120,7 +118,7 @@ class Application(Object):
     php_resolving = php_after_resolving
 
     def element(self, key: Value, at: Span) -> Value:
-        return self._environment(at) if key == "env" else laravel_of(self.vm).container.make(key, at)
+        return self._environment(at) if key == "env" else self.laravel.container.make(key, at)
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
         self.vm.send(self, "instance", at, key, value)
@@ -132,34 +130,34 @@ class Application(Object):
 
     def php_register(self, call: Call) -> Value:
         force = truth(call.arg(1, "force")) is True
-        return laravel_of(self.vm).providers.register(call.arg(0, "provider"), call.at, force=force)
+        return self.laravel.shared(Providers).register(call.arg(0, "provider"), call.at, force=force)
 
     def php_booting(self, call: Call) -> Value:
-        laravel_of(self.vm).providers.when(call.name.lower(), call.arg(0, "callback"), call.at)
+        self.laravel.shared(Providers).when(call.name.lower(), call.arg(0, "callback"), call.at)
         return None
 
     php_booted = php_registered = php_booting
 
     def php_after_loading_environment(self, call: Call) -> Value:
-        laravel_of(self.vm).providers.when("configured", call.arg(0, "callback"), call.at)
+        self.laravel.shared(Providers).when("configured", call.arg(0, "callback"), call.at)
         return None
 
     def php_after_bootstrapping(self, call: Call) -> Value:
         if not isinstance(step := call.arg(0, "bootstrapper"), str):
             return call.unfollowed()
         moment = _MOMENT_OF_STEP.get((call.name.lower(), step.rpartition("\\")[2]), "configured")
-        laravel_of(self.vm).providers.when(moment, call.arg(1, "callback"), call.at)
+        self.laravel.shared(Providers).when(moment, call.arg(1, "callback"), call.at)
         return None
 
     php_before_bootstrapping = php_after_bootstrapping
 
     def php_is_booted(self, call: Call) -> Value:
-        return laravel_of(self.vm).providers.booted
+        return self.laravel.shared(Providers).booted
 
     # The environment
 
     def _environment(self, at: Span) -> Value:
-        return laravel_of(self.vm).config.get("app.env", at, "production")
+        return self.laravel.config.get("app.env", at, "production")
 
     def php_environment(self, call: Call) -> Value:
         current = self._environment(call.at)
@@ -167,10 +165,12 @@ class Application(Object):
             return current
         patterns = call.args[0].values() if isinstance(call.args[0], Array) else call.args
 
+        from auditor.laravel.framework.support.strings import matches as wildcard_match
+
         def matches(name: Value) -> Value:
             if isinstance(name, Unknown) or any(isinstance(pattern, Unknown) for pattern in patterns):
                 return derived(name, *patterns)
-            return any(fnmatchcase(str(name), str(pattern)) for pattern in patterns)
+            return any(wildcard_match(str(pattern), str(name)) for pattern in patterns)
 
         return each_option(current, matches)
 
@@ -180,22 +180,22 @@ class Application(Object):
     php_is_production = php_is_local
 
     def php_has_debug_mode_enabled(self, call: Call) -> Value:
-        return to_bool(laravel_of(self.vm).config.get("app.debug", call.at))
+        return to_bool(self.laravel.config.get("app.debug", call.at))
 
     def php_get_namespace(self, call: Call) -> Value:
-        laravel = laravel_of(self.vm)
+        laravel = self.laravel
         folder = f"{laravel.folder}/app".lstrip("/")
         return next((prefix for prefix, folders in laravel.composer.psr4.items() if folder in folders), "App\\")
 
     def php_version(self, call: Call) -> Value:
-        release = laravel_of(self.vm).release
+        release = self.laravel.release
         return release.text if release.lowest == release.highest else call.unknown("App")
 
     def php_use_environment_path(self, call: Call) -> Value:
         """Every file that is named .env-something and lies in the app's folder is audited anyway."""
         given = shown(next(iter(call.all_arguments()), None))
-        if not given.startswith(".env") and self.vm.files.tree_path(given) != laravel_of(self.vm).folder:
-            laravel_of(self.vm).blind(call.at, "This moves the env file to where we do not look; see --env-file.")
+        if not given.startswith(".env") and self.vm.files.tree_path(given) != self.laravel.folder:
+            self.laravel.blind(call.at, "This moves the env file to where we do not look; see --env-file.")
         return self
 
     php_load_environment_from = php_use_environment_path
@@ -203,7 +203,7 @@ class Application(Object):
     # Folders
 
     def folder(self, method: str, below: Value, at: Span) -> Value:
-        base = self.get(method) or self.vm.files.absolute(laravel_of(self.vm).folder) + FOLDERS[method]
+        base = self.get(method) or self.vm.files.absolute(self.laravel.folder) + FOLDERS[method]
         if below is None or below == "":
             return base
         return concatenate((base, "" if isinstance(below, str) and below.startswith("/") else "/", below), at)
@@ -222,3 +222,6 @@ class Application(Object):
         if name == "dontmergeframeworkconfiguration":
             return self
         return super().missing_method(call)
+
+
+MODELS = also_named(Application, "Illuminate\\Container\\Container")

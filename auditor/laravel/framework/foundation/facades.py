@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.illuminate import RATE_LIMITER
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Method
 from auditor.php.values import Array, Value
-from auditor.php.values.objects import Object
 
 NAMESPACE = "Illuminate\\Support\\Facades\\"
 REAL_TIME = "Facades\\"
@@ -29,12 +29,26 @@ _SERVICES = {
     "Route": "router",
     "Session": "session",
 }
-DEFAULT_ALIASES = {name: NAMESPACE + name for name in _SERVICES} | {
+_DEFAULT_ALIASES = {name: NAMESPACE + name for name in _SERVICES} | {
     name: f"Illuminate\\Support\\{name}" for name in ("Arr", "Str")
 }
 
 
-class Facade(Object):
+class Aliases:
+    """The short names that stand for classes."""
+
+    def __init__(self, laravel: Context) -> None:
+        self._laravel = laravel
+        self.classes: dict[str, str] = {}  # those that code has added
+
+    def target(self, name: str) -> str | None:
+        laravel = self._laravel
+        configured = laravel.config.get(f"app.aliases.{name}") if laravel.env.loaded else None
+        found = self.classes.get(name) or (configured if isinstance(configured, str) else None)
+        return found or _DEFAULT_ALIASES.get(name) or laravel.composer.facade_alias(name)
+
+
+class Facade(Component):
     NAME = NAMESPACE + "Facade"
 
     @staticmethod
@@ -42,19 +56,19 @@ class Facade(Object):
         return call.vm.call("collect", call.at, Array({}))
 
     @staticmethod
-    def php_get_facade_root(call: Call) -> Value:
+    def php_get_facade_root(laravel: Context, call: Call) -> Value:
         service = _service(call, call.cls) if call.cls else None
-        return call.unknown() if service is None else laravel_of(call.vm).container.make(service, call.at)
+        return call.unknown() if service is None else laravel.container.make(service, call.at)
 
     @classmethod
-    def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
-        laravel, service = laravel_of(call.vm), _service(call, php_class)
+    def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
+        service = _service(call, php_class)
         if service == "router":
-            return call.vm.method(laravel.router, call)
+            return call.vm.method(laravel.shared(Router), call)
         if service == "auth" and call.name.lower() == "routes":
-            return call.vm.send(laravel.router, "auth", call.at, *call.all_arguments())
+            return call.vm.send(laravel.shared(Router), "auth", call.at, *call.all_arguments())
         if service is None:
-            return super().missing_static_method(call, php_class)
+            return cls.missing_static_method(call, php_class)
         return call.vm.method(laravel.container.make(service, call.at), call)
 
 
@@ -67,14 +81,17 @@ def _service(call: Call, facade: PhpClass) -> Value:
     return _SERVICES.get(modelled.short_name)
 
 
-class AliasLoader(Object):
+class AliasLoader(Component):
     NAME = "Illuminate\\Foundation\\AliasLoader"
 
     @staticmethod
-    def php_get_instance(call: Call) -> Value:
-        return AliasLoader(call.vm)
+    def php_get_instance(laravel: Context, call: Call) -> Value:
+        return AliasLoader(laravel)
 
     def php_alias(self, call: Call) -> Value:
         if isinstance(alias := call.arg(0, "alias"), str) and isinstance(target := call.arg(1, "class"), str):
-            laravel_of(self.vm).class_aliases[alias] = target
+            self.laravel.shared(Aliases).classes[alias] = target
         return None
+
+
+MODELS = [AliasLoader]

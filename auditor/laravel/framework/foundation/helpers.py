@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from auditor.laravel.framework.foundation.application import FOLDERS, Application
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.framework.config.repository import Repository
+from auditor.laravel.framework.foundation.application import Application
+from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import MISSING, Array, Value
@@ -13,75 +13,70 @@ from auditor.php.values.objects import Object
 from auditor.source.tree import join
 
 
-def _app(call: Call) -> Value:
-    laravel = laravel_of(call.vm)
+def php_app(laravel: Context, call: Call) -> Value:
     name = call.arg(0, "abstract", call.arg(0, "name"))
     return laravel.app if name is None else laravel.container.make(name, call.at, call.arg(1, "parameters"))
 
 
-def _config(call: Call) -> Value:
-    config, key = laravel_of(call.vm).config, call.arg(0, "key")
+def php_config(laravel: Context, call: Call) -> Value:
+    config, key = laravel.shared(Repository), call.arg(0, "key")
     if key is None:
         return config
     return config.php_set(call) if isinstance(key, Array) else config.php_get(call)
 
 
-def _env(call: Call) -> Value:
+def php_env(laravel: Context, call: Call) -> Value:
     default = call.arg(1, "default")
-    value = laravel_of(call.vm).env.get(call.arg(0, "key"), default, call.at)
+    value = laravel.env.get(call.arg(0, "key"), default, call.at)
     if value is not MISSING:
         return value
     return call.vm.call(default, call.at) if isinstance(default, Invokable) else default
 
 
-def _getenv(call: Call) -> Value:
+def php_getenv(laravel: Context, call: Call) -> Value:
     if not isinstance(name := call.arg(0, "name"), str):
         return call.unknown()
-    return False if (text := laravel_of(call.vm).env.raw(name, call.at)) is MISSING else text
+    return False if (text := laravel.env.raw(name, call.at)) is MISSING else text
 
 
-def _path(call: Call) -> Value:
-    method, app = call.name.lower().lstrip("\\").replace("_", "").removeprefix("app"), laravel_of(call.vm).app
-    return (app if isinstance(app, Application) else Application(call.vm)).folder(method, call.arg(0, "path"), call.at)
+def php_app_path(laravel: Context, call: Call) -> Value:
+    method, app = call.name.lower().lstrip("\\").replace("_", "").removeprefix("app"), laravel.app
+    return (app if isinstance(app, Application) else Application(laravel)).folder(method, call.arg(0, "path"), call.at)
 
 
-def _translate(call: Call) -> Value:
+def php_trans(laravel: Context, call: Call) -> Value:
     """Routes are declared before any middleware picks a locale, so theirs is the configured one."""
-    laravel, key = laravel_of(call.vm), call.arg(0, "key")
-    if laravel.router.loading and isinstance(key, str) and len(call.all_arguments()) == 1:
+    key = call.arg(0, "key")
+    if laravel.loading_routes and isinstance(key, str) and len(call.all_arguments()) == 1:
         group, _, item = key.partition(".")
         for setting in ("app.locale", "app.fallback_locale"):
             locale = laravel.config.get(setting, call.at)
             for folder in ("resources/lang", "lang") if isinstance(locale, str) else ():
                 path = join(laravel.folder, f"{folder}/{locale}/{group}.php")
                 for names in ([item], item.split(".")):
-                    if (line := laravel.config.in_file(path, names, call.at)) is not MISSING:
+                    if (line := laravel.config.in_file(path, names, call.at).value) is not MISSING:
                         return line
     return call.unknown()
 
 
-def declare_route(call: Call) -> Value:
+def php_get(laravel: Context, call: Call) -> Value:
+    """Up to Laravel 5.1, each verb is a function too."""
     call.name = call.name.lstrip("\\")
-    return call.vm.method(laravel_of(call.vm).router, call)
+    return call.vm.method(laravel.shared(Router), call)
 
 
 class Env(Object):
     NAME = "Illuminate\\Support\\Env"
 
     @staticmethod
-    def php_get(call: Call) -> Value:
-        return _env(call)
+    def php_get(laravel: Context, call: Call) -> Value:
+        return php_env(laravel, call)
 
 
-ROUTE_FUNCTIONS = frozenset(("get", "post", "put", "patch", "delete", "resource"))
-FUNCTIONS: dict[str, Callable[[Call], Value]] = {
-    "__": _translate,
-    "app": _app,
-    "app_path": _path,
-    "config": _config,
-    "env": _env,
-    "getenv": _getenv,
-    "resolve": _app,
-    "trans": _translate,
-    **{f"{method.removesuffix('path')}_path": _path for method in FOLDERS if method != "path"},
-}
+php_resolve = php_app
+php___ = php_trans
+php_base_path = php_bootstrap_path = php_config_path = php_database_path = php_lang_path = php_app_path
+php_public_path = php_resource_path = php_storage_path = php_app_path
+php_post = php_put = php_patch = php_delete = php_resource = php_get
+
+MODELS = [Env]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.foundation.bootstrap import Bootstrap
+from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime import illuminate
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Missing, Value
-from auditor.php.values.objects import Object
 
 _PROPERTIES = {
     "globalmiddleware": "middleware",
@@ -22,7 +24,7 @@ def _with(members: Value, member: Value, *, first: bool) -> Array:
     return Array.of(listed if member in listed else [member, *listed] if first else [*listed, member])
 
 
-class Kernel(Object):
+class Kernel(Component):
     NAME = "Illuminate\\Foundation\\Http\\Kernel"
     INTERFACES = (illuminate.HTTP_KERNEL,)
 
@@ -31,21 +33,21 @@ class Kernel(Object):
         if declared is not MISSING:
             return declared
         if name == "middlewarePriority":
-            return Array.of(illuminate.priority(laravel_of(self.vm).release))
+            return Array.of(illuminate.priority(self.laravel.release))
         if name in ("app", "router"):
-            return laravel_of(self.vm).container.instances.get(name)
+            return self.laravel.container.instances.get(name)
         return Array({}) if name == "routeMiddleware" or name in _PROPERTIES.values() else MISSING
 
     def php_sync_middleware_to_router(self, call: Call) -> Value:
-        laravel = laravel_of(self.vm)
-        laravel.router.set("middlewarePriority", self.get("middlewarePriority"))
+        laravel = self.laravel
+        laravel.shared(Router).set("middlewarePriority", self.get("middlewarePriority"))
         for name in ("middlewareGroups", "routeMiddleware", "middlewareAliases"):
             if (rest := unread_part(self.get(name))) is not None:
                 laravel.blind(rest.at, f"Some of the kernel's ${name} are not known: this {rest.reason}.")
         for name, members in keyed(self.get("middlewareGroups")).items():
-            laravel.router.registry.define_group(name, members, call.at)
+            laravel.shared(Reader).registry.define_group(name, members, call.at)
         for name, target in keyed(self.php_get_middleware_aliases(call)).items():
-            laravel.router.registry.define_alias(name, target)
+            laravel.shared(Reader).registry.define_alias(name, target)
         return self
 
     php_construct = php_sync_middleware_to_router
@@ -106,9 +108,12 @@ class Kernel(Object):
     php_add_to_middleware_priority_before = php_add_to_middleware_priority_after
 
     def php_bootstrap(self, call: Call) -> Value:
-        laravel_of(self.vm).bootstrap()
+        self.laravel.shared(Bootstrap).run()
         return None
 
     def php_handle(self, call: Call) -> Value:
         """The boot goes on from here once the app's own handle() has returned."""
         return call.unknown("Kernel")
+
+
+MODELS = [Kernel]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from auditor.laravel.framework.auth.guards import Auth, try_password
 from auditor.laravel.framework.cache.commands import Command, Verb, issue
 from auditor.laravel.framework.support.conditionable import choose
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.symbols import Symbol
 from auditor.model.effects import Backend
 from auditor.model.keys import Part
@@ -26,16 +26,16 @@ def _setting(controller: Object, name: str, default: int) -> Value:
     return default if value is MISSING else value
 
 
-class ThrottlesLogins(Object):
+class ThrottlesLogins(Component):
     NAME = "Illuminate\\Foundation\\Auth\\ThrottlesLogins"
 
     def php_has_too_many_login_attempts(self, call: Call) -> Value:
         key, limit = _ask(self, "throttleKey", call), _ask(self, "maxAttempts", call)
-        return issue(call, Command(Verb.CHECK, Backend.RATE_LIMITER, key, call.at, limit=limit))
+        return issue(self.laravel, call, Command(Verb.CHECK, Backend.RATE_LIMITER, key, call.at, limit=limit))
 
     def php_increment_login_attempts(self, call: Call) -> Value:
         key, seconds = _ask(self, "throttleKey", call), BINARY["*"](_ask(self, "decayMinutes", call), 60)
-        return issue(call, Command(Verb.ADD, Backend.RATE_LIMITER, key, call.at, seconds))
+        return issue(self.laravel, call, Command(Verb.ADD, Backend.RATE_LIMITER, key, call.at, seconds))
 
     def php_throttle_key(self, call: Call) -> Value:
         return concatenate((Symbol(Part.INPUT, "email", call.at), "|", Symbol(Part.ADDRESS, "", call.at)), call.at)
@@ -47,14 +47,14 @@ class ThrottlesLogins(Object):
         return _setting(self, "decayMinutes", 1)
 
     def php_limiter(self, call: Call) -> Value:
-        return laravel_of(self.vm).container.make("Illuminate\\Cache\\RateLimiter", call.at)
+        return self.laravel.container.make("Illuminate\\Cache\\RateLimiter", call.at)
 
 
 class AuthenticatesUsers(ThrottlesLogins):
     NAME = "Illuminate\\Foundation\\Auth\\AuthenticatesUsers"
 
     def php_login(self, call: Call) -> Value:
-        throttled = laravel_of(self.vm).release.newest_has(Feature.LOGIN_TRAIT_THROTTLES) or any(
+        throttled = self.laravel.release.newest_has(Feature.LOGIN_TRAIT_THROTTLES) or any(
             part.name == ThrottlesLogins.NAME for part in self.cls.lineage
         )
 
@@ -67,10 +67,10 @@ class AuthenticatesUsers(ThrottlesLogins):
         return choose(call, throttled and _ask(self, "hasTooManyLoginAttempts", call), call.unknown, attempt)
 
     def php_attempt_login(self, call: Call) -> Value:
-        return try_password(call)
+        return try_password(self.laravel, call)
 
     def php_guard(self, call: Call) -> Value:
-        return Auth(self.vm)
+        return Auth(self.laravel)
 
     def php_username(self, call: Call) -> Value:
         return "email"

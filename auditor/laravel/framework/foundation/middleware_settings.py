@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from auditor.laravel.framework.http.proxy_log import ProxyLog
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import first_set, flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.machine import Machine
 from auditor.php.values import Array, OneOf, Value, each_option, either, options, traced
 from auditor.php.values.convert import concatenate, truth
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 _GLOBAL = ""  # stands for the global stack among the groups
@@ -48,12 +48,12 @@ class _Changes:
         return member
 
 
-class MiddlewareSettings(Object):
+class MiddlewareSettings(Component):
     NAME = "Illuminate\\Foundation\\Configuration\\Middleware"
 
-    def __init__(self, vm: Machine, cls: PhpClass | None = None) -> None:
-        super().__init__(vm, cls)
-        self._guards = len(vm.paths.guards)
+    def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
+        super().__init__(laravel, cls)
+        self._guards = len(self.vm.paths.guards)
         self._changes: dict[str, _Changes] = defaultdict(_Changes)
         self._groups: list[str] = []
         self._placed: list[tuple[str, Value, Value]] = []
@@ -102,7 +102,9 @@ class MiddlewareSettings(Object):
 
     def php_group(self, call: Call) -> Value:
         if isinstance(group := call.arg(0, "group"), str):
-            laravel_of(self.vm).router.registry.replaces(self.get(f"group {group}"), call.arg(1, "middleware"), call.at)
+            self.laravel.shared(Reader).registry.replaces(
+                self.get(f"group {group}"), call.arg(1, "middleware"), call.at
+            )
             self._groups.append(group)
             self.set(f"group {group}", call.arg(1, "middleware"))
         return self
@@ -130,7 +132,7 @@ class MiddlewareSettings(Object):
         return self._switch_on("redis", illuminate.REDIS_THROTTLE, call.at)
 
     def php_stateful_api(self, call: Call) -> Value:
-        return self._switch_on("stateful", illuminate.SANCTUM_STATEFUL, call.at)
+        return self._switch_on("stateful", illuminate.STATEFUL_API, call.at)
 
     def php_authenticate_sessions(self, call: Call) -> Value:
         return self._switch_on("sessions", "auth.session", call.at)
@@ -144,7 +146,7 @@ class MiddlewareSettings(Object):
 
     def php_trust_proxies(self, call: Call) -> Value:
         cls = self.vm.classes.get(illuminate.TRUST_PROXIES)
-        laravel_of(self.vm).proxy_log.calls.append(call.at)
+        self.laravel.shared(ProxyLog).calls.append(call.at)
         for method, value in (("at", call.arg(0, "at")), ("withHeaders", call.arg(1, "headers"))):
             if value is not None:
                 self.vm.static_method(cls, Call(self.vm, method, call.at, [value]))
@@ -161,7 +163,7 @@ class MiddlewareSettings(Object):
         return aliases
 
     def apply_to(self, kernel: Value, at: Span) -> None:
-        send, release = self.vm.send, laravel_of(self.vm).release
+        send, release = self.vm.send, self.laravel.release
         usual = Array.of((self.get("hosts"), *illuminate.GLOBAL_MIDDLEWARE))
         stack = flatten(first_set(self.get("use"), usual))
         groups: dict[str, list[Value]] = {
@@ -171,7 +173,7 @@ class MiddlewareSettings(Object):
         for name in self._groups:
             old = Array.of(groups.get(name, ()))
             groups[name] = flatten(each_option(self.get(f"group {name}"), lambda new: old if new is None else new))  # noqa: B023
-            laravel_of(self.vm).router.registry.replaces(old, Array.of(groups[name]), at)
+            self.laravel.shared(Reader).registry.replaces(old, Array.of(groups[name]), at)
         names = [name for name in {**groups, **self._changes} if name != _GLOBAL]
         send(kernel, "setGlobalMiddleware", at, self._changes[_GLOBAL].apply(stack, removal_last=True))
         changed = Array({name: self._changes[name].apply(groups.get(name, []), removal_last=False) for name in names})

@@ -6,132 +6,131 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Claim, Symbol, named_value, parts_in
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.effects import AddressOverwrite
 from auditor.model.keys import Part, names_address
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Unknown, Value, derived, either
 from auditor.php.values.convert import is_null
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
-    from auditor.php.evaluation.machine import Machine
+    pass
 
-Reader = Callable[["Machine", Value, Span], Value]
+Reader = Callable[[Context, Value, Span], Value]
 
 
-def header(vm: Machine, name: Value, at: Span) -> Value:
+def header(laravel: Context, name: Value, at: Span) -> Value:
     if not isinstance(name, str):
         return Unknown("is a request header whose name is computed", at)
     spelled = name.replace("_", "-").title()
     if spelled == "Host":
         return Symbol(Part.TENANT, "host", at, truthy=True)
-    if names_address(spelled) and _peer_is_checked(vm):
+    if names_address(spelled) and _peer_is_checked(laravel):
         return Unknown("is an address that a known proxy reports", at, (Symbol(Part.ADDRESS, "", at),))
-    return Claim(vm, Part.HEADER, spelled, at)
+    return Claim(laravel.vm, Part.HEADER, spelled, at)
 
 
-def server_variable(vm: Machine, name: Value, at: Span) -> Value:
+def server_variable(laravel: Context, name: Value, at: Span) -> Value:
     if name == "REMOTE_ADDR":
-        visit_of(vm).read_peer = True
+        laravel.visit.read_peer = True
         return Symbol(Part.PEER, "", at)
     if name == "SERVER_NAME":
-        return header(vm, "Host", at)
+        return header(laravel, "Host", at)
     if name in ("REQUEST_TIME", "REQUEST_TIME_FLOAT"):
         return Symbol(Part.TIME, "", at)
     if isinstance(name, str) and name.startswith("HTTP_"):
-        return header(vm, name[5:], at)
+        return header(laravel, name[5:], at)
     return Unknown("comes from $_SERVER", at)
 
 
-def field(vm: Machine, name: Value, at: Span) -> Value:
+def field(laravel: Context, name: Value, at: Span) -> Value:
     """An input without a name is all of them, or one whose name is computed."""
-    return Claim(vm, Part.INPUT, name, at)
+    return Claim(laravel.vm, Part.INPUT, name, at)
 
 
-def cookie(vm: Machine, name: Value, at: Span) -> Value:
-    return Claim(vm, Part.COOKIE, name, at)
+def cookie(laravel: Context, name: Value, at: Span) -> Value:
+    return Claim(laravel.vm, Part.COOKIE, name, at)
 
 
-def attribute(vm: Machine, name: Value, at: Span) -> Value:
+def attribute(laravel: Context, name: Value, at: Span) -> Value:
     return named_value(name, Part.UNKNOWN, at)
 
 
-def _session_value(vm: Machine, name: Value, at: Span) -> Value:
+def _session_value(laravel: Context, name: Value, at: Span) -> Value:
     return named_value(name, Part.SESSION, at)
 
 
-def read(vm: Machine, reader: Reader, name: Value, at: Span, default: Value = None) -> Value:
+def read(laravel: Context, reader: Reader, name: Value, at: Span, default: Value = None) -> Value:
     """What code has put there during this request, else what came with it."""
-    value = visit_of(vm).peek(f"{reader.__name__} {name}") if isinstance(name, str) else MISSING
+    value = laravel.visit.peek(f"{reader.__name__} {name}") if isinstance(name, str) else MISSING
     if value is MISSING:
-        value = reader(vm, name, at)
+        value = reader(laravel, name, at)
     if default is None or is_null(value) is False:
         return value
     return default if value is None else either((value, default), derived(value))
 
 
-def write(vm: Machine, reader: Reader, name: Value, value: Value, at: Span) -> None:
+def write(laravel: Context, reader: Reader, name: Value, value: Value, at: Span) -> None:
     if reader is server_variable and name == "REMOTE_ADDR":
-        _note_overwrite(vm, value, at)
+        _note_overwrite(laravel, value, at)
     elif reader is header and isinstance(name, str) and name.replace("_", "-").lower() == "x-forwarded-for":
-        _note_overwrite(vm, value, at, through_proxy=True)
-    elif isinstance(name, str) and not vm.host.starting_up:
-        vm.paths.store(visit_of(vm), f"{reader.__name__} {name}", value)
+        _note_overwrite(laravel, value, at, through_proxy=True)
+    elif isinstance(name, str) and laravel.visit.serving:
+        laravel.vm.paths.store(laravel.visit, f"{reader.__name__} {name}", value)
 
 
-def write_all(call: Call, reader: Reader) -> None:
+def write_all(laravel: Context, call: Call, reader: Reader) -> None:
     if isinstance(given := call.arg(0, "parameters"), Array):
         for name, value in given.entries.items():
-            write(call.vm, reader, name, value, call.at)
+            write(laravel, reader, name, value, call.at)
 
 
-def _note_overwrite(vm: Machine, value: Value, at: Span, *, through_proxy: bool = False) -> None:
+def _note_overwrite(laravel: Context, value: Value, at: Span, *, through_proxy: bool = False) -> None:
     headers = sorted(part.name for part in parts_in(value) if part.kind is Part.HEADER)
     if headers and not (through_proxy and "X-Forwarded-For" in headers):
-        visit_of(vm).events.append(AddressOverwrite(headers[0], at, _peer_is_checked(vm), through_proxy))
+        laravel.visit.events.append(AddressOverwrite(headers[0], at, _peer_is_checked(laravel), through_proxy))
 
 
-def _peer_is_checked(vm: Machine) -> bool:
+def _peer_is_checked(laravel: Context) -> bool:
     """Whether the code has looked at the peer, and got here on a condition that the client's headers do not settle."""
-    conditions = (parts_in(guard.condition) for guard in vm.paths.guards)
-    visit = visit_of(vm)
+    conditions = (parts_in(guard.condition) for guard in laravel.vm.paths.guards)
+    visit = laravel.visit
     return visit.read_peer and (
         visit.may_have_aborted or any(part.kind is not Part.HEADER for parts in conditions for part in parts)
     )
 
 
-class Bag(Object):
+class Bag(Component):
     NAME = "Symfony\\Component\\HttpFoundation\\ParameterBag"
 
-    def __init__(self, vm: Machine, reader: Reader) -> None:
-        super().__init__(vm)
+    def __init__(self, laravel: Context, reader: Reader) -> None:
+        super().__init__(laravel)
         self.reader = reader
 
     def php_get(self, call: Call) -> Value:
-        return read(self.vm, self.reader, call.arg(0, "key"), call.at, call.arg(1, "default"))
+        return read(self.laravel, self.reader, call.arg(0, "key"), call.at, call.arg(1, "default"))
 
     def php_has(self, call: Call) -> Value:
         return Unknown("depends on the request", call.at, (self.php_get(call),), nullable=False)
 
     def php_set(self, call: Call) -> Value:
-        write(self.vm, self.reader, call.arg(0, "key"), call.arg(1, "value"), call.at)
+        write(self.laravel, self.reader, call.arg(0, "key"), call.arg(1, "value"), call.at)
         return None
 
     def php_add(self, call: Call) -> Value:
-        write_all(call, self.reader)
+        write_all(self.laravel, call, self.reader)
         return None
 
     php_get_string = php_get_int = php_get
 
 
-class Session(Object):
+class Session(Component):
     NAME = "Illuminate\\Session\\Store"
 
     def php_get(self, call: Call) -> Value:
-        return read(self.vm, _session_value, call.arg(0, "key"), call.at, call.arg(1, "default"))
+        return read(self.laravel, _session_value, call.arg(0, "key"), call.at, call.arg(1, "default"))
 
     def php_get_id(self, call: Call) -> Value:
         return Symbol(Part.SESSION, "id", call.at, truthy=True)
@@ -143,8 +142,8 @@ class Session(Object):
         return call.unknown("Session")
 
 
-def php_session(call: Call) -> Value:
-    store = Session(call.vm)
+def php_session(laravel: Context, call: Call) -> Value:
+    store = Session(laravel)
     return store.php_get(call) if call.args else store
 
 
@@ -158,20 +157,20 @@ _SUPERGLOBALS: dict[str, Reader] = {
 }
 
 
-class Superglobal(Object):
+class Superglobal(Component):
     NAME = "ArrayObject"
 
-    def __init__(self, vm: Machine, name: str) -> None:
-        super().__init__(vm)
+    def __init__(self, laravel: Context, name: str) -> None:
+        super().__init__(laravel)
         self._name = name
 
     def element(self, key: Value, at: Span) -> Value:
-        return _SUPERGLOBALS[self._name](self.vm, key, at)
+        return _SUPERGLOBALS[self._name](self.laravel, key, at)
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
         """Laravel copies these before any provider runs, so only a write before that reaches the request."""
         if f"/{at.file}".endswith(("/index.php", "/bootstrap/app.php", "/bootstrap/autoload.php")):
-            write(self.vm, _SUPERGLOBALS[self._name], key, value, at)
+            write(self.laravel, _SUPERGLOBALS[self._name], key, value, at)
 
     def elements(self, at: Span) -> Value:
         return Unknown(f"comes from ${self._name}", at)
@@ -180,8 +179,8 @@ class Superglobal(Object):
         return self.elements(self.vm.at)
 
 
-def superglobal(vm: Machine, name: str, at: Span) -> Value:
-    return Superglobal(vm, name) if name in _SUPERGLOBALS else Unknown(f"comes from ${name}", at)
+def superglobal(laravel: Context, name: str, at: Span) -> Value:
+    return Superglobal(laravel, name) if name in _SUPERGLOBALS else Unknown(f"comes from ${name}", at)
 
 
 MODELS = also_named(Session, "Illuminate\\Contracts\\Session\\Session")

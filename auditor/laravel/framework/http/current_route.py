@@ -6,21 +6,20 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor.laravel.framework.support import strings
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, named_value
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Unknown, Value
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
 
 
-def ask(call: Call, question: Callable[[Route], str | bool | None], *, text: bool = True) -> Value:
+def ask(laravel: Context, call: Call, question: Callable[[Route], str | bool | None], *, text: bool = True) -> Value:
     """A fact about the route. `question` gives None where the route does not settle it."""
-    visit = visit_of(call.vm)
+    visit = laravel.visit
     visit.questions.append(question)
     if visit.route is not None and (answer := question(visit.route)) is not None:
         return answer
@@ -43,7 +42,7 @@ def segment_of(route: Route, index: int) -> str | None:
     return None if "{" in segment else segment
 
 
-def matches(call: Call, subject: Callable[[Route], str]) -> Value:
+def matches(laravel: Context, call: Call, subject: Callable[[Route], str]) -> Value:
     """Str::is of the call's patterns, on a name or on a URI whose parameters could be anything."""
     given = [each for value in call.args for each in (value.values() if isinstance(value, Array) else (value,))]
     patterns = [pattern for pattern in given if isinstance(pattern, str)]
@@ -52,7 +51,7 @@ def matches(call: Call, subject: Callable[[Route], str]) -> Value:
         answers = {_matches(pattern, subject(route)) for pattern in patterns}
         return True if True in answers else None if None in answers or len(patterns) < len(given) else False
 
-    return ask(call, question, text=False)
+    return ask(laravel, call, question, text=False)
 
 
 def _matches(pattern: str, text: str) -> bool | None:
@@ -66,24 +65,24 @@ def parameter(name: Value, at: Span) -> Value:
     return named_value(name, Part.ROUTE_PARAMETER, at)
 
 
-class CurrentRoute(Object):
+class CurrentRoute(Component):
     NAME = "Illuminate\\Routing\\Route"
 
     def php_get_name(self, call: Call) -> Value:
-        name = ask(call, lambda route: route.name or "")
+        name = ask(self.laravel, call, lambda route: route.name or "")
         return None if name == "" else name
 
     def php_named(self, call: Call) -> Value:
-        return matches(call, lambda route: route.name or "")
+        return matches(self.laravel, call, lambda route: route.name or "")
 
     def php_uri(self, call: Call) -> Value:
-        return ask(call, lambda route: route.uri)
+        return ask(self.laravel, call, lambda route: route.uri)
 
     def php_get_action_name(self, call: Call) -> Value:
-        return ask(call, lambda route: route.action)
+        return ask(self.laravel, call, lambda route: route.action)
 
     def php_methods(self, call: Call) -> Value:
-        return Array.of((ask(call, method_of),))
+        return Array.of((ask(self.laravel, call, method_of),))
 
     def php_get_domain(self, call: Call) -> Value:
         return Symbol(Part.DOMAIN, "", call.at)

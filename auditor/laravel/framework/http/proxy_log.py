@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.machine import Machine
 from auditor.php.values import Value
@@ -36,10 +37,10 @@ class Setting(Object):
 
 
 class ProxyLog:
-    def __init__(self, vm: Machine, home: Span) -> None:
-        self._vm = vm
+    def __init__(self, laravel: Context) -> None:
+        self._vm = laravel.vm
         self._cells = Cells()
-        self.home = home  # where a setting belongs when there is none
+        self.home = laravel.start  # where a setting belongs when there is none
         self.calls: list[Span] = []  # of trustProxies() and TrustProxies::at()
         self.always: list[Written] = []  # what those calls were given, where they surely run
         self.headers_at: Span | None = None

@@ -15,16 +15,15 @@ from auditor.laravel.framework.http.current_route import (
     path_of,
     segment_of,
 )
-from auditor.laravel.runtime.aliases import also_named
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.framework.http.proxy_log import ProxyLog
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.convert import concatenate
-from auditor.php.values.objects import Cells, Object
+from auditor.php.values.objects import Cells
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ _BAGS: dict[str, bags.Reader] = {
 _METHODS = ("HEAD", "GET", "POST", "PUT", "PATCH", "DELETE", "PURGE", "OPTIONS", "TRACE", "CONNECT")
 
 
-class SymfonyRequest(Object):
+class SymfonyRequest(Component):
     NAME = "Symfony\\Component\\HttpFoundation\\Request"
     CONSTANTS: ClassVar[dict[str, Value]] = {
         "HEADER_FORWARDED": 1,
@@ -61,38 +60,40 @@ class SymfonyRequest(Object):
     }
 
     @staticmethod
-    def php_set_trusted_proxies(call: Call) -> Value:
-        laravel_of(call.vm).trust_proxies(call)
+    def php_set_trusted_proxies(laravel: Context, call: Call) -> Value:
+        laravel.shared(ProxyLog).set_directly(call)
         return None
 
     def php_get_client_ip(self, call: Call) -> Value:
-        visit_of(self.vm).read_peer = True
+        self.laravel.visit.read_peer = True
         return Symbol(Part.ADDRESS, "", call.at)
 
     def php_get_client_ips(self, call: Call) -> Value:
         return self.php_get_client_ip(call)
 
     def php_is_from_trusted_proxy(self, call: Call) -> Value:
-        peer = bags.server_variable(self.vm, "REMOTE_ADDR", call.at)
+        peer = bags.server_variable(self.laravel, "REMOTE_ADDR", call.at)
         return Unknown("depends on who the peer is", call.at, (peer,), nullable=False)
 
     def php_get(self, call: Call) -> Value:
         return self._read(bags.field, call)
 
     def php_get_host(self, call: Call) -> Value:
-        return bags.header(self.vm, "Host", call.at)
+        return bags.header(self.laravel, "Host", call.at)
 
     def php_get_method(self, call: Call) -> Value:
-        return ask(call, method_of)
+        return ask(self.laravel, call, method_of)
 
     def php_is_method(self, call: Call) -> Value:
         wanted = call.arg(0, "method")
         if not isinstance(wanted, str):
             return call.unknown("Request")
-        return ask(call, lambda route: (method := method_of(route)) and method == wanted.upper(), text=False)
+        return ask(
+            self.laravel, call, lambda route: (method := method_of(route)) and method == wanted.upper(), text=False
+        )
 
     def php_get_path_info(self, call: Call) -> Value:
-        return ask(call, lambda route: (path := path_of(route)) and f"/{path.lstrip('/')}")
+        return ask(self.laravel, call, lambda route: (path := path_of(route)) and f"/{path.lstrip('/')}")
 
     def php_get_request_uri(self, call: Call) -> Value:
         return concatenate((self.php_get_path_info(call), Symbol(Part.INPUT, "query string", call.at)), call.at)
@@ -101,23 +102,23 @@ class SymfonyRequest(Object):
         return ""
 
     def php_get_session(self, call: Call) -> Value:
-        return bags.Session(self.vm)
+        return bags.Session(self.laravel)
 
     php_get_http_host = php_get_scheme_and_http_host = php_get_host
     php_get_base_url = php_get_base_path
     php_get_uri = php_get_request_uri
 
     def _read(self, reader: bags.Reader, call: Call) -> Value:
-        return bags.read(self.vm, reader, call.arg(0, "key"), call.at, call.arg(1, "default"))
+        return bags.read(self.laravel, reader, call.arg(0, "key"), call.at, call.arg(1, "default"))
 
     def missing_property(self, name: str, at: Span) -> Value:
-        return bags.Bag(self.vm, _BAGS[name]) if name in _BAGS else self.element(name, at)
+        return bags.Bag(self.laravel, _BAGS[name]) if name in _BAGS else self.element(name, at)
 
     def element(self, key: Value, at: Span) -> Value:
-        return bags.read(self.vm, bags.field, key, at)
+        return bags.read(self.laravel, bags.field, key, at)
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
-        bags.write(self.vm, bags.field, key, value, at)
+        bags.write(self.laravel, bags.field, key, value, at)
 
     def missing_method(self, call: Call) -> Value:
         macro = _macros(self.vm).peek(call.name)
@@ -129,8 +130,8 @@ class Request(SymfonyRequest):
     PARENT = SymfonyRequest.NAME
 
     @staticmethod
-    def php_capture(call: Call) -> Value:
-        return Request(call.vm)
+    def php_capture(laravel: Context, call: Call) -> Value:
+        return Request(laravel)
 
     @staticmethod
     def php_macro(call: Call) -> Value:
@@ -142,10 +143,10 @@ class Request(SymfonyRequest):
         return self
 
     def php_user(self, call: Call) -> Value:
-        return current_user(call, call.arg(0, "guard"))
+        return current_user(self.laravel, call, call.arg(0, "guard"))
 
     def php_set_user_resolver(self, call: Call) -> Value:
-        sign_in(call)
+        sign_in(self.laravel, call)
         return self
 
     def php_header(self, call: Call) -> Value:
@@ -158,22 +159,22 @@ class Request(SymfonyRequest):
         return self._read(bags.cookie, call)
 
     def php_user_agent(self, call: Call) -> Value:
-        return bags.header(self.vm, "User-Agent", call.at)
+        return bags.header(self.laravel, "User-Agent", call.at)
 
     def php_bearer_token(self, call: Call) -> Value:
-        return bags.header(self.vm, "Authorization", call.at)
+        return bags.header(self.laravel, "Authorization", call.at)
 
     def php_has_header(self, call: Call) -> Value:
-        return bags.Bag(self.vm, bags.header).php_has(call)
+        return bags.Bag(self.laravel, bags.header).php_has(call)
 
     def php_has(self, call: Call) -> Value:
-        return bags.Bag(self.vm, bags.field).php_has(call)
+        return bags.Bag(self.laravel, bags.field).php_has(call)
 
     def php_string(self, call: Call) -> Value:
         return self.vm.call("str", call.at, self._read(bags.field, call))
 
     def php_all(self, call: Call) -> Value:
-        return bags.field(self.vm, None, call.at)
+        return bags.field(self.laravel, None, call.at)
 
     def php_only(self, call: Call) -> Value:
         names = call.args[0].values() if call.args and isinstance(call.args[0], Array) else call.args
@@ -182,33 +183,33 @@ class Request(SymfonyRequest):
         return Array({name: self.element(name, call.at) for name in names if isinstance(name, str)})
 
     def php_merge(self, call: Call) -> Value:
-        bags.write_all(call, bags.field)
+        bags.write_all(self.laravel, call, bags.field)
         return self
 
     def php_route(self, call: Call) -> Value:
         name = call.arg(0, "param")
-        return CurrentRoute(self.vm) if name is None else parameter(name, call.at)
+        return CurrentRoute(self.laravel) if name is None else parameter(name, call.at)
 
     def php_route_is(self, call: Call) -> Value:
-        return CurrentRoute(self.vm).php_named(call)
+        return CurrentRoute(self.laravel).php_named(call)
 
     def php_is(self, call: Call) -> Value:
-        return matches(call, lambda route: route.uri)
+        return matches(self.laravel, call, lambda route: route.uri)
 
     def php_path(self, call: Call) -> Value:
-        return ask(call, path_of)
+        return ask(self.laravel, call, path_of)
 
     def php_segment(self, call: Call) -> Value:
         index = call.arg(0, "index")
         if not isinstance(index, int):
             return parameter("", call.at)
-        found = ask(call, lambda route: segment_of(route, index))
+        found = ask(self.laravel, call, lambda route: segment_of(route, index))
         return (
             call.arg(1, "default") if found == "" else parameter("", call.at) if isinstance(found, Unknown) else found
         )
 
     def php_segments(self, call: Call) -> Value:
-        uri = CurrentRoute(self.vm).php_uri(call)
+        uri = CurrentRoute(self.laravel).php_uri(call)
         if not isinstance(uri, str):
             return parameter("", call.at)
         return Array.of(parameter(each, call.at) if "{" in each else each for each in uri.split("/") if each)
@@ -245,11 +246,11 @@ def _macros(vm: Machine) -> Cells:
     return vm.classes.modelled(Request).statics("macros")
 
 
-def php_request(call: Call) -> Value:
-    instance, key = Request(call.vm), call.arg(0, "key")
+def php_request(laravel: Context, call: Call) -> Value:
+    instance, key = Request(laravel), call.arg(0, "key")
     if key is None:
         return instance
     return instance.php_only(call) if isinstance(key, Array) else instance.php_get(call)
 
 
-MODELS = [SymfonyRequest, FormRequest, *also_named(Request, "Laravel\\Lumen\\Http\\Request")]
+MODELS = [SymfonyRequest, FormRequest, Request]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.aliases import also_named
-from auditor.laravel.runtime.visit import visit_of
+from auditor.laravel.runtime.context import Component, Context
 from auditor.php.evaluation.call import Call
 from auditor.php.library.exceptions import Throwable
 from auditor.php.values import Array, OneOf, Unknown, Value, options
@@ -14,7 +14,6 @@ from auditor.php.values.convert import negate
 from auditor.php.values.objects import Object
 
 if TYPE_CHECKING:
-    from auditor.php.evaluation.machine import Machine
     from auditor.php.evaluation.paths import Guard
 
 _STATUSES = {
@@ -29,7 +28,7 @@ _STATUSES = {
 }
 
 
-class Reply(Object):
+class Reply(Component):
     """Something that becomes the response. A status or a header that any path gives it counts as given."""
 
     made_by: Call | None = None
@@ -44,7 +43,7 @@ class Reply(Object):
         self.made_by, self.headers_position = call, headers_position
         self.give_status(status)
         self.give_headers(call.arg(headers_position, "headers"))
-        visit_of(self.vm).events.append(self)
+        self.laravel.visit.events.append(self)
 
     def give_status(self, status: Value) -> None:
         self.guards = self.vm.paths.guards
@@ -121,7 +120,7 @@ class Response(SymfonyResponse):
     PARENT = SymfonyResponse.NAME
 
 
-class ResponseFactory(Object):
+class ResponseFactory(Component):
     NAME = "Illuminate\\Routing\\ResponseFactory"
 
     def php_make(self, call: Call) -> Value:
@@ -137,7 +136,7 @@ class ResponseFactory(Object):
     php_jsonp = php_view
 
     def _response(self, call: Call, status_position: int) -> Response:
-        response = Response(self.vm)
+        response = Response(self.laravel)
         response.begin(call, call.arg(status_position, "status"), status_position + 1)
         return response
 
@@ -189,9 +188,9 @@ class HttpResponseException(Throwable):
         return None
 
 
-def prepared_refusal(vm: Machine) -> ThrottleRequestsException:
+def prepared_refusal(laravel: Context) -> ThrottleRequestsException:
     """The exception that Laravel's own throttle throws."""
-    exception = ThrottleRequestsException(vm)
+    exception = ThrottleRequestsException(laravel)
     exception.refuses = exception.has_retry_after = True
     return exception
 
@@ -202,26 +201,26 @@ def mark_as_sent(response: Value) -> None:
             option.thrown = True
 
 
-def php_response(call: Call) -> Value:
-    factory = ResponseFactory(call.vm)
+def php_response(laravel: Context, call: Call) -> Value:
+    factory = ResponseFactory(laravel)
     return factory.php_make(call) if call.all_arguments() else factory
 
 
-def php_abort(call: Call) -> Value:
-    return _abort(call, 0)
+def php_abort(laravel: Context, call: Call) -> Value:
+    return _abort(laravel, call, 0)
 
 
-def php_abort_if(call: Call) -> Value:
-    return choose(call, call.arg(0, "boolean"), lambda: _abort(call, 1), lambda: None)
+def php_abort_if(laravel: Context, call: Call) -> Value:
+    return choose(call, call.arg(0, "boolean"), lambda: _abort(laravel, call, 1), lambda: None)
 
 
-def php_abort_unless(call: Call) -> Value:
-    return choose(call, negate(call.arg(0, "boolean")), lambda: _abort(call, 1), lambda: None)
+def php_abort_unless(laravel: Context, call: Call) -> Value:
+    return choose(call, negate(call.arg(0, "boolean")), lambda: _abort(laravel, call, 1), lambda: None)
 
 
-def _abort(call: Call, position: int) -> Value:
-    code, exception = call.arg(position, "code"), HttpException(call.vm)
-    visit_of(call.vm).may_have_aborted = True
+def _abort(laravel: Context, call: Call, position: int) -> Value:
+    code, exception = call.arg(position, "code"), HttpException(laravel)
+    laravel.visit.may_have_aborted = True
     if isinstance(code, Reply | OneOf):
         mark_as_sent(code)
     exception.begin(call, code, position + 2)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.http.proxy_log import Setting, Written
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting, Written
+from auditor.laravel.runtime.config_file import NOTHING
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import first_set
 from auditor.laravel.runtime.illuminate import TRUST_PROXIES
 from auditor.model.proxies import Header
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
-from auditor.php.values import Array, Unknown, Value, options, origin_of, same, traced
+from auditor.php.values import MISSING, Array, Unknown, Value, options, origin_of, same, traced
 from auditor.php.values.convert import truth
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 PEER = "REMOTE_ADDR"
@@ -23,13 +23,13 @@ _MASKS = {"HEADER_FORWARDED": Header.FORWARDED, "HEADER_X_FORWARDED_AWS_ELB": _A
 }
 
 
-class TrustProxies(Object):
+class TrustProxies(Component):
     NAME = TRUST_PROXIES
     DEFAULTS = {"proxies": None, "headers": None, "alwaysTrustProxies": None, "alwaysTrustHeaders": None}  # noqa: RUF012
 
     @staticmethod
-    def php_at(call: Call) -> Value:
-        log, value = laravel_of(call.vm).proxy_log, call.arg(0, "proxies")
+    def php_at(laravel: Context, call: Call) -> Value:
+        log, value = laravel.shared(ProxyLog), call.arg(0, "proxies")
         log.calls.append(call.at)
         log.always.append(Written(value, call.at))
         call.vm.paths.store(
@@ -38,8 +38,8 @@ class TrustProxies(Object):
         return None
 
     @staticmethod
-    def php_with_headers(call: Call) -> Value:
-        laravel_of(call.vm).proxy_log.headers_at = call.at
+    def php_with_headers(laravel: Context, call: Call) -> Value:
+        laravel.shared(ProxyLog).headers_at = call.at
         statics = call.vm.classes.get(TRUST_PROXIES).statics("alwaysTrustHeaders")
         call.vm.paths.store(statics, "alwaysTrustHeaders", call.arg(0, "headers"))
         return None
@@ -55,40 +55,41 @@ class TrustProxies(Object):
 
     def php_handle(self, call: Call) -> Value:
         request = call.arg(0, "request")
-        log = laravel_of(self.vm).proxy_log
+        log = self.laravel.shared(ProxyLog)
         log.middleware_ran, log.config_was_read = True, log.config_was_read or self._reads_config()
         self._trust(Array({}), call.at)
         self.vm.send(self, "setTrustedProxyIpAddresses", call.at, request)
         return self.vm.call(call.arg(1, "next"), call.at, request)
 
     def php_set_trusted_proxy_ip_addresses(self, call: Call) -> Value:
-        laravel = laravel_of(self.vm)
+        laravel = self.laravel
         own = self.vm.send(self, "proxies", call.at)
-        configured = laravel.config.get("trustedproxy.proxies", call.at) if self._reads_config() else None
-        sources = self._sources(own, Written(configured, laravel.config.last_entry or self._declared("proxies")))
+        found = laravel.config.find("trustedproxy.proxies", call.at) if self._reads_config() else NOTHING
+        configured = None if found.value is MISSING else found.value
+        sources = self._sources(own, Written(configured, found.entry or self._declared("proxies")))
         value = first_set(own, configured)
         winner = next((source for source in sources if truth(source.value) is not False), None)
         if winner is not None and truth(winner.value):
             beaten = (source for source in sources if truth(source.value) and not _alike(source.value, value))
-            laravel.proxy_log.losers += ((source, winner.at) for source in beaten)
+            laravel.shared(ProxyLog).losers += ((source, winner.at) for source in beaten)
         at = winner.at if winner else self._declared("proxies")
         why = value if isinstance(value, Unknown) else call.unknown()
         return self.vm.paths.among(why, options(value), lambda option: self._apply(option, at))
 
     def _sources(self, own: Value, configured: Written) -> list[Written]:
         """In the order in which they win."""
-        always = laravel_of(self.vm).proxy_log.always[::-1]
+        always = self.laravel.shared(ProxyLog).always[::-1]
         property_ = Written(self.get("proxies") if always else own, self._declared("proxies"))
         return [*always, property_, configured]
 
     def _declared(self, name: str) -> Span:
         if (declared := self.cls.declared_property(name)) is not None:
             return declared[1].at
-        return self.cls.heading.at if self.cls.heading else laravel_of(self.vm).proxy_log.home
+        return self.cls.heading.at if self.cls.heading else self.laravel.shared(ProxyLog).home
 
     def _apply(self, value: Value, at: Span) -> Value:
-        laravel = laravel_of(self.vm)
-        if value is None and self._reads_config() and (default := laravel.proxy_log.package_default) is not None:
+        laravel = self.laravel
+        if value is None and self._reads_config() and (default := laravel.shared(ProxyLog).package_default) is not None:
             self._trust(default[1], at).written = default[0]
         elif value is None and (platform := self._platform()) is not None:
             self._trust_wildcard("*", at).written = platform
@@ -101,12 +102,12 @@ class TrustProxies(Object):
         else:
             self._trust(Array({}), at).by_host_suffix = value is None and type(self) is TrustProxies
             if truth(value):
-                laravel.proxy_log.unusable.append(Written(value, at))
+                laravel.shared(ProxyLog).unusable.append(Written(value, at))
         return None
 
     def _platform(self) -> str | None:
         """The hosting platform that switches the wildcard on when nothing is set."""
-        laravel = laravel_of(self.vm)
+        laravel = self.laravel
         if laravel.release.newest_has(Feature.CLOUD_VARIABLE_TRUST) and type(self) is TrustProxies:
             variable = laravel.env.variable("LARAVEL_CLOUD")
             return "LARAVEL_CLOUD" if variable and variable.value == "1" else None
@@ -118,7 +119,7 @@ class TrustProxies(Object):
         return setting
 
     def _trust(self, proxies: Value, at: Span) -> Setting:
-        log = laravel_of(self.vm).proxy_log
+        log = self.laravel.shared(ProxyLog)
         setting = Setting(self.vm, proxies, self.vm.send(self, "getTrustedHeaderNames", at), at)
         setting.headers_asked = self.vm.send(self, "headers", at)
         setting.headers_at = log.headers_at or (self._declared("headers") if self.get("headers") is not None else None)
@@ -134,7 +135,7 @@ class TrustProxies(Object):
         return None
 
     def php_get_trusted_header_names(self, call: Call) -> Value:
-        asked, has = self.vm.send(self, "headers", call.at), laravel_of(self.vm).release.newest_has
+        asked, has = self.vm.send(self, "headers", call.at), self.laravel.release.newest_has
         if isinstance(asked, str) and asked in _MASKS:
             return int(_MASKS[asked])
         if isinstance(asked, int) and (asked in _MASKS.values() or self._honours_masks()):
@@ -144,48 +145,16 @@ class TrustProxies(Object):
         return int(_ALL_BUT_PREFIX | Header.PREFIX if with_prefix and type(self) is TrustProxies else _ALL_BUT_PREFIX)
 
     def _reads_config(self) -> bool:
-        return laravel_of(self.vm).release.newest_has(Feature.TRUSTED_PROXY_CONFIG)
+        return self.laravel.release.newest_has(Feature.TRUSTED_PROXY_CONFIG)
 
     def _splits_strings(self) -> bool:
         return True
 
     def _trusts_every_hop(self, wildcard: str) -> bool:
-        return laravel_of(self.vm).release.newest_has(Feature.WILDCARD_TRUSTS_EVERY_HOP)
+        return self.laravel.release.newest_has(Feature.WILDCARD_TRUSTS_EVERY_HOP)
 
     def _honours_masks(self) -> bool:
-        return laravel_of(self.vm).release.newest_has(Feature.COMBINED_HEADER_MASK)
-
-
-class FideloperTrustProxies(TrustProxies):
-    NAME = "Fideloper\\Proxy\\TrustProxies"
-
-    @property
-    def _before_4_1(self) -> bool:
-        versions = laravel_of(self.vm).composer.versions("fideloper/proxy")
-        return versions is not None and versions[1] < (4, 1, 0)
-
-    def missing_property(self, name: str, at: Span) -> Value:
-        return laravel_of(self.vm).config if name == "config" else super().missing_property(name, at)
-
-    def php_headers(self, call: Call) -> Value:
-        return first_set(self.get("headers"), laravel_of(self.vm).config.get("trustedproxy.headers", call.at))
-
-    def php_get_trusted_header_names(self, call: Call) -> Value:
-        if isinstance(names := self.php_headers(call), Array):  # version 3 maps each bit to a header's name
-            return sum(bit for bit, name in names.entries.items() if isinstance(bit, int) and name is not None)
-        return super().php_get_trusted_header_names(call)
-
-    def _reads_config(self) -> bool:
-        return True
-
-    def _splits_strings(self) -> bool:
-        return not self._before_4_1
-
-    def _trusts_every_hop(self, wildcard: str) -> bool:
-        return wildcard == "**" and laravel_of(self.vm).composer.major("fideloper/proxy") < 4
-
-    def _honours_masks(self) -> bool:
-        return self._before_4_1
+        return self.laravel.release.newest_has(Feature.COMBINED_HEADER_MASK)
 
 
 def _alike(source: Value, winner: Value) -> bool:
@@ -194,3 +163,6 @@ def _alike(source: Value, winner: Value) -> bool:
         return True
     first = next(iter(winner.values()), None) if isinstance(winner, Array) else winner
     return bool(set(origin_of(source)[:1]) & set(origin_of(first)))
+
+
+MODELS = [TrustProxies]

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
-
-if TYPE_CHECKING:
-    from auditor.laravel.framework.routing.router import Router
 
 
 class RouteCollection(Object):
@@ -19,12 +15,12 @@ class RouteCollection(Object):
 
     NAME = "Illuminate\\Routing\\RouteCollection"
 
-    def __init__(self, router: Router) -> None:
-        super().__init__(router.vm)
-        self._router = router
+    def __init__(self, routing: Routing) -> None:
+        super().__init__(routing.vm)
+        self._routing = routing
 
     def elements(self, at: Span) -> Value:
-        return Array.of(self._router.searched_routes())
+        return Array.of(self._routing.searched_routes())
 
     def php_get_routes(self, call: Call) -> Value:
         return self.elements(call.at)
@@ -37,20 +33,20 @@ class RouteCollection(Object):
 
     def php_get_routes_by_method(self, call: Call) -> Array:
         by_method: dict[str, dict[str, Value]] = {}
-        for route in self._router.searched_routes():
+        for route in self._routing.searched_routes():
             for method in route.answers:
                 by_method.setdefault(method, {})[f"{route.domain or ''}{route.uri}"] = route
         return Array.named({method: Array.named(routes) for method, routes in by_method.items()})
 
     def php_get_routes_by_name(self, call: Call) -> Array:
-        return Array.named({r.attributes.name: r for r in self._router.searched_routes() if r.attributes.name})
+        return Array.named({r.attributes.name: r for r in self._routing.searched_routes() if r.attributes.name})
 
     def php_get_by_name(self, call: Call) -> Value:
         return self.php_get_routes_by_name(call).entries.get(shown(call.arg(0, "name")), call.unknown("Route"))
 
     def php_get_by_action(self, call: Call) -> Value:
-        by_action = {route.action_name: route for route in self._router.searched_routes()}
+        by_action = {route.action_name: route for route in self._routing.searched_routes()}
         return by_action.get(shown(call.arg(0, "action")), call.unknown("Route"))
 
     def php_has_named_route(self, call: Call) -> Value:
-        return self._router.php_has(call)
+        return self._routing.has_named(call)

@@ -1,7 +1,8 @@
 """Route::controller() up to Laravel 5.2, which makes a route of each method named like getProfile."""
 
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.support.inflect import snake
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
@@ -10,17 +11,17 @@ _VERBS = ("any", "get", "post", "put", "patch", "delete", "head", "options")
 _WILDCARDS = "{one?}/{two?}/{three?}/{four?}/{five?}"
 
 
-def implicit_routes(call: Call) -> Value:
+def implicit_routes(laravel: Context, call: Call) -> Value:
     if call.name.lower() == "controller":
-        _declare(call, shown(call.arg(0, "uri")), call.arg(1, "controller"))
+        _declare(laravel, call, shown(call.arg(0, "uri")), call.arg(1, "controller"))
     for uri, controller in keyed(call.arg(0, "controllers")).items():
-        _declare(call, uri, controller)
+        _declare(laravel, call, uri, controller)
     return None
 
 
-def _declare(call: Call, uri: str, controller: Value) -> None:
-    laravel = laravel_of(call.vm)
-    router, action = laravel.router, laravel.router.action_of(controller, laravel.router.group)
+def _declare(laravel: Context, call: Call, uri: str, controller: Value) -> None:
+    router, reader = laravel.container.make("router", call.at), laravel.shared(Reader)
+    action = reader.action_of(controller, reader.group)
     cls = call.vm.classes.get(action[0]) if isinstance(action, tuple) else None
     if cls is None or any(not part.in_app and ("\\Auth\\" in part.name or part is cls) for part in cls.lineage):
         laravel.blind(call.at, "This controller has methods that we cannot read, and each of them is a route.")

@@ -2,36 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
 from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.registry import Registry
-from auditor.laravel.framework.routing.route import Action
-from auditor.laravel.runtime.context import Laravel
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, keyed, shown, unread_part
 from auditor.model.application import Layout
 from auditor.model.release import Feature
 from auditor.model.routes import Loss
+from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Text, Unknown, Value, either, origin_of, traced
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
+Action = Invokable | tuple[str, str] | Unknown | None
 
-class Reader(Object):
-    def __init__(self, laravel: Laravel) -> None:
-        super().__init__(laravel.vm)
-        self._laravel = laravel
+
+class Reader:
+    """What stands around the declaration that is being read: its group, its owner and the macros."""
+
+    def __init__(self, laravel: Context) -> None:
+        self.vm = laravel.vm
+        self.laravel = laravel
         self.blind = laravel.blind
         self.registry = Registry(laravel.vm)
         self.origin = "app"
+        self.group = Attributes()
+        self.macros: dict[tuple[str, str], Invokable] = {}  # by class and name
+
+    @contextmanager
+    def declaring_for(self, origin: str) -> Iterator[None]:
+        """What is declared inside belongs to the framework or to a package."""
+        before, self.origin = self.origin, origin
+        try:
+            yield
+        finally:
+            self.origin = before
+
+    def unknown_macro(self, call: Call) -> None:
+        self.blind(call.at, f"{call.name}() is not Laravel's own, and may add routes or middleware that we cannot see.")
 
     def entries(self, value: Value, at: Span, guards: int | None = None) -> tuple[Entry, ...]:
         """`guards` is how many conditions already hold for whatever receives them."""
         conditional = guards is not None and len(self.vm.paths.guards) > guards
-        if self._laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
+        if self.laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
             value = Array.of(traced(part, origin_of(value)) for part in value.split("|"))
         return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
 
@@ -55,9 +73,9 @@ class Reader(Object):
             attributes.middleware = self.entries(value, at)
         elif key == "excluded_middleware":
             attributes.excluded = self.entries(value, at)
-        elif key == "namespace" and not self._laravel.release.newest_has(Feature.ABSOLUTE_GROUP_NAMESPACE):
+        elif key == "namespace" and not self.laravel.release.newest_has(Feature.ABSOLUTE_GROUP_NAMESPACE):
             attributes.namespace = None if value is None else shown(value).lstrip("\\")
-        elif key == "suffix" and self._laravel.layout is Layout.LUMEN:
+        elif key == "suffix" and self.laravel.layout is Layout.LUMEN:
             attributes.suffix = shown(value).rstrip("/")
         elif key in ("as", "controller", "domain", "namespace", "prefix"):
             setattr(attributes, "name" if key == "as" else key, None if value is None else shown(value))

@@ -13,6 +13,7 @@ from auditor.source.span import Span
 class Registry:
     def __init__(self, vm: Machine) -> None:
         self._paths = vm.paths
+        self.global_middleware: tuple[Entry, ...] = ()  # the kernel's, once the app has booted
         self.aliases = Cells()
         self.groups = Cells()
         self.defined_at: dict[str, Span] = {}

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.entries import Entry, flatten, keyed, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Unknown, Value, first_unknown
 from auditor.php.values.convert import concatenate, truth
 from auditor.php.values.objects import Object
-
-if TYPE_CHECKING:
-    from auditor.laravel.framework.routing.router import Router
 
 # Each action's verbs, whether it is about one item, and the word that ends its path.
 _ACTIONS = {
@@ -26,41 +22,32 @@ _ACTIONS = {
 }
 
 
-class ResourceStyle:
-    """The app-wide settings for resource paths."""
-
-    def __init__(self, *, singular: bool) -> None:
-        self.singular = singular
-        self.parameters: dict[str, Value] = {}
-        self.verbs: dict[str, Value] = {}
-
-
 class PendingResource(Object):
     """Its routes are declared when PHP would destroy it, so that chained calls count."""
 
     NAME = "Illuminate\\Routing\\PendingResourceRegistration"
 
-    def __init__(self, router: Router, call: Call, given: Attributes) -> None:
-        super().__init__(router.vm)
+    def __init__(self, routing: Routing, call: Call, given: Attributes) -> None:
+        super().__init__(routing.vm)
         kind = call.name.lower()
-        self._router, self._at, self._group = router, call.at, router.group
-        self._guards = router.vm.paths.guards
+        self._routing, self._at, self._group = routing, call.at, routing.reader.group
+        self._guards = routing.vm.paths.guards
         self._singleton = "singleton" in kind
         self._name, self._controller = call.arg(0, "name"), call.arg(1, "controller")
         self._options = options = keyed(call.arg(2, "options"))
-        self._middleware = given.middleware or router.entries(options.get("middleware"), call.at)
-        self._excluded = given.excluded or router.entries(options.get("excluded_middleware"), call.at)
+        self._middleware = given.middleware or routing.reader.entries(options.get("middleware"), call.at)
+        self._excluded = given.excluded or routing.reader.entries(options.get("excluded_middleware"), call.at)
         self._middleware_for: dict[str, tuple[Entry, ...]] = {}
         self._excluded_for: dict[str, tuple[Entry, ...]] = {}
         if given.name is not None:
             options["as"] = given.name
         if kind.startswith("api") and "only" not in options:
             options["only"] = Array.of(name for name, (_, _, page) in _ACTIONS.items() if not page)
-        router.pending.append(self)
+        routing.pending.append(self)
 
     def php_only(self, call: Call) -> Value:
         option, given = call.name.lower(), Array.of(call.all_arguments())
-        self._options[option] = self._router.if_reached(given, self._options.get(option), len(self._guards))
+        self._options[option] = self._routing.reader.if_reached(given, self._options.get(option), len(self._guards))
         return self
 
     php_except = php_only
@@ -79,10 +66,10 @@ class PendingResource(Object):
     php_parameter = php_name
 
     def _entries(self, call: Call, index: int) -> tuple[Entry, ...]:
-        return self._router.entries(call.arg(index, "middleware"), call.at, len(self._guards))
+        return self._routing.reader.entries(call.arg(index, "middleware"), call.at, len(self._guards))
 
     def php_middleware(self, call: Call) -> Value:
-        new = self._router.replacing(self._middleware, call.arg(0, "middleware"), call.at, len(self._guards))
+        new = self._routing.reader.replacing(self._middleware, call.arg(0, "middleware"), call.at, len(self._guards))
         self._middleware = new
         self._middleware_for = {action: entries + new for action, entries in self._middleware_for.items()}
         return self
@@ -101,7 +88,7 @@ class PendingResource(Object):
         return self
 
     def missing_method(self, call: Call) -> Value:
-        macro = self._router.macros.get((self.NAME, call.name))
+        macro = self._routing.reader.macros.get((self.NAME, call.name))
         return self if macro is None else macro.bound_to(self).invoke(call)
 
     def php_register(self, call: Call) -> Value:
@@ -109,16 +96,16 @@ class PendingResource(Object):
         return None
 
     def release(self) -> None:
-        router, paths = self._router, self.vm.paths
-        if self in router.pending:
-            router.pending.remove(self)
-            before = router.group, paths.guards
-            router.group, paths.guards = self._group, self._guards
+        routing, paths = self._routing, self.vm.paths
+        if self in routing.pending:
+            routing.pending.remove(self)
+            before = routing.reader.group, paths.guards
+            routing.reader.group, paths.guards = self._group, self._guards
             try:
                 for action in self._actions():
                     self._declare(action)
             finally:
-                router.group, paths.guards = before
+                routing.reader.group, paths.guards = before
 
     def _actions(self) -> list[str]:
         options, actions = self._options, list(_ACTIONS)
@@ -129,7 +116,9 @@ class PendingResource(Object):
             actions = ["show", "edit", "update", *extra]
         for option in ("only", "except"):
             if (unknown := first_unknown(options.get(option))) is not None:
-                self._router.blind(self._at, f"Which routes this resource has is not known: it {unknown.reason}.")
+                self._routing.reader.blind(
+                    self._at, f"Which routes this resource has is not known: it {unknown.reason}."
+                )
             elif options.get(option) is not None:
                 actions = [action for action in actions if (action in flatten(options[option])) is (option == "only")]
         return actions
@@ -143,7 +132,7 @@ class PendingResource(Object):
         segments = [prefix, *(f"{parent}/{{{self._wildcard(parent)}}}" for parent in parents), last]
         if item and not self._singleton:
             segments.append(f"{{{self._wildcard(last)}}}")
-        segments.append(page and shown(self._router.resource_style.verbs.get(page, page)))
+        segments.append(page and shown(self._routing.resource_style.verbs.get(page, page)))
         attributes = Attributes(
             name=self._route_name(name, action),
             middleware=self._middleware_for.get(action, self._middleware),
@@ -151,12 +140,12 @@ class PendingResource(Object):
             unknown=self._name if isinstance(self._name, Unknown) else None,
         )
         uses = concatenate((self._controller, "@", action), self._at)
-        self._router.add(methods, "/".join(filter(None, segments)), uses, attributes, self._at, self._name)
+        self._routing.add(methods, "/".join(filter(None, segments)), uses, attributes, self._at, self._name)
 
     def _wildcard(self, name: str) -> str:
         from auditor.laravel.framework.support.inflect import singular
 
-        style, given = self._router.resource_style, self._options.get("parameters")
+        style, given = self._routing.resource_style, self._options.get("parameters")
         chosen = keyed(given).get(name, style.parameters.get(name))
         if chosen is None:
             chosen = singular(name) if style.singular or given == "singular" else name

@@ -4,23 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.limiters import with_parameters
-from auditor.laravel.runtime.context import laravel_of
-from auditor.laravel.runtime.entries import cause, flatten, shown
+from auditor.laravel.framework.routing.reader import Action, Reader
+from auditor.laravel.runtime.entries import cause, flatten, shown, with_parameters
 from auditor.model.routes import Route, Throttle
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
-
-if TYPE_CHECKING:
-    from auditor.laravel.framework.routing.router import Router
-
-Action = Invokable | tuple[str, str] | Unknown | None
 
 
 def without_binding_fields(pattern: str) -> str:
@@ -35,18 +27,18 @@ class DeclaredRoute(Object):
     NAME = "Illuminate\\Routing\\Route"
 
     def __init__(
-        self, router: Router, methods: tuple[str, ...], uri: str, attributes: Attributes, action: Action, at: Span
+        self, reader: Reader, methods: tuple[str, ...], uri: str, attributes: Attributes, action: Action, at: Span
     ) -> None:
-        super().__init__(router.vm)
-        self.router = router
+        super().__init__(reader.vm)
+        self._reader = reader
         self.methods = methods
         self.answers = methods  # those that no later route has taken
         self.uri = without_binding_fields(uri)
         self.attributes = attributes
         self.action = action
         self.at = at
-        self.origin = router.origin
-        self.guards = len(router.vm.paths.guards)
+        self.origin = reader.origin
+        self.guards = len(reader.vm.paths.guards)
         self.conditional = self.guards > 0
         self.in_use: Callable[[], bool] | None = None  # for a package's route that an app may have no use for
 
@@ -72,14 +64,14 @@ class DeclaredRoute(Object):
     def php_middleware(self, call: Call) -> Value:
         if not (given := call.all_arguments()) or given[0] is None:
             return Array.of(entry.value for entry in self.attributes.middleware)
-        self.attributes.middleware += self.router.entries(Array.of(given), call.at, self.guards)
+        self.attributes.middleware += self._reader.entries(Array.of(given), call.at, self.guards)
         return self
 
     def php_gather_middleware(self, call: Call) -> Value:
         return self.php_middleware(call.with_arguments())
 
     def php_without_middleware(self, call: Call) -> Value:
-        self.attributes.excluded += self.router.entries(call.arg(0, "middleware"), call.at, self.guards)
+        self.attributes.excluded += self._reader.entries(call.arg(0, "middleware"), call.at, self.guards)
         return self
 
     def php_can(self, call: Call) -> Value:
@@ -113,11 +105,11 @@ class DeclaredRoute(Object):
         self.uri = without_binding_fields(uri if uri == "/" else uri.strip("/"))
 
     def php_uses(self, call: Call) -> Value:
-        self.action = self.router.action_of(call.arg(0, "action"), self.router.group)
+        self.action = self._reader.action_of(call.arg(0, "action"), self._reader.group)
         return self
 
     def php_set_action(self, call: Call) -> Value:
-        self.router.blind(call.at, "This replaces the route's action, and with it perhaps its middleware.")
+        self._reader.blind(call.at, "This replaces the route's action, and with it perhaps its middleware.")
         return self
 
     def php_uri(self, call: Call) -> Value:
@@ -155,20 +147,20 @@ class DeclaredRoute(Object):
 
     def set(self, name: str, value: Value) -> None:
         if name in ("action", "uri", "methods", "computedMiddleware"):
-            laravel_of(self.vm).blind(self.vm.at, f"A route's ${name} is changed directly, which we do not follow.")
+            self._reader.blind(self.vm.at, f"A route's ${name} is changed directly, which we do not follow.")
 
     def missing_property(self, name: str, at: Span) -> Value:
         return self.uri if name == "uri" else Unknown(f"comes from the route's {name}", at)
 
     def missing_method(self, call: Call) -> Value:
-        if (macro := self.router.macros.get((self.NAME, call.name))) is not None:
+        if (macro := self._reader.macros.get((self.NAME, call.name))) is not None:
             return macro.bound_to(self).invoke(call)
         if call.name.lower() in ("when", "unless"):
             from auditor.laravel.framework.support.conditionable import when
 
             return when(call, self)
-        if self.router.current is self:
+        if self._reader.laravel.visit.current is self:
             return call.unknown("Route")
         if any(word in call.name.lower() for word in ("throttle", "limit", "middleware")):
-            self.router.unknown_macro(call)
+            self._reader.unknown_macro(call)
         return self

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from auditor.laravel.framework.auth.guards import current_user
 from auditor.laravel.framework.cache.commands import count_up_to
+from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.http.responses import Reply, mark_as_sent, prepared_refusal
 from auditor.laravel.framework.support.conditionable import choose
-from auditor.laravel.runtime.context import laravel_of
+from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.symbols import Symbol
-from auditor.laravel.runtime.visit import visit_of
 from auditor.model.effects import Backend
 from auditor.model.keys import plain_key
 from auditor.model.release import Feature
@@ -27,20 +27,24 @@ class NamedLimiterUsed(Struct, frozen=True):
     name: str
 
 
-def serve(throttle: Object, call: Call) -> Value:
+def serve(throttle: Component, call: Call) -> Value:
     method = _METHODS.get(call.name.lower())
     return call.unknown("ThrottleRequests") if method is None else method(throttle, call)
 
 
-def _handle(throttle: Object, call: Call) -> Value:
+def _handle(throttle: Component, call: Call) -> Value:
     vm, at = call.vm, call.at
     request, proceed, attempts = call.arg(0, "request"), call.arg(1, "next"), call.arg(2, "maxAttempts", 60)
-    if len(call.all_arguments()) == 3 and isinstance(attempts, str) and attempts in laravel_of(vm).limiters:
-        visit_of(vm).events.append(NamedLimiterUsed(attempts))
+    if (
+        len(call.all_arguments()) == 3
+        and isinstance(attempts, str)
+        and attempts in throttle.laravel.shared(Limiters).defined
+    ):
+        throttle.laravel.visit.events.append(NamedLimiterUsed(attempts))
         _refuse_unless(call.unknown("RateLimiter"), throttle, call)
         return vm.call(proceed, at, request)
     minutes, limit = call.arg(3, "decayMinutes", 1), Object(vm)
-    prefix = call.arg(4, "prefix", "") if laravel_of(vm).release.newest_has(Feature.THROTTLE_PREFIX) else ""
+    prefix = call.arg(4, "prefix", "") if throttle.laravel.release.newest_has(Feature.THROTTLE_PREFIX) else ""
     limit.properties.update(
         key=concatenate((prefix, vm.send(throttle, "resolveRequestSignature", at, request)), at),
         maxAttempts=vm.send(throttle, "resolveMaxAttempts", at, request, attempts),
@@ -50,20 +54,22 @@ def _handle(throttle: Object, call: Call) -> Value:
     return vm.send(throttle, "handleRequest", at, request, proceed, Array.of((limit,)))
 
 
-def _handle_request(throttle: Object, call: Call) -> Value:
+def _handle_request(throttle: Component, call: Call) -> Value:
     vm, limits = call.vm, call.arg(2, "limits")
-    in_seconds = laravel_of(vm).release.newest_has(Feature.LIMIT_IN_SECONDS)
+    in_seconds = throttle.laravel.release.newest_has(Feature.LIMIT_IN_SECONDS)
     for limit in limits.values() if isinstance(limits, Array) else (limits,):
         key, attempts = (vm.property(limit, name, call.at) for name in ("key", "maxAttempts"))
         window = vm.property(limit, "decaySeconds" if in_seconds else "decayMinutes", call.at)
-        count_up_to(call, Backend.RATE_LIMITER, key, attempts, BINARY["*"](window, 1 if in_seconds else 60))
+        count_up_to(
+            throttle.laravel, call, Backend.RATE_LIMITER, key, attempts, BINARY["*"](window, 1 if in_seconds else 60)
+        )
     _refuse_unless(call.unknown("RateLimiter"), throttle, call)
     return vm.call(call.arg(1, "next"), call.at, call.arg(0, "request"))
 
 
-def _refuse_unless(allowed: Value, throttle: Object, call: Call) -> None:
+def _refuse_unless(allowed: Value, throttle: Component, call: Call) -> None:
     """Before Laravel 5.5 the refusal is a response, and from then on an exception."""
-    vm, old = call.vm, not laravel_of(call.vm).release.newest_has(Feature.SHARED_COUNTER)
+    vm, old = call.vm, not throttle.laravel.release.newest_has(Feature.SHARED_COUNTER)
 
     def refuse() -> Value:
         given = [call.unknown("ThrottleRequests")] * 3
@@ -78,7 +84,7 @@ def _headers(call: Call, retry_after: Value) -> Array:
     return Array.named({"X-RateLimit-Limit": call.unknown()} if retry_after is None else {"Retry-After": retry_after})
 
 
-def _add_headers(throttle: Object, call: Call) -> Value:
+def _add_headers(throttle: Component, call: Call) -> Value:
     response = call.arg(0, "response")
     for option in options(response):
         if isinstance(option, Reply):
@@ -86,28 +92,28 @@ def _add_headers(throttle: Object, call: Call) -> Value:
     return response
 
 
-def _signature(throttle: Object, call: Call) -> Value:
+def _signature(throttle: Component, call: Call) -> Value:
     def key_of(user: Value) -> Value:
-        parts = plain_key(laravel_of(call.vm).release, user is not None)
+        parts = plain_key(throttle.laravel.release, user is not None)
         return concatenate([Symbol(part.kind, "", call.at) for part in parts], call.at)
 
-    return each_option(current_user(call), key_of)
+    return each_option(current_user(throttle.laravel, call), key_of)
 
 
-def _max_attempts(throttle: Object, call: Call) -> Value:
+def _max_attempts(throttle: Component, call: Call) -> Value:
     attempts = call.arg(1, "maxAttempts")
     if isinstance(attempts, str) and "|" in attempts:
-        attempts = attempts.split("|", 1)[current_user(call) is not None]
+        attempts = attempts.split("|", 1)[current_user(throttle.laravel, call) is not None]
     return number if isinstance(attempts, str) and (number := numeric(attempts)) is not None else attempts
 
 
-_METHODS: dict[str, Callable[[Object, Call], Value]] = {
+_METHODS: dict[str, Callable[[Component, Call], Value]] = {
     "handle": _handle,
     "handlerequest": _handle_request,
     "resolverequestsignature": _signature,
     "resolvemaxattempts": _max_attempts,
-    "buildexception": lambda _, call: prepared_refusal(call.vm),
-    "buildresponse": lambda _, call: prepared_refusal(call.vm),
+    "buildexception": lambda throttle, _: prepared_refusal(throttle.laravel),
+    "buildresponse": lambda throttle, _: prepared_refusal(throttle.laravel),
     "getheaders": lambda _, call: _headers(call, call.arg(2, "retryAfter")),
     "addheaders": _add_headers,
     "formatidentifier": lambda _, call: call.arg(0, "value"),

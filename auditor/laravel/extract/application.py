@@ -1,0 +1,37 @@
+"""Everything that the model holds of one booted app."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from auditor.laravel.extract.proxies.trust import proxies_in_force
+from auditor.laravel.extract.requests import with_request_facts
+from auditor.laravel.extract.routes.table import Table
+from auditor.laravel.extract.settings.settings import settings
+from auditor.laravel.extract.settings.store import limiter_store
+from auditor.laravel.runtime.context import Context
+from auditor.model.application import Application, BlindSpot
+
+
+def application(laravel: Context, keys: Iterable[str]) -> Application:
+    """`keys` are the config entries to freeze."""
+    table = Table(laravel)
+    proxies = proxies_in_force(laravel, table.stacks)
+    all_limiters_known = not laravel.vm.problems
+    app = Application(
+        laravel.folder,
+        laravel.release,
+        laravel.layout,
+        settings=settings(laravel, keys),
+        routes=table.routes,
+        limiters={},
+        proxies=proxies,
+        store=limiter_store(laravel),
+        global_throttles=table.global_throttles,
+        all_limiters_known=all_limiters_known,
+        dropped=table.dropped,
+        idle_removals=table.idle_removals,
+    )
+    app = with_request_facts(laravel, app, table.served)
+    spots = (BlindSpot(at, problem.reason, problem.fatal) for at, problem in sorted(laravel.vm.problems.items()))
+    return replace(app, blind_spots=tuple(spots))

@@ -1,0 +1,1 @@
+"""The config repository, and the defaults that the framework ships."""

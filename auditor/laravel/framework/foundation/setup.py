@@ -1,0 +1,12 @@
+"""What bootstrap/app.php hands over for later steps of the boot."""
+
+from auditor.laravel.runtime.context import Context
+from auditor.php.values import Value
+
+
+class Setup:
+    def __init__(self, laravel: Context) -> None:
+        self.extra_providers: list[Value] = []
+        self.reads_provider_file = False
+        self.routing_callback: Value = None
+        self.exception_setups: list[Value] = []  # the callbacks of withExceptions, which the boot does not run

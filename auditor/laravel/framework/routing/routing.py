@@ -1,0 +1,134 @@
+"""Declaring routes and groups. The router, its registrars and the models of packages all come here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.framework.routing.route import DeclaredRoute
+from auditor.laravel.framework.routing.route_list import RouteList
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import cause, flatten, shown
+from auditor.model.application import Layout
+from auditor.model.release import Feature
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable
+from auditor.php.evaluation.paths import Frame
+from auditor.php.values import Array, OneOf, Value, first_unknown, origin_of
+from auditor.php.values.objects import Object
+from auditor.source.span import Span
+
+_ALL_VERBS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+
+
+class ResourceStyle:
+    """The app-wide settings for resource paths."""
+
+    def __init__(self, *, singular: bool) -> None:
+        self.singular = singular
+        self.parameters: dict[str, Value] = {}
+        self.verbs: dict[str, Value] = {}
+
+
+class Routing:
+    def __init__(self, laravel: Context) -> None:
+        has = laravel.release.newest_has
+        self._laravel = laravel
+        self.vm = laravel.vm
+        self.reader = laravel.shared(Reader)
+        self.declared = RouteList(keyed_by_all_methods=has(Feature.ROUTES_KEYED_BY_ALL_METHODS))
+        self.resource_style = ResourceStyle(singular=has(Feature.SINGULAR_RESOURCES))
+        self.pending: list[Object] = []  # resources that are declared when they are released
+        self.package_macros: dict[str, Callable[[Call], Value]] = {}  # by lower-case name
+
+    @property
+    def _router(self) -> Object:
+        router = self._laravel.container.instances["router"]
+        assert isinstance(router, Object)
+        return router
+
+    def finish(self) -> None:
+        for resource in self.pending.copy():
+            resource.release()
+
+    def add(
+        self, methods: Sequence[str], uri: str, action: Value, own: Attributes, at: Span, written: Value = None
+    ) -> DeclaredRoute:
+        group, lumen = self.reader.group, self._laravel.layout is Layout.LUMEN
+        verbs = (*methods, "HEAD") if "GET" in methods and "HEAD" not in methods and not lumen else tuple(methods)
+        path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}{group.suffix or ''}".strip("/") or "/"
+        if (places := origin_of(written)) and places[-1].starts_in(at):
+            at = Span(at.file, at.start, places[-1].end)
+        attributes = own.inside(group, "." if lumen else "")
+        route = DeclaredRoute(self.reader, verbs, path, attributes, self.reader.action_of(action, group), at)
+        if own.prefix:
+            route.prepend(own.prefix)
+        self.declared.add(route)
+        return route
+
+    def declare(self, call: Call, given: Attributes | None = None) -> Value:
+        verb, skip = call.name.lower(), 0
+        methods: Sequence[str] = _ALL_VERBS if verb == "any" else (verb.upper(),)
+        if verb in ("match", "addroute"):
+            listed, skip = flatten(call.arg(0, "methods")), 1
+            methods = [shown(method).upper() for method in listed]
+            if (unknown := first_unknown(Array.of(listed))) is not None:
+                self.reader.blind(call.at, f"The methods of this route are not known: a value {unknown.reason}.")
+        uri, action = call.arg(skip, "uri"), call.arg(skip + 1, "action")
+        if isinstance(uri, OneOf):
+            rest = call.args[:skip]
+            return self.vm.paths.among(
+                uri, uri.inputs, lambda one: self.declare(call.with_arguments(*rest, one, action), given)
+            )
+        own = given or Attributes()
+        if isinstance(action, Array) and list(action.entries) != [0, 1]:
+            own = self.reader.attributes_of(action, call.at, own)
+        if (unknown := cause(uri)) is not None:
+            own.unknown = unknown
+        route = self.add(methods, shown(uri), action, own, call.at, uri)
+        return self._router if self._laravel.layout is Layout.LUMEN else route
+
+    def declare_as(self, verb: str, uri: Value, action: Value, call: Call) -> Value:
+        return self.declare(Call(self.vm, verb, call.at, [uri, action]))
+
+    def declare_page(self, call: Call, controller: str | None) -> Value:
+        return self.declare_as("get", call.arg(0, "uri"), controller, call)
+
+    def run_group(self, attributes: Attributes, routes: Value, at: Span) -> None:
+        laravel, outer = self._laravel, self.reader.group
+        lumen, has = laravel.layout is Layout.LUMEN, laravel.release.newest_has
+        nests = not lumen or has(Feature.NESTED_LUMEN_GROUPS)
+        self.reader.group = attributes.inside(outer, "." if lumen else "") if nests else attributes
+        receiver = laravel.app if lumen and not has(Feature.LUMEN_ROUTER) else self._router
+        try:
+            for source in flatten(routes):
+                if not isinstance(source, Invokable):
+                    self.load_file(source, at, self._file_scope())
+                elif isinstance(unused := self.vm.call(source, at, receiver), Object):
+                    unused.release()
+        finally:
+            self.reader.group = outer
+
+    def _file_scope(self) -> Frame:
+        this = self._router
+        if self._laravel.release.newest_has(Feature.ROUTE_FILE_REGISTRAR):
+            this = Object(self.vm)
+            this.properties["router"] = self._router
+        return Frame(self.vm, {"router": self._router}, this, this.cls)
+
+    def load_file(self, path: Value, at: Span, frame: Frame) -> Value:
+        with self._laravel.loading_of_routes():
+            result = self.vm.files.include(path, at, frame)
+        self.finish()
+        return result
+
+    def searched_routes(self) -> list[DeclaredRoute]:
+        """The routes so far, at a price, since a search for each route would otherwise take quadratic time."""
+        routes = self.declared.routes
+        self.vm.spend(len(routes) >> 3)
+        return routes
+
+    def has_named(self, call: Call) -> Value:
+        names = {route.attributes.name for route in self.searched_routes()}
+        return all(name in names for name in flatten(Array.of(call.args))) or call.unknown("Route")
