@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import ENDLESS, Counters
 from auditor.analysis.simulator import BurstResult, SimulatedClient, Simulator
 from auditor.model.routes import Route
@@ -9,6 +10,9 @@ from auditor.model.witness import Step
 from auditor.wording import route_method
 
 GUEST = SimulatedClient()
+
+# Each limit that a request meets can have a finding, and each finding would send requests through all of them.
+_MAX_LIMITS = 50
 
 
 def simplest(routes: Iterable[Route]) -> Route:
@@ -38,7 +42,7 @@ class Simulation:
 
     @property
     def witness(self) -> tuple[Step, ...]:
-        """Empty if a request met a throttle whose numbers we do not know."""
+        """Empty if a request met a throttle whose numbers we do not know, or too many limits."""
         return tuple(self._steps) if self._predictable else ()
 
     def send(
@@ -54,7 +58,7 @@ class Simulation:
     ) -> int | None:
         """How many of the requests succeed, or None if we cannot tell. `client` says what `headers` do to a key."""
         throttles = self._counters.throttles(route, client.signed_in)
-        if not all(applied.known for applied in throttles):
+        if not _can_simulate(throttles):
             self._predictable = False
         if not self._predictable:
             return None
@@ -77,6 +81,12 @@ class Simulation:
     ) -> int | None:
         """Send up to and including the first refusal. If none ever comes, this gives None and there is no witness."""
         return self.send(route, ENDLESS, client, headers=headers, wait=wait, note=note, until_refused=True)
+
+
+def _can_simulate(throttles: tuple[AppliedThrottle, ...]) -> bool:
+    if len(throttles) > _MAX_LIMITS or sum(len(applied.allowances) for applied in throttles) > _MAX_LIMITS:
+        return False
+    return all(applied.known for applied in throttles)
 
 
 def _step(

@@ -55,6 +55,8 @@ Route::middleware('throttle:60,1')->group(function () {
 
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import Counters, measure
 from auditor.analysis.rates import Rate
@@ -63,6 +65,7 @@ from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.release import Feature
+from auditor.model.routes import Route
 from auditor.wording import listed, times
 
 from ._declarations import context, coverage, subject, written
@@ -72,6 +75,17 @@ from ._stacks import StackedThrottles, find_stacks
 
 SEVERITY = Severity.WARNING
 
+_MAX_NAMED = 8
+
+
+class _Effect(Struct, frozen=True):
+    """What the throttles of one stack do together, which is the same for the finding on each of them."""
+
+    real: Rate | None
+    strictest: Rate
+    has_package: bool
+    all_conditional: bool
+
 
 def check(site: Site) -> Iterator[Finding]:
     return on_both_ends(site.counters, _findings)
@@ -79,26 +93,47 @@ def check(site: Site) -> Iterator[Finding]:
 
 def _findings(counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
-    for stacks in find_stacks(counters).values():
-        yield _finding(counters, stacks, prefixes)
+    effects: dict[int, _Effect] = {}
+    found = find_stacks(counters)
+    for stacks in found.values():
+        routes = list({id(stack.route): stack.route for stack in stacks}.values())
+        route = simplest(routes)
+        stack = next(stack for stack in stacks if stack.route is route)
+        if id(stack.throttles) not in effects:
+            effects[id(stack.throttles)] = _effect(counters, stack)
+        yield _finding(counters, stack, routes, effects[id(stack.throttles)], prefixes)
 
 
-def _finding(counters: Counters, stacks: list[StackedThrottles], prefixes: Prefixes) -> Finding:
-    routes = list({id(stack.route): stack.route for stack in stacks}.values())
-    route = simplest(routes)
-    stack = next(stack for stack in stacks if stack.route is route)
-    throttle = stack.extra.throttle
-    others = [applied.throttle for applied in stack.throttles if applied is not stack.extra]
-    real = measure(counters.app, stack.throttles, stack.signed_in)[1]
-    outrun = _outrun(stack, real)
+def _effect(counters: Counters, stack: StackedThrottles) -> _Effect:
+    return _Effect(
+        real=measure(counters.app, stack.throttles, stack.signed_in)[1],
+        strictest=min(_rates(stack.throttles), key=lambda rate: rate.attempts or 0),
+        has_package=any(applied.throttle.package for applied in stack.throttles),
+        all_conditional=all(applied.throttle.conditional for applied in stack.throttles),
+    )
 
-    names = listed(written(applied.throttle) for applied in stack.throttles)
+
+def _names(throttles: tuple[AppliedThrottle, ...]) -> str:
+    names = [written(applied.throttle) for applied in throttles[:_MAX_NAMED]]
+    if len(throttles) > _MAX_NAMED:
+        names.append(f"{len(throttles) - _MAX_NAMED:,} more")
+    return listed(names)
+
+
+def _finding(
+    counters: Counters, stack: StackedThrottles, routes: list[Route], effect: _Effect, prefixes: Prefixes
+) -> Finding:
+    route, throttle, real = stack.route, stack.extra.throttle, effect.real
+    others = [applied.throttle for applied in stack.throttles[:4] if applied is not stack.extra]
+    outrun = _outrun(stack, effect)
+
+    names = _names(stack.throttles)
     counted = times(len(stack.throttles))
     message = f"Each request to {coverage(route, routes)} is counted {counted} on one counter, by {names}."
     if real is not None:
-        message += f" {_consequence(stack.throttles, real, outrun)}"
+        message += f" {_consequence(effect.strictest, real, outrun)}"
     severity = Severity.ERROR if outrun or (real is not None and real.attempts == 0) else SEVERITY
-    if throttle.conditional and all(other.conditional for other in others):
+    if effect.all_conditional:
         severity = Severity.NOTE
         message += " Each is added under a condition that could not be decided, so they may never meet."
     elif not route.used:
@@ -134,23 +169,28 @@ def _rates(throttles: tuple[AppliedThrottle, ...]) -> list[Rate]:
     return [allowance.rate for applied in throttles for allowance in applied.allowances]
 
 
-def _outrun(stack: StackedThrottles, real: Rate | None) -> Rate | None:
+def _outrun(stack: StackedThrottles, effect: _Effect) -> Rate | None:
     """This throttle's limit, or a package's, if a shorter window replaces its own and lets a client exceed it."""
+    real = effect.real
     if real is None or not real.attempts or not real.seconds or stack.extra.allowances[0].counter.limiter is not None:
         return None
-    for rate in _rates(
-        tuple(applied for applied in stack.throttles if applied is stack.extra or applied.throttle.package)
-    ):
+    for rate in _rates(_own_and_of_packages(stack, effect)):
         windows = -(-(rate.seconds or 0) // real.seconds)
         if windows * real.attempts > (rate.attempts or 0):
             return rate
     return None
 
 
-def _consequence(throttles: tuple[AppliedThrottle, ...], real: Rate, outrun: Rate | None) -> str:
+def _own_and_of_packages(stack: StackedThrottles, effect: _Effect) -> tuple[AppliedThrottle, ...]:
+    """Outermost first."""
+    if not effect.has_package:
+        return (stack.extra,)
+    return tuple(applied for applied in stack.throttles if applied is stack.extra or applied.throttle.package)
+
+
+def _consequence(strictest: Rate, real: Rate, outrun: Rate | None) -> str:
     if real.attempts == 0:
         return "No request ever passes: even the first gets a 429."
     if outrun:
         return f"The outer window wins, so {real} pass, again and again, although the limit is {outrun}."
-    strictest = min(_rates(throttles), key=lambda rate: rate.attempts or 0)
     return f"Only {real} pass, although the limit is {strictest}." if real != strictest else f"{real} pass."

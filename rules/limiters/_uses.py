@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.analysis.applied_throttles import named_limiter
-from auditor.analysis.counters import Counters, audiences
+from auditor.analysis.counters import audiences
 from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
@@ -117,13 +117,13 @@ class UseGroup:
 
     def witness(self, site: Site, play: Callable[[Simulation, Route], object]) -> tuple[Step, ...]:
         """`play` sends the requests, and says whether they showed the fault."""
-        counters, route, limiter = site.counters, self.route, self.use.limiter
+        route, limiter = self.route, self.use.limiter
         if self.use.throttle is None:
             if not (self.use.answer.refusals or self.use.answer.null_user):
                 return ()
-            counters = Counters(replace(site.app, limiters={**site.app.limiters, limiter.name: limiter}))
-            route = replace(route, throttles=(*route.throttles, Throttle(limiter.name, limiter.name, limiter.at)))
-        simulation = Simulation(counters)
+            stand_in = Throttle(limiter.name, limiter.name, limiter.at, limiter=limiter)
+            route = replace(route, throttles=(*route.throttles, stand_in))
+        simulation = Simulation(site.counters)
         return simulation.witness if play(simulation, route) else ()
 
 

@@ -93,6 +93,7 @@ from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.limiters import LostLimit, Slip
 from auditor.model.routes import Route
+from auditor.source.span import Span
 
 from ._uses import UseGroup, grouped, uses
 
@@ -110,8 +111,12 @@ _ADVICE = {
 
 def check(site: Site) -> Iterator[Finding]:
     found = (((use.limiter.name, lost.limit.at), use) for use in uses(site) for lost in use.limiter.lost)
+    by_limiter: dict[int, dict[Span, LostLimit]] = {}
     for (_, at), group in grouped(found).items():
-        yield _finding(site, group, next(lost for lost in group.use.limiter.lost if lost.limit.at == at))
+        limiter = group.use.limiter
+        if id(limiter) not in by_limiter:
+            by_limiter[id(limiter)] = {lost.limit.at: lost for lost in reversed(limiter.lost)}
+        yield _finding(site, group, by_limiter[id(limiter)][at])
 
 
 def _finding(site: Site, group: UseGroup, lost: LostLimit) -> Finding:

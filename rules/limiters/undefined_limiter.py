@@ -78,6 +78,7 @@ from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
 
 from ..counters._declarations import context, coverage
+from ._spelling import NameIndex
 from ._uses import UseGroup, grouped, uses
 
 SEVERITY = Severity.ERROR
@@ -91,14 +92,17 @@ def check(site: Site) -> Iterator[Finding]:
         for applied in throttles:
             if applied.misreading is Misreading.UNDEFINED_LIMITER:
                 undefined.setdefault(declaration(applied.throttle), (applied.throttle, {}))[1][id(route)] = route
+    names = NameIndex(site.app.limiters)
     for throttle, routes in undefined.values():
-        yield _nowhere(site, throttle, list(routes.values()))
-    if any(limiter.in_route_file for limiter in site.app.limiters.values()):
+        yield _nowhere(site, throttle, list(routes.values()), names)
+    kept = {name: limiter for name, limiter in site.app.limiters.items() if not limiter.in_route_file}
+    if len(kept) < len(site.app.limiters):
+        cached = Counters(replace(site.app, limiters=kept))
         for group in grouped((use.limiter.name, use) for use in uses(site) if use.limiter.in_route_file).values():
-            yield _in_route_file(site, group)
+            yield _in_route_file(site, group, cached)
 
 
-def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
+def _nowhere(site: Site, throttle: Throttle, routes: list[Route], names: NameIndex) -> Finding:
     name, route = throttle.parameters, simplest(routes)
     severity, caveat = Severity.WARNING if throttle.conditional else SEVERITY, ""
     if not throttle.guests and any(word in name for word in _ATTRIBUTE_WORDS):
@@ -108,7 +112,7 @@ def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
         message=f"No limiter is named '{name}', and {coverage(route, routes)} uses it. "
         f"{_outcome(site.app.release)}{caveat}",
         advice=f"Define it with RateLimiter::for('{name}', ...) in a provider's boot(), or "
-        f"{suggest(name, site.app.limiters, 'name another.')}",
+        f"{suggest(name, names.near(name), 'name another.')}",
         primary=Label(throttle.at, "is not defined"),
         related=context(throttle, route),
         severity=severity,
@@ -116,9 +120,9 @@ def _nowhere(site: Site, throttle: Throttle, routes: list[Route]) -> Finding:
     )
 
 
-def _in_route_file(site: Site, group: UseGroup) -> Finding:
+def _in_route_file(site: Site, group: UseGroup, cached: Counters) -> Finding:
+    """`cached` has the counters as they are after route:cache."""
     limiter, route = group.use.limiter, group.route
-    cached = Counters(replace(site.app, limiters={k: v for k, v in site.app.limiters.items() if not v.in_route_file}))
     throttles = tuple(replace(throttle, limiter=None) for throttle in route.throttles)
     return Finding(
         subject=limiter.name,

@@ -87,60 +87,74 @@ Route::get('/search', fn () => 'results')->middleware('throttle:search');
 
 import re
 from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import Key, Limit, Part, is_shared
+from auditor.source.span import Span
 from auditor.wording import capitalised
 
-from ._uses import Use, UseGroup, allowance, grouped, second_client_is_refused, uses
+from ._uses import Use, UseGroup, allowance, second_client_is_refused, uses
 
 SEVERITY = Severity.WARNING
 
 
+class _Shared(Struct, frozen=True):
+    """A limit that has one key for all the clients of a use."""
+
+    use: Use
+    limit: Limit
+    lacks_user: bool  # the key is all that is left of a user's key when the user is null
+    beside_keyed: bool  # another limit in its list tells clients apart
+
+    @property
+    def is_meant(self) -> bool:
+        return self.beside_keyed or (bool(self.limit.key) and not self.lacks_user)
+
+
 def check(site: Site) -> Iterator[Finding]:
-    shared = (
-        ((use.limiter.name, limit.at), use)
-        for use in uses(site)
-        for limit, _ in use.limits()
-        if _is_always_shared(use, limit) and use.served and not _was_chained(use, limit)
-        if use.throttle or (not use.has_user and _lacks_its_user(use, limit))
-    )
-    for (_, at), group in grouped(shared).items():
-        found = [(use, *each) for use in group.members for each in use.limits() if each[0].at == at]
-        found = [(use, limit, outcome) for use, limit, outcome in found if is_shared(limit.key)]
-        yield _finding(site, group, found[0][1], all(_is_meant(*each) for each in found))
+    faults: dict[tuple[str, Span], list[_Shared]] = {}
+    for use in uses(site):
+        for shared in _shared_limits(use) if use.served else ():
+            if use.throttle or (shared.lacks_user and not use.has_user):
+                faults.setdefault((use.limiter.name, shared.limit.at), []).append(shared)
+    for found in faults.values():
+        group = UseGroup([shared.use for shared in found])
+        shown = next(shared for shared in found if shared.use is group.use)
+        yield _finding(site, group, found[0].limit, shown.lacks_user, all(shared.is_meant for shared in found))
 
 
-def _is_always_shared(use: Use, limit: Limit) -> bool:
-    """An empty key that is one alternative among others may lie on a path that no request takes."""
-    return is_shared(limit.key) and all(is_shared(other.key) for other, _ in use.limits() if other.at == limit.at)
+def _shared_limits(use: Use) -> Iterator[_Shared]:
+    # An empty key that is one alternative among others may lie on a path that no request takes.
+    sometimes_keyed = {limit.at for limit, _ in use.limits() if not is_shared(limit.key)}
+    # The key of a chained limit went with the limit that it replaced, which `ineffective-limiter` reports.
+    chained = {lost.by for lost in use.limiter.lost if lost.limit.keyed_at}
+    user_constants: dict[Span, set[str]] = {}
+    for limit in chain.from_iterable(use.limiter.user.outcomes):
+        if not is_shared(limit.key):
+            user_constants.setdefault(limit.at, set()).add(_constants(limit.key))
+    for outcome in use.answer.outcomes:
+        beside_keyed = not all(is_shared(limit.key) for limit in outcome)
+        for limit in outcome:
+            if limit.at not in sometimes_keyed and limit.at not in chained:
+                yield _Shared(use, limit, _lacks_user(limit.key, user_constants.get(limit.at, set())), beside_keyed)
 
 
-def _was_chained(use: Use, limit: Limit) -> bool:
-    """Its key went with the limit that it replaced, which `ineffective-limiter` reports."""
-    return any(lost.by == limit.at and lost.limit.keyed_at for lost in use.limiter.lost)
-
-
-def _is_meant(use: Use, limit: Limit, outcome: tuple[Limit, ...]) -> bool:
-    if not all(is_shared(other.key) for other in outcome):
-        return True
-    return bool(limit.key) and not _lacks_its_user(use, limit)
-
-
-def _lacks_its_user(use: Use, limit: Limit) -> bool:
-    """Whether the key is all that is left of a user's key when the user is null."""
-    keys = (other.key for outcome in use.limiter.user.outcomes for other in outcome if other.at == limit.at)
-    left = _constants(limit.key)
+def _lacks_user(key: Key, user_constants: set[str]) -> bool:
+    """`user_constants` has the constant text of each key that the same limit gives a user."""
+    left = _constants(key)
     hashed = re.search("[0-9a-f]{32}", left) is not None
-    return any(not is_shared(key) and (hashed or _constants(key) == left) for key in keys)
+    return left in user_constants or (hashed and bool(user_constants))
 
 
 def _constants(key: Key) -> str:
     return "".join(part.name for part in key if part.kind is Part.CONSTANT)
 
 
-def _finding(site: Site, group: UseGroup, limit: Limit, meant: bool) -> Finding:
+def _finding(site: Site, group: UseGroup, limit: Limit, lacks_user: bool, meant: bool) -> Finding:
     use, kinds = group.use, {member.signed_in for member in group.members}
     whom = "all clients" if len(kinds) == 2 else "all signed-in users" if True in kinds else "all guests"
     advice = "Key it by the client: ->by($request->user()?->id ?: $request->ip())."
@@ -148,7 +162,7 @@ def _finding(site: Site, group: UseGroup, limit: Limit, meant: bool) -> Finding:
         advice = "Put the client in the key: $request->user()?->id ?: $request->ip()."
     if limit.keyed_at is None:
         cause = "has no by()"
-    elif not _lacks_its_user(use, limit):
+    elif not lacks_user:
         cause = "has the same key for everyone"
     elif any(member.signed_in and not member.has_user for member in group.members):
         cause = "is keyed by the user but runs before any user is known"

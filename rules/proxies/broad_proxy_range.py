@@ -63,7 +63,7 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator, Sequence
 
-from auditor.analysis.addresses import covers, covers_everyone
+from auditor.analysis.addresses import Ranges, covers_everyone
 from auditor.analysis.forwarding import Sees, Sender, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
@@ -115,29 +115,29 @@ def check(site: Site) -> Iterator[Finding]:
             yield _in_web_server(site, setting, broad)
 
 
-def _broad(ranges: Sequence[Network], ways: Sequence[WayIn]) -> list[Network]:
+def _broad(ranges: Sequence[Network], ways: Sequence[WayIn]) -> set[Network]:
     wide = [found for found in ranges if found.size > 2]
     if not wide:
-        return []
-    accepted, private = networks(_ACCEPTED), networks(_PRIVATE)
-    public = {found for found in wide if not covers(private, found)}
+        return set()
+    accepted, private = Ranges(networks(_ACCEPTED)), Ranges(networks(_PRIVATE))
+    public = {found for found in wide if not private.cover(found)}
     public_prefix = _PROVIDER_PREFIX if len(public) >= _PROVIDER_LIST else _PUBLIC_PREFIX
     gateways = _gateways(ways)
 
     def is_broad(found: Network) -> bool:
         prefix = (public_prefix if found in public else _PRIVATE_PREFIX)[found.bits]
-        return found.size > 1 << found.bits - prefix or any(map(found.overlaps, gateways))
+        return found.size > 1 << found.bits - prefix or gateways.overlap(found)
 
-    return [found for found in wide if is_broad(found) and not covers(accepted, found)]
-
-
-def _gateways(ways: Sequence[WayIn]) -> tuple[Network, ...]:
-    return networks({*DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)})
+    return {found for found in wide if is_broad(found) and not accepted.cover(found)}
 
 
-def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
+def _gateways(ways: Sequence[WayIn]) -> Ranges:
+    return Ranges(networks({*DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)}))
+
+
+def _in_app(site: Site, trusted: Trusted, broad: set[Network]) -> Finding:
     trust, ways = trusted.trust, known_ways(site.environment)
-    culprits = [entry.proxy for entry in trusted.entries if not set(entry.ranges).isdisjoint(broad)]
+    culprits = [entry.proxy for entry in trusted.entries if not broad.isdisjoint(entry.ranges)]
     texts = [proxy.text or "" for proxy in culprits]
     insider = Sender(
         "a client inside the range", Sees.PROXY, tuple(_PRIVATE if texts[0] in PRIVATE_KEYWORDS else texts)
@@ -162,9 +162,9 @@ def _in_app(site: Site, trusted: Trusted, broad: list[Network]) -> Finding:
     )
 
 
-def _in_web_server(site: Site, setting: RealAddress, broad: list[Network]) -> Finding:
+def _in_web_server(site: Site, setting: RealAddress, broad: set[Network]) -> Finding:
     ways = site.environment.ways_in
-    texts = [source for source in setting.sources if not set(networks((source,))).isdisjoint(broad)]
+    texts = [source for source in setting.sources if not broad.isdisjoint(networks((source,)))]
     # An outer proxy has the last word on the header, unless the server reads on past what that proxy added.
     is_excused = (
         bool(ways)
@@ -188,12 +188,12 @@ def _in_web_server(site: Site, setting: RealAddress, broad: list[Network]) -> Fi
     )
 
 
-def _extent(texts: list[str], broad: list[Network]) -> str:
-    count = sum(found.size for found in set(broad) if found.bits == 32)
+def _extent(texts: list[str], broad: set[Network]) -> str:
+    count = sum(found.size for found in broad if found.bits == 32)
     return f"All {f'{count:,} ' if all(found.bits == 32 for found in broad) else ''}addresses of {listing(texts)} are"
 
 
-def _who(broad: list[Network], ways: Sequence[WayIn]) -> str:
-    if any(found.overlaps(gateway) for found in broad for gateway in _gateways(ways)):
+def _who(broad: set[Network], ways: Sequence[WayIn]) -> str:
+    if any(map(_gateways(ways).overlap, broad)):
         return "That takes in Docker's gateway, from which outside clients can seem to come. Such a client"
     return "A client that connects from any of them"

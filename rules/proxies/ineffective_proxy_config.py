@@ -170,7 +170,8 @@ def _is_exported(name: str, environment: Environment) -> bool:
 def _crashing(site: Site, trusted: Trusted) -> Finding:
     entries = listing("null" if proxy.text is None else f"'{proxy.text}'" for proxy in trusted.crashing)
     # Symfony stops at the first entry that matches, so callers listed before the bad one are spared.
-    first = next(place for place, entry in enumerate(trusted.entries) if entry.proxy in trusted.crashing)
+    crashing = set(trusted.crashing)
+    first = next(place for place, entry in enumerate(trusted.entries) if entry.proxy in crashing)
     spares_some = any(entry.ranges for entry in trusted.entries[:first])
     whom = "a request with any address that no earlier entry matches" if spares_some else "every request"
     return Finding(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.analysis.addresses import client_address, covers
+from auditor.analysis.addresses import Ranges, client_address
 from auditor.analysis.counters import Counters
 from auditor.analysis.forwarding import CLIENT, FORGED, Sees, Sender, follow
 from auditor.analysis.simulator import SimulatedClient
@@ -191,7 +191,7 @@ def answer(app, request):
         trusted = trusting(wildcard(app.release), app.release, mask)
 
     def trusts(address):
-        return (trusted.caller and address == peer) or covers(trusted.ranges, network(address))
+        return (trusted.caller and address == peer) or Ranges(trusted.ranges).cover(network(address))
 
     def forwarded(header, suffix, default=""):
         return headers.get(suffix, default) if mask & header and trusts(peer) else default

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from auditor.analysis.addresses import client_address, covers, covers_everyone, crashes
-from auditor.networks import network, networks
+from auditor.analysis.addresses import Ranges, client_address, covers_everyone, crashes
+from auditor.networks import Network, network, networks
 from tests.judge import need, run_php
 
 SYMFONY = r"""<?php
@@ -32,7 +32,7 @@ def test_entries_match_and_crash_as_in_symfony():
     def ours(caller, entry):
         if crashes(entry) and (":" in caller) == (":" in entry.partition("/")[0]):
             return "crash"
-        return covers(networks([entry]), network(caller))
+        return Ranges(networks([entry])).cover(network(caller))
 
     real = json.loads(run_php(SYMFONY, laravel=True, stdin=json.dumps(pairs)))
 
@@ -57,3 +57,20 @@ def test_ranges_that_cover_everyone(entries, expected):
 @pytest.mark.parametrize(("trusted", "expected"), [("", "c"), ("b", "c"), ("c", "b"), ("bc", "a"), ("abc", "a")])
 def test_the_rightmost_untrusted_entry_wins(trusted, expected):
     assert client_address("c", ["a", "b"], lambda address: address in trusted) == expected
+
+
+def test_joined_ranges_answer_as_their_addresses_do():
+    chance = random.Random(1)
+
+    def some_range():
+        first = chance.randrange(40)
+        return Network(chance.choice([32, 128]), first, first + chance.randrange(8))
+
+    def addresses(*ranges):
+        return {(each.bits, number) for each in ranges for number in range(each.first, each.last + 1)}
+
+    for _ in range(500):
+        ranges, wanted = [some_range() for _ in range(chance.randrange(12))], some_range()
+
+        assert Ranges(ranges).cover(wanted) == (addresses(wanted) <= addresses(*ranges))
+        assert Ranges(ranges).overlap(wanted) == bool(addresses(wanted) & addresses(*ranges))
