@@ -4,6 +4,7 @@ import pytest
 
 from tests.judge import App
 from tests.probe.stand_ins import Limiter
+from tests.support.store_snippets import compose
 
 
 def route(uri, throttle, method="get"):
@@ -106,3 +107,12 @@ def test_a_route_that_changes_data_is_never_picked(make_app, serve, laraudit, op
 
     assert (outcome.code, server.asked) == (2, [])
     assert message in outcome.stderr
+
+
+@pytest.mark.parametrize(("store", "agrees"), [("memcached", True), ("redis", True), ("file", None)])
+def test_replicas_count_together_in_a_store_on_a_server(make_app, serve, probe, store, agrees):
+    app = make_app(route("/a", "60,1"), files=compose(f"CACHE_STORE: {store}"))
+    predictions = probe(serve(Limiter()).url, "--project", app).json["predictions"]
+
+    counters = [each for each in predictions if each["subject"] == "counter"]
+    assert [each["agrees"] for each in counters if "compose.yaml:app" in each["environments"]] == [agrees]

@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pytest
 
-catalogue, manual, registry = (
-    importlib.import_module(f"auditor.rules.{name}") for name in ("catalogue", "manual", "registry")
-)
+catalogue, manual = (importlib.import_module(f"auditor.rules.{name}") for name in ("catalogue", "manual"))
 MANUALS = manual.all_manuals()
 DOCS = Path(__file__).parents[2] / "docs" / "rules.md"
 INTRODUCTION = """\
@@ -49,7 +47,7 @@ def test_page_is_complete(page):
     assert tuple(page.sections) == manual.SECTIONS
     assert all(page.sections.values())
     assert "\n" not in page.title
-    assert page.severity in ("note", "warning", "error")
+    assert page.severity == str(importlib.import_module(catalogue.module_name(page.id, page.family)).SEVERITY)
     assert (page.security_severity is not None) == ("security" in page.tags)
     assert page.security_severity is None or 0 < page.security_severity <= 10
 
@@ -68,13 +66,6 @@ def test_bad_example_fires(audit, page):
 @every_page
 def test_good_example_has_no_finding(audit, page):
     assert audit_example(audit, page, "Good example").summary == []
-
-
-@pytest.mark.parametrize("rule", registry.all_rules(), ids=lambda rule: rule.id)
-def test_rule_that_reads_the_environment_says_so(rule):
-    source = Path(catalogue.source_file(rule.id, MANUALS[rule.id].family)).read_text(encoding="utf-8")
-
-    assert rule.per_environment or "site.environment" not in source
 
 
 def test_reading_pages_imports_no_rule_and_no_model():

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.route_snippets import get
+from tests.support.witnesses import assert_other_routes_end_the_fault
 
 TWO_CALLS = "Route::middleware('throttle:3,1')->middleware('auth')"
 
@@ -38,3 +39,18 @@ def test_a_throttle_inside_an_action(audit, on_route, severity):
     report = audit(route, files={"app/Export.php": controller})
 
     assert [(rule, level) for rule, level, _ in report.summary] == [("dropped-throttle", severity)]
+
+
+@pytest.mark.parametrize(
+    ("bad", "good", "before", "after"),
+    [
+        (
+            "Route::middleware('throttle:3,1')->middleware('api')->group(fn () => Route::get('/a', fn () => 1));",
+            "Route::middleware(['throttle:3,1', 'api'])->group(fn () => Route::get('/a', fn () => 1));",
+            ((200, 4),),
+            ((200, 3), (429, 1)),
+        ),
+    ],
+)
+def test_on_real_laravel(audit, tmp_path, bad, good, before, after):
+    assert_other_routes_end_the_fault(audit, tmp_path, "dropped-throttle", bad, good, before, after)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.route_snippets import group
+from tests.support.witnesses import assert_other_routes_end_the_fault
 
 RULE = "ineffective-throttle-removal"
 
@@ -38,3 +39,18 @@ def test_a_global_throttle_cannot_be_removed(audit):
 
     assert str(finding.severity) == "warning"
     assert "no route can exclude global middleware" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("bad", "good", "before", "after"),
+    [
+        (
+            group("throttle:3,1", "Route::get('/a', fn () => 1)->withoutMiddleware('throttle');"),
+            group("throttle:3,1", "Route::get('/a', fn () => 1)->withoutMiddleware('throttle:3,1');"),
+            ((200, 3), (429, 1)),
+            ((200, 4),),
+        ),
+    ],
+)
+def test_on_real_laravel(audit, tmp_path, bad, good, before, after):
+    assert_other_routes_end_the_fault(audit, tmp_path, "ineffective-throttle-removal", bad, good, before, after)

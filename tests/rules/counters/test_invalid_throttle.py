@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.route_snippets import get
+from tests.support.witnesses import PASSES, assert_other_routes_end_the_fault
 
 BOOT = "RateLimiter::for('api', fn ($r) => Limit::perMinute(60)->by($r->user()?->id ?: $r->ip()));"
 
@@ -61,3 +62,14 @@ def test_the_alias_crashes_as_global_middleware(audit):
 
     assert (finding.rule, str(finding.severity)) == ("invalid-throttle", "error")
     assert finding.message.endswith("Every request gets a 500.")
+
+
+@pytest.mark.parametrize(
+    ("bad", "good", "before", "after"),
+    [
+        (get("a", "throttle:3,0"), get("a", "throttle:3,1"), ((200, 4),), ((200, 3), (429, 1))),
+        (get("a", "throttle:3,1m"), get("a", "throttle:3,1"), ((500, 1),), PASSES),
+    ],
+)
+def test_on_real_laravel(audit, tmp_path, bad, good, before, after):
+    assert_other_routes_end_the_fault(audit, tmp_path, "invalid-throttle", bad, good, before, after)

@@ -1,8 +1,12 @@
 import json
+import random
 
 import pytest
 
+from auditor.findings.finding import Severity
+from tests.support.replay import apply_fix, predicted, replay
 from tests.support.route_snippets import get, group
+from tests.support.witnesses import PASSES, assert_the_fix_ends_the_fault, real_app
 
 RULE = "shared-throttle-counter"
 REDIS = r"Illuminate\Routing\Middleware\ThrottleRequestsWithRedis"
@@ -161,3 +165,40 @@ def test_a_range_that_spans_laravel_6_says_where_a_prefix_works(audit):
     assert "throttle:5,1,a. That works from Laravel 6; Laravel 5" in plain.advice
     assert str(prefixed.severity) == "note"
     assert "Laravel 5 ignores the third parameter. ^5.8|^6.0 also allows Laravel 6" in prefixed.message
+
+
+@pytest.mark.parametrize(
+    ("routes", "last_step_after_fix"),
+    [
+        pytest.param(get("a", "throttle:3,1") + get("b", "throttle:6,1"), [PASSES, PASSES], id="locked"),
+        pytest.param(get("a", "auth", "throttle:3,1") + get("b/{id}", "throttle"), [PASSES, PASSES], id="by-user"),
+        pytest.param(
+            get("a", "throttle:3,60") + get("b", "throttle:6,1"), [((200, 1), (429, 1)), PASSES], id="windows-differ"
+        ),
+    ],
+)
+def test_a_prefix_ends_the_fault_on_real_laravel(audit, tmp_path, routes, last_step_after_fix):
+    assert_the_fix_ends_the_fault(audit, tmp_path, routes, last_step_after_fix)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_apps_have_true_witnesses_and_one_fix_settles_them(audit, tmp_path, seed):
+    chance = random.Random(seed)
+    limits = iter(chance.sample(range(1, 14), 13))
+
+    def throttle():
+        return f"throttle:{next(limits)},{chance.choice([1, 1, 10])}{chance.choice(['', '', '', ',p'])}"
+
+    def route(number):
+        return get(f"r{number}", *chance.choice([[], ["auth"]]), *(throttle() for _ in range(chance.randint(0, 2))))
+
+    app = real_app(tmp_path, web=route(0) + route(1) + group(throttle(), route(2), route(3)) + get("last", throttle()))
+    findings = audit(app.root).findings
+    witnesses = {finding.witness for finding in findings if finding.witness}
+    assert witnesses
+    for witness in witnesses:
+        assert replay(app, witness) == predicted(witness)
+
+    apply_fix(app, findings)
+
+    assert [finding for finding in audit(app.root).findings if finding.severity > Severity.NOTE] == []

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.route_snippets import get, group
+from tests.support.witnesses import PASSES, assert_the_fix_ends_the_fault
 
 
 @pytest.mark.parametrize(
@@ -76,3 +77,23 @@ def test_a_prefix_that_the_old_end_of_a_range_ignores_is_a_note(audit):
 
     assert (finding.rule, str(finding.severity)) == ("stacked-throttle", "note")
     assert "also allows Laravel 6" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("routes", "last_step_after_fix"),
+    [
+        pytest.param(group("throttle:60,1", get("a", "throttle:10,1")), [((200, 6),)], id="stacked"),
+        pytest.param(group("throttle:60,1", get("a", "throttle:1,1")), [PASSES], id="stacked-unreachable"),
+    ],
+)
+def test_a_prefix_ends_the_fault_on_real_laravel(audit, tmp_path, routes, last_step_after_fix):
+    assert_the_fix_ends_the_fault(audit, tmp_path, routes, last_step_after_fix)
+
+
+def test_a_finding_does_not_name_every_throttle_of_a_long_stack(audit):
+    findings = audit(get("a", *(f"throttle:{limit},1" for limit in range(100, 160)))).findings
+
+    assert len(findings) == 59
+    assert "counted 60 times" in findings[0].message
+    assert "throttle:107,1 and 52 more. Only 2 a minute pass" in findings[0].message
+    assert findings[0].witness == ()

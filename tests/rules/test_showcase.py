@@ -3,7 +3,7 @@ from pathlib import Path
 from auditor.analysis.simulator import SimulatedClient, Simulator
 from tests.judge import App, Request
 
-SHOWCASE = Path(__file__).parents[3] / "fixtures" / "showcase"
+SHOWCASE = Path(__file__).parents[2] / "fixtures" / "showcase"
 
 
 def test_findings(audit):

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.judge import Request
+from tests.support.deployments import APPEND, EDGE, ROUTE, behind_nginx, trust, trust_class
+from tests.support.proxy_rules import FROM_ENV, lay, through_edge
+
+CLEARED = 'proxy_set_header X-Forwarded-Host $host; proxy_set_header X-Forwarded-Prefix "";'
+FORGOT = r"<?php Illuminate\Support\Facades\Route::get('/forgot', fn () => url('/reset'));"
+
+
+@pytest.mark.parametrize(
+    ("middleware", "files", "expected"),
+    [
+        pytest.param(trust(f"['{EDGE}']", "FOR", "HOST"), {}, ["note"], id="front-unknown"),
+        pytest.param(trust(f"['{EDGE}']", "FOR", "HOST"), behind_nginx(), ["warning"], id="passed-on"),
+        pytest.param(trust(f"['{EDGE}']", "TRAEFIK"), behind_nginx(APPEND + CLEARED), [], id="cleared"),
+        pytest.param(
+            trust(f"['{EDGE}']", "FOR", "HOST") + "$middleware->trustHosts();", behind_nginx(), [], id="hosts"
+        ),
+        pytest.param(
+            trust(f"['{EDGE}']", "TRAEFIK") + "$middleware->trustHosts();", behind_nginx(), ["warning"], id="prefix"
+        ),
+    ],
+)
+def test_forwarded_host(verdicts, middleware, files, expected):
+    assert verdicts(middleware, files) == [f"forwarded-host-trust {severity}" for severity in expected]
+
+
+@pytest.mark.parametrize(("laravel", "expected"), [("10.16.1", ["forwarded-host-trust warning"]), ("10.17.0", [])])
+def test_a_mask_that_the_release_ignores(verdicts, laravel, expected):
+    files = trust_class(f"['{EDGE}']", "Request::HEADER_X_FORWARDED_FOR | Request::HEADER_X_FORWARDED_PROTO")
+
+    assert verdicts(files=files, laravel=laravel) == expected
+
+
+def test_a_forwarded_host_names_the_list_of_proxies_when_that_is_elsewhere(audit):
+    mask = r"$middleware->trustProxies(headers: \Illuminate\Http\Request::HEADER_X_FORWARDED_HOST);"
+    [finding] = audit(ROUTE, middleware=mask, files=FROM_ENV, env="TRUSTED_PROXIES=10.0.0.5").findings
+
+    assert [label.at.file for label in (finding.primary, *finding.related)] == [
+        "bootstrap/app.php",
+        "config/trustedproxy.php",
+    ]
+
+
+def test_a_forwarded_host_reaches_links_until_the_mask_is_narrowed(app, audit):
+    def link(finding):
+        [step] = finding.witness
+        return app.send([through_edge(Request("/forgot", headers=dict(step.headers)))])[0].body
+
+    lay(app, {"routes/plain.php": FORGOT} | behind_nginx())
+    lay(app, trust_class(f"['{EDGE}']", "Request::HEADER_X_FORWARDED_TRAEFIK"))
+    [finding] = audit(app.root).findings
+
+    assert (finding.rule, link(finding)) == ("forwarded-host-trust", "http://evil.example/reset")
+
+    lay(app, trust_class(f"['{EDGE}']", finding.advice.removeprefix("Set the trusted headers to ").rstrip(".")))
+
+    assert audit(app.root).findings == []
+    assert link(finding) == "http://app.test/reset"

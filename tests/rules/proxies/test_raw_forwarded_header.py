@@ -1,0 +1,76 @@
+import pytest
+
+from tests.judge import PROXY_ADDRESS
+from tests.support.deployments import (
+    APPEND,
+    EDGE,
+    PUBLISHED,
+    behind_fastcgi,
+    behind_nginx,
+    trust,
+    trust_class,
+    visitor_class,
+)
+from tests.support.proxy_rules import FROM_ENV, assert_through_a_real_nginx, lay
+from tests.support.replay import predicted, replay
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        pytest.param(behind_fastcgi("set_real_ip_from 0.0.0.0/0;"), ["error"], id="realip"),
+        pytest.param(behind_fastcgi("fastcgi_param REMOTE_ADDR $http_x_real_ip;"), ["error"], id="fastcgi-param"),
+        pytest.param(behind_nginx("proxy_set_header X-Forwarded-For $http_cf_connecting_ip;"), ["error"], id="copied"),
+        pytest.param(behind_nginx(""), ["error"], id="trusted-and-passed-on"),
+        pytest.param({"docker/remoteip.conf": "RemoteIPHeader X-Real-IP"}, ["warning"], id="apache"),
+        pytest.param(behind_fastcgi("set_real_ip_from 173.245.48.0/20;"), [], id="only-from-cloudflare"),
+    ],
+)
+def test_raw_header_in_the_web_server(verdicts, files, expected):
+    assert verdicts(trust(f"['{EDGE}']"), files) == [f"raw-forwarded-header {severity}" for severity in expected]
+
+
+@pytest.mark.parametrize(
+    ("condition", "files", "expected"),
+    [
+        ("true", {}, ["warning"]),
+        ("true", PUBLISHED, ["error"]),
+        ("$request->server('REMOTE_ADDR') === '10.0.0.5'", {}, []),
+    ],
+)
+def test_raw_header_in_the_app(verdicts, condition, files, expected):
+    found = verdicts(
+        r"$middleware->append(App\Http\Middleware\Visitor::class);", FROM_ENV | files | visitor_class(condition)
+    )
+
+    assert found == [f"raw-forwarded-header {severity}" for severity in expected]
+
+
+def test_a_header_copied_by_the_app_counts_until_the_code_is_deleted(app, audit):
+    kernel = (app.root / "app/Http/Kernel.php").read_text()
+    with_visitor = kernel.replace("TrustProxies::class,", "TrustProxies::class, Middleware\\Visitor::class,")
+    lay(app, trust_class(f"['{EDGE}']") | visitor_class() | {"app/Http/Kernel.php": with_visitor})
+    [finding] = audit(app.root).findings
+
+    assert finding.rule == "raw-forwarded-header"
+    assert replay(app, finding.witness) == predicted(finding.witness)
+
+    lay(app, {"app/Http/Kernel.php": kernel, "app/Http/Middleware/Visitor.php": None})
+
+    assert audit(app.root).findings == []
+    assert replay(app, finding.witness)[-1] == ((429, 3),)
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        pytest.param((f"['{PROXY_ADDRESS}']", ""), APPEND, id="passed-on"),
+        pytest.param(
+            (f"['{PROXY_ADDRESS}']", "proxy_set_header X-Forwarded-For $http_cf_connecting_ip;"),
+            APPEND,
+            id="copied",
+        ),
+    ],
+)
+def test_through_a_real_nginx(app, audit, bad, good):
+    assert_through_a_real_nginx(app, audit, "raw-forwarded-header", bad, good)

@@ -1,0 +1,36 @@
+import pytest
+
+from tests.support.deployments import (
+    EDGE,
+    behind_fastcgi,
+    behind_nginx,
+    trust,
+)
+from tests.support.proxy_rules import FROM_ENV, assert_trusting_the_proxy_ends_the_fault, through_edge
+
+
+@pytest.mark.parametrize(
+    ("middleware", "files", "expected"),
+    [
+        pytest.param(trust("null"), behind_nginx(), ["error"], id="nobody"),
+        pytest.param(trust("['127.0.0.1']"), behind_nginx(address=""), ["error"], id="another-address"),
+        pytest.param(trust(f"['{EDGE}']", "PROTO"), behind_nginx(), ["error"], id="not-for-the-address"),
+        pytest.param(trust("null"), behind_nginx(app="environment: [APP_ENV=local]"), ["note"], id="development"),
+        pytest.param(trust(f"['{EDGE}']"), behind_nginx(), [], id="trusted"),
+        pytest.param(trust("['172.19.0.4']"), behind_nginx(address=""), [], id="may-be-trusted"),
+        pytest.param(trust("null"), behind_nginx(app=f"environment: [TRUSTED_PROXIES={EDGE}]"), [], id="by-compose"),
+        pytest.param(trust("null"), behind_fastcgi(), [], id="fastcgi"),
+    ],
+)
+def test_untrusted_proxy(verdicts, middleware, files, expected):
+    assert verdicts(middleware, FROM_ENV | files) == [f"untrusted-proxy {severity}" for severity in expected]
+
+
+@pytest.mark.parametrize(
+    ("proxies", "files", "through", "after"),
+    [
+        ("['127.0.0.1']", behind_nginx(), through_edge, ((200, 1),)),
+    ],
+)
+def test_on_real_laravel(app, audit, proxies, files, through, after):
+    assert_trusting_the_proxy_ends_the_fault(app, audit, "untrusted-proxy", proxies, files, through, after)

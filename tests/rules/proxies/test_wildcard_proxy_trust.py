@@ -1,0 +1,85 @@
+import pytest
+
+from tests.support.deployments import (
+    APPEND,
+    PUBLISHED,
+    REPLACE,
+    ROUTE,
+    SAIL,
+    behind_fastcgi,
+    behind_nginx,
+    trust,
+)
+from tests.support.proxy_rules import (
+    NEW,
+    OLD,
+    UNSET,
+    assert_through_a_real_nginx,
+    assert_trusting_the_proxy_ends_the_fault,
+    through_edge,
+)
+
+
+@pytest.mark.parametrize(
+    ("proxies", "laravel", "files", "severity"),
+    [
+        pytest.param("'*'", OLD, {}, "warning", id="front-unknown"),
+        pytest.param("'**'", OLD, behind_nginx(), "warning", id="appending"),
+        pytest.param("'*'", OLD, PUBLISHED, "error", id="published"),
+        pytest.param("'*'", OLD, SAIL, "warning", id="published-for-development"),
+        pytest.param("'REMOTE_ADDR'", NEW, behind_fastcgi(), "error", id="fastcgi"),
+        pytest.param("'REMOTE_ADDR'", NEW, behind_nginx(), "warning", id="caller-only"),
+        pytest.param("'*'", NEW, {}, "error", id="every-hop"),
+        pytest.param("'*'", NEW, behind_nginx(), "error", id="every-hop-appending"),
+        pytest.param("'*'", NEW, behind_nginx(REPLACE), "warning", id="every-hop-replacing"),
+        pytest.param("'*'", "^13.0", behind_nginx(), "warning", id="either-meaning"),
+        pytest.param("['0.0.0.0/1', '128.0.0.0/1']", OLD, {}, "error", id="halves"),
+    ],
+)
+def test_wildcard(verdicts, proxies, laravel, files, severity):
+    assert verdicts(trust(proxies), files, laravel=laravel) == [f"wildcard-proxy-trust {severity}"]
+
+
+@pytest.mark.parametrize(
+    ("laravel", "words"),
+    [
+        (OLD, "'*' trusts whoever connects on Laravel 13.19.0"),
+        (NEW, "'*' trusts every address on Laravel 13.20.0"),
+        ("^13.0", "up to Laravel 13.19, and every address from 13.20"),
+    ],
+)
+def test_a_wildcard_is_explained_for_its_release(audit, laravel, words):
+    [finding] = audit(middleware=trust("'*'"), laravel=laravel).findings
+
+    assert words in finding.message
+
+
+def test_a_wildcard_for_the_scheme_alone_leaves_the_address_alone(verdicts):
+    assert verdicts(trust("'*'", "PROTO")) == []
+
+
+def test_a_wildcard_that_a_platform_sets_is_a_note(audit):
+    report = audit(ROUTE, env={"LARAVEL_CLOUD": 1}, files=UNSET)
+
+    assert [str(finding.severity) for finding in report.of("wildcard-proxy-trust")] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("proxies", "files", "through", "after"),
+    [
+        ("'*'", {}, None, ((429, 3),)),
+        ("['0.0.0.0/0']", behind_nginx(), through_edge, ((429, 3),)),
+    ],
+)
+def test_on_real_laravel(app, audit, proxies, files, through, after):
+    assert_trusting_the_proxy_ends_the_fault(app, audit, "wildcard-proxy-trust", proxies, files, through, after)
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [
+        pytest.param(("['0.0.0.0/0']", APPEND), APPEND, id="wildcard"),
+    ],
+)
+def test_through_a_real_nginx(app, audit, bad, good):
+    assert_through_a_real_nginx(app, audit, "wildcard-proxy-trust", bad, good)
