@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from auditor.laravel.boot import unread
-from auditor.laravel.framework import support
+from auditor.laravel.framework import config, routing, support
 from auditor.laravel.framework.catalogue import CATALOGUE, ROUTE_FUNCTIONS
 from auditor.laravel.framework.foundation import facades
 from auditor.laravel.framework.foundation.providers import Providers
@@ -21,9 +21,15 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
+from auditor.php.library.catalogue import Catalogue
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
+
+_CATALOGUES: list[Catalogue] = [
+    *(vars(part)["CATALOGUE"] for part in (config, routing) if "CATALOGUE" in vars(part)),
+    CATALOGUE,
+]
 
 
 class LaravelHost(Host):
@@ -47,17 +53,19 @@ class LaravelHost(Host):
         laravel = self.laravel
         if name in ROUTE_FUNCTIONS and not laravel.release.newest_has(Feature.ROUTE_FUNCTIONS):
             return None
-        if (native := CATALOGUE.native(name)) is not None:
-            return partial(native, laravel)
+        for catalogue in _CATALOGUES:
+            if (native := catalogue.native(name)) is not None:
+                return partial(native, laravel)
         return support.CATALOGUE.function(name) or laravel.shared(Packages).function(name)
 
     def model(self, name: str) -> type[Object] | None:
         if name.startswith((facades.NAMESPACE, facades.REAL_TIME)):
             return facades.Facade
         lowered = name.lower()
-        return (
-            CATALOGUE.model(lowered) or support.CATALOGUE.model(lowered) or self.laravel.shared(Packages).model(lowered)
-        )
+        for catalogue in (*_CATALOGUES, support.CATALOGUE):
+            if (model := catalogue.model(lowered)) is not None:
+                return model
+        return self.laravel.shared(Packages).model(lowered)
 
     def instance(self, cls: PhpClass) -> Object:
         """The app's plain objects get the context too, since a modelled trait may need it."""
@@ -81,6 +89,9 @@ class LaravelHost(Host):
         return Unknown(f"depends on whether the package of {name} is installed", at) if exists is None else exists
 
     def superglobal(self, name: str, at: Span) -> Value:
+        own: Callable[[Context, str, Span], Value] | None = vars(config).get("superglobal")
+        if own is not None and (value := own(self.laravel, name, at)) is not None:
+            return value
         if name == "_ENV":
             return EnvArray(self.laravel.vm, self.laravel.env)
         from auditor.laravel.framework.http.bags import superglobal
