@@ -1,10 +1,13 @@
 """Trying fixes on a copy in memory, and keeping those that a second audit bears out."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import cycle
 
 from msgspec import Struct
 
+from auditor.audit.route_table import route_tables
 from auditor.audit.run import Audit, is_broken
 from auditor.errors import AuditError
 from auditor.findings.edits import Patch, diff
@@ -12,9 +15,10 @@ from auditor.findings.finding import Severity
 from auditor.findings.result import Reported, Result
 from auditor.php.syntax import parse
 from auditor.source.tree import Tree, join, read_file
-from auditor.source.writing import write_file
+from auditor.source.writing import refuse_escape, write_file
 
 MAX_TRIALS = 50
+_LINE_END = re.compile(rb"\r?\n")
 
 _Place = tuple[str, str, str, int]
 
@@ -34,15 +38,30 @@ class Fixed(Struct, frozen=True):
             diff(join(below, path), self.before.read(path), new) for path, new in sorted(self.files.items())
         )
 
-    def write(self) -> None:
-        locations = {path: os.path.join(self.before.root, path) for path in self.files}
-        for path, location in locations.items():
-            if read_file(location, path) != self.before.read(path):
-                raise AuditError(f"{path}: changed during the audit, so nothing was fixed")
+    def write(self, staged: bool) -> None:
+        """Only over working files that are as they were audited. With `staged`, that was in git's index."""
+        root, contents = self.before.root, {}
+        for path, new in self.files.items():
+            location = os.path.join(root, path)
+            refuse_escape(location, root)
+            audited, working = self.before.read(path), read_file(location, path)
+            if working != audited:
+                if not staged:
+                    raise AuditError(f"{path}: changed during the audit, so nothing was fixed")
+                if _LINE_END.split(working) != _LINE_END.split(audited):
+                    raise AuditError(f"{path}: has unstaged changes, so nothing was fixed; stage or stash them")
+                new = _with_line_ends_of(working, new)
             if not (os.access(location, os.W_OK) and os.access(os.path.dirname(os.path.realpath(location)), os.W_OK)):
                 raise AuditError(f"{path}: is read-only, so nothing was fixed")
-        for path, location in locations.items():
-            write_file(location, self.files[path])
+            contents[location] = new
+        for location, content in contents.items():
+            write_file(location, content)
+
+
+def _with_line_ends_of(working: bytes, new: bytes) -> bytes:
+    """Git can stage LF where the working file has CRLF."""
+    ends = cycle(_LINE_END.findall(working))
+    return _LINE_END.sub(lambda _: next(ends), new)
 
 
 def fix(audit: Audit, result: Result) -> Fixed:
@@ -54,18 +73,19 @@ def fix(audit: Audit, result: Result) -> Fixed:
     files: dict[str, bytes] = {}
     refused: set[str] = set()
     size = len(result.findings)
+    tables = route_tables(audit.in_every_environment(result))
     while trials < MAX_TRIALS and (
         waiting := [each for each in _fixable(audit, result) if each.fingerprint not in refused]
     ):
         trials += 1
         patch = Patch()
         batch = [each for each in waiting[:size] if patch.add(each.finding.fix)]
-        changed = patch.apply(result.tree)
+        changed = {result.tree.real_path(path) or path: new for path, new in patch.apply(result.tree).items()}
         trial = audit.check(result.tree.with_overlay(changed))
         after = dict(_places(trial, patch))
         if staying := [each for each in batch if _place(each) in after]:
             refused.update(each.fingerprint for each in staying)
-        elif _is_harmless(result, trial, after, changed):
+        elif _is_harmless(result, trial, after, changed) and route_tables(audit.in_every_environment(trial)) == tables:
             count += len(result.findings) - len(trial.findings)
             files |= changed
             result, size = trial, size * 2

@@ -2,6 +2,7 @@
 
 import os
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 
 from msgspec import Struct
@@ -9,13 +10,13 @@ from msgspec import Struct
 from auditor.errors import AuditError
 from auditor.laravel.project.project import is_app
 from auditor.model.application import BlindSpot
-from auditor.source.git import tracked_files, upwards
+from auditor.source.backend import Kind
+from auditor.source.git import upwards
 from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable, join
 
-MAX_DEPTH = 6
+MIN_DEPTH = 6  # a search that runs out of folders above this depth has seen too little to go on
 MAX_FOLDERS = 20_000
-_DEPENDENCIES = frozenset({"vendor", "node_modules"})
 
 
 class Located(Struct, frozen=True):
@@ -28,55 +29,64 @@ def locate(path: str, committed_only: bool = False) -> Located:
     """The app at `path`, else the apps below it, else the app that it is a part of."""
     if not os.path.isdir(path):
         raise AuditError(f"{path}: {'is not a folder' if os.path.exists(path) else 'no such folder'}")
-    tree = _open(path, committed_only)
+    tree = _staged(path) if committed_only else Tree(path)
     if is_app(tree, ""):
         return Located(tree, ("",))
-    apps, spots, finished = _search(tree)
-    if apps and finished:
+    apps, spots, left = _search(tree)
+    if apps and (left is None or left.count("/") >= MIN_DEPTH):
         return Located(tree, tuple(sorted(apps)), tuple(spots))
     for folder in upwards(tree.root):
         with suppress(Unreadable):
-            if folder != tree.root and is_app(Tree(folder), ""):
-                return Located(_open(folder, committed_only), ("",))
-    if not finished:
+            if folder != tree.root and is_app(above := tree.at(folder), ""):
+                return Located(above, ("",))
+    if left is not None:
         raise AuditError(f"{path}: holds more than {MAX_FOLDERS:,} folders; give the path of the app itself")
     among = " among the files that git tracks" if committed_only else ""
     unread = f". {spots[0].reason}" if spots else ""
-    raise AuditError(f"{path}: no Laravel app found{among} here, above, or up to {MAX_DEPTH} folders below{unread}")
+    raise AuditError(f"{path}: no Laravel app found{among} here, above or below{unread}")
 
 
-def _open(folder: str, committed_only: bool) -> Tree:
-    if not committed_only:
-        return Tree(folder)
+def _staged(folder: str) -> Tree:
+    from auditor.source.git_backends import Index
+
     try:
-        return Tree(folder, committed=tracked_files(os.path.realpath(folder)))
+        return Tree(folder, backend=Index(os.path.realpath(folder)))
     except AuditError as error:
         raise AuditError(f"--committed-only: {error}") from error
 
 
-def _search(tree: Tree) -> tuple[list[str], list[BlindSpot], bool]:
-    """The outermost apps, the places that may hide one, and whether the search came to its end."""
+def _search(tree: Tree) -> tuple[list[str], list[BlindSpot], str | None]:
+    """The outermost apps, the places that may hide one, and the first folder that the search did not get to."""
     apps, spots = [], []
-    waiting = deque([("", 0)])
+    waiting = deque([""])
     for _ in range(MAX_FOLDERS):
         if not waiting:
             break
-        folder, depth = waiting.popleft()
+        folder = waiting.popleft()
         try:
-            if folder and is_app(tree, folder):
+            listing = tree.listing(folder)
+            if folder and "bootstrap" in listing and is_app(tree, folder):
                 apps.append(folder)
                 continue
             bootstrap, artisan = join(folder, "bootstrap/app.php"), join(folder, "artisan")
-            if tree.is_file(artisan) and not tree.is_file(bootstrap):
+            if "artisan" in listing and tree.is_file(artisan) and not tree.is_file(bootstrap):
                 spots.append(BlindSpot(Span(artisan, 0, 0), f"An app cannot be audited without its {bootstrap}."))
-            if depth < MAX_DEPTH:
-                waiting.extend((below, depth + 1) for below in _own_folders(tree, folder))
+            waiting += _own_folders(folder, listing)
         except Unreadable as error:
             spots.append(BlindSpot(Span(folder, 0, 0), f"A folder was not searched for apps: {error}"))
-    return apps, spots, not waiting
+    if not waiting:
+        return apps, spots, None
+    reason = f"The search for apps stopped here, after {MAX_FOLDERS:,} folders. Audit any deeper app by its own path."
+    return apps, [*spots, BlindSpot(Span(waiting[0], 0, 0), reason)], waiting[0]
 
 
-def _own_folders(tree: Tree, folder: str) -> list[str]:
-    """A link is left out: it leaves the tree, or the search comes to its target anyway."""
-    paths = (join(folder, name) for name in tree.names(folder) if name[0] != "." and name not in _DEPENDENCIES)
-    return [path for path in paths if not tree.is_link(path) and tree.is_dir(path)]
+def _own_folders(folder: str, listing: Mapping[str, Kind]) -> list[str]:
+    """A link is left out: it leaves the tree, or the search comes to its target anyway.
+
+    A `vendor` with no composer.json beside it can itself be an app, such as a shop's portal for vendors.
+    """
+    if folder.rpartition("/")[2] == "vendor":
+        return []
+    skipped = ("node_modules", "vendor") if "composer.json" in listing else ("node_modules",)
+    names = (name for name, kind in listing.items() if kind is Kind.FOLDER and name[0] != "." and name not in skipped)
+    return [join(folder, name) for name in sorted(names)]

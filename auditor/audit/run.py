@@ -17,7 +17,7 @@ from auditor.audit.sites import boot_apps
 from auditor.errors import AuditError
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
-from auditor.findings.result import Notice, Reported, Repository, Result
+from auditor.findings.result import AuditedApp, Notice, Reported, Repository, Result
 from auditor.findings.suppressions import read_suppressions, suppress
 from auditor.source.git import path_below, repository_root, tracked_files
 from auditor.source.tree import Tree, is_php, join
@@ -91,7 +91,9 @@ class Audit:
             return result
         from auditor.findings.baseline import apply_baseline, read_baseline
 
-        new, unmatched = apply_baseline(result.findings, read_baseline(self.request.baseline))
+        with self.tree.serving_named_files():
+            accepted = read_baseline(self.request.baseline)
+        new, unmatched = apply_baseline(result.findings, accepted)
         roots = {join(self.prefix, root) for root in self._apps} if self._saw_everything(result) else set()
         stale = (
             Notice("stale-baseline", f"the baseline lists a finding that is gone: {each.rule} for {each.subject}")
@@ -108,6 +110,21 @@ class Audit:
 
         write_file(location, encode_baseline(result, self.prefix))
         return replace(result, findings=(), baselined=len(result.findings))
+
+    def in_every_environment(self, result: Result) -> tuple[AuditedApp, ...]:
+        """The apps of a result, and the same apps in the environments that the request or the settings left out."""
+        if not (self.request.narrowed or any(settings.environments for settings in self._apps.values())):
+            return result.apps
+        apps = {root: replace(settings, environments=(), deployments={}) for root, settings in self._apps.items()}
+        with ignoring(AuditError):  # none of them can be booted
+            return (*result.apps, *boot_apps(result.tree, apps, Request(self.request.path), ()).apps)
+        return result.apps
+
+    def inputs(self) -> list[str]:
+        """Where the files are that the audit has read, apart from the baseline."""
+        named = [self.request.env_file, self.request.settings_file]
+        named += (os.path.join(each.folder, os.path.basename(each.file)) for each in self._apps.values() if each.file)
+        return [*filter(None, named), *(os.path.join(self.tree.root, path) for path in self.tree.files_read())]
 
     def may_edit(self, app: str, path: str) -> bool:
         """Only the project's own PHP."""
@@ -151,5 +168,5 @@ class Audit:
     def _repository(self) -> Repository:
         """A folder of which git tracks nothing, or can say nothing, is taken as it stands."""
         with ignoring(AuditError):
-            return Repository(self.prefix, self.tree.committed or tracked_files(self.tree.root) or None)
+            return Repository(self.prefix, tracked_files(self.tree.root) or None)
         return Repository(self.prefix)

@@ -8,8 +8,8 @@ from auditor.audit.settings import Deployment, Settings
 from auditor.errors import AuditError, suggest
 from auditor.findings.finding import Severity
 from auditor.model.environment import Environment
-from auditor.source.git import repository_root, upwards
-from auditor.source.tree import Tree, decode_text, join, read_file
+from auditor.source.git import path_below, repository_root
+from auditor.source.tree import Tree, decode_text, join
 
 FILE_NAME = "laraudit.toml"
 _DEPLOYMENT_KEYS = ("front", "replicas")
@@ -18,10 +18,15 @@ _KEYS = ("exclude", "environments", *_DEPLOYMENT_KEYS, "rules", "environment")
 
 def settings_of(tree: Tree, app: str, rules: Collection[str], chosen: str | None) -> Settings:
     """From the file that the user chose, else the nearest one at or above the app in its repository."""
-    if chosen is None and (path := _nearest_in_tree(tree, app)) is not None:
+    if chosen is not None:
+        return _parse(tree.read_named(chosen, chosen), chosen, chosen, rules)
+    if (path := _nearest_in_tree(tree, app)) is not None:
         return _parse(tree.read(path), path, os.path.join(tree.root, path), rules)
-    if (location := chosen or _nearest_above(tree)) is not None:
-        return _parse(read_file(location, location), location, location, rules)
+    if (top := repository_root(tree.root)) is not None and top != tree.root:
+        repository = tree.at(top)
+        if (path := _nearest_in_tree(repository, path_below(top, tree.root))) is not None:
+            location = os.path.join(top, path)
+            return _parse(repository.read(path), location, location, rules)
     return Settings()
 
 
@@ -29,13 +34,6 @@ def _nearest_in_tree(tree: Tree, folder: str) -> str | None:
     if tree.is_file(path := join(folder, FILE_NAME)):
         return path
     return _nearest_in_tree(tree, posixpath.dirname(folder)) if folder else None
-
-
-def _nearest_above(tree: Tree) -> str | None:
-    if repository_root(tree.root) is None:
-        return None
-    _, *above = upwards(tree.root)
-    return next(filter(os.path.exists, (os.path.join(folder, FILE_NAME) for folder in above)), None)
 
 
 def _parse(content: bytes, name: str, location: str, rules: Collection[str]) -> Settings:

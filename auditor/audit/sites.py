@@ -16,7 +16,8 @@ from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.environment import Environment
-from auditor.source.tree import Tree
+from auditor.source.span import Span
+from auditor.source.tree import Tree, Unreadable
 
 
 class Booted(Struct):
@@ -36,14 +37,16 @@ def boot_apps(
     for root, settings in apps.items():
         try:
             project = Project(tree, root)
-            found = environments(
-                tree, root, project.release, request.env_file, request.variables, project.composer.name
-            )
+            earlier = len(tree.unlisted)
+            with tree.serving_named_files():
+                found = environments(
+                    tree, root, project.release, request.env_file, request.variables, project.composer.name
+                )
         except Exception as error:
             booted.notices.append(_failure(error, root))
             continue
         described.append(Described(root, project, settings, found.environments))
-        _add_blind_spots(booted, tree, settings, found.blind_spots)
+        _add_blind_spots(booted, tree, settings, (*found.blind_spots, *map(_unsearched, tree.unlisted[earlier:])))
     if request.env_file is None and not booted.notices:
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
@@ -69,6 +72,10 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
         sites.append(Site(application, environment, counters[id(application)]))
     if sites:
         booted.apps.append(AuditedApp(app.root, tuple(sites)))
+
+
+def _unsearched(folder: Unreadable) -> BlindSpot:
+    return BlindSpot(Span(folder.path, 0, 0), f"A folder was not searched for deployment files: {folder}")
 
 
 def _failure(error: Exception, what: str) -> Notice:

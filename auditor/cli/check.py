@@ -57,9 +57,11 @@ def check(
 
     audit = Audit(Request(fail_on=Severity[fail_on.upper()], **asked))
     result = audit.check(audit.tree)
-    refuse_overwrites(audit.tree, audit.request, (output.file for output in outputs), write_baseline)
+    refuse_overwrites(audit, (output.file for output in outputs), write_baseline)
     if fix or diff:
-        result = _fix(audit, result, write=fix)
+        fixed = _fix(audit, result, write=fix)
+        # Until the edits are staged, the commit still has the faults.
+        result = result if audit.request.committed_only and write_baseline is None else fixed
     if write_baseline is not None and not result.incomplete:
         result = audit.write_baseline(result, write_baseline)
         tell(f"accepted {_findings(result.baselined)} in {write_baseline}")
@@ -86,11 +88,13 @@ def _fix(audit: "Audit", result: "Result", write: bool) -> "Result":
         return result
     fixed = fix(audit, result)
     if write:
-        fixed.write()
+        fixed.write(staged=audit.request.committed_only)
     else:
         _print_diff(fixed.diff())
     where = f" in {', '.join(sorted(fixed.files))}" if fixed.files else ""
     tell(f"{'fixed' if write else 'would fix'} {_findings(fixed.count)}{where}")
+    if write and fixed.files and audit.request.committed_only:
+        tell("the fixes are in the working copy only; stage them with `git add`")
     if fixed.refused:
         tell(f"left {_findings(fixed.refused)} alone, where a second audit did not bear the fix out")
     return fixed.result if write else result

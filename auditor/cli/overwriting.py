@@ -2,27 +2,28 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from auditor.audit.request import Request
 from auditor.errors import AuditError
-from auditor.source.tree import Tree
+
+if TYPE_CHECKING:
+    from auditor.audit.run import Audit
 
 
-def refuse_overwrites(tree: Tree, request: Request, reports: Iterable[str | None], baseline: str | None = None) -> None:
+def refuse_overwrites(audit: "Audit", reports: Iterable[str | None], baseline: str | None = None) -> None:
     """Call this after the audit, which shows what it reads, and before anything is written."""
     for file in filter(None, reports):
-        _refuse(file, tree, (request.env_file, request.settings_file, request.baseline, baseline))
+        refuse_overwrite(file, audit.tree.root, (*audit.inputs(), audit.request.baseline, baseline))
     if baseline is not None:
-        _refuse(baseline, tree, (request.env_file, request.settings_file))
+        refuse_overwrite(baseline, audit.tree.root, audit.inputs())
 
 
-def _refuse(file: str, tree: Tree, named: Iterable[str | None]) -> None:
+def refuse_overwrite(file: str, folder: str, used: Iterable[str | None]) -> None:
+    from auditor.source.writing import refuse_escape
+
+    refuse_escape(file, folder)
     target = os.path.realpath(file)
     if os.path.exists(target) and not os.path.isfile(target):
         return  # a device or a pipe loses nothing
-    read = (os.path.join(tree.root, path) for path in tree.files_read())
-    if target in map(os.path.realpath, (*filter(None, named), *read)):
+    if target in map(os.path.realpath, filter(None, used)):
         raise AuditError(f"{file}: this run uses that file for something else, so it was not overwritten")
-    # The audited repository made such a link, and so would choose which file is lost.
-    if tree.real_path(os.path.dirname(os.path.abspath(file))) is not None and tree.real_path(target) is None:
-        raise AuditError(f"{file}: is a link that leaves the audited folder, so it was not written")

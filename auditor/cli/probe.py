@@ -1,6 +1,7 @@
 """`laraudit probe`."""
 
 import math
+import os
 import sys
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import click
 
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, tell
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
+from auditor.cli.overwriting import refuse_overwrite, refuse_overwrites
 from auditor.errors import AuditError
 from auditor.report.terminal import Terminal
 
@@ -51,7 +53,10 @@ def probe(formats: tuple[str, ...], files: tuple[str, ...], **asked: Any) -> Non
     if click.get_current_context().args:
         raise click.UsageError("expected one URL; put each header in quotes, as in --header 'Name: value'")
     outputs = choose_outputs(formats, files, _FORMATS)
-    result = _probe(**asked)
+    reports = [output.file for output in outputs if output.file]
+    for file in reports:
+        refuse_overwrite(file, os.path.realpath(os.curdir), [asked["ca_file"]])
+    result = _probe(reports=reports, **asked)
     deliver(outputs, lambda name, terminal: _render(result, name, terminal))
     if all(output.file for output in outputs):
         from auditor.report.probe_wording import headline
@@ -62,6 +67,7 @@ def probe(formats: tuple[str, ...], files: tuple[str, ...], **asked: Any) -> Non
 
 def _probe(
     *,
+    reports: list[str],
     url: str,
     other: str | None,
     headers: tuple[str, ...],
@@ -93,7 +99,7 @@ def _probe(
         if project is not None:
             from auditor.probe.project import Deployment
 
-            deployment = Deployment(client, target, _sites(project, environments, env_file))
+            deployment = Deployment(client, target, _sites(project, environments, env_file, reports))
             target, second = deployment.targets(route, method, second)
         if second == target:
             raise click.UsageError("--other must be another route than the one probed")
@@ -104,11 +110,13 @@ def _probe(
     return deployment.compared(result, target, second) if deployment else result
 
 
-def _sites(project: str, environments: tuple[str, ...], env_file: str | None) -> "tuple[Site, ...]":
+def _sites(project: str, environments: tuple[str, ...], env_file: str | None, reports: list[str]) -> "tuple[Site, ...]":
     from auditor.audit.request import Request
-    from auditor.audit.run import run_audit
+    from auditor.audit.run import Audit
 
-    audited = run_audit(Request(project, environments=environments, env_file=env_file))
+    audit = Audit(Request(project, environments=environments, env_file=env_file))
+    audited = audit.check(audit.tree)
+    refuse_overwrites(audit, reports)
     tell_if_incomplete(audited)
     if len(audited.apps) != 1:
         roots = ", ".join(app.root or "." for app in audited.apps) or "none"

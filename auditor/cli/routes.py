@@ -35,7 +35,7 @@ def routes(
     outputs = choose_outputs(formats, files, ROUTES_FORMATS)
     audit = Audit(Request(**asked))
     result = audit.routes()
-    refuse_overwrites(audit.tree, audit.request, (output.file for output in outputs))
+    refuse_overwrites(audit, (output.file for output in outputs))
     shown = (app.sites[0] for app in result.apps)
     limited = {id(route) for site in shown for route in site.app.routes if is_limited(route, site.counters)}
 

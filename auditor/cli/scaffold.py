@@ -30,11 +30,13 @@ def backpressure(path: str, dry_run: bool, force: bool) -> None:
     """
     from auditor.scaffold.backpressure import generate, steps
     from auditor.scaffold.plan import Change, plan
-    from auditor.source.writing import write_file
+    from auditor.source.writing import refuse_escape, write_file
 
     target = _target(path)
     files, next_steps = generate(target), steps(target)
     changes = plan(target.tree, files, force=force)
+    for file in changes:
+        refuse_escape(os.path.join(target.tree.root, file), target.tree.root)
     lines = [f"In {target.tree.root}:"]
     for file, change in changes.items():
         if change is not Change.KEEP and not dry_run:

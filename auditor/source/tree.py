@@ -2,18 +2,24 @@
 
 import os
 import posixpath
-import stat
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
 
 from auditor.errors import AuditError
+from auditor.source import stand_ins
+from auditor.source.backend import MAX_FILE_BYTES, Backend, Kind, Refused
+from auditor.source.disk import Disk
+from auditor.source.git import is_within, path_below
+from auditor.source.recorder import Recorder
 
-MAX_FILE_BYTES = 8 * 1024 * 1024
 _Parsed = TypeVar("_Parsed")
+_serving: "ContextVar[Tree | None]" = ContextVar("serving", default=None)
 
 
 class Unreadable(AuditError):
-    """A file is there, or should be, and its bytes cannot be had."""
+    """A file or folder is there, or should be, and its content cannot be had."""
 
     def __init__(self, path: str, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
@@ -21,24 +27,34 @@ class Unreadable(AuditError):
         self.cause = cause
 
 
+class _Node(NamedTuple):
+    """What a path leads to, with links followed."""
+
+    real: str | None  # its own tree path; None if it lies outside
+    is_folder: bool
+    is_link: bool = False
+    fault: str | None = None  # why it cannot be opened
+
+
 class Tree:
     """Paths are normalised, relative to `root` and use `/`; the root itself is the empty string.
 
-    `overlay` holds files that stand in for those on disk. With `committed`, no other file exists.
+    The files are those of `backend`, by default the disk. `overlay` holds files that take their place.
+    Any question about a path below a folder that cannot be listed raises `Unreadable`.
     """
 
-    def __init__(
-        self, root: str, overlay: Mapping[str, bytes] | None = None, committed: frozenset[str] | None = None
-    ) -> None:
+    def __init__(self, root: str, overlay: Mapping[str, bytes] | None = None, backend: Backend | None = None) -> None:
         self.root = os.path.realpath(root)
-        self.committed = committed
+        self.recorder = Recorder(backend or Disk())
+        self.unlisted: list[Unreadable] = []  # each time that a folder could not be looked into
         self._contents = dict(overlay or {})
-        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._edits: dict[str, bytes] = {}  # by real path, so that they show through every link
+        self._nodes: dict[str, _Node | None] = {"": _Node("", is_folder=True)}
         self._parsed: dict[tuple[str, object], Any] = {}
 
     def read(self, path: str) -> bytes:
         if (content := self._contents.get(path)) is None:
-            content = self._contents[path] = self._read_from_disk(path)
+            content = self._contents[path] = self._load(path)
         return content
 
     def parsed(self, path: str, parse: Callable[[str, bytes], _Parsed]) -> _Parsed:
@@ -51,88 +67,171 @@ class Tree:
     def files_read(self) -> Mapping[str, bytes]:
         return self._contents
 
+    def read_named(self, location: str, shown_as: str) -> bytes:
+        """A file that the user names, which can be anywhere. If git is the backend and lacks it, it is the disk's."""
+        return _whole(self.recorder.read_named, location, shown_as)
+
+    @contextmanager
+    def serving_named_files(self) -> Iterator[None]:
+        """Meanwhile `read_file` is this tree's `read_named`."""
+        token = _serving.set(self)
+        try:
+            yield
+        finally:
+            _serving.reset(token)
+
+    def at(self, root: str) -> "Tree":
+        """Another folder of the same backend, with the same recorder."""
+        tree = Tree(root)
+        tree.recorder = self.recorder
+        return tree
+
     def with_overlay(self, overlay: Mapping[str, bytes]) -> "Tree":
         """This tree as it was read, with some files changed."""
-        tree = Tree(self.root, {**self._contents, **overlay}, self.committed)
-        tree._listings = self._listings
-        tree._parsed = {key: parsed for key, parsed in self._parsed.items() if key[0] not in overlay}
+        tree = self.at(self.root)
+        tree._nodes = self._nodes
+        edits = {self.real_path(path) or path: content for path, content in overlay.items()}
+        changed = {path: edits[real] for path in (*self._contents, *overlay) if (real := self.real_path(path)) in edits}
+        tree._edits = self._edits | edits
+        tree._contents = self._contents | changed
+        tree._parsed = {key: parsed for key, parsed in self._parsed.items() if key[0] not in changed}
         return tree
 
     def is_file(self, path: str) -> bool:
         """Whether anything but a folder has this name. Reading it can still fail."""
-        return path in self._contents or (self._entry(path) is not None and not self.is_dir(path))
+        return path in self._contents or (self._node(path) is not None and not self.is_dir(path))
 
     def is_dir(self, path: str) -> bool:
-        if not path:
-            return True
-        entry = self._entry(path)
-        try:
-            return entry is not None and entry.is_dir()
-        except OSError:
+        if (node := self._node(path)) is None:
             return False
+        return node.is_folder or (stand_ins.may_name_a_folder(path) and self._is_folder_link_as_text(node))
+
+    def is_link(self, path: str) -> bool:
+        node = self._node(path)
+        return node is not None and node.is_link
 
     def names(self, folder: str) -> list[str]:
         """What a folder holds, sorted; nothing if there is no such folder."""
-        return sorted(name for name in self._listing(folder) if self._entry(join(folder, name)) is not None)
+        return sorted(self.listing(folder))
 
-    def is_link(self, path: str) -> bool:
-        entry = self._entry(path)
-        return entry is not None and entry.is_symlink()
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        """The names with what each is itself, which follows no link and opens no file."""
+        try:
+            real = self._real_folder(folder)
+            return {} if real is None else self.recorder.listing(self._location(real))
+        except Refused as refusal:
+            raise self._unlistable(folder, refusal) from None
 
     def real_path(self, path: str) -> str | None:
         """The tree path that a tree path or an absolute one leads to through links; None if that lies outside."""
-        real = os.path.join(os.path.realpath(os.path.join(self.root, path)), "")
-        inside = os.path.join(self.root, "")
-        return real.removeprefix(inside).replace(os.sep, "/").rstrip("/") if real.startswith(inside) else None
-
-    def _entry(self, path: str) -> os.DirEntry[str] | None:
+        if os.path.isabs(path):
+            return self._tree_path(os.path.realpath(path))
+        with suppress(Unreadable):
+            if (node := self._node(path)) is not None:
+                return node.real
         folder, _, name = path.rpartition("/")
-        entry = self._listing(folder).get(name)
-        if entry is None or self.committed is None or path in self.committed:
-            return entry
-        if entry.is_dir(follow_symlinks=False):
-            return entry
-        real_folder = self.real_path(folder)  # git knows a file behind a linked folder by its real path
-        return entry if real_folder is not None and join(real_folder, name) in self.committed else None
+        real = None if name == ".." else self.real_path(folder)
+        return None if real is None else join(real, name)
 
-    def _listing(self, folder: str) -> dict[str, os.DirEntry[str]]:
-        if (listing := self._listings.get(folder)) is None:
-            listing = self._listings[folder] = self._scan(folder)
-        return listing
+    def _node(self, path: str) -> _Node | None:
+        if path not in self._nodes:
+            self._nodes[path] = self._look_up(path)
+        return self._nodes[path]
 
-    def _scan(self, folder: str) -> dict[str, os.DirEntry[str]]:
-        if not self.is_dir(folder):
-            return {}
-        self._refuse_escape(folder)
+    def _look_up(self, path: str) -> _Node | None:
+        folder, _, name = path.rpartition("/")
         try:
-            with os.scandir(os.path.join(self.root, folder)) as entries:
-                return {entry.name: entry for entry in entries}
-        except OSError as error:
-            raise Unreadable(folder or ".", error.strerror or "cannot be listed") from error
+            parent = self._real_folder(folder)
+            kind = None if parent is None else self.recorder.kind(self._location(parent), name)
+        except Refused as refusal:
+            raise self._unlistable(folder, refusal) from None
+        if kind is None:
+            return None
+        real = f"{parent}/{name}" if parent else name
+        return self._follow(real) if kind is Kind.LINK else _Node(real, kind is Kind.FOLDER)
 
-    def _read_from_disk(self, path: str) -> bytes:
-        if self._entry(path) is None:
+    def _follow(self, link: str) -> _Node:
+        try:
+            target = self.recorder.follow(self._location(link))
+        except Refused as refusal:
+            return _Node(link, stand_ins.may_name_a_folder(link), is_link=True, fault=str(refusal))
+        real = self._tree_path(target.location)
+        fault = "is a link that leaves the audited folder" if real is None else None
+        return _Node(real, target.is_folder, is_link=True, fault=fault)
+
+    def _real_folder(self, path: str) -> str | None:
+        """None if there is no such folder."""
+        if (node := self._node(path)) is None:
+            return None
+        if not node.is_folder:
+            if self._is_folder_link_as_text(node):
+                raise Refused(stand_ins.LINK_AS_TEXT)
+            return None
+        if node.fault:
+            raise Refused(node.fault)
+        return node.real
+
+    def _unlistable(self, folder: str, refusal: Refused) -> Unreadable:
+        error = Unreadable(folder or ".", str(refusal))
+        self.unlisted.append(Unreadable(error.path, error.cause))  # a copy, which keeps no traceback alive
+        return error
+
+    def _load(self, path: str) -> bytes:
+        if (node := self._node(path)) is None:
             raise Unreadable(path, "no such file")
-        self._refuse_escape(path)
-        return read_file(os.path.join(self.root, path), shown_as=path)
+        if node.fault or node.real is None:
+            raise Unreadable(path, str(node.fault))
+        if node.real in self._edits:
+            return self._edits[node.real]
+        content = _whole(self.recorder.read, self._location(node.real), path)
+        if self._link_in_text(node.real, content) is not None:
+            raise Unreadable(path, stand_ins.LINK_AS_TEXT)
+        return content
 
-    def _refuse_escape(self, path: str) -> None:
-        if path and self.is_link(path) and self.real_path(path) is None:
-            raise Unreadable(path, "is a link that leaves the audited folder")
+    def _is_folder_link_as_text(self, node: _Node) -> bool:
+        if node.fault or node.real is None:
+            return False
+        try:
+            content = self.recorder.read(self._location(node.real), stand_ins.MAX_LINK_BYTES)
+        except Refused:
+            return False
+        return self._link_in_text(node.real, content) is Kind.FOLDER
+
+    def _link_in_text(self, path: str, content: bytes) -> Kind | None:
+        return stand_ins.link_in_text(path, content, self._own_kind)
+
+    def _own_kind(self, path: str) -> Kind | None:
+        """Follows no link, so that links which name each other lead to no loop."""
+        kind: Kind | None = Kind.FOLDER
+        folder = self._location("")
+        with suppress(Refused):
+            for name in path.split("/"):
+                kind = self.recorder.kind(folder, name) if kind is Kind.FOLDER else None
+                folder = os.path.join(folder, name)
+            return kind
+        return None
+
+    def _location(self, real: str) -> str:
+        return os.path.join(self.root, real.replace("/", os.sep))
+
+    def _tree_path(self, location: str) -> str | None:
+        return path_below(self.root, location) if is_within(location, self.root) else None
 
 
 def read_file(location: str, shown_as: str) -> bytes:
     """The bytes of a regular file of a sane size, anywhere on disk."""
+    tree = _serving.get()
+    return _whole(Disk().read, location, shown_as) if tree is None else tree.read_named(location, shown_as)
+
+
+def _whole(read: Callable[[str, int], bytes], location: str, shown_as: str) -> bytes:
     try:
-        status = os.stat(location)
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable(shown_as, "is not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise Unreadable(shown_as, f"is larger than {MAX_FILE_BYTES >> 20} MiB")
-        with open(location, "rb", buffering=0) as file:
-            return file.read()
-    except OSError as error:
-        raise Unreadable(shown_as, error.strerror or "cannot be read") from error
+        content = read(location, MAX_FILE_BYTES)
+    except Refused as refusal:
+        raise Unreadable(shown_as, str(refusal)) from None
+    if cause := stand_ins.announced_cause(content):
+        raise Unreadable(shown_as, cause)
+    return content
 
 
 def decode_text(content: bytes, shown_as: str) -> str:

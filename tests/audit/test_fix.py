@@ -143,3 +143,39 @@ def test_a_fix_that_the_second_audit_rejects_is_dropped_and_the_others_are_kept(
     assert re.findall(r"middleware\('throttle:2,1,(\w+)'\);", (app / "routes/web.php").read_text()) == ["a", "bad", "b"]
     assert outcome.code == 1
     assert "left 1 finding alone" in outcome.stderr
+
+
+COMPARED = """
+    $limit = 'throttle:30,1';
+    Route::get('/search', fn () => 1)->middleware($limit);
+    Route::get('/instant', fn () => 1)->middleware('throttle:60,1');
+    $page = Route::get('/page', fn () => 1);
+"""
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "if ($limit === 'throttle:30,1') { Route::get('/extra', fn () => 1); }",
+        "if ($limit !== 'throttle:30,1') { Route::get('/extra', fn () => 1); }",
+        "if ($limit === 'throttle:30,1') { $page->middleware('auth'); }",
+        "$page->name($limit);",
+        "if (env('EXTRA') && $limit === 'throttle:30,1') { Route::get('/extra', fn () => 1); }",
+    ],
+)
+@pytest.mark.parametrize("narrowing", [[], ["--environment", ".env.example"], ["--config", "one.toml"]])
+def test_an_edit_that_changes_the_route_table_of_any_environment_is_dropped(make_app, check, use, narrowing):
+    files = {".env.staging": "EXTRA=1", "one.toml": "environments = ['.env.example']"}
+    app = make_app(f"{COMPARED}    {use}", env="A=1", files=files)
+
+    check("--fix", *narrowing, cwd=app)
+
+    fixed = (app / "routes/web.php").read_text()
+    assert "$limit = 'throttle:30,1';" in fixed
+    assert "'throttle:60,1," in fixed
+
+
+def test_a_throttle_that_relies_on_defaults_or_is_in_a_variable_is_still_fixed(make_app, check):
+    app = make_app(COMPARED.replace("60,1", "60") + "    Route::get('/bare', fn () => 1)->middleware('throttle');")
+
+    assert "fixed 3 findings" in check(app, "--fix").stderr

@@ -36,13 +36,31 @@ def test_vendor_is_never_listed(make_app, check, monkeypatch):
     assert not [path for path in listed if f"{app}/vendor" in path or "node_modules" in path]
 
 
-def test_the_search_has_bounds_and_says_so(tmp_path, laraudit, monkeypatch):
-    build_app(tmp_path / "1/2/3/4/5/6/7", CLASH)
+@pytest.mark.parametrize("place", ["1/2/3/4/5/6/7", "x/" * 40 + "shop"])
+def test_an_app_is_found_at_any_depth(tmp_path, check, place):
+    build_app(tmp_path / "site", NO_CLASH)
+    build_app(tmp_path / place, CLASH)
 
-    assert "up to 6 folders below" in laraudit("check", tmp_path).stderr
-    assert laraudit("check", tmp_path / "1").code == 1
+    assert blocking(check(tmp_path)) == clash_at(f"{place}/routes/web.php")
+
+
+def test_an_app_in_a_folder_named_vendor_is_found(tmp_path, check):
+    build_app(tmp_path / "portals/buyer")
+    build_app(tmp_path / "portals/vendor")
+
+    assert [app["root"] for app in check(tmp_path).json["apps"]] == ["portals/buyer", "portals/vendor"]
+
+
+def test_the_search_has_a_bound_and_says_so(tmp_path, check, monkeypatch):
+    build_app(tmp_path / "site", NO_CLASH)
+    build_app(tmp_path / "1/2/3/4/5/6/7/8/9", CLASH)
+
+    monkeypatch.setattr(locate, "MAX_FOLDERS", 9)
+    [spot] = check(tmp_path).json["blind_spots"]
+    assert spot["file"] == "1/2/3/4/5/6/7/8"
+    assert "stopped here, after 9 folders" in spot["reason"]
     monkeypatch.setattr(locate, "MAX_FOLDERS", 3)
-    assert "more than 3 folders" in laraudit("check", tmp_path / "1").stderr
+    assert "more than 3 folders" in check(tmp_path).stderr
 
 
 def test_climbing_stops_at_the_root_of_a_repository(make_app, laraudit):

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from tests.support.samples import CLASH, snapshot
+from tests.support.apps import build_app
+from tests.support.samples import CLASH, commit_all, snapshot
 
 
 @pytest.mark.parametrize(
@@ -54,3 +55,52 @@ def test_one_read_only_file_stops_the_whole_fix(make_app, laraudit, monkeypatch)
 
     assert (outcome.code, snapshot(app)) == (2, before)
     assert "routes/web.php: is read-only" in outcome.stderr
+
+
+@pytest.mark.parametrize("file", ["build/x.json", "build/new/x.json", "inner/x.json", "gone/../build/x.json"])
+@pytest.mark.parametrize(
+    "command", ["check -o ", "check --write-baseline ", "check --format json=", "routes -o ", "probe not-a-url -o "]
+)
+def test_a_linked_folder_leads_no_write_out_of_the_tree(make_app, laraudit, tmp_path, command, file):
+    app, outside = make_app(CLASH), tmp_path / "outside"
+    outside.mkdir()
+    (outside / "x.json").write_text("mine")
+    (app / "build").symlink_to(outside)
+    (app / "inner").symlink_to("build")
+
+    outcome = laraudit(*(command + file).split(), cwd=app)
+
+    assert (outcome.code, snapshot(outside)) == (2, {"x.json": b"mine"})
+    assert "is a link that leaves the audited folder" in outcome.stderr
+
+
+def test_links_of_the_repository_count_wherever_the_path_starts(tmp_path, laraudit):
+    top, outside = commit_all(build_app(tmp_path / "top/backend", CLASH).parent), tmp_path / "outside"
+    outside.mkdir()
+    (top / "build").symlink_to(outside)
+    (top / "own").symlink_to(".git")
+    (tmp_path / "shortcut").symlink_to(top / "build")
+    before = snapshot(tmp_path)
+
+    for file in ("build/x.json", "../shortcut/x.json", "own/config"):
+        assert laraudit("check", "backend", "-o", file, cwd=top).code == 2
+    assert snapshot(tmp_path) == before
+
+
+def test_links_that_stay_inside_and_the_users_own_are_followed(make_app, laraudit, tmp_path):
+    app = make_app(CLASH)
+    (app / "build").symlink_to("config")
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "mine").symlink_to("reports")
+
+    assert laraudit("check", "--format", "json=build/a.json", "--format", "text=../mine/b", cwd=app).code == 1
+    assert (app / "config/a.json").exists()
+    assert (tmp_path / "reports/b").exists()
+
+
+def test_the_scaffold_writes_nothing_through_a_link(make_app, laraudit, tmp_path):
+    app, outside = make_app(), tmp_path / "outside"
+    outside.mkdir()
+    (app / "app/Backpressure").symlink_to(outside)
+
+    assert (laraudit("scaffold", "backpressure", app, "--force").code, snapshot(outside)) == (2, {})

@@ -1,0 +1,34 @@
+"""What a fix must leave as it is."""
+
+from collections.abc import Iterable
+
+from auditor.findings.result import AuditedApp
+from auditor.model.routes import Route, Throttle
+
+
+def route_tables(apps: Iterable[AuditedApp]) -> list[object]:
+    """The routes and limits of each environment, without their places in the source or the throttles' prefixes."""
+    return [
+        (
+            app.root,
+            site.environment.name,
+            [_row(route) for route in site.app.routes],
+            [_limit(throttle) for throttle in site.app.global_throttles],
+            sorted(site.app.limiters),
+        )
+        for app in apps
+        for site in app.sites
+    ]
+
+
+def _row(route: Route) -> object:
+    throttling = {throttle.middleware for throttle in route.throttles}
+    stack = [name if (name := entry.partition(":")[0]) in throttling else entry for entry in route.middleware]
+    limits = [_limit(throttle) for throttle in route.throttles]
+    return route.methods, route.domain, route.uri, route.name, route.action, route.conditional, stack, limits
+
+
+def _limit(throttle: Throttle) -> object:
+    """A prefix is the third parameter, so adding one spells out the defaults of the first two."""
+    attempts, minutes, *_ = (*throttle.parameters.split(","), "")
+    return throttle.middleware, attempts.strip() or "60", minutes.strip() or "1", throttle.conditional

@@ -1,0 +1,60 @@
+"""The one door to a backend, which remembers each question and its answer."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from auditor.source.backend import Backend, Kind, Refused, Target
+from auditor.source.disk import Disk
+
+_Answer = TypeVar("_Answer")
+
+
+class Recorder:
+    """Nothing is asked twice, so a run sees one state of the files.
+
+    A key of `answers` is the name of a method here and its arguments. The value is what that returned, or the `Refused`
+    that it raised. A run would end the same on any backend that gives the same answers.
+    """
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.answers: dict[tuple[Any, ...], Any] = {}
+        self._listings: dict[tuple[Any, ...], Any] = {}  # looking one name up does not depend on its neighbours
+
+    def kind(self, folder: str, name: str) -> Kind | None:
+        """None is an absence."""
+        return _once(self.answers, ("kind", folder, name), lambda: self._listing(folder).get(name))
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        return _once(self.answers, ("listing", folder), lambda: self._listing(folder))
+
+    def read(self, location: str, limit: int) -> bytes:
+        return _once(self.answers, ("read", location, limit), lambda: self.backend.read(location, limit))
+
+    def follow(self, location: str) -> Target:
+        return _once(self.answers, ("follow", location), lambda: self.backend.follow(location))
+
+    def read_named(self, name: str, limit: int) -> bytes:
+        """A file that the user names, which can be anywhere: from the backend if that has it, else from the disk."""
+
+        def read() -> bytes:
+            location = os.path.realpath(name)
+            return self.backend.read(location, limit) if self.backend.holds(location) else Disk().read(name, limit)
+
+        return _once(self.answers, ("read_named", name, limit), read)
+
+    def _listing(self, folder: str) -> Mapping[str, Kind]:
+        return _once(self._listings, (folder,), lambda: self.backend.listing(folder))
+
+
+def _once(answers: dict[tuple[Any, ...], Any], question: tuple[Any, ...], ask: Callable[[], _Answer]) -> _Answer:
+    if question not in answers:
+        try:
+            answers[question] = ask()
+        except Refused as refusal:
+            answers[question] = Refused(*refusal.args)
+    answer: _Answer | Refused = answers[question]
+    if isinstance(answer, Refused):
+        raise Refused(*answer.args)
+    return answer
