@@ -49,6 +49,7 @@ BROKEN = {
     "truncated bootstrap": {"bootstrap/app.php": "<?php\nreturn Illuminate\\Foundation\\Application::configure(\n"},
     "binary routes": {"routes/web.php": bytes(range(256)) * 400},
     "routes in UTF-16": {"routes/web.php": f"<?php {ROUTE}".encode("utf-16")},
+    "dense routes": routes("$a=1;" * 1_600_000),
     "huge routes": {"routes/web.php": b"<?php " + b"//\n" * 3_000_000},
 }
 

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.autoload import Autoload
+from auditor.php.evaluation.budget import Ceiling
 from auditor.php.evaluation.functions import Function
 from auditor.php.evaluation.paths import RETURN, Frame
-from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached
+from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached, OutOfSteps
 from auditor.php.syntax.declarations import ClassBody
 from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import OneOf, Unknown, Value
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
     from auditor.php.evaluation.machine import Machine
 
 ROOT = "/srv/audited"  # where PHP believes the tree to be, so that no real path can get into a value
+_STEPS_PER_FILE = 100
+_BYTES_PER_STEP = 16
+
+
+def _steps_for(file: SourceFile) -> int:
+    return _STEPS_PER_FILE + min(len(file.source) // _BYTES_PER_STEP, MAX_STEPS)
 
 
 class Codebase:
@@ -31,7 +38,7 @@ class Codebase:
     def __init__(self, tree: Tree, autoload: Autoload) -> None:
         self.tree = tree
         self.autoload = autoload
-        self.steps = MAX_STEPS  # for each run
+        self.ceiling = Ceiling()
 
     def file(self, path: str) -> SourceFile:
         return self.tree.parsed(path, SourceFile)
@@ -44,6 +51,7 @@ class Files:
         self.tree = codebase.tree
         self.running: list[str] = []
         self._included: set[str] = set()
+        self._opened: set[str] = set()
 
     def absolute(self, path: str) -> str:
         return f"{ROOT}/{path}" if path else ROOT
@@ -55,10 +63,14 @@ class Files:
 
     def open(self, path: str, at: Span) -> SourceFile | None:
         try:
-            return self.codebase.file(path)
+            file = self.codebase.file(path)
         except Unreadable as error:
-            self._vm.report(at, f"{error.path} cannot be read: {error.cause}.", fatal=self._vm.host.starting_up)
+            self._vm.lose(at, f"{error.path} cannot be read: {error.cause}.")
             return None
+        if path not in self._opened:
+            self._opened.add(path)
+            self._vm.budget.earn(_steps_for(file))
+        return file
 
     def was_included(self, path: str) -> bool:
         return path in self._included
@@ -87,7 +99,7 @@ class Files:
             if file.error is not None:
                 self._vm.syntax_error(file.error, needed=False)
         except BoundReached as bound:
-            self._vm.report(Span(file.path, 0, 0), f"This file {bound}.", fatal=self._vm.host.starting_up)
+            self._vm.lose(Span(file.path, 0, 0), f"This file {bound}.")
 
     def include(self, path: Value, at: Span, frame: Frame, *, once: bool = False, required: bool = True) -> Value:
         vm, text = self._vm, to_text(path)
@@ -126,7 +138,11 @@ class Files:
         guards = vm.paths.guards
         self.running.append(file.path)
         try:
-            way_out = vm.paths.converge(frame, file.run, RETURN)
+            with vm.budget.apart(MAX_STEPS + _steps_for(file)):
+                way_out = vm.paths.converge(frame, file.run, RETURN)
+        except OutOfSteps as bound:
+            vm.lose_rest(bound)
+            return Unknown("comes from a file that takes more steps than we allow", vm.at)
         finally:
             self.running.pop()
             vm.paths.guards, caller.variables = guards, frame.variables

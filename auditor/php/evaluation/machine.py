@@ -7,6 +7,8 @@ from typing import NoReturn
 
 from msgspec import Struct
 
+from auditor.errors import trace_crash
+from auditor.php.evaluation.budget import Budget, TooCostly
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.class_table import ClassTable
 from auditor.php.evaluation.classes import PhpClass
@@ -15,7 +17,7 @@ from auditor.php.evaluation.functions import Function, Invokable
 from auditor.php.evaluation.host import Host
 from auditor.php.evaluation.paths import Frame, Paths, Reference
 from auditor.php.evaluation.symbols import Symbols
-from auditor.php.limits import MAX_ALTERNATIVES, MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached
+from auditor.php.limits import MAX_ALTERNATIVES, MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached, OutOfSteps
 from auditor.php.syntax import assignments, calls, loops
 from auditor.php.values import MISSING, Array, OneOf, Unknown, Value, derived, each_option, either
 from auditor.php.values.convert import to_int, to_key
@@ -51,7 +53,8 @@ class Machine:
     def __init__(self, codebase: Codebase, host: Host, at: Span) -> None:
         self.host = host
         self.at = at  # the statement that is running
-        self.steps_left = codebase.steps
+        self.budget = Budget(codebase.ceiling, lambda: self.at)
+        self.spend = self.budget.spend
         self.unfollowed_calls = 0
         self.problems: dict[Span, Problem] = {}
         self.stack: list[Call] = []
@@ -65,27 +68,21 @@ class Machine:
 
     # Bounds and problems
 
-    def spend(self, steps: int) -> None:
-        self.steps_left -= steps
-        if self.steps_left < 0:
-            self.files.codebase.steps = MAX_STEPS // 20  # or each environment would take as long over the same fault
-            raise BoundReached("is not reached within the limit on steps")
-
     def renew_steps(self, extra: int) -> None:
-        self.steps_left = self.files.codebase.steps + extra
+        self.budget.earn(extra)
 
     def spend_on(self, array: Array) -> None:
         """Pay for having built or copied an array. The price also bounds memory, since every copy may be kept."""
         self.check_size(array)
-        self.spend(len(array.entries) >> 5)
+        self.spend(len(array.entries) >> 4)
 
     def check_size(self, array: Array) -> None:
         if len(array.entries) > MAX_ARRAY_LENGTH:
             raise BoundReached(f"builds an array of more than {MAX_ARRAY_LENGTH:,} entries")
 
     def stop_at(self, bound: BoundReached, at: Span) -> None:
-        """Give up one statement; with no steps left, give up everything."""
-        if self.steps_left < 0:
+        """Give up one statement; with no steps left, give up the loop, the file or the unit."""
+        if isinstance(bound, OutOfSteps):
             raise bound
         self.report(at, f"This code {bound}.")
         self.spend(MAX_STEPS // 200)
@@ -93,6 +90,13 @@ class Machine:
     def report(self, at: Span, reason: str, *, fatal: bool = False) -> None:
         if fatal or at not in self.problems:
             self.problems[at] = Problem(reason, fatal)
+
+    def lose(self, at: Span, reason: str) -> None:
+        """A whole file, or the rest of a unit of code, is not read. At start-up that leaves the audit incomplete."""
+        self.report(at, reason, fatal=self.host.starting_up)
+
+    def lose_rest(self, bound: BoundReached) -> None:
+        self.lose(self.at, f"This code {bound}, so what follows it was not read.")
 
     def syntax_error(self, at: Span, *, needed: bool, lost: str | None = None) -> None:
         reason = f"The class {lost} cannot be read from this file." if lost else "This is not PHP that we can parse."
@@ -102,17 +106,20 @@ class Machine:
         """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
         guards, self.at = self.paths.guards, at
         try:
-            return action()
+            with self.budget.apart():
+                return action()
         except Thrown as thrown:
             return thrown
         except BoundReached as bound:
-            if self.steps_left >= 0 or not any(str(bound) in p.reason for p in self.problems.values()):
-                self.report(self.at, f"This code {bound}.")
+            self.lose_rest(bound)
         except RecursionError:
-            self.report(self.at, "This code is nested too deeply to follow.")
+            self.lose(self.at, "This code is nested too deeply to follow.")
         except Unreadable as error:
-            self.report(self.at, f"{error.path} cannot be read: {error.cause}.")
+            self.lose(self.at, f"{error.path} cannot be read: {error.cause}.")
+        except TooCostly:
+            raise
         except Exception as error:  # a fault of ours must not end the audit, nor pass unseen
+            trace_crash(error)
             self.report(self.at, f"laraudit failed on this code ({type(error).__name__}).", fatal=True)
         finally:
             self.paths.guards = guards
@@ -229,7 +236,7 @@ class Machine:
 
     def method(self, receiver: Value, call: Call) -> Value:
         if isinstance(receiver, Object):
-            self.steps_left -= 1
+            self.budget.left -= 1
             if self.host.skips(receiver.cls, call.name):
                 return call.unfollowed(receiver.cls.short_name)
             method = receiver.cls.method(call.name.lower())

@@ -67,7 +67,7 @@ class Parked(Struct, frozen=True):
 
 
 class Frame:
-    __slots__ = ("arguments", "cls", "function", "mark", "parked", "static", "this", "variables", "vm", "yielded")
+    __slots__ = ("arguments", "cls", "function", "marks", "parked", "static", "this", "variables", "vm", "yielded")
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Frame:
         self.static = static
         self.function: Function | None = None
         self.arguments: Sequence[Value] = ()
-        self.mark = len(vm.paths.journal)
+        self.marks: dict[object, int] = {}  # the length of the journal when each open target was entered
         self.parked: list[Parked] = []
         self.yielded: Array | None = None
 
@@ -185,7 +185,7 @@ class Paths:
                     results.append(result)
                     states.append(self._capture(frame, mark, start))
                 elif result is not GONE:
-                    frame.parked.append(Parked(result, self._capture(frame, frame.mark, 0), why))
+                    frame.parked.append(self._park(frame, result, why))
             except Thrown as error:
                 thrown = error
             finally:
@@ -218,6 +218,7 @@ class Paths:
     def converge(self, frame: Frame, body: Callable[[Frame], Exit | None], target: object) -> Exit | None:
         """Run a body, then bring together the paths that left it for `target`."""
         first, guards = len(frame.parked), self.guards
+        mark = frame.marks[target] = len(self.journal)
         try:
             way_out = body(frame)
         except Thrown:
@@ -225,20 +226,26 @@ class Paths:
                 raise
             self.abandoned += 1
             way_out = GONE
+        finally:
+            del frame.marks[target]
         if len(frame.parked) == first:
             return way_out
         paths = frame.parked[first:]
         if not any(path.exit.target is target for path in paths):
             return way_out
         if way_out is not GONE:
-            paths.append(Parked(way_out or Exit(target), self._capture(frame, frame.mark, 0), paths[0].why))
+            paths.append(self._park(frame, way_out or Exit(target), paths[0].why, mark))
         arrived = [path for path in paths if path.exit.target is target]
         frame.parked[first:] = away = [path for path in paths if path.exit.target is not target]
         self.clock += 1
-        self._rewind(frame.mark)
+        self._rewind(mark)
         self._join(frame, [path.state for path in arrived], 0, arrived[0].why)
         self.guards = (*guards, Guard(away[0].why)) if away else guards
         return Exit(target, either((path.exit.value for path in arrived), arrived[0].why))
+
+    def _park(self, frame: Frame, way_out: Exit, why: Unknown, mark: int = 0) -> Parked:
+        """It keeps only what was written since its target was entered, so a `break` costs no more than its block."""
+        return Parked(way_out, self._capture(frame, frame.marks.get(way_out.target, mark), 0), why)
 
     def _capture(self, frame: Frame, mark: int, start: int) -> State:
         self._spend(3 + (len(self.journal) - mark + len(frame.variables)) // 16)
@@ -249,6 +256,7 @@ class Paths:
         for (owner, name), old in dict(reversed(self.journal[mark:])).items():
             if owner.properties.get(name, MISSING) is not old:
                 self.store(owner, name, old)
+        del self.journal[mark:]
 
     def _join(self, frame: Frame, states: list[State], since: int, why: Unknown) -> None:
         for cell in dict.fromkeys(cell for state in states for cell in state.cells):

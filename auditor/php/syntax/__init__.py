@@ -2,12 +2,14 @@
 
 import re
 import time
+from collections.abc import Container, Iterator
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from itertools import islice
 
 from tree_sitter import Language, Node, Parser
 
-from auditor.php.limits import MAX_PARSE_SECONDS, BoundReached
+from auditor.php.limits import MAX_PARSE_SECONDS, MAX_TOKENS, BoundReached
 
 
 def _grammar() -> Language:
@@ -23,6 +25,7 @@ def _grammar() -> Language:
 _LANGUAGE = _grammar()
 _BODIES = frozenset(("compound_statement", "colon_block", "declaration_list", "enum_declaration_list"))
 _CHUNK = 1 << 16
+_TOKEN = rb"""'[^'\\\n]{0,999}+'|[\w\x80-\xff]++|\S"""  # near enough to bound the size of a syntax tree
 
 # Valid PHP that the grammar rejects, and a stand-in of the same length. Text is always read from the real source.
 _STAND_INS = (
@@ -37,6 +40,8 @@ _STAND_INS = (
 
 
 def parse(source: bytes) -> Node:
+    if len(source) > MAX_TOKENS and next(islice(re.finditer(_TOKEN, source), MAX_TOKENS, None), None):
+        raise BoundReached(f"has more than {MAX_TOKENS:,} tokens")
     root = _parse(source)
     if root.has_error:
         repaired = source
@@ -74,6 +79,17 @@ def field(node: Node, name: str) -> Node:
     child = node.child_by_field_name(name)
     assert child is not None
     return child
+
+
+def descendants(node: Node, kind: str, *, skipping: Container[str] = ()) -> Iterator[Node]:
+    """The nodes of one kind, without a look inside those of the kinds to skip."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type == kind:
+            yield node
+        if node.type not in skipping:
+            pending += node.named_children
 
 
 def child_of_type(node: Node, *types: str) -> Node | None:

@@ -2,69 +2,91 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard
-from auditor.php.limits import MAX_LOOP_ROUNDS, BoundReached
-from auditor.php.syntax import field, parts
+from auditor.php.evaluation.iteration import within_budget
+from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
+from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
+from auditor.php.syntax import descendants, field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.literals import constant
 from auditor.php.syntax.references import ElementReference, locate
 from auditor.php.syntax.statements import branch, nothing
 from auditor.php.syntax.variables import target
 from auditor.php.values import Array, OneOf, Unknown, Value, derived, same
+from auditor.php.values.convert import truth
+
+_MAX_OPEN_EXITS = 32
 
 # Before each round it prepares the frame and yields true, or something unknown if that round may not happen.
 Rounds = Callable[[Frame], Iterator[Value]]
 
 
-def _loop(compiler: Compiler, node: Node, rounds: Rounds) -> Statement:
-    end, next_round = object(), object()
-    inner = compiler.within((*compiler.loops, (end, next_round)))
-    bodies = node.children_by_field_name("body")
-    body = inner.body(bodies[0]) if len(bodies) == 1 else inner.block(lambda: [b for b in bodies if b.is_named])
+class _Loop:
+    def __init__(self, compiler: Compiler, node: Node) -> None:
+        self._end, self._next_round = object(), object()
+        inner = compiler.within((*compiler.loops, (self._end, self._next_round)))
+        bodies = node.children_by_field_name("body")
+        self._body = (
+            inner.body(bodies[0]) if len(bodies) == 1 else inner.block(lambda: [b for b in bodies if b.is_named])
+        )
+        self._at = compiler.error_span(node)
+        self._is_foreach = node.type == "foreach_statement"
+        update = node.child_by_field_name("update")
+        self._counters = [compiler.text(name)[1:] for name in descendants(update, "variable_name")] if update else []
 
-    update = node.child_by_field_name("update")
-    counters = re.findall(r"\$(\w+)", compiler.text(update)) if update else []
+    def run(self, frame: Frame, repeat: Statement, prepare: Callable[[Unknown], Value]) -> Exit | None:
+        """`prepare` sets up a round of which nothing is known, and tells whether the loop would go on."""
 
-    def one_round(frame: Frame) -> Exit | None:
+        def any_round(why: Unknown) -> Exit | None:
+            parked, endless = len(frame.parked), truth(prepare(why))
+            way_out = self.unknown_rounds(frame, why)
+            if endless and len(frame.parked) == parked:
+                frame.vm.report(self._at, "This code loops more than we can follow, with no end that we can find.")
+            return way_out
+
+        def bounded(frame: Frame) -> Exit | None:
+            return within_budget(frame, self._at, repeat, any_round)
+
+        way_out = frame.vm.paths.converge(frame, bounded, self._end)
+        return None if way_out is None or way_out.target is self._end else way_out
+
+    def repeat(self, frame: Frame, rounds: Iterator[Value]) -> Exit | None:
+        parked, budget = len(frame.parked), frame.vm.budget
+        last_steps = budget.left // 16  # to stop between two rounds where that can be done
+        for count, sure in enumerate(rounds):
+            if sure is not True:
+                return self.unknown_rounds(frame, sure)
+            too_many_exits = not self._is_foreach and len(frame.parked) > parked + _MAX_OPEN_EXITS
+            if count >= MAX_LOOP_ROUNDS or budget.left < last_steps or too_many_exits:
+                raise OutOfSteps
+            if (way_out := self.one_round(frame)) is not None:
+                return way_out
+        return None
+
+    def one_round(self, frame: Frame) -> Exit | None:
         frame.vm.spend(1)
-        way_out = frame.vm.paths.converge(frame, body, next_round)
-        return None if way_out is None or way_out.target is next_round else way_out
+        way_out = frame.vm.paths.converge(frame, self._body, self._next_round)
+        return None if way_out is None or way_out.target is self._next_round else way_out
 
-    def unknown_rounds(frame: Frame, why: Value) -> Exit | None:
-        for name in counters:  # this one round stands for all of them
+    def unknown_rounds(self, frame: Frame, why: Value) -> Exit | None:
+        for name in self._counters:  # this one round stands for all of them
             if isinstance(frame.variables.get(name), int):
                 frame.variables[name] = derived(why)
         before = frame.snapshot()
-        way_out = branch(frame, why, one_round, nothing)
+        way_out = branch(frame, why, self.one_round, nothing)
         for name, old in before.items():
             new = frame.variables.get(name)
             if isinstance(new, OneOf) and isinstance(old, int | float | str) and not same(old, new):
                 frame.variables[name] = derived(new)
         return way_out
 
-    def repeat(frame: Frame) -> Exit | None:
-        parked = len(frame.parked)
-        for count, sure in enumerate(rounds(frame)):
-            if sure is not True:
-                return unknown_rounds(frame, sure)
-            if count >= MAX_LOOP_ROUNDS:
-                raise BoundReached(f"loops more than {MAX_LOOP_ROUNDS:,} times")
-            if (way_out := one_round(frame)) is not None:
-                return way_out
-            if node.type != "foreach_statement" and len(frame.parked) > parked + 32:
-                return GONE
-        return None
 
-    def run(frame: Frame) -> Exit | None:
-        way_out = frame.vm.paths.converge(frame, repeat, end)
-        return None if way_out is None or way_out.target is end else way_out
-
-    return run
+def _loop(compiler: Compiler, node: Node, rounds: Rounds, condition: Expression) -> Statement:
+    loop = _Loop(compiler, node)
+    return lambda frame: loop.run(frame, lambda _: loop.repeat(frame, rounds(frame)), lambda _: condition(frame))
 
 
 def _while(condition: Expression, frame: Frame, after_round: Expression) -> Iterator[Value]:
@@ -82,7 +104,7 @@ def _conditional_loop(compiler: Compiler, node: Node) -> Statement:
             yield True
         yield from _while(condition, frame, nothing)
 
-    return _loop(compiler, node, rounds)
+    return _loop(compiler, node, rounds, condition)
 
 
 @statement("for_statement")
@@ -96,7 +118,7 @@ def _for(compiler: Compiler, node: Node) -> Statement:
         start(frame)
         return _while(condition, frame, update)
 
-    return _loop(compiler, node, rounds)
+    return _loop(compiler, node, rounds, condition)
 
 
 @statement("foreach_statement")
@@ -105,31 +127,36 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
     *key_node, value_node = parts(slot) if slot.type == "pair" else [slot]
     subject, at = compiler.expression(source), compiler.span(source)
     set_key, set_value = (target(compiler, key_node[0]) if key_node else None), target(compiler, value_node)
-    alias = compiler.text(value_node).lstrip("& $") if value_node.type == "by_ref" else None
+    alias = compiler.text(parts(value_node)[0])[1:] if value_node.type == "by_ref" else None
     place = locate(compiler, source) if alias else lambda _: None
-    current: list[Value] = []
+    loop = _Loop(compiler, node)
 
-    def rounds(frame: Frame) -> Iterator[Value]:
-        items, array = current.pop(), place(frame)
+    def enter(frame: Frame, key: Value, value: Value, array: Reference | None = None) -> None:
+        if alias and array:
+            frame.variables[alias] = ElementReference(frame.vm, array, key, at)
+        else:
+            set_value(frame, value)
+        if set_key:
+            set_key(frame, key)
+
+    def rounds(frame: Frame, items: Value, array: Reference | None) -> Iterator[Value]:
         rest = items.rest if isinstance(items, Array) else items if isinstance(items, Unknown) else None
         entries: Iterable[tuple[Value, Value]] = items.entries.items() if isinstance(items, Array) else ()
         if rest is not None:
             entries = [*entries, (Unknown(rest.reason, rest.at), rest.member("", at))]
         for key, value in entries:
-            if alias and array:
-                frame.variables[alias] = ElementReference(frame.vm, array, key, at)
-            else:
-                set_value(frame, value)
-            if set_key:
-                set_key(frame, key)
+            enter(frame, key, value, array)
             yield derived(rest) if isinstance(key, Unknown) else True
-
-    loop = _loop(compiler, node, rounds)
 
     def over(items: Value) -> Statement:
         def run(frame: Frame) -> Exit | None:
-            current.append(items)
-            way_out = loop(frame)
+            array = place(frame)
+
+            def prepare(why: Unknown) -> Value:
+                enter(frame, why, why, array)
+                return why
+
+            way_out = loop.run(frame, lambda _: loop.repeat(frame, rounds(frame, items, array)), prepare)
             if alias:  # the array may be replaced later, which the reference would not notice
                 frame.variables[alias] = frame.vm.variable(frame, alias, at)
             return way_out

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from auditor.php.evaluation.functions import Function
 from auditor.php.evaluation.paths import Exit, Frame
+from auditor.php.limits import BoundReached
 from auditor.php.syntax import first_error, parse, parts
 from auditor.php.syntax.compiler import Compiler, Statement
 from auditor.php.syntax.declarations import ClassBody
@@ -40,8 +41,18 @@ class SourceFile:
         return Outline(self.path, self.source, self.lowered)
 
     @cached_property
+    def _parsed(self) -> Node | str:
+        """The syntax tree, or why there is none, so that a costly failure happens once."""
+        try:
+            return parse(self.source)
+        except BoundReached as bound:
+            return str(bound)
+
+    @property
     def _root(self) -> Node:
-        return parse(self.source)
+        if isinstance(self._parsed, str):
+            raise BoundReached(self._parsed)
+        return self._parsed
 
     @cached_property
     def error(self) -> Span | None:

@@ -1,0 +1,79 @@
+"""Loops and callback iterations that cost too much. Each loses only what it writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.paths import Frame, Reference
+from auditor.php.limits import MAX_STEPS, OutOfSteps
+from auditor.php.values import MISSING, Array, Key, Unknown, Value, same
+from auditor.source.span import Span
+
+Result = TypeVar("Result")
+
+
+def within_budget(
+    frame: Frame, at: Span, run: Callable[[Frame], Result], any_round: Callable[[Unknown], Result]
+) -> Result | None:
+    """Run a loop. If it costs too much, one round with unknown values stands for all that are left.
+
+    Whatever that round does to a route or a setting is then reported as it is for any unknown value.
+    """
+    vm, paths = frame.vm, frame.vm.paths
+    paths.clock += 1  # from here on, every write to an older object is in the journal
+    before, mark, born, guards = frame.snapshot(), len(paths.journal), paths.clock, paths.guards
+    parked, targets = len(frame.parked), set(frame.marks)
+    try:
+        with vm.budget.apart(loop=True):
+            return run(frame)
+    except OutOfSteps:
+        why = Unknown("comes from a loop that takes more steps than we allow", at)
+
+    def forget_writes() -> None:
+        frame.parked[parked:] = [path for path in frame.parked[parked:] if path.exit.target in targets]
+        paths.guards = paths.guards[: len(guards) + (len(frame.parked) > parked)]
+        for (owner, name), _ in paths.journal[mark:]:
+            if owner.born < born and owner.properties.get(name) is not why:
+                paths.store(owner, name, why)
+        for name in {*before, *frame.variables}:
+            old, new = before.get(name, MISSING), frame.variables.get(name, MISSING)
+            if isinstance(new, Reference):
+                continue
+            if isinstance(old, Reference) or not same(old, new):
+                frame.variables[name] = why
+
+    forget_writes()
+    result = None
+    try:
+        with vm.budget.apart(MAX_STEPS // 8, loop=True):
+            result = any_round(why)
+    except OutOfSteps as bound:
+        vm.report(at, f"This loop {bound}.")
+    forget_writes()
+    vm.spend(MAX_STEPS // 200)
+    return result
+
+
+def mapped(call: Call, array: Array, visit: Callable[[Value, Value], Value]) -> Array:
+    """`visit` takes each value and its key. Unknown entries are visited once, on a path that may not be taken."""
+    results: dict[Key, Value] = {}
+
+    def visit_unknown(rest: Unknown) -> Array:
+        key = Unknown(rest.reason, rest.at)
+        result = call.vm.paths.maybe(rest, lambda: visit(rest.member("", call.at), key))
+        return Array(results, Unknown(rest.reason, rest.at, (result,)))
+
+    def visit_all(_: Frame) -> Array:
+        for key, value in array.entries.items():
+            results[key] = visit(value, key)
+        return Array(results) if array.rest is None else visit_unknown(array.rest)
+
+    def visit_rest(why: Unknown) -> Array:
+        results.update({key: why for key in array.entries if key not in results})
+        rest = visit_unknown(why).rest
+        return Array(results, None if array.rest is None else rest)
+
+    found = within_budget(Frame(call.vm, {}), call.at, visit_all, visit_rest)
+    return Array(results, None if array.rest is None else call.unknown()) if found is None else found
