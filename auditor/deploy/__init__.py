@@ -1,1 +1,1 @@
-"""What stands around the app: env files, Compose and web-server config."""
+"""What stands around the app: the sources of its environments, and web-server config."""

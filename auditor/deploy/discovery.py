@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from posixpath import basename
 
-from auditor.deploy.dotenv.files import TEST_WORDS
-from auditor.deploy.text import Files, words
+from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.names import TEST_WORDS, words
 from auditor.source.tree import join
 
 MAX_FOLDERS = 150
@@ -15,12 +15,11 @@ _DEPLOYMENT_WORDS = frozenset(
     | {"infrastructure", "ops", "devops", "nginx", "caddy", "apache", "apache2", "httpd", "traefik", "proxy"}
     | {"conf", "etc", "platform", "provision", "provisioning", "haproxy", "server", "webserver", "config"}
 )
-_TEMPLATE_ENDINGS = (".template", ".tmpl", ".tpl", ".j2")
 _SKIPPED = frozenset({"vendor", "node_modules", ".git", "data", "logs", "storage", "certs", "examples", "docs"})
 
 
-def deployment_files(files: Files, folder: str) -> list[str]:
-    """Compose files and web-server config in the app's folder, above it, and in subfolders of those named for them."""
+def candidate_files(files: DeploymentFiles, folder: str) -> list[str]:
+    """The files in the app's folder, in those above it, and in their subfolders that are named for deployment."""
     found: list[str] = []
     roots = []
     for level in ancestors(folder):
@@ -28,46 +27,23 @@ def deployment_files(files: Files, folder: str) -> list[str]:
             path = join(level, name)
             if not files.is_dir(path):
                 found.append(path)
-            elif not _DEPLOYMENT_WORDS.isdisjoint(words(name)) and not is_within(folder, path):
+            elif _is_for_deployment(name) and not is_within(folder, path):
                 roots.append(path)
-    return [path for path in found + files_under(files, roots) if is_compose_file(path) or is_config(path)]
+    return found + files_under(files, roots)
 
 
-def files_under(files: Files, roots: list[str]) -> list[str]:
+def files_under(files: DeploymentFiles, roots: list[str]) -> list[str]:
     """Breadth first and bounded. Links to folders are not followed."""
     found = []
     queue = [(root, 0) for root in roots]
     for folder, depth in queue:
-        for name in files.names(folder):
+        for name in files.names(folder, needed=depth == 0 or _is_for_deployment(basename(folder))):
             path = join(folder, name)
             if not files.is_dir(path):
                 found.append(path)
             elif depth < MAX_DEPTH and len(queue) < MAX_FOLDERS and _is_entered(name) and not files.tree.is_link(path):
                 queue.append((path, depth + 1))
     return found
-
-
-def is_compose_file(path: str) -> bool:
-    if not path.endswith((".yml", ".yaml")):
-        return False
-    parts = words(basename(path))
-    return ("compose" in parts or parts[:2] == ["docker", "stack"]) and TEST_WORDS.isdisjoint(parts)
-
-
-def is_config(path: str) -> bool:
-    """By name. An example is what somebody might deploy, not what is deployed."""
-    name = basename(path).lower()
-    for ending in _TEMPLATE_ENDINGS:
-        name = name.removesuffix(ending)
-    if "example" in name.split(".")[1:] or name.endswith((".sample", ".dist")):
-        return False
-    is_site = "/sites-" in f"/{path}" or "/site-opts" in path
-    is_named = name.endswith((".conf", ".nginx", ".vhost", "caddyfile")) or name.startswith("caddyfile")
-    return is_site or is_named or is_haproxy_config(path)
-
-
-def is_haproxy_config(path: str) -> bool:
-    return ".cfg" in basename(path) and "haproxy" in path.lower()
 
 
 def ancestors(folder: str) -> Iterator[str]:
@@ -80,6 +56,10 @@ def ancestors(folder: str) -> Iterator[str]:
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def _is_for_deployment(name: str) -> bool:
+    return not _DEPLOYMENT_WORDS.isdisjoint(words(name))
 
 
 def _is_entered(name: str) -> bool:

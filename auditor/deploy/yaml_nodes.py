@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from auditor.deploy.text import BOM, Malformed
+from auditor.deploy.files import Malformed
+from auditor.deploy.lines import text_start
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -18,10 +19,10 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _PRIVATE_USE = 0xE000
 
 
-class Node(Struct):
+class YamlNode(Struct):
     """`at` starts at the key, for a value in a mapping."""
 
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: "str | list[YamlNode] | dict[str, YamlNode] | None"
     at: Span
     tag: str | None = None
     size: int = 1
@@ -32,51 +33,51 @@ class Node(Struct):
         return self.value if isinstance(self.value, str) else ""
 
     @property
-    def fields(self) -> dict[str, "Node"]:
+    def fields(self) -> dict[str, "YamlNode"]:
         return self.value if isinstance(self.value, dict) else {}
 
     @property
-    def items(self) -> list["Node"]:
+    def items(self) -> list["YamlNode"]:
         """A list's items; anything else that is not null stands for a list of one."""
         return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
-    def get(self, *keys: str) -> "Node":
+    def get(self, *keys: str) -> "YamlNode":
         node = self
         for key in keys:
-            node = node.fields.get(key) or Node(None, self.at)
+            node = node.fields.get(key) or YamlNode(None, self.at)
         return node
 
 
-def parse(content: bytes, file: str) -> Node:
-    """The first document. Raises Malformed."""
+def parse(content: bytes, file: str) -> list[YamlNode]:
+    """Each document that is not empty. Raises Malformed."""
     import yaml
 
-    skipped = len(BOM) if content.startswith(BOM) else 0
+    skipped = text_start(content)
     text = content[skipped:].decode("latin-1")
     if not text.isascii():
         text = text.translate({byte: _PRIVATE_USE + byte for byte in range(128, 256)})
     builder = _Builder(file, skipped)
     try:
-        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            if (root := builder.take(event)) is not None:
-                return root
+        roots = map(builder.take, yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+        return [root for root in roots if root is not None and root.value is not None]
     except yaml.YAMLError as error:
-        raise Malformed("this is not valid YAML", builder.offset(getattr(error, "problem_mark", None))) from None
-    return Node(None, Span(file, 0, 0))
+        offset = builder.offset(getattr(error, "problem_mark", None))
+        cause = ": it is indented with a tab" if content[offset : offset + 1] == b"\t" else ""
+        raise Malformed(f"this is not valid YAML{cause}", offset) from None
 
 
 class _Builder:
     def __init__(self, file: str, skipped: int) -> None:
         self._file = file
         self._skipped = skipped
-        self._anchors: dict[str, Node] = {}
-        self._open: list[tuple[Event, list[Node]]] = []
+        self._anchors: dict[str, YamlNode] = {}
+        self._open: list[tuple[Event, list[YamlNode]]] = []
         self._size = 0
 
     def offset(self, mark: "Mark | object") -> int:
         return self._skipped + getattr(mark, "index", 0)
 
-    def take(self, event: "Event") -> Node | None:
+    def take(self, event: "Event") -> YamlNode | None:
         """The root, once it is complete."""
         kind = type(event).__name__
         at = Span(self._file, self.offset(event.start_mark), self.offset(event.end_mark))
@@ -108,13 +109,13 @@ class _Builder:
         if len(self._open) + depth > MAX_DEPTH:
             raise Malformed(f"this YAML nests more than {MAX_DEPTH} levels deep", at.start)
 
-    def _alias(self, anchor: str, at: Span) -> Node:
+    def _alias(self, anchor: str, at: Span) -> YamlNode:
         if (target := self._anchors.get(anchor)) is None:
             raise Malformed("this YAML alias names no finished anchor", at.start)
         self._admit(target.size, target.depth, at)
-        return Node(target.value, at, target.tag, target.size, target.depth)
+        return YamlNode(target.value, at, target.tag, target.size, target.depth)
 
-    def _scalar(self, event: "Event", at: Span) -> Node:
+    def _scalar(self, event: "Event", at: Span) -> YamlNode:
         text: str = getattr(event, "value", "")
         size = 1 + len(text) // 64
         self._admit(size, 0, at)
@@ -122,17 +123,19 @@ class _Builder:
             text = text.translate({_PRIVATE_USE + byte: 0xDC00 + byte for byte in range(128, 256)})
             text = text.encode(errors="surrogateescape").decode(errors="replace")
         is_null = text in _NULLS and not getattr(event, "style", None)
-        return Node(None if is_null else text, at, getattr(event, "tag", None), size)
+        return YamlNode(None if is_null else text, at, getattr(event, "tag", None), size)
 
-    def _collection(self, start: "Event", children: list[Node], is_mapping: bool) -> Node:
+    def _collection(self, start: "Event", children: list[YamlNode], is_mapping: bool) -> YamlNode:
         first = self.offset(start.start_mark)
         at = Span(self._file, first, children[-1].at.end if children else first)
         size = 1 + sum(child.size for child in children)
         depth = 1 + max((child.depth for child in children), default=0)
-        return Node(self._mapping(children) if is_mapping else children, at, getattr(start, "tag", None), size, depth)
+        return YamlNode(
+            self._mapping(children) if is_mapping else children, at, getattr(start, "tag", None), size, depth
+        )
 
-    def _mapping(self, children: list[Node]) -> dict[str, Node]:
-        merged: dict[str, Node] = {}
+    def _mapping(self, children: list[YamlNode]) -> dict[str, YamlNode]:
+        merged: dict[str, YamlNode] = {}
         own = {}
         for key, child in zip(children[::2], children[1::2], strict=True):
             if key.text == "<<":
@@ -140,5 +143,5 @@ class _Builder:
                     merged.update(source.fields)
             else:
                 at = Span(self._file, key.at.start, max(child.at.end, key.at.end))
-                own[key.text] = Node(child.value, at, child.tag, child.size, child.depth)
+                own[key.text] = YamlNode(child.value, at, child.tag, child.size, child.depth)
         return merged | own

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from auditor.deploy.dotenv.reader import Dialect, load
+from auditor.deploy.files import Malformed
 from auditor.deploy.secrets import variable
-from auditor.deploy.text import Malformed
 from auditor.model.environment import Variable
 from tests.judge import need, run_php
 
@@ -188,12 +188,3 @@ def test_secrets(assignment):
 )
 def test_values_that_are_not_secrets(assignment):
     assert not variable(*assignment.split("=", 1), None).secret
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [("APP_ENV=local\r\n".encode("utf-16"), "UTF-16"), (b"<<<<<<< HEAD\nA=1\n=======\nA=2\n", "merge conflict")],
-)
-def test_a_file_that_was_saved_badly_is_refused_with_the_cause(content, cause):
-    with pytest.raises(Malformed, match=cause):
-        load(content, ".env", Dialect.V5, {})

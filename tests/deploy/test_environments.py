@@ -244,9 +244,10 @@ ALIAS_BOMB = "a0: &a0 [build]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n
         pytest.param(ALIAS_BOMB, "expands to more than", id="alias-bomb"),
         pytest.param("build:\n" + "- " * 100_000, "nests more than", id="deep"),
         pytest.param("build: &a [*a]", "no finished anchor", id="circular-alias"),
-        pytest.param(APP + "<<<<<<< HEAD\n  a: b\n=======\n", "not valid YAML", id="conflict"),
+        pytest.param(APP + "<<<<<<< HEAD\n  a: b\n=======\n", "merge conflict", id="conflict"),
         pytest.param("services: [build]", "does not map names to services", id="list"),
-        pytest.param(APP.encode("utf-16"), "not valid YAML", id="utf-16"),
+        pytest.param(APP.encode("utf-16"), "UTF-16", id="utf-16"),
+        pytest.param(APP.replace("  app", "\tapp"), "indented with a tab", id="tab"),
         pytest.param(APP + "#" * 600_000, "larger than", id="huge"),
         pytest.param(APP + "    extends: {file: ../outside.yml, service: x}", "not found", id="leaves-the-tree"),
     ],
@@ -287,7 +288,13 @@ def test_fifos_and_links_are_blind_spots_or_ignored(deploy, tmp_path):
     found = deploy({"docker/readme": ""}, prepare=prepare)
 
     assert found.names == ["defaults"]
-    assert {spot.at.file for spot in found.blind_spots} == {".env", ".env.production", ".env.staging", "compose.yaml"}
+    assert {spot.at.file for spot in found.blind_spots} == {
+        ".env",
+        ".env.production",
+        ".env.staging",
+        "compose.yaml",
+        "deploy",
+    }
 
 
 def test_only_deployment_folders_are_listed(deploy, monkeypatch):

@@ -1,1 +1,1 @@
-"""Docker Compose stacks, and the images that they build."""
+"""Docker Compose as a source of environments."""

@@ -3,13 +3,15 @@
 import re
 from posixpath import basename, dirname
 
-from auditor.deploy.compose.dockerfile import Image, built_image
-from auditor.deploy.compose.interpolation import HOLE
+from auditor.deploy.compose.env_file import read_env_file
 from auditor.deploy.compose.service import Service
-from auditor.deploy.compose.stacks import read_env_file
 from auditor.deploy.discovery import is_within
-from auditor.deploy.dotenv.files import TEST_WORDS, file_or_example
-from auditor.deploy.text import Files, words
+from auditor.deploy.dockerfile import Image, built_image, command_words
+from auditor.deploy.dotenv.names import file_or_example
+from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.interpolation import HOLE
+from auditor.deploy.lines import statements
+from auditor.deploy.names import TEST_WORDS, words
 from auditor.model.environment import Variable
 from auditor.source.tree import join
 
@@ -33,17 +35,21 @@ _SERVING = ("artisan serve", "octane", "php-fpm", "apache", "frankenphp", "php -
 _LARAVEL_VARIABLES = ("APP_KEY", "APP_ENV", "APP_URL", "APP_DEBUG", "CACHE_STORE", "CACHE_DRIVER")
 
 
-class Container:
+class DockerContainer:
     """A service as seen from the app in `folder`."""
 
-    def __init__(self, files: Files, folder: str, package: frozenset[str], service: Service) -> None:
+    def __init__(self, files: DeploymentFiles, folder: str, package: frozenset[str], service: Service) -> None:
         self._files = files
         self._folder = folder
         self._package = package
         self.service = service
         self.build = service.build
         self.mounts = service.mounts
-        self.image: Image | None = built_image(files, self.build) if self.build else None
+        self.image: Image | None = None
+        self.complete = True  # False when its Dockerfile could not be read
+        if (build := self.build) and build.dockerfile and files.is_file(build.dockerfile):
+            self.image = files.parse(build.dockerfile, lambda content: built_image(content, build))
+            self.complete = self.image is not None
 
     def serves_app(self) -> bool:
         return self._runs_app() and self._takes_requests()
@@ -55,7 +61,7 @@ class Container:
         """Its variables, and whether those are all."""
         variables = dict(self.image.variables) if self.image else {}
         doubtful: dict[str, Variable] = {}
-        complete = True
+        complete = self.complete
         for path, required in self.service.env_files:
             found = self._env_file(path)
             if found and (loaded := read_env_file(self._files, found, self.service.project)) is not None:
@@ -66,7 +72,7 @@ class Container:
                 variables, complete = {}, False
         return doubtful | variables | self.service.environment, complete
 
-    def dotenv_path(self, app_env: str | None) -> tuple[str | None, bool]:
+    def dotenv_path(self, app_env: str) -> tuple[str | None, bool]:
         """The file that Laravel loads in the container, and whether we know."""
         for mount in self.mounts:
             if basename(mount.target) == ".env":
@@ -77,8 +83,10 @@ class Container:
                 copy = re.search(r"[\s/](\.env[.-][\w.-]{1,50})\s{1,9}\S{0,200}\.env(?![\w.-])", line)
                 if copy and self._files.is_file(path := join(self._folder, copy[1])):
                     return path, True
-            if not self._builds_app() or self._ignores_dotenv():
+            if not self._builds_app():
                 return None, True
+            if (is_ignored := self._ignores_dotenv()) is not False:
+                return None, is_ignored is not None
         if app_env and self._files.is_file(path := join(self._folder, f".env.{app_env}")):
             return path, True
         return file_or_example(self._files, join(self._folder, ".env")), True
@@ -129,7 +137,7 @@ class Container:
         if service.replicas.count == 0 or (not TEST_WORDS.isdisjoint(name) and not service.name.endswith(".test")):
             return False
         command = (service.command or (self.image.command if self.image else "")).lower()
-        command = " ".join(re.split(r"""[\s,"'\[\]]+""", command))
+        command = " ".join(command_words(command))
         if service.command and any(sign in command for sign in _SERVING):
             return True
         roles = (known.value or "" for key, known in service.environment.items() if key.endswith(("ROLE", "MODE")))
@@ -154,12 +162,12 @@ class Container:
         paths = [*(path for path, _ in self.service.env_files), *(mount.path for mount in self.mounts)]
         return any(path and path.startswith(join(self._folder, ".env")) for path in paths)
 
-    def _ignores_dotenv(self) -> bool:
+    def _ignores_dotenv(self) -> bool | None:
+        """None if `.dockerignore` cannot be read."""
         path = join(self.build.context or "", ".dockerignore") if self.build else ""
-        content = self._files.read(path) if self._files.is_file(path) else None
-        return any(
-            basename(line.strip()) in (b".env", b".env*", b"*.env", b".*") for line in (content or b"").splitlines()
-        )
+        if (content := self._files.read(path) if self._files.is_file(path) else b"") is None:
+            return None
+        return any(basename(line.text.strip()) in (b".env", b".env*", b"*.env", b".*") for line in statements(content))
 
     def _is_beside_app(self) -> bool:
         return is_within(self.service.node.at.file, self._folder)

@@ -7,9 +7,15 @@ from auditor.deploy.compose.service import Service
 from auditor.deploy.webservers.config import EVERYONE, split_upstream
 from auditor.model.way_in import Handling, Hop
 
+_IMAGES = ("traefik", "caddy", "nginx-proxy", "cloudflared")
+
+
+def is_labelled_proxy(service: Service) -> bool:
+    return any(image in service.image for image in _IMAGES)
+
 
 def labelled_fronts(service: Service, others: list[Service]) -> Iterator[tuple[Hop, Service | None]]:
-    """Each hop, and the service that runs it, if this stack has it."""
+    """Each hop, and the service that runs it, if this project has it. `others` are its labelled proxies."""
 
     def running(image: str) -> Service | None:
         return next((other for other in others if image in other.image and "whoami" not in other.image), None)

@@ -9,7 +9,7 @@ from auditor.source.span import Span
 
 
 def replicas(services: list[Service], topology: Topology) -> Iterator[Replicas]:
-    """For each service of one stack. Services to which one directive hands requests are replicas of each other."""
+    """For each service of one project. Services to which one directive hands requests are replicas of each other."""
     pools: dict[Span, dict[str, Service]] = {}
     for service in services:
         for at in topology.handed_over_at(service):

@@ -1,11 +1,13 @@
 """One Compose service, with its short and long syntaxes read alike."""
 
+from collections.abc import Mapping
 from posixpath import dirname
 
 from msgspec import Struct
 
-from auditor.deploy.compose.interpolation import HOLE, Interpolation
-from auditor.deploy.yaml_nodes import Node
+from auditor.deploy.dockerfile import Build
+from auditor.deploy.interpolation import HOLE, Interpolation
+from auditor.deploy.yaml_nodes import YamlNode
 from auditor.model.environment import Replicas, Variable
 from auditor.source.span import Span
 from auditor.source.tree import join
@@ -28,20 +30,13 @@ class Mount(Struct, frozen=True):
     source: str = ""  # empty for a config, an anonymous volume or tmpfs, which each container has to itself
 
 
-class Build(Struct, frozen=True):
-    context: str | None
-    dockerfile: str | None
-    target: str
-    arguments: dict[str, Variable]
-
-
 class Service(Struct, frozen=True):
     name: str
-    node: Node
-    document: Node
-    project: dict[str, Variable]  # what `${NAME}` refers to
+    node: YamlNode
+    document: YamlNode
+    project: Mapping[str, Variable]  # what `${NAME}` refers to
 
-    def text(self, node: Node) -> str:
+    def text(self, node: YamlNode) -> str:
         return Interpolation(node.text, self.project).text
 
     def setting(self, *keys: str) -> str:
@@ -56,7 +51,7 @@ class Service(Struct, frozen=True):
         return " ".join(self.text(word) for key in ("entrypoint", "command") for word in self.node.get(key).items)
 
     @property
-    def labels(self) -> dict[str, Node]:
+    def labels(self) -> dict[str, YamlNode]:
         return pairs(self.node.get("labels")) | pairs(self.node.get("deploy", "labels"))
 
     @property
@@ -66,7 +61,7 @@ class Service(Struct, frozen=True):
         return {name.lower() for name in names if name}
 
     @property
-    def networks(self) -> dict[str, Node]:
+    def networks(self) -> dict[str, YamlNode]:
         return pairs(self.node.get("networks")) or {"default": self.node.get("networks")}
 
     @property
@@ -124,7 +119,7 @@ class Service(Struct, frozen=True):
                 return Replicas(int(count), node.at, shared)
         return Replicas(shared=shared)
 
-    def _variables(self, listed: Node) -> dict[str, Variable]:
+    def _variables(self, listed: YamlNode) -> dict[str, Variable]:
         """A name with no value is taken from the caller."""
         return {
             name: Interpolation(f"${{{name}}}" if node.value is None else node.text, self.project).as_variable(
@@ -133,7 +128,7 @@ class Service(Struct, frozen=True):
             for name, node in pairs(listed).items()
         }
 
-    def _volume(self, node: Node) -> Mount:
+    def _volume(self, node: YamlNode) -> Mount:
         if node.fields:
             source, target = self.text(node.get("source")), self.text(node.get("target"))
             is_bind = self.text(node.get("type")) == "bind"
@@ -147,22 +142,22 @@ class Service(Struct, frozen=True):
         path = host_path(node, source) if is_bind or source.startswith(".") else None
         return Mount(path, target.rstrip("/"), source)
 
-    def _config(self, node: Node) -> Mount:
+    def _config(self, node: YamlNode) -> Mount:
         name = node.text or node.get("source").text
         file = self.document.get("configs", name, "file")
         path = host_path(file, self.text(file)) if file.text else None
         return Mount(path, self.text(node.get("target")) or f"/{name}")
 
 
-def pairs(node: Node) -> dict[str, Node]:
+def pairs(node: YamlNode) -> dict[str, YamlNode]:
     """A mapping, or a list of `name=value`, by name."""
     if node.fields:
         return node.fields
     split = ((item.text.partition("="), item.at) for item in node.items)
-    return {name: Node(value if equals else None, at) for (name, equals, value), at in split if name}
+    return {name: YamlNode(value if equals else None, at) for (name, equals, value), at in split if name}
 
 
-def host_path(node: Node, written: str) -> str | None:
+def host_path(node: YamlNode, written: str) -> str | None:
     """The tree path that a path in a Compose file names, unless it lies elsewhere or is not known."""
     if HOLE in written or written.startswith(("/", "~")) or ":" in written:
         return None

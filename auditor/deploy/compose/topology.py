@@ -1,17 +1,19 @@
-"""The ways from outside to one service of a Compose stack."""
+"""The ways from outside to one service of a Compose project."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from msgspec.structs import replace
 
-from auditor.deploy.compose.containers import Container
-from auditor.deploy.compose.labels import labelled_fronts
+from auditor.deploy.compose.containers import DockerContainer
+from auditor.deploy.compose.labels import is_labelled_proxy, labelled_fronts
 from auditor.deploy.compose.service import Service
-from auditor.deploy.text import Files
-from auditor.deploy.webservers.config import LOCAL_HOSTS, WebConfig
-from auditor.deploy.webservers.finding import config_paths, read_configs
-from auditor.deploy.webservers.host_front import OTHER_PORTS, hops_to_app, is_local, main_forwards
+from auditor.deploy.compose.web_configs import config_paths
+from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.webservers.config import LOCAL_HOSTS, Forward, WebConfig
+from auditor.deploy.webservers.forwards import OTHER_PORTS, hops_to_app, is_local, main_forwards
+from auditor.deploy.webservers.servers import read_configs
 from auditor.model.way_in import Hop, RealAddress, WayIn
 from auditor.networks import networks
 from auditor.source.span import Span
@@ -24,11 +26,14 @@ _ANY_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
 
 
 class Topology:
-    def __init__(self, files: Files, containers: dict[str, Container]) -> None:
+    def __init__(self, files: DeploymentFiles, containers: list[DockerContainer], is_whole: bool) -> None:
+        """`is_whole` says that every Compose file of the project was read."""
+        self.containers = containers
+        self.complete = is_whole and all(container.complete for container in containers)
         self._files = files
-        self._containers = containers
-        self._paths = {name: config_paths(files, container) for name, container in containers.items()}
-        self._configs: dict[tuple[str, bool], WebConfig] = {}
+        self._services = {container.service.name: container.service for container in containers}
+        self._paths = {container.service.name: config_paths(files, container) for container in containers}
+        self._configs: dict[str, WebConfig] = {}
         self._fronts_by_name: dict[str, list[tuple[Hop, Service | None]]] = {}
 
     @property
@@ -36,8 +41,13 @@ class Topology:
         return {path for paths in self._paths.values() for path in paths}
 
     def ways_in(self, service: Service, host: WebConfig) -> tuple[WayIn, ...]:
-        """`host` is the config of a web server outside Docker, which may lead to a published port."""
-        own = self._config(service.name, plain_fastcgi=False)
+        """`host` is the config of a web server outside Docker, which may lead to a published port.
+
+        An unread file could add a way in or change one, and the others would pass for all there are. So none is given.
+        """
+        if not self._is_read or (not host.complete and self._publishes):
+            return ()
+        own = self._config(service.name)
         inner = hops_to_app(filter(is_local, own.forwards))[:1]
         if not inner and own.real_addresses:
             inner = [
@@ -51,11 +61,35 @@ class Topology:
 
     def real_addresses(self, service: Service, ways: tuple[WayIn, ...]) -> tuple[RealAddress, ...]:
         on_the_way = (hop.real_address for way in ways for hop in way.hops if hop.real_address)
-        return tuple(dict.fromkeys((*self._config(service.name, plain_fastcgi=False).real_addresses, *on_the_way)))
+        return tuple(dict.fromkeys((*self._config(service.name).real_addresses, *on_the_way)))
 
     def handed_over_at(self, service: Service) -> list[Span]:
         """The directives with which other services hand requests to this one."""
         return [hop.at for hop, _ in self._fronts(service) if hop.at]
+
+    @cached_property
+    def _is_read(self) -> bool:
+        configs = [self._config(name) for name in self._services]
+        return self.complete and all(config.complete for config in configs)
+
+    @cached_property
+    def _publishes(self) -> bool:
+        return any(service.ports for service in self._services.values())
+
+    @cached_property
+    def _labelled_proxies(self) -> list[Service]:
+        return list(filter(is_labelled_proxy, self._services.values()))
+
+    @cached_property
+    def _forwards_by_host(self) -> dict[str, list[tuple[int, Service, Forward]]]:
+        """Every forward of the project, with its place in their order and the service that makes it."""
+        forwards = (
+            (each, forward) for name, each in self._services.items() for forward in self._config(name).every_forward
+        )
+        by_host: dict[str, list[tuple[int, Service, Forward]]] = {}
+        for place, (front, forward) in enumerate(forwards):
+            by_host.setdefault(forward.host, []).append((place, front, forward))
+        return by_host
 
     def _ways_to(self, service: Service, host: WebConfig, visited: tuple[str, ...]) -> Iterator[WayIn]:
         for hop, front in self._fronts(service) if len(visited) <= MAX_HOPS else ():
@@ -68,22 +102,23 @@ class Topology:
 
     def _fronts(self, service: Service) -> list[tuple[Hop, Service | None]]:
         if service.name not in self._fronts_by_name:
-            others = [container.service for name, container in self._containers.items() if name != service.name]
-            fronts = list(labelled_fronts(service, others))
-            names = service.host_names
-            for other in others:
-                hosts = {*names, *LOCAL_HOSTS} if _share_loopback(other, service) else names
-                forwards = [
-                    forward
-                    for forward in self._config(other.name, plain_fastcgi=True).forwards
-                    if forward.host in hosts
-                    or (forward.host == "unix" and not forward.hop.proxies and _share_volume(other, service))
-                ]
-                fronts += [(forward.hop, other) for forward in main_forwards(forwards)]
+            fronts = list(labelled_fronts(service, [proxy for proxy in self._labelled_proxies if proxy is not service]))
+            for name, forwards in self._forwards_to(service).items():
+                fronts += [(forward.hop, self._services[name]) for forward in main_forwards(forwards)]
             self._fronts_by_name[service.name] = [
                 (replace(hop, addresses=_addresses(front, service)), front) for hop, front in fronts[:MAX_WAYS]
             ]
         return self._fronts_by_name[service.name]
+
+    def _forwards_to(self, service: Service) -> dict[str, list[Forward]]:
+        """By the name of the service that makes them."""
+        names = service.host_names
+        candidates = (entry for host in {*names, *LOCAL_HOSTS} for entry in self._forwards_by_host.get(host, ()))
+        found: dict[str, list[Forward]] = {}
+        for _, front, forward in sorted(candidates):
+            if front is not service and (forward.host in names or _reaches_locally(front, forward, service)):
+                found.setdefault(front.name, []).append(forward)
+        return found
 
     def _published(self, service: Service, host: WebConfig) -> Iterator[WayIn]:
         if service.setting("network_mode") == "host":
@@ -105,13 +140,12 @@ class Topology:
         elif ports and not from_host:
             yield WayIn(at=ports[0].at, public=False)
 
-    def _config(self, name: str, plain_fastcgi: bool) -> WebConfig:
-        if not self._paths[name]:
-            return WebConfig()
-        if (name, plain_fastcgi) not in self._configs:
-            variables = self._containers[name].service.environment
-            self._configs[name, plain_fastcgi] = read_configs(self._files, self._paths[name], variables, plain_fastcgi)
-        return self._configs[name, plain_fastcgi]
+    def _config(self, name: str) -> WebConfig:
+        if name not in self._configs:
+            paths = self._paths[name]
+            variables = self._services[name].environment if paths else {}
+            self._configs[name] = read_configs(self._files, paths, variables)
+        return self._configs[name]
 
 
 def _addresses(front: Service | None, target: Service) -> tuple[str, ...]:
@@ -142,6 +176,11 @@ def _gateways(service: Service) -> tuple[str, ...]:
     if subnets in (DOCKER_POOL, _ANY_PRIVATE):
         return tuple(f"172.{second}.0.1" for second in range(18, 32))
     return tuple(".".join(map(str, (found.first + 1).to_bytes(4))) for found in networks(subnets) if found.size > 1)
+
+
+def _reaches_locally(front: Service, forward: Forward, target: Service) -> bool:
+    is_socket = forward.host == "unix" and not forward.hop.proxies
+    return _share_loopback(front, target) or (is_socket and _share_volume(front, target))
 
 
 def _share_loopback(one: Service, other: Service) -> bool:

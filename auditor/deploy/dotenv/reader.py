@@ -6,8 +6,9 @@ from enum import Enum
 
 from msgspec import Struct
 
+from auditor.deploy.files import Malformed
+from auditor.deploy.lines import all_lines
 from auditor.deploy.secrets import MAX_EXPANDED_LENGTH, variable
-from auditor.deploy.text import BOM, Malformed
 from auditor.model.environment import Variable
 from auditor.model.release import Feature, Release
 from auditor.source.span import Span
@@ -65,10 +66,8 @@ def load(content: bytes, file: str | None, dialect: Dialect, process: Mapping[st
 
 def _entries(content: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
     """Each entry with its offset. A quote that never closes silently takes the rest of the file with it."""
-    offset = len(BOM) if content.startswith(BOM) else 0
-    start, inside_quotes = offset, False
-    for raw in content[offset:].splitlines(keepends=True):
-        line = raw.rstrip(b"\r\n")
+    start, inside_quotes = 0, False
+    for line, offset in all_lines(content):
         if inside_quotes:
             inside_quotes = line != b'"' and _quotes(line) == 0
         else:
@@ -78,7 +77,6 @@ def _entries(content: bytes, dialect: Dialect) -> Iterator[tuple[int, bytes]]:
             entry = content[start : offset + len(line)]
             if entry.lstrip(_TRIMMED)[:1] not in (b"", b"#") and (dialect is not Dialect.V2 or b"=" in entry):
                 yield start, entry
-        offset += len(raw)
 
 
 def _quotes(line: bytes) -> int:
@@ -97,10 +95,6 @@ def _name(written: bytes, dialect: Dialect) -> str:
             written = written[1:-1]
     name = written.decode(errors="replace")
     if dialect is not Dialect.V2 and not name.replace("_", "a").replace(".", "a").isalnum():
-        if "\0" in name:
-            raise _Rejected("it has zero bytes, as UTF-16 does; save it as UTF-8")
-        if name.startswith("<<<<<<<"):
-            raise _Rejected("it has the marks of a merge conflict")
         raise _Rejected("a name takes only letters, digits, _ and .")
     return name
 

@@ -1,24 +1,46 @@
 """Apache's mod_remoteip, and its mod_proxy, which appends to X-Forwarded-For and X-Forwarded-Host."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from auditor.deploy.text import Files
+from auditor.deploy.files import Malformed
 from auditor.deploy.webservers.config import (
     EVERYONE,
+    Blocks,
     Directive,
+    Documents,
     Forward,
     WebConfig,
+    flattened,
     named,
     real_address,
+    refuse_many_upstreams,
     split_upstream,
+    word_lines,
 )
-from auditor.deploy.webservers.lines import directives
+from auditor.model.environment import Variable
 from auditor.model.way_in import Handling, Hop, RealAddress
 from auditor.source.span import Span
 
+_PROXY_LISTS = ("remoteiptrustedproxylist", "remoteipinternalproxylist")
 
-def read(files: Files, paths: list[str]) -> WebConfig:
-    config = directives(files, paths)
+
+def parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
+    blocks = Blocks("Apache config")
+    for (name, *arguments), at in word_lines(content, file):
+        opens = name[:1] == "<" and name[1:2].isalpha()
+        if name.startswith("</"):
+            blocks.close(at.start)
+        elif name.lower() in _PROXY_LISTS:
+            raise Malformed("the file of proxies that this line names is not read", at.start)
+        elif opens or arguments:
+            blocks.add(name.lower(), arguments, at, opens)
+    return blocks.finish()
+
+
+def read(documents: Documents) -> WebConfig:
+    """A setting in any section is taken to hold everywhere, so a file that only serves a site is left out."""
+    by_file = (list(flattened(document)) for document in documents)
+    config = [directive for directives in by_file if _forwards_or_rewrites(directives) for directive in directives]
     rewrite = _remote_ip(config)
     # RequestHeader runs before mod_proxy adds its own entry.
     cleared = {
@@ -35,7 +57,12 @@ def read(files: Files, paths: list[str]) -> WebConfig:
         for path, url, at in _targets(config)
         if url.startswith("http")
     )
+    refuse_many_upstreams(len(forwards))
     return WebConfig(forwards, (rewrite,) if rewrite else ())
+
+
+def _forwards_or_rewrites(config: list[Directive]) -> bool:
+    return any(_targets(config)) or any(directive.name.startswith("remoteip") for directive in config)
 
 
 def _targets(config: list[Directive]) -> Iterator[tuple[str, str, Span]]:
@@ -61,6 +88,4 @@ def _remote_ip(config: list[Directive]) -> RealAddress | None:
     header = headers[-1]
     if sources := named(config, "remoteiptrustedproxy") + named(config, "remoteipinternalproxy"):
         return real_address(header.arguments[0], sources, recursive=True)
-    if named(config, "remoteiptrustedproxylist") + named(config, "remoteipinternalproxylist"):
-        return None
     return RealAddress(header.arguments[0], EVERYONE, header.at, recursive=True)

@@ -3,31 +3,35 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from auditor.deploy.text import Files, Malformed
+from msgspec.structs import replace
+
+from auditor.deploy.files import Malformed
+from auditor.deploy.interpolation import HOLE
 from auditor.deploy.webservers.config import (
     EVERYONE,
-    MAX_DEPTH,
     MAX_DIRECTIVES,
-    MAX_FORWARDS,
+    Blocks,
     Directive,
+    Documents,
     Forward,
     WebConfig,
+    combined,
     header_name,
     named,
+    refuse_many_upstreams,
     split_upstream,
+    word_lines,
 )
-from auditor.deploy.webservers.lines import lines
 from auditor.model.environment import Variable
 from auditor.model.way_in import Handling, Hop, RealAddress
 from auditor.networks import PRIVATE_RANGES
 
+# A heredoc or a string in backticks, either of which may hold lines that look like blocks.
+_RAW_TEXT = rb"(?ms)^[ \t]*+#[^\n]*+|(?<=[ \t])(?P<raw>`[^`]*+`|<<(?P<end>\w++)\r?\n.*?(?:^[ \t]*+(?P=end)\b|\Z))"
 
-def read(files: Files, path: str, variables: Mapping[str, Variable]) -> WebConfig:
-    try:
-        return _config(_parse(files.read(path) or b"", path, variables))
-    except Malformed as fault:
-        files.give_up(path, fault)
-        return WebConfig()
+
+def read(documents: Documents) -> WebConfig:
+    return combined([_config(document) for document in documents])
 
 
 def _config(top: list[Directive]) -> WebConfig:
@@ -38,10 +42,12 @@ def _config(top: list[Directive]) -> WebConfig:
     forwards: list[Forward] = []
     for directive, path in everything:
         if directive.name in ("reverse_proxy", "php_fastcgi"):
-            if len(forwards) > MAX_FORWARDS:
-                raise Malformed(f"this Caddyfile has more than {MAX_FORWARDS} upstreams")
+            refuse_many_upstreams(len(forwards))
             block = [inner for inner, _ in _walk(directive.block or [], snippets)]
             hop = _hop(directive, block, _trusted(block + trusted))
+            if any("".join(imported.arguments[:1]) not in snippets for imported in named(block, "import")):
+                unknown = Handling.UNKNOWN
+                hop = replace(hop, forwarded_for=unknown, forwarded_host=unknown, forwarded_prefix=unknown)
             upstreams = [*directive.arguments, *(word for to in named(block, "to") for word in to.arguments)]
             upstreams += (dynamic.arguments[1] for dynamic in named(block, "dynamic") if len(dynamic.arguments) > 1)
             if upstreams and upstreams[0].startswith(("/", "@", "*")):
@@ -51,29 +57,25 @@ def _config(top: list[Directive]) -> WebConfig:
     return WebConfig(tuple(forwards), tuple(dict.fromkeys(filter(None, settings))))
 
 
-def _parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
+def parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
     def fill(match: re.Match[str]) -> str:
         known = variables.get(match[1])
-        return match[2] or "" if known is None else "\0" if known.secret or known.value is None else known.value
+        return match[2] or "" if known is None else HOLE if known.secret or known.value is None else known.value
 
-    blocks: list[list[Directive]] = [[]]
-    for written, at in lines(content, file):
+    blocks = Blocks("Caddyfile")
+    for written, at in word_lines(re.sub(_RAW_TEXT, _as_one_word, content), file):
         words = [part for word in written for part in re.sub(r"\{\$(\w+)(?::([^{}]*))?\}", fill, word).split()]
         if words == ["}"]:
-            if len(blocks) == 1:
-                raise Malformed("this Caddyfile closes a block that is not open", at.start)
-            blocks.pop()
+            blocks.close(at.start)
         elif words:
-            block: list[Directive] | None = [] if words[-1] == "{" else None
-            name, *arguments = (words if block is None else words[:-1]) or [""]
-            blocks[-1].append(Directive(name, tuple(arguments), at, block))
-            if block is not None:
-                blocks.append(block)
-            if len(blocks) > MAX_DEPTH:
-                raise Malformed(f"this Caddyfile nests more than {MAX_DEPTH} levels deep", at.start)
-    if len(blocks) > 1:
-        raise Malformed("this Caddyfile ends inside a block", len(content))
-    return blocks[0]
+            opens = words[-1] == "{"
+            name, *arguments = (words[:-1] if opens else words) or [""]
+            blocks.add(name, arguments, at, opens)
+    return blocks.finish()
+
+
+def _as_one_word(match: re.Match[bytes]) -> bytes:
+    return b"_" * len(match[0]) if match["raw"] and b"\n" in match[0] else match[0]
 
 
 def _walk(block: list[Directive], snippets: Mapping[str, list[Directive]]) -> Iterator[tuple[Directive, str]]:

@@ -1,7 +1,12 @@
-"""What the readers of web-server config give."""
+"""What the readers of web-server config share, and what they give."""
+
+import re
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from auditor.deploy.files import Malformed
+from auditor.deploy.lines import statements
 from auditor.model.way_in import Hop, RealAddress
 from auditor.source.span import Span
 
@@ -19,6 +24,36 @@ class Directive(Struct, frozen=True):
     block: "list[Directive] | None" = None
 
 
+Documents = list[list[Directive]]  # the files of one server, with their includes expanded
+
+
+class Blocks:
+    """Builds a tree of directives, and refuses one that does not balance."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self._top: list[Directive] = []
+        self._open: list[tuple[list[Directive], int]] = []
+
+    def add(self, name: str, arguments: Sequence[str], at: Span, opens: bool) -> None:
+        block: list[Directive] | None = [] if opens else None
+        (self._open[-1][0] if self._open else self._top).append(Directive(name, tuple(arguments), at, block))
+        if block is not None:
+            self._open.append((block, at.start))
+        if len(self._open) >= MAX_DEPTH:
+            raise Malformed(f"this {self._kind} nests more than {MAX_DEPTH} levels deep", at.start)
+
+    def close(self, offset: int) -> None:
+        if not self._open:
+            raise Malformed(f"this {self._kind} closes a block that is not open", offset)
+        self._open.pop()
+
+    def finish(self) -> list[Directive]:
+        if self._open:
+            raise Malformed(f"this {self._kind} ends inside a block", self._open[-1][1])
+        return self._top
+
+
 class Forward(Struct, frozen=True):
     """A web server hands requests for `path` to an upstream."""
 
@@ -31,9 +66,41 @@ class Forward(Struct, frozen=True):
 class WebConfig(Struct, frozen=True):
     forwards: tuple[Forward, ...] = ()
     real_addresses: tuple[RealAddress, ...] = ()
+    plain_forwards: tuple[Forward, ...] = ()  # to FastCGI, from config that changes nothing that Laravel sees
+    complete: bool = True  # False when a file could not be read
 
-    def __add__(self, other: "WebConfig") -> "WebConfig":
-        return WebConfig(self.forwards + other.forwards, self.real_addresses + other.real_addresses)
+    @property
+    def every_forward(self) -> tuple[Forward, ...]:
+        return self.forwards + self.plain_forwards
+
+
+def combined(configs: Sequence[WebConfig]) -> WebConfig:
+    return WebConfig(
+        tuple(forward for config in configs for forward in config.forwards),
+        tuple(dict.fromkeys(setting for config in configs for setting in config.real_addresses)),
+        tuple(forward for config in configs for forward in config.plain_forwards),
+        all(config.complete for config in configs),
+    )
+
+
+def refuse_many_upstreams(count: int) -> None:
+    if count > MAX_FORWARDS:
+        raise Malformed(f"this server's config has more than {MAX_FORWARDS} upstreams")
+
+
+def word_lines(content: bytes, file: str) -> Iterator[tuple[list[str], Span]]:
+    """For config in which a line is a directive: the words of each, without quotes or comments."""
+    for line in statements(content):
+        matches = [match for match in re.finditer(rb'#.*|"[^"]*"|\S+', line.text) if not match[0].startswith(b"#")]
+        if matches:
+            at = Span(file, line.start + matches[0].start(), line.start + matches[-1].end())
+            yield [match[0].strip(b'"').decode(errors="replace") for match in matches], at
+
+
+def flattened(directives: list[Directive]) -> Iterator[Directive]:
+    for directive in directives:
+        yield directive
+        yield from flattened(directive.block or [])
 
 
 def split_upstream(upstream: str) -> tuple[str, str]:

@@ -1,16 +1,35 @@
 """Where HAProxy sends requests. It leaves X-Forwarded-For alone unless told otherwise."""
 
-from auditor.deploy.text import Files
-from auditor.deploy.webservers.config import MAX_FORWARDS, Directive, Forward, WebConfig, named, split_upstream
-from auditor.deploy.webservers.lines import directives
+from collections.abc import Mapping
+
+from auditor.deploy.webservers.config import (
+    Directive,
+    Documents,
+    Forward,
+    WebConfig,
+    combined,
+    named,
+    refuse_many_upstreams,
+    split_upstream,
+    word_lines,
+)
+from auditor.model.environment import Variable
 from auditor.model.way_in import Handling, Hop
 
 _ADDRESS_AT = {"server": 1, "server-template": 2}  # among the arguments
 
 
-def read(files: Files, path: str) -> WebConfig:
+def parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
+    lines = word_lines(content, file)
+    return [Directive(name.lower(), tuple(arguments), at) for (name, *arguments), at in lines if arguments]
+
+
+def read(documents: Documents) -> WebConfig:
+    return combined([_read_file(document) for document in documents])
+
+
+def _read_file(config: list[Directive]) -> WebConfig:
     """A header setting in any section is taken to hold for every backend."""
-    config = directives(files, [path])
     forwarded_for, host, prefix = (_handling(config, f"x-forwarded-{name}") for name in ("for", "host", "prefix"))
     if any(
         option.arguments[0] == "forwardfor" and "if-none" not in option.arguments for option in named(config, "option")
@@ -24,7 +43,8 @@ def read(files: Files, path: str) -> WebConfig:
         # With the PROXY protocol, the next server learns the client's address from the connection.
         if words and not any(word.startswith(("send-proxy", "backup")) for word in words[1:]):
             forwards.append(Forward(Hop("HAProxy", section, forwarded_for, host, prefix), *split_upstream(words[0])))
-    return WebConfig(tuple(forwards[:MAX_FORWARDS]))
+    refuse_many_upstreams(len(forwards))
+    return WebConfig(tuple(forwards))
 
 
 def _handling(config: list[Directive], header: str) -> Handling:

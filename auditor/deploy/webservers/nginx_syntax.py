@@ -1,76 +1,90 @@
-"""nginx config as directives with byte spans, from crossplane's lexer."""
+"""nginx config as directives with byte spans, split into words as nginx splits it."""
 
 import re
 from collections.abc import Iterator, Mapping
-from operator import length_hint
 
-from auditor.deploy.compose.interpolation import Interpolation
-from auditor.deploy.text import BOM, Malformed
-from auditor.deploy.webservers.config import MAX_DEPTH, Directive
+from auditor.deploy.files import Malformed
+from auditor.deploy.interpolation import HOLE, Interpolation
+from auditor.deploy.lines import text_start
+from auditor.deploy.webservers.config import Blocks, Directive
 from auditor.model.environment import Variable
 from auditor.source.span import Span
 
-# The lexer takes the braces of a placeholder for a block, so they are hidden from it, at equal length.
-_HIDE_BRACES = str.maketrans("{}", "\1\2")
-_SHOW_BRACES = str.maketrans("\1\2", "{}")
+# Inside a bare word, quotes, `#` and `}` are plain characters, and so is `{` after `$`.
+_TOKEN = re.compile(
+    rb"""(?:[ \t\r\n]++|\#[^\r\n]*+)*+
+    (?P<token> (?P<mark>[;{}])
+      | (?P<quoted>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')(?=[ \t\r\n;{)]|\Z)
+      | (?!["'])(?:[^ \t\r\n;{\\$]++|\$\{*+|\\.?)++
+    )?""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPES = {b'"': b'"', b"'": b"'", b"\\": b"\\", b"t": b"\t", b"r": b"\r", b"n": b"\n"}
+_LUA_TOKEN = rb"""(?s)(?:--)?\[(=*)\[.*?(?:\]\1\]|\Z)|--[^\n]*|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[{}]"""
+_TEMPLATE_STATEMENT = (
+    rb"(?m)\{%[^\n]{0,300}?%\}|\{# [^\n]{0,300}?#\}|^[ \t]{0,80}(?:\{\{[^\n]{0,300}\}\}|\$\{\w{1,80}\})[ \t\r]{0,80}$"
+)
 
 
 def parse(content: bytes, file: str, variables: Mapping[str, Variable]) -> list[Directive]:
     """`variables` fill `${NAME}`, as the official image does for templates. Raises Malformed."""
-    blocks: list[list[Directive]] = [[]]
-    words: list[str] = []
-    start = 0
-    for token, quoted, token_start, token_end in _tokens(content):
-        if quoted or token not in ("{", "}", ";"):
-            start = start if words else token_start
-            words.append(_filled(token, variables))
-        elif token == "}":
-            if len(blocks) == 1:
-                raise Malformed("this nginx config closes a block that is not open", token_start)
-            blocks.pop()
-            words = []
+    blocks = Blocks("nginx config")
+    for words, mark, start, end in _statements(_without_templating(content)):
+        if mark == b"}":
+            blocks.close(start)
         else:
-            name, *arguments = words or [""]
-            block: list[Directive] | None = [] if token == "{" else None
-            blocks[-1].append(Directive(name, tuple(arguments), Span(file, start, token_end), block))
-            words = []
-            if block is not None:
-                blocks.append(block)
-            if len(blocks) > MAX_DEPTH:
-                raise Malformed(f"this nginx config nests more than {MAX_DEPTH} levels deep", token_start)
-    if len(blocks) > 1 or words:
-        raise Malformed("this nginx config ends inside a block or a directive", start)
-    return blocks[0]
+            name, *arguments = (_filled(word.decode(errors="replace"), variables) for word in words)
+            blocks.add(name, arguments, Span(file, start, end), opens=mark == b"{")
+    return blocks.finish()
 
 
-def _tokens(content: bytes) -> Iterator[tuple[str, bool, int, int]]:
-    # Its public functions open the file themselves, which would bypass the tree and its bounds.
-    from crossplane.errors import NgxParserBaseException
-    from crossplane.lexer import _lex_file_object
-
-    # Latin-1 makes each byte one character, so offsets are byte offsets.
-    text = _without_templating(content.replace(BOM, b"   ", 1).decode("latin-1")) + "\n"
-    characters = iter(text)
-    try:
-        for token, _, quoted in _lex_file_object([characters]):
-            if quoted or not token.startswith("#"):
-                read = len(text) - length_hint(characters)
-                start = text.rfind(token, max(read - len(token) - 2, 0), read)
-                yield token, quoted, start if start >= 0 else read, start + len(token) if start >= 0 else read
-    except NgxParserBaseException:
-        raise Malformed("this nginx config is not valid", len(text) - length_hint(characters) - 1) from None
-
-
-def _without_templating(text: str) -> str:
-    statement = r"(?m)\{%[^\n]{0,300}?%\}|^[ \t]{0,80}(?:\{\{[^\n]{0,300}\}\}|\$\{\w{1,80}\})[ \t\r]{0,80}$"
-    text = re.sub(statement, lambda match: " " * len(match[0]), text)
-    text = re.sub(r"\{\{[^\n]{0,300}?\}\}", lambda match: "_" * len(match[0]), text)
-    return re.sub(r"\$\{[^{}\s]{1,300}\}", lambda match: match[0].translate(_HIDE_BRACES), text)
+def _statements(content: bytes) -> Iterator[tuple[list[bytes], bytes, int, int]]:
+    """The words before each `;`, `{` or `}`, that mark, and where they start and end."""
+    words: list[bytes] = []
+    start = position = text_start(content)
+    while (match := _TOKEN.match(content, position)) and match["token"]:
+        position, mark = match.end(), match["mark"]
+        start = start if words else match.start("token")
+        if not mark:
+            words.append(_unescaped(match["quoted"][1:-1] if match["quoted"] else match["token"]))
+            continue
+        if bool(words) == (mark == b"}"):
+            raise Malformed(f'this nginx config has an unexpected "{mark.decode()}"', match.start("mark"))
+        if mark == b"{" and words[0].endswith(b"_by_lua_block"):
+            position, mark = _end_of_lua(content, position), b";"
+        yield words, mark, start, position
+        words = []
+    if match and match.end() < len(content):
+        raise Malformed("this nginx config has a quote that is never closed, or text right after one", match.end())
+    if words:
+        raise Malformed("this nginx config ends inside a directive", start)
 
 
-def _filled(token: str, variables: Mapping[str, Variable]) -> str:
+def _unescaped(word: bytes) -> bytes:
+    return re.sub(rb"(?s)\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), word) if b"\\" in word else word
+
+
+def _end_of_lua(content: bytes, start: int) -> int:
+    """OpenResty's blocks hold Lua, which has its own strings and comments."""
+    depth = 1
+    for token in re.compile(_LUA_TOKEN).finditer(content, start):
+        depth += (token[0] == b"{") - (token[0] == b"}")
+        if depth == 0:
+            return token.end()
+    raise Malformed("this nginx config ends inside a block", start)
+
+
+def _without_templating(content: bytes) -> bytes:
+    """At equal length, so that offsets hold."""
+    if not any(sign in content for sign in (b"{%", b"{#", b"{{", b"${")):
+        return content
+    content = re.sub(_TEMPLATE_STATEMENT, lambda match: b" " * len(match[0]), content)
+    return re.sub(rb"\{\{[^\n]{0,300}?\}\}", lambda match: b"_" * len(match[0]), content)
+
+
+def _filled(word: str, variables: Mapping[str, Variable]) -> str:
     def value(match: re.Match[str]) -> str:
-        filled = Interpolation(match[0].translate(_SHOW_BRACES), variables)
-        return "\0" if filled.secret else filled.text
+        filled = Interpolation(match[0], variables)
+        return HOLE if filled.secret else filled.text
 
-    return re.sub("\\$\1[^\2]*\2", value, token) if "\1" in token else token
+    return re.sub(r"\$\{[^{}\s]{1,300}\}", value, word) if "${" in word else word

@@ -1,11 +1,9 @@
-"""Compose's `${NAME:-default}` syntax, and the env files that Compose reads, which differ from Laravel's."""
+"""The shell's `${NAME:-default}` syntax, as Compose, Dockerfiles and config templates use it."""
 
 import re
-from collections import ChainMap
 from collections.abc import Mapping
 
 from auditor.deploy.secrets import MAX_EXPANDED_LENGTH, variable
-from auditor.deploy.text import BOM, Malformed
 from auditor.model.environment import Variable
 from auditor.source.span import Span
 
@@ -13,11 +11,6 @@ HOLE = "\0"  # stands for text that the caller's shell supplies
 MAX_NESTING = 20
 
 _TOKEN = r"\$\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(\}|:?[-+?])|\}"
-_ENTRY = (
-    rb"[ \t]*+(?:export[ \t]++)?(?P<name>[\w.\[\]-]++)[ \t]*+(?:[=:][ \t]*+"
-    rb"""(?:"(?P<double>(?:[^"\\]|\\[\s\S])*+)"|'(?P<single>(?:\\'|[^'])*+)'|(?P<bare>(?!["'])[^\r\n]*+))|(?=[\r\n]|\Z))"""
-)
-_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "$": "$$", '"': '"', "\\": "\\"}
 
 
 class Interpolation:
@@ -69,27 +62,3 @@ class Interpolation:
             return argument
         self.secret |= source is not None and source.secret
         return value if value is not None and given else HOLE
-
-
-def load_env_file(content: bytes, file: str, outer: Mapping[str, Variable]) -> dict[str, Variable]:
-    """An `env_file`, or the `.env` beside a Compose file. Raises Malformed."""
-    loaded: dict[str, Variable] = {}
-    known = ChainMap(loaded, dict(outer))
-    entry, gap = re.compile(_ENTRY), re.compile(rb"(?:\s++|#[^\r\n]*+)*+")
-    position = len(BOM) if content.startswith(BOM) else 0
-    while (skipped := gap.match(content, position)) and (position := skipped.end()) < len(content):
-        if not (match := entry.match(content, position)):
-            raise Malformed("Compose refuses this env file: a name is not valid, or a quote is never closed", position)
-        name, position, end = match["name"].decode(), match.end(), match.end()
-        if match["single"] is not None:
-            template = match["single"].decode(errors="replace").replace("\\'", "'").replace("$", "$$")
-        elif match["double"] is not None:
-            written = match["double"].decode(errors="replace")
-            template = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), written)
-        elif match["bare"] is not None:
-            bare = match["bare"].partition(b" #")[0].rstrip()
-            template, end = bare.decode(errors="replace"), match.start("bare") + len(bare)
-        else:
-            template = f"${{{name}}}"
-        loaded[name] = Interpolation(template, known).as_variable(name, Span(file, match.start("name"), end))
-    return loaded

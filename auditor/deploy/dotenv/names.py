@@ -2,10 +2,9 @@
 
 import posixpath
 
-from auditor.deploy.text import Files, words
-from auditor.source.tree import join
+from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.names import TEST_WORDS, words
 
-TEST_WORDS = frozenset({"test", "tests", "testing", "ci", "dusk", "travis", "e2e", "phpunit", "cypress"})
 # Copies, ciphertext and code, which Laravel never loads under these names.
 _OTHER_ENDINGS = frozenset(
     {"backup", "bak", "old", "orig", "swp", "swo", "encrypted", "enc", "gpg", "age", "vault", "keys"}
@@ -14,19 +13,15 @@ _OTHER_ENDINGS = frozenset(
 _EXAMPLE_ENDINGS = (".example", ".dist", ".sample", ".template", "-example", "-sample")
 
 
-def env_files(files: Files, folder: str) -> list[str]:
-    paths = (join(folder, name) for name in files.names(folder) if _describes_environment(name))
-    return [path for path in paths if files.is_file(path)]
-
-
-def file_or_example(files: Files, path: str) -> str | None:
+def file_or_example(files: DeploymentFiles, path: str) -> str | None:
     """The file itself, else the example from which people make it."""
     stem, extension = posixpath.splitext(path)
     candidates = (path, *(path + ending for ending in _EXAMPLE_ENDINGS), f"{stem}.example{extension}")
     return next(filter(files.is_file, candidates), None)
 
 
-def _describes_environment(name: str) -> bool:
+def is_env_file(path: str) -> bool:
+    name = posixpath.basename(path)
     if not (name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env") or name == "env.example"):
         return False
     parts = words(name)

@@ -1,13 +1,10 @@
-"""Web-server config that no Compose service uses, and so runs on a server of its own or on the app's."""
+"""Which of a web server's forwards carry the app's pages."""
 
 from collections.abc import Iterable
-from posixpath import dirname
 
 from msgspec.structs import replace
 
-from auditor.deploy.text import Files
-from auditor.deploy.webservers.config import LOCAL_HOSTS, Forward, WebConfig
-from auditor.deploy.webservers.finding import read_configs
+from auditor.deploy.webservers.config import LOCAL_HOSTS, Forward
 from auditor.model.way_in import Hop
 
 # Node's, Vite's and Soketi's usual ports, PHP-FPM's and Xdebug's: none serves the app over HTTP.
@@ -18,20 +15,9 @@ _CONNECTS_FROM = dict.fromkeys(("localhost", "127.0.0.1", "0.0.0.0"), ("127.0.0.
 _SOCKET_PATHS = ("/app", "/apps", "/ws", "/socket", "/socket.io", "/reverb", "/websocket", "/websockets")
 
 
-def loose_config(files: Files, paths: list[str]) -> WebConfig:
-    """Each folder is taken for one server. One that serves only something else, such as a front end, is left out."""
-    by_folder: dict[str, list[str]] = {}
-    for path in paths:
-        by_folder.setdefault(dirname(path), []).append(path)
-    configs = (read_configs(files, group, {}) for group in by_folder.values())
-    return sum((found for found in configs if not found.forwards or any(map(_may_be_app, found.forwards))), WebConfig())
-
-
 def hops_to_app(forwards: Iterable[Forward]) -> list[Hop]:
     """Of forwards that no service name identifies, those that take whole sites to PHP or to a likely port."""
-    likely = [
-        forward for forward in forwards if _may_be_app(forward) and (_is_root(forward) or not forward.hop.proxies)
-    ]
+    likely = [forward for forward in forwards if may_be_app(forward) and (_is_root(forward) or not forward.hop.proxies)]
     return [replace(forward.hop, addresses=_CONNECTS_FROM.get(forward.host, ())) for forward in main_forwards(likely)]
 
 
@@ -63,5 +49,5 @@ def _is_root(forward: Forward) -> bool:
     return forward.path == "/" or forward.path.startswith("@")
 
 
-def _may_be_app(forward: Forward) -> bool:
+def may_be_app(forward: Forward) -> bool:
     return not forward.hop.proxies or forward.port not in OTHER_PORTS

@@ -1,0 +1,84 @@
+"""An environment for each Compose service that serves the app."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from auditor.deploy.compose.containers import DockerContainer
+from auditor.deploy.compose.projects import ComposeProject, read_projects
+from auditor.deploy.compose.replicas import replicas
+from auditor.deploy.compose.topology import Topology
+from auditor.deploy.names import is_example_env_file, says_development, words
+from auditor.deploy.source import AppContext, Claims, app_env
+from auditor.deploy.webservers.config import WebConfig
+from auditor.model.environment import Environment, Variable
+
+
+class ComposeSource:
+    on_host = False
+
+    def __init__(self, app: AppContext, paths: list[str]) -> None:
+        self._app = app
+        self._projects = [(project, self._topology(project)) for project in read_projects(app.files, paths)]
+        topologies = [topology for _, topology in self._projects]
+        services = (service for project, _ in self._projects for service in project.services.values())
+        self.claims = Claims(
+            configs=frozenset(path for topology in topologies for path in topology.config_paths),
+            ports=frozenset(port.published for service in services for port in service.ports),
+            names_hosts=bool(self._projects),
+            complete=app.files.blind_spots.keys().isdisjoint(paths) and all(each.complete for each in topologies),
+        )
+
+    def environments(self, host: WebConfig) -> list[Environment]:
+        """Where an override file turns a service to development, the base file alone is what gets deployed."""
+        found: dict[str, Environment] = {}
+        for project, topology in self._projects:
+            for service, environment in self._of_project(project, topology, host):
+                if project.without:
+                    merged = found.get(environment.name)
+                    if environment.development or merged is None or not merged.development:
+                        continue
+                    name = f"{project.without}:{service}"
+                    found[name] = replace(merged, name=name)
+                found[environment.name] = environment
+        return list(found.values())
+
+    def _topology(self, project: ComposeProject) -> Topology:
+        files, package = self._app.files, frozenset(words(self._app.package))
+        containers = [DockerContainer(files, self._app.folder, package, each) for each in project.services.values()]
+        return Topology(files, containers, project.complete)
+
+    def _of_project(
+        self, project: ComposeProject, topology: Topology, host: WebConfig
+    ) -> Iterator[tuple[str, Environment]]:
+        serving = [container for container in topology.containers if container.serves_app()]
+        counts = replicas([container.service for container in serving], topology)
+        for container, count in zip(serving, counts, strict=True):
+            process, complete = container.process()
+            process |= self._app.process
+            path, is_known = container.dotenv_path(app_env(process))
+            loaded = self._app.load_dotenv(path, process) if path else {}
+            if loaded is None or app_env(loaded | process) == "testing":
+                continue
+            service = container.service
+            ways = topology.ways_in(service, host)
+            environment = Environment(
+                name=f"{project.file}:{service.name}",
+                dotenv=loaded,
+                process=process,
+                complete=complete and is_known and project.complete,
+                ways_in=ways,
+                replicas=count,
+                real_addresses=topology.real_addresses(service, ways),
+                development=_is_development(project, container, loaded | process),
+            )
+            yield service.name, environment
+
+
+def _is_development(project: ComposeProject, container: DockerContainer, variables: dict[str, Variable]) -> bool:
+    """Nearly every example file says `local`, so that counts only where the source is mounted too."""
+    at = variables["APP_ENV"].at if "APP_ENV" in variables else None
+    from_example = at is not None and is_example_env_file(at.file)
+    stated = "" if from_example and not container.mounts_app() else app_env(variables)
+    dockerfile = container.build.dockerfile or "" if container.build else ""
+    return "LARAVEL_SAIL" in variables or says_development(project.file, dockerfile, stated)

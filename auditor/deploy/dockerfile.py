@@ -1,0 +1,95 @@
+"""The little that a Dockerfile tells about its image."""
+
+import re
+from posixpath import basename, dirname
+
+from msgspec import Struct
+
+from auditor.deploy.files import Malformed
+from auditor.deploy.interpolation import Interpolation
+from auditor.deploy.lines import SourceLine, statements
+from auditor.model.environment import Variable
+from auditor.source.span import Span
+from auditor.source.tree import join
+
+_ASSIGNMENT = rb"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S*)"""
+
+
+class Build(Struct, frozen=True):
+    context: str | None
+    dockerfile: str | None
+    target: str
+    arguments: dict[str, Variable]
+
+
+class Image(Struct, frozen=True):
+    base: str  # the outside image from which the built stage descends
+    instructions: tuple[str, ...] = ()  # of that stage and its parents
+    copied: tuple[tuple[str, str], ...] = ()  # tree path and destination
+    variables: dict[str, Variable] = {}  # from ENV
+
+    @property
+    def command(self) -> str:
+        last = {line.split()[0].upper(): line for line in self.instructions}
+        return " ".join(last.get(keyword, "") for keyword in ("ENTRYPOINT", "CMD"))
+
+
+def built_image(content: bytes, build: Build) -> Image:
+    """Raises Malformed."""
+    stages: dict[str, tuple[str, list[SourceLine]]] = {}
+    parents: dict[str, str] = {}
+    name = ""
+    for line in statements(content):
+        keyword, *arguments = _instruction(line).lower().split() or [""]
+        if keyword == "from" and (arguments := [word for word in arguments if word[:2] != "--"]):
+            name = arguments[2] if len(arguments) > 2 and arguments[2] not in stages else f" {len(stages)}"
+            if arguments[0] in stages:
+                parents[name] = arguments[0]
+            stages[name] = (arguments[0], [])
+        elif name and keyword:
+            stages[name][1].append(line)
+    if not stages:
+        raise Malformed("this Dockerfile has no FROM")
+    lineage = [build.target.lower() if build.target.lower() in stages else name]
+    while lineage[-1] in parents:
+        lineage.append(parents[lineage[-1]])
+    lines = [line for stage in reversed(lineage) for line in stages[stage][1]]
+    instructions = tuple(map(_instruction, lines))
+    copied = tuple(pair for line in instructions for pair in _copied(line, build.context or ""))
+    return Image(stages[lineage[-1]][0], instructions, copied, _variables(lines, build))
+
+
+def command_words(command: str) -> list[str]:
+    """The words of a command, in shell form or as a JSON list."""
+    return re.findall(r"""[^\s,"'\[\]]+""", command)
+
+
+def _instruction(line: SourceLine) -> str:
+    return " ".join(line.text.decode(errors="replace").split())
+
+
+def _variables(lines: list[SourceLine], build: Build) -> dict[str, Variable]:
+    """An ARG that has neither a default nor a value from the build comes from whoever builds, and is unknown."""
+    known = dict(build.arguments)
+    variables: dict[str, Variable] = {}
+    for line in lines:
+        if not (keyword := re.match(rb"(?i)\s*(ARG|ENV)\s+", line.text)):
+            continue
+        spaced = re.compile(rb"(\w+)\s+(.+)").fullmatch(line.text, keyword.end())
+        for match in [spaced] if spaced else re.compile(_ASSIGNMENT).finditer(line.text, keyword.end()):
+            name, value = match[1].decode(), match[2].decode(errors="replace").strip("\"'")
+            at = Span(build.dockerfile or "", line.start + match.start(), line.start + match.end())
+            known[name] = Interpolation(value, known).as_variable(name, at)
+            if keyword[1].upper() == b"ENV":
+                variables[name] = known[name]
+            elif name in build.arguments:
+                known[name] = build.arguments[name]
+    return variables
+
+
+def _copied(line: str, context: str) -> list[tuple[str, str]]:
+    if line.split()[0].upper() not in ("COPY", "ADD") or "--from" in line:
+        return []
+    paths = [word for word in command_words(line)[1:] if not word.startswith("--")]
+    sources = (dirname(source) if "*" in basename(source) else source for source in paths[:-1])
+    return [(join(context, source), paths[-1]) for source in sources]
