@@ -54,7 +54,7 @@ def link_in_text(path: str, content: bytes, kind_of: Callable[[str], Kind | None
         return kind
     if kind is None and not _is_plainly_a_path(text, name):
         return None
-    is_known_file = name.lower().endswith(("env", "file"))  # .env, Dockerfile, Caddyfile
+    is_known_file = ".env" in name or name.lower().endswith("file")  # .env, Dockerfile, Caddyfile
     return Kind.FOLDER if may_name_a_folder(name) and not is_known_file else Kind.FILE
 
 

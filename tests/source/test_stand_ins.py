@@ -1,5 +1,6 @@
 """A file or folder that only stands in for its content never passes as empty."""
 
+import json
 import shutil
 
 import pytest
@@ -49,6 +50,12 @@ def absent_submodule(app, folder):
     return "git submodule update"
 
 
+def dropped_submodule(app, folder):
+    advice = absent_submodule(app, folder)
+    (app / folder).rmdir()
+    return advice
+
+
 @pytest.mark.parametrize("advice", STAND_INS)
 @pytest.mark.parametrize("file", START_UP + OTHERS)
 def test_a_file(make_app, check, file, advice):
@@ -58,7 +65,7 @@ def test_a_file(make_app, check, file, advice):
     assert outcome.code == 2 or file in OTHERS
 
 
-@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule])
+@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule, dropped_submodule])
 @pytest.mark.parametrize("folder", ["routes", "app", "app/Providers", "bootstrap", "config", "docker", "docker/nginx"])
 def test_a_folder(make_app, check, folder, spoil):
     app = make_app(files=DEPLOYED)
@@ -70,7 +77,7 @@ def test_a_folder(make_app, check, folder, spoil):
     assert outcome.code == 2 or folder.startswith(("docker", "config", "routes"))
 
 
-@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule])
+@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule, dropped_submodule])
 @pytest.mark.parametrize("loader", LOADERS)
 def test_a_folder_that_a_route_file_loads_from(make_app, check, loader, spoil):
     app = make_app(loader, files=DEPLOYED)
@@ -79,12 +86,37 @@ def test_a_folder_that_a_route_file_loads_from(make_app, check, loader, spoil):
     assert "routes/parts" in said(check(app))
 
 
-@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule])
+@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule, dropped_submodule])
 def test_a_folder_that_nothing_needs_is_not_mentioned(make_app, check, spoil):
     app = make_app(files={"public/theme/a.css": "", "docs/a.md": ""})
     spoil(app, "public/theme")
 
     assert check(app, "--strict").code == 0
+
+
+@pytest.mark.parametrize("spoil", [link_as_text, absent_submodule, dropped_submodule])
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        {"autoload": {"psr-4": {"Shop\\": "packages/shop/src"}}},
+        {"autoload": {"classmap": ["packages"]}},
+        {"autoload": {"files": ["packages/shop/helpers.php"]}},
+        {"repositories": [{"type": "path", "url": "packages/*"}], "require": {"acme/shop": "*"}},
+    ],
+)
+def test_a_folder_that_a_provider_comes_from(make_app, check, manifest, spoil):
+    providers = r"<?php return [Shop\ShopProvider::class];"
+    files = {"composer.json": json.dumps(manifest), "bootstrap/providers.php": providers, "packages/shop/a": ""}
+    app = make_app(files=files)
+
+    assert spoil(app, "packages/shop") in said(check(app))
+
+
+def test_a_stale_entry_in_a_real_checkout_is_no_submodule(make_app, check):
+    app = make_app(LOADERS[2], files={"routes/parts/one.php": ""})
+    dropped_submodule(app, "routes/parts")
+
+    assert check(commit_all(app), "--strict").code == 0
 
 
 def test_a_submodule_that_may_be_an_app(tmp_path, check):
