@@ -74,7 +74,7 @@ def test_a_folder(make_app, check, folder, spoil):
     outcome = check(app)
 
     assert advice in said(outcome)
-    assert outcome.code == 2 or folder.startswith(("docker", "config", "routes"))
+    assert outcome.code == 2 or folder.startswith(("docker", "config"))
 
 
 @pytest.mark.parametrize("spoil", [link_as_text, absent_submodule, dropped_submodule])
