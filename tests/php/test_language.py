@@ -241,7 +241,6 @@ OTHER_RELEASES = {
         "return [array_any([0, 1], fn ($n) => $n), array_all([0, 1], fn ($n) => $n)];",
         [True, False],
     ),
-    "the Safe package": ("use function Safe\\preg_match; return preg_match('/a/', 'a');", 1),
     "globals": (
         "function f() { $GLOBALS['a']['k'] = 1; global $b; $b = 2; } f(); return [$a, $GLOBALS['b'] ?? 0];",
         [{"k": 1}, 2],

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from auditor.php.evaluation.call import Call
 from auditor.php.library.catalogue import Catalogue
+from auditor.php.library.references import BY_REFERENCE, writing
 from auditor.php.values import Missing, Value
 
 CATALOGUE = Catalogue(
@@ -21,25 +25,27 @@ CATALOGUE = Catalogue(
             array_fill_keys array_flip array_intersect array_intersect_key array_is_list array_key_exists
             array_key_first array_key_last array_keys array_merge array_merge_recursive array_pad array_pop array_push
             array_replace array_replace_recursive array_reverse array_search array_shift array_slice array_splice
-            array_unique array_unshift array_values count current end in_array iterator_to_array key_exists range reset
-            sizeof
+            array_unique array_unshift array_values count in_array iterator_to_array key_exists range sizeof
         """,
+        "cursors": "current end key next pos prev reset",
         "callbacks": """
-            array_all array_any array_filter array_map array_reduce array_walk arsort asort krsort ksort natcasesort
-            natsort rsort sort uasort uksort usort
+            array_all array_any array_filter array_map array_reduce array_walk array_walk_recursive arsort asort krsort
+            ksort natcasesort natsort rsort sort uasort uksort usort
         """,
         "maths": "abs array_sum ceil floor fmod intdiv max min pow round sqrt",
         "runtime": """
-            array_multisort array_walk_recursive boolval call_user_func call_user_func_array compact constant define
-            defined die exec exit extract floatval func_get_arg func_get_args func_num_args function_exists gettype
-            intval is_array is_bool is_callable is_countable is_float is_int is_integer is_iterable is_null is_numeric
-            is_object is_scalar is_string parse_str php_sapi_name settype shuffle strval
+            boolval call_user_func call_user_func_array compact constant define defined die exit extract floatval
+            forward_static_call forward_static_call_array func_get_arg func_get_args func_num_args function_exists
+            gettype intval is_array is_bool is_callable is_countable is_float is_int is_integer is_iterable is_null
+            is_numeric is_object is_scalar is_string php_sapi_name register_shutdown_function strval
         """,
         "introspection": """
             class_alias class_exists class_implements class_parents class_uses enum_exists get_called_class get_class
             get_parent_class interface_exists is_a is_subclass_of method_exists property_exists trait_exists
         """,
         "filters": "filter_var ip2long long2ip",
+        "ini": "parse_ini_file parse_ini_string",
+        "classes.iterators": "iterator_apply iterator_count",
         "urls": "parse_url rawurldecode rawurlencode urldecode urlencode",
         "encodings": """
             base64_decode base64_encode bin2hex crc32 hash hash_equals hash_hmac hex2bin hexdec htmlspecialchars
@@ -48,8 +54,8 @@ CATALOGUE = Catalogue(
         """,
         "patterns": "preg_grep preg_match preg_match_all preg_quote preg_replace preg_replace_callback preg_split",
         "filesystem": """
-            basename closedir dirname file file_exists file_get_contents fnmatch glob is_dir is_file is_readable opendir
-            pathinfo readdir realpath scandir
+            basename closedir copy dirname file file_exists file_get_contents file_put_contents fnmatch glob is_dir
+            is_file is_readable mkdir opendir pathinfo readdir realpath rename rmdir scandir symlink touch unlink
         """,
     },
     classes={
@@ -59,16 +65,22 @@ CATALOGUE = Catalogue(
             LogicException OutOfBoundsException OutOfRangeException OverflowException RangeException RuntimeException
             TypeError UnderflowException UnexpectedValueException UnhandledMatchError ValueError
         """,
-        "file_info": "SplFileInfo",
-        "iterators": """
+        "classes.file_info": "SplFileInfo",
+        "classes.iterators": """
             ArrayIterator CallbackFilterIterator DirectoryIterator FilesystemIterator GlobIterator
             RecursiveDirectoryIterator RecursiveIteratorIterator RecursiveRegexIterator RegexIterator
         """,
-        "introspection": "ReflectionClass ReflectionObject",
+        "classes.lists": "ArrayObject SplDoublyLinkedList SplQueue SplStack",
+        "classes.reflection": "ReflectionClass ReflectionFunction ReflectionMethod ReflectionObject ReflectionProperty",
     },
 )
-function = CATALOGUE.function
 model = CATALOGUE.model
+
+
+def function(name: str) -> Callable[[Call], Value] | None:
+    """A function by its lower-case name: one that is modelled, or one that changes an argument."""
+    modelled = CATALOGUE.function(name)
+    return writing(modelled or Call.unfollowed, BY_REFERENCE[name]) if name in BY_REFERENCE else modelled
 
 
 def constant(name: str) -> Value | Missing:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Items, Known, Option, Undecided, check_count, closed, items_of, known_text
-from auditor.php.library.strings import php_strtolower, php_strtoupper, window
-from auditor.php.values import Array, Key, Unknown, Value, derived
+from auditor.php.library.strings import php_strtolower, php_strtoupper, single_bytes, window
+from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derived, either, options
 from auditor.php.values.convert import numeric, to_key, to_number, to_text, truth
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 
 Entries = Iterable[tuple[Key, Value]]
+
+_REGULARLY, _AS_TEXT = 0, 2
 
 
 def known_key(value: Value) -> Key:
@@ -103,25 +104,22 @@ def php_array_key_last(array: Array) -> Key | None:
     return next(reversed(array.entries), None)
 
 
-def php_reset(array: Array) -> Value:
-    return next(iter(array.entries.values()), False)
-
-
-def php_current(call: Call, array: Array) -> Value:
-    """Arrays have no cursor here, so this is known only in a file that never moves one."""
-    code = call.vm.files.codebase.file(call.at.file).lowered
-    return call.unknown() if re.search(rb"\b(?:end|next|prev|each)\(\$", code) else php_reset(array)
-
-
-def php_end(array: Array) -> Value:
-    return next(reversed(array.entries.values()), False)
+def _overlaid(merged: Array, arrays: Sequence[Array], *, by_index: bool) -> Array:
+    """The unknown entries of an array may replace what the arrays before it gave."""
+    last = max((index for index, array in enumerate(arrays) if array.rest is not None), default=0)
+    if last and (rest := arrays[last].rest) is not None:
+        settled = {key for array in arrays[last:] for key in array.entries}
+        for key, value in merged.entries.items():
+            if key not in settled and (by_index or isinstance(key, str)):
+                merged.entries[key] = either((value, Unknown(rest.reason, rest.at)), rest)
+    return merged
 
 
 def php_array_merge(*arrays: Items) -> Array:
     merged = Array({}, None, 0)
     for array in arrays:
         merged.extend(array)
-    return merged
+    return _overlaid(merged, arrays, by_index=False)
 
 
 def php_array_merge_recursive(call: Call, *arrays: Items) -> Array:
@@ -133,7 +131,7 @@ def php_array_merge_recursive(call: Call, *arrays: Items) -> Array:
             for key, value in array.entries.items()
             if isinstance(key, str) and key in merged.entries
         }
-        merged.extend(Array({**array.entries, **joined}, array.rest))
+        merged = php_array_merge(merged, Array({**array.entries, **joined}, array.rest))
     return merged
 
 
@@ -143,7 +141,12 @@ def _as_list(value: Value) -> Array:
 
 def php_array_replace(*arrays: Items) -> Array:
     rest = next((array.rest for array in arrays if array.rest is not None), None)
-    return Array({key: value for array in arrays for key, value in array.entries.items()}, rest)
+    merged = Array({key: value for array in arrays for key, value in array.entries.items()}, rest)
+    return _overlaid(merged, arrays, by_index=True)
+
+
+def _may_be_array(value: Value) -> bool:
+    return any(isinstance(option, Array | Unknown) and not isinstance(option, Text) for option in options(value))
 
 
 def php_array_replace_recursive(call: Call, array: Items, *replacements: Items) -> Array:
@@ -154,6 +157,10 @@ def php_array_replace_recursive(call: Call, array: Items, *replacements: Items) 
             for key, new in replacement.entries.items()
             if isinstance(new, Array) and isinstance(old := array.entries.get(key), Array)
         }
+        for key, new in replacement.entries.items():
+            held = array.entries.get(key)
+            if isinstance(new, Array | Unknown) and isinstance(held, Array | Unknown) and key not in deeper:
+                deeper[key] = derived(held, new) if _may_be_array(held) and _may_be_array(new) else new
         array = php_array_replace(array, replacement, Array(deeper))
     return array
 
@@ -192,13 +199,14 @@ def php_array_pad(array: Array, length: int, value: Value) -> Array:
 
 def php_range(start: Known, end: Known, step: float = 1) -> list[Value]:
     if isinstance(start, str) and isinstance(end, str) and start and end and numeric(start) is numeric(end) is None:
+        single_bytes(start + end)
         return [chr(code) for code in php_range(ord(start[0]), ord(end[0]), int(step)) if isinstance(code, int)]
-    first, last = to_number(start), to_number(end)
-    if isinstance(first, Unknown) or isinstance(last, Unknown):
+    first, last = (known_key(bound) if isinstance(bound, str) else bound for bound in (start, end))
+    if not isinstance(first, int | float) or not isinstance(last, int | float):
         raise ValueError
     check_count(count := int(abs(last - first) / abs(step) + 1e-9) + 1)
     stride = abs(int(step) if step == int(step) else step) * (1 if last >= first else -1)
-    return [(float(first) if isinstance(last, float) else first) + index * stride for index in range(count)]
+    return [(float(first) if isinstance(last, float) else +first) + index * stride for index in range(count)]
 
 
 def php_array_slice(array: Array, offset: int, length: int | None = None, preserve_keys: bool = False) -> Array:
@@ -217,10 +225,20 @@ def php_array_chunk(array: Array, length: int, preserve_keys: bool = False) -> l
     return [Array(chunk) if preserve_keys else Array.of(chunk.values()) for chunk in chunks]
 
 
+def _cells(row: Object, names: Iterable[Value]) -> dict[Key, Value]:
+    """A property that is not found may come from magic."""
+    cells = {known_key(name): row.peek(known_text(name)) for name in names if name is not None}
+    if row.cls.name != "stdClass" and any(cell is MISSING for cell in cells.values()):
+        raise ValueError
+    return {key: cell for key, cell in cells.items() if cell is not MISSING}
+
+
 def php_array_column(call: Call, array: Array, column_key: Known, index_key: Known = None) -> Array:
     column = Array({})
     for row in array.values():
-        cells = closed(Array(dict(row.properties.items())) if isinstance(row, Object) else items_of(call, row)).entries
+        if column_key is not None and not isinstance(row, Array | Object | Unknown):
+            continue
+        cells = _cells(row, (column_key, index_key)) if isinstance(row, Object) else closed(items_of(call, row)).entries
         if column_key is None or known_key(column_key) in cells:
             value = row if column_key is None else cells[known_key(column_key)]
             if index_key is not None and known_key(index_key) in cells:
@@ -230,12 +248,27 @@ def php_array_column(call: Call, array: Array, column_key: Known, index_key: Kno
     return column
 
 
-def php_array_unique(array: Items, flags: int = 2) -> Array:
+def php_array_unique(call: Call, array: Items, flags: int = _AS_TEXT) -> Array:
     """What may be a repeat is kept."""
     first: dict[object, Key] = {}
     for key, value in array.entries.items():
-        first.setdefault(value if isinstance(value, Array | Object | Unknown) else known_text(value), key)
+        first.setdefault(_likeness(call, value, flags), key)
     return Array({key: array.entries[key] for key in first.values()}, array.rest)
+
+
+def _likeness(call: Call, value: Value, flags: int) -> object:
+    """What equal values have in common. Booleans and null have nothing, since they equal values that differ."""
+    call.vm.spend(1)
+    if isinstance(value, Unknown) or (isinstance(value, Object) and flags == _REGULARLY):
+        return value
+    if flags == _AS_TEXT:
+        return known_text(value)
+    if flags != _REGULARLY or value is None or isinstance(value, bool):
+        raise ValueError
+    if isinstance(value, Array):
+        return value.rest, frozenset((key, _likeness(call, item, flags)) for key, item in value.entries.items())
+    number = numeric(value) if isinstance(value, str) else value
+    return value if number is None else number
 
 
 def _sifted(array: Array, others: Iterable[Array], *, by_key: bool, keep_shared: bool) -> Array:

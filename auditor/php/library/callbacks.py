@@ -9,16 +9,17 @@ from itertools import product, zip_longest
 
 from auditor.php.evaluation.call import Call
 from auditor.php.library.arrays import any_of, php_array_values
-from auditor.php.library.lifting import Items, Undecided, closed, known_text
+from auditor.php.library.lifting import Items, Option, Undecided, closed, items_of, known_text
 from auditor.php.values import Array, Key, Unknown, Value, derived, either, options
-from auditor.php.values.convert import negate, to_int, truth
+from auditor.php.values.convert import negate, to_float, to_int, truth
+from auditor.php.values.objects import Object
 from auditor.php.values.operators import compare
 
 Visit = Callable[[Value, Value], Value]  # takes a value and its key
 
 _MAX_DOUBTFUL_ENTRIES = 3  # each doubles the number of arrays that a filter may give
 _BY_KEY, _BY_BOTH = 2, 1
-_AS_TEXT, _NATURALLY, _ANY_CASE = 2, 6, 8
+_AS_NUMBERS, _AS_TEXT, _NATURALLY, _ANY_CASE = 1, 2, 6, 8
 
 
 def mapped(call: Call, array: Array, visit: Visit) -> Array:
@@ -52,11 +53,18 @@ def filtered(call: Call, array: Array, test: Visit | None) -> Value:
 def ordered(call: Call, array: Array, order: Callable[[Key, Key], Value]) -> Array:
     """Sorted by a comparison of keys. An order that cannot be told leaves only the entries known."""
 
-    def decide(one: Key, other: Key) -> int:
+    def follows(one: Key, other: Key) -> bool:
         call.vm.spend(1)
         if isinstance(answer := to_int(order(one, other)), Unknown):
             raise Undecided(answer)
-        return answer
+        return answer > 0
+
+    def decide(one: Key, other: Key) -> int:
+        """Both ways round, since a callback may answer with a boolean, and arrays may have no order."""
+        after, before = follows(one, other), follows(other, one)
+        if after and before:
+            raise Undecided(call.unknown())
+        return after - before
 
     try:
         return Array({key: array.entries[key] for key in sorted(array.entries, key=cmp_to_key(decide))}, array.rest)
@@ -103,17 +111,30 @@ def php_array_reduce(call: Call, array: Items, callback: Value, initial: Value =
     return reduced(call, array, initial, lambda carry, value, _: call.vm.call(callback, call.at, carry, value))
 
 
-def php_array_walk(call: Call, array: Items, callback: Value, *extra: Value) -> bool:
-    def visit(value: Value, key: Value) -> Value:
-        call.vm.invoke(callback, inner := call.with_arguments(value, key, *extra))
-        return (inner.written or {}).get(0, value)
+def _walker(*, recursive: bool) -> Callable[..., bool]:
+    def walk(call: Call, array: Option, callback: Value, *extra: Value) -> bool:
+        def visit(value: Value, key: Value) -> Value:
+            if recursive and isinstance(value, Array):
+                return mapped(call, value, visit)
+            call.vm.invoke(callback, inner := call.with_arguments(value, key, *extra))
+            return (inner.written or {}).get(0, value)
 
-    call.write_back(0, mapped(call, array, visit))
-    return True
+        if isinstance(array, Object):
+            raise ValueError
+        call.write_back(0, mapped(call, items_of(call, array), visit))
+        return True
+
+    return walk
+
+
+php_array_walk = _walker(recursive=False)
+php_array_walk_recursive = _walker(recursive=True)
 
 
 def _rank(value: Value, flags: int) -> str:
     text = known_text(value).lower() if flags & _ANY_CASE else known_text(value)
+    if flags & ~_ANY_CASE == _NATURALLY and re.search(r"\s|(?<![0-9])0[0-9]", text):
+        raise ValueError  # blanks and leading zeros have rules of their own
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text) if flags & ~_ANY_CASE == _NATURALLY else text
 
 
@@ -126,6 +147,8 @@ def _sorter(*, by_key: bool = False, descending: bool = False, keep_keys: bool =
             left, right = pair[::-1] if descending else pair
             if not isinstance(how, int):
                 return call.vm.call(how, call.at, left, right)
+            if how & ~_ANY_CASE == _AS_NUMBERS:
+                return compare(to_float(left), to_float(right))
             if how & ~_ANY_CASE not in (_AS_TEXT, _NATURALLY):
                 return compare(left, right)
             first, second = _rank(left, how), _rank(right, how)

@@ -18,6 +18,8 @@ _AS_ARRAY, _PLAIN_SLASHES, _PRETTY, _PLAIN_UNICODE, _THROWS = 1, 64, 128, 256, 1
 
 
 def php_json_decode(call: Call, json: str, associative: bool | None = None, depth: int = 512, flags: int = 0) -> Value:
+    if flags & ~(_AS_ARRAY | _THROWS) or depth < min(512, json.count("[") + json.count("{") + 1):
+        raise ValueError
     origin = (*origin_of(json), call.at)
 
     def value_of(data: object) -> Value:
@@ -36,6 +38,8 @@ def php_json_decode(call: Call, json: str, associative: bool | None = None, dept
     try:
         return value_of(msgspec.json.decode(json.encode()))
     except msgspec.DecodeError:
+        if re.search("(?i)true|false|null", re.sub("true|false|null", "", json)):
+            raise ValueError from None  # some builds of PHP take these words in any case
         if flags & _THROWS:
             call.vm.throw(call.vm.instantiate(call.vm.classes.get("JsonException"), call.with_arguments()), call.at)
         return None
@@ -43,6 +47,9 @@ def php_json_decode(call: Call, json: str, associative: bool | None = None, dept
 
 def php_json_encode(call: Call, value: Known, flags: int = 0) -> str:
     import json
+
+    if flags & ~(_PLAIN_SLASHES | _PRETTY | _PLAIN_UNICODE | _THROWS):
+        raise ValueError
 
     def data_of(item: Value) -> object:
         call.vm.spend(1 + (len(item) >> 8 if isinstance(item, str) else 0))
@@ -68,7 +75,9 @@ def php_base64_encode(string: str) -> str:
 def php_base64_decode(string: str, strict: bool = False) -> str | bool:
     if strict and re.search(r"[^A-Za-z0-9+/=\s]", string):
         return False
-    return binascii.a2b_base64(string.encode() + b"==").decode()
+    if not re.fullmatch("[A-Za-z0-9+/]*", letters := string.rstrip("=")) or (letters != string and len(string) % 4):
+        raise ValueError
+    return binascii.a2b_base64(letters + "==").decode()
 
 
 def php_bin2hex(string: str) -> str:

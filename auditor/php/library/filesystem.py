@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from auditor.php.evaluation.call import Call
-from auditor.php.library.lifting import Known, Undecided, check_count
-from auditor.php.values import Array, Unknown, Value, each_option, traced
+from auditor.php.library.lifting import Known, Undecided, check_count, memory
+from auditor.php.values import Array, Text, Unknown, Value, each_option, options, traced
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable, join
 
 _SOURCE_FILES = (".php", ".json")  # any other file may be a marker, a lock or a database
-_MADE_AT_RUN_TIME = ("storage/", "bootstrap/cache/", "vendor/", "node_modules/")  # beside a composer.json
+# These are folders beside a composer.json.
+_MADE_AT_RUN_TIME = ("storage/", "bootstrap/cache/", "vendor/", "node_modules/", "public/build/", "public/storage/")
 _WITHOUT_LINE_ENDS, _WITHOUT_EMPTY_LINES = 2, 4
 _MARK, _BRACES, _ONLY_FOLDERS = 2, 1024, 8192
 
@@ -26,12 +27,48 @@ def _undecided(call: Call, path: str) -> Undecided:
     return Undecided(Unknown(f"depends on {shown} as it is on the server", call.at))
 
 
+def mark_written(call: Call, path: Value) -> None:
+    """The tree no longer speaks for a path that the code changes, nor for the folder where a computed one starts."""
+    for option in options(path):
+        if isinstance(option, Text) and isinstance(start := option.inputs[0], str):
+            option = start.rpartition("/")[0]
+        if isinstance(option, str) and option and (inside := call.vm.files.tree_path(option)) is not None:
+            memory(call).properties[f"wrote {inside}"] = True
+            memory(call).properties[f"wrote in {inside.rpartition('/')[0]}"] = True
+
+
+def _was_written(call: Call, inside: str) -> bool:
+    """Whether the path was, or a folder above it."""
+    remembered, parts = memory(call).properties, inside.split("/")
+    return any(f"wrote {'/'.join(parts[:length])}" in remembered for length in range(len(parts) + 1))
+
+
+def writer(*positions: int) -> Callable[[Call], Value]:
+    """A function that changes the files which these arguments name."""
+
+    def write(call: Call) -> Value:
+        for index, argument in enumerate(call.all_arguments()):
+            if index in positions or index >= len(call.args):
+                for path in argument.values() if isinstance(argument, Array) else [argument]:
+                    mark_written(call, path)
+        return call.unfollowed()
+
+    return write
+
+
+php_file_put_contents = php_mkdir = php_rmdir = php_touch = php_unlink = writer(0)
+php_copy = php_symlink = writer(1)
+php_rename = writer(0, 1)
+
+
 @contextmanager
 def _in_tree(call: Call, path: str) -> Iterator[str]:
     """The tree's name for a path, if the tree can speak for it."""
     files = call.vm.files
     try:
         if (inside := files.tree_path(path)) is None:
+            raise _undecided(call, path)
+        if _was_written(call, inside):
             raise _undecided(call, path)
         for folder in _MADE_AT_RUN_TIME:
             app, found, _ = f"/{inside}/".partition(f"/{folder}")
@@ -75,7 +112,7 @@ def php_file_get_contents(call: Call, filename: str) -> Value:
             return php_is_file(call, filename)
         content = tree.read(path)
     call.vm.spend(len(content) >> 8)
-    return traced(content.decode(errors="replace"), (Span(path, 0, 0), call.at))
+    return traced(content.decode(), (Span(path, 0, 0), call.at))
 
 
 def php_file(call: Call, filename: str, flags: int = 0) -> list[str] | bool:
@@ -89,6 +126,8 @@ def php_file(call: Call, filename: str, flags: int = 0) -> list[str] | bool:
 
 def names_in(call: Call, folder: str) -> list[str]:
     with _in_tree(call, folder) as path:
+        if f"wrote in {path}" in memory(call).properties:
+            raise _undecided(call, folder)
         names = call.vm.files.tree.names(path)
     call.vm.spend(1 + len(names))
     return names
@@ -133,6 +172,8 @@ def php_closedir(dir_handle: Value) -> None:
 def php_fnmatch(pattern: str, filename: str) -> bool:
     from fnmatch import fnmatchcase
 
+    if "\\" in pattern or "[:" in pattern:
+        raise ValueError
     return fnmatchcase(filename, pattern.replace("[^", "[!"))
 
 

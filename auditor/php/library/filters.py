@@ -12,6 +12,7 @@ from auditor.php.values.convert import fit, numeric, to_int
 from auditor.php.values.objects import Object
 
 _BOOLEANS = dict.fromkeys(("1", "true", "on", "yes"), True) | dict.fromkeys(("0", "false", "off", "no", ""), False)
+_MODELLED_FLAGS = 0b1000_1111 << 20  # the kinds of address, and null on failure
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _EXCLUDED = {
     "FILTER_FLAG_NO_PRIV_RANGE": ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"),
@@ -22,6 +23,8 @@ _EXCLUDED = {
 def php_filter_var(call: Call, value: Option, filter: int = 516, options: Known = 0) -> Value:
     if isinstance(value, Unknown):
         return Unknown(value.reason, value.at, (value,), nullable=_has(options, "FILTER_NULL_ON_FAILURE"))
+    if _flags(options) & ~_MODELLED_FLAGS:
+        raise ValueError
     settings = options.get("options") if isinstance(options, Array) else None
     limits = settings.entries if isinstance(settings, Array) else {}
     result = MISSING if isinstance(value, Array | Object) else _validated(known_text(value), filter, options)
@@ -34,9 +37,13 @@ def php_filter_var(call: Call, value: Option, filter: int = 516, options: Known 
     return limits.get("default", failure) if result is MISSING else result
 
 
+def _flags(options: Value) -> int:
+    flags = to_int(options.get("flags") if isinstance(options, Array) else options)
+    return flags if isinstance(flags, int) else 0
+
+
 def _has(options: Value, flag: str) -> bool:
-    flags, bit = options.get("flags") if isinstance(options, Array) else options, CONSTANTS[flag]
-    return isinstance(flags, int) and isinstance(bit, int) and flags & bit != 0
+    return _flags(options) & _flags(CONSTANTS[flag]) != 0
 
 
 def _validated(text: str, kind: int, options: Value) -> Value | Missing:

@@ -11,7 +11,8 @@ less known than that gives a result that is `derived` from all arguments.
     Value                   any value
     Call                    as the first parameter: the call itself
 
-A result may be a list or a dict. A function raises ValueError where PHP would reject its arguments.
+A result may be a list or a dict. A function raises ValueError where PHP would reject its arguments, or where it
+does not model them. The callbacks of a function that gives up are handed on as if to code that we do not have.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Invokable
 from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_ORIGIN, BoundReached
 from auditor.php.values import (
     MISSING,
@@ -36,7 +38,7 @@ from auditor.php.values import (
     traced,
 )
 from auditor.php.values.convert import check_length, text_cost, to_array, to_bool, to_int, to_number, to_text
-from auditor.php.values.objects import NativeMethod
+from auditor.php.values.objects import Cells, NativeMethod
 from auditor.source.span import Span
 
 Known: TypeAlias = Value
@@ -83,6 +85,11 @@ def items_of(call: Call, value: Value) -> Array:
     return Array({}, items) if isinstance(items, Unknown) else items
 
 
+def memory(call: Call) -> Cells:
+    """Where built-in functions keep what they remember during one run."""
+    return call.vm.classes.get("stdClass").statics("memory")
+
+
 class _Lifted:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -121,17 +128,17 @@ class _Lifted:
         return self._apply(call, arguments)
 
     def _each_option(self, call: Call, arguments: list[Value], index: int, choice: OneOf, combinations: int) -> Value:
-        written: dict[int, list[Value]] = {}
+        writes: list[dict[int, Value]] = []
 
         def with_option(option: Value) -> Value:
             call.written = None
             result = self._spread(call, [*arguments[:index], option, *arguments[index + 1 :]], combinations)
-            for position, value in dict[int, Value](call.written or {}).items():
-                written.setdefault(position, []).append(value)
+            writes.append(dict[int, Value](call.written or {}))
             return result
 
         result = call.vm.paths.among(choice, choice.inputs, with_option)
-        call.written = {position: either(values, choice) for position, values in written.items()}
+        always = [position for position in writes[0] if all(position in written for written in writes)]
+        call.written = {position: either((written[position] for written in writes), choice) for position in always}
         return result
 
     def _apply(self, call: Call, arguments: list[Value]) -> Value:
@@ -141,10 +148,17 @@ class _Lifted:
             result = self._function(call, *given) if self._takes_call else self._function(*given)
         except Undecided as undecided:
             cause = undecided.cause
+            _hand_on_callbacks(call, arguments)
             return Unknown(cause.reason, cause.at, arguments[: len(call.args) or None], nullable=self._nullable)
         except (ArithmeticError, ValueError):
+            _hand_on_callbacks(call, arguments)
             return Unknown(f"comes from {call.name}(), with arguments that we cannot evaluate", call.at)
         return _as_value(call, result, _origin(arguments, call.at) if isinstance(result, str | list | dict) else ())
+
+
+def _hand_on_callbacks(call: Call, arguments: list[Value]) -> None:
+    if callbacks := [argument for argument in arguments if isinstance(argument, Invokable)]:
+        call.with_arguments(*callbacks).unfollowed()
 
 
 @cache

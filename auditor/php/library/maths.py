@@ -9,6 +9,7 @@ from functools import reduce
 from auditor.php.library.lifting import Known
 from auditor.php.values import Array, Value
 from auditor.php.values.convert import fit
+from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 
 
@@ -66,6 +67,6 @@ def php_min(*values: Known) -> Value:
 def _extreme(values: Sequence[Value], beats: str) -> Value:
     if len(values) == 1 and isinstance(values[0], Array):
         values = values[0].values()
-    if not values:
+    if not values or any(isinstance(value, Array | Object) for value in values):
         raise ValueError
     return reduce(lambda best, value: value if BINARY[beats](value, best) is True else best, values)

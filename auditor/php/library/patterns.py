@@ -50,6 +50,20 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 
 def _matches(call: Call, pattern: str, subject: str, limit: int = -1) -> list[Match]:
+    """Without the modifier `u`, PHP matches bytes. We answer only where that comes to the same."""
+    matches = _search(call, pattern, subject, limit)
+    if not (pattern.isascii() and subject.isascii()) and _compiled(pattern).flags & regex.ASCII:
+        in_bytes = [match[:] for match in _search(call, _bytewise(pattern), _bytewise(subject), limit)]
+        if in_bytes != [tuple(group and _bytewise(group) for group in match[:]) for match in matches]:
+            raise ValueError
+    return matches
+
+
+def _bytewise(text: str) -> str:
+    return text.encode().decode("latin-1")
+
+
+def _search(call: Call, pattern: str, subject: str, limit: int) -> list[Match]:
     """Time is paid for in steps, so that many costly patterns end a boot as an endless loop does."""
     call.vm.spend(1 + len(pattern) // 4)
     found, started = _compiled(pattern).finditer(subject, timeout=MAX_PATTERN_SECONDS), time.process_time()
@@ -96,27 +110,29 @@ def php_preg_match(call: Call, pattern: Option, subject: Option, matches: Value 
 def php_preg_match_all(call: Call, pattern: Option, subject: Option, matches: Value = None, flags: Option = 0) -> int:
     written, text = _known_subject(call, pattern, subject, flags)
     rows = [_groups(call, match, trailing=flags != _BY_MATCH) for match in _matches(call, written, text)]
-    columns = rows[0].entries if rows else range(_compiled(written).groups + 1)
+    names = {number: name for name, number in _compiled(written).groupindex.items()}
+    numbers = range(_compiled(written).groups + 1)
+    columns = [key for number in numbers for key in (names.get(number), number) if key is not None]
     by_group = Array({key: Array.of(row.get(key) for row in rows) for key in columns})
-    if not rows:
-        by_group.entries |= dict.fromkeys(_compiled(written).groupindex, Array({}))
     call.write_back(2, Array.of(rows) if flags == _BY_MATCH else by_group)
     return len(rows)
 
 
-def _substituted(call: Call, pattern: str, subject: str, limit: int, replacement: Callable[[Match], str]) -> str:
+def _substituted(
+    call: Call, pattern: str, subject: str, limit: int, replacement: Callable[[Match], str]
+) -> tuple[str, int]:
     pieces, end, added = list[str](), 0, 0
     for match in _matches(call, pattern, subject, limit):
         pieces += (subject[end : match.start()], replacement(match))
         end, added = match.end(), added + len(pieces[-1])
         check_length(added)
-    return "".join([*pieces, subject[end:]])
+    return "".join([*pieces, subject[end:]]), len(pieces) // 2
 
 
 def php_preg_replace(
-    call: Call, pattern: Known, replacement: Known, subject: Known, limit: int = -1
+    call: Call, pattern: Known, replacement: Known, subject: Known, limit: int = -1, count: Value = None
 ) -> str | dict[Key, str]:
-    def replace(text: str, one_pattern: str, template: str) -> str:
+    def replace(text: str, one_pattern: str, template: str) -> tuple[str, int]:
         def filled_in(match: Match) -> str:
             def group(reference: re.Match[str]) -> str:
                 if reference[1]:
@@ -129,20 +145,26 @@ def php_preg_replace(
 
         return _substituted(call, one_pattern, text, limit, filled_in)
 
-    return replace_each(call, pattern, replacement, subject, replace)
+    result, total = replace_each(call, pattern, replacement, subject, replace)
+    call.write_back(4, total)
+    return result
 
 
-def php_preg_replace_callback(call: Call, pattern: str, callback: Value, subject: str, limit: int = -1) -> str:
+def php_preg_replace_callback(
+    call: Call, pattern: str, callback: Value, subject: str, limit: int = -1, count: Value = None
+) -> str:
     def replacement(match: Match) -> str:
         return known_text(call.vm.call(callback, call.at, _groups(call, match)))
 
-    return _substituted(call, pattern, subject, limit, replacement)
+    result, total = _substituted(call, pattern, subject, limit, replacement)
+    call.write_back(4, total)
+    return result
 
 
 def php_preg_split(call: Call, pattern: str, subject: str, limit: int | None = -1, flags: int = 0) -> list[str]:
     if flags & ~(_NO_EMPTY | _WITH_DELIMITERS):
         raise ValueError
-    pieces, end, left = list[str](), 0, limit if limit and limit > 0 else math.inf
+    pieces, end, left = list[str](), 0, math.inf if limit in (None, 0, -1) else limit or 0
     for match in _matches(call, pattern, subject):
         if left <= 1:
             break
@@ -155,10 +177,10 @@ def php_preg_split(call: Call, pattern: str, subject: str, limit: int | None = -
 
 def php_preg_grep(call: Call, pattern: str, array: Array, flags: int = 0) -> Array:
     found = {key: bool(_matches(call, pattern, known_text(value), 1)) for key, value in array.entries.items()}
-    return Array({key: value for key, value in array.entries.items() if found[key] != bool(flags)})
+    return Array({key: value for key, value in array.entries.items() if found[key] != bool(flags & 1)})
 
 
 def php_preg_quote(string: str, delimiter: str | None = None) -> str:
     return string.translate(
         {ord(special): "\\" + special for special in ".\\+*?[^]$(){}=!<>|:-#" + (delimiter or "")[:1]}
-    )
+    ).replace("\0", "\\000")

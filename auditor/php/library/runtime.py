@@ -6,7 +6,9 @@ from collections.abc import Callable
 
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
+from auditor.php.library import CATALOGUE
 from auditor.php.library.lifting import Items, Known, Option, Undecided, items_of, known_text
+from auditor.php.library.references import BY_REFERENCE
 from auditor.php.syntax.calls import unpack
 from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derived, either
 from auditor.php.values.conditions import null_test
@@ -14,6 +16,7 @@ from auditor.php.values.convert import numeric, to_float
 from auditor.php.values.objects import Object
 
 _TYPES = ((bool, "boolean"), (int, "integer"), (float, "double"), (str, "string"), (Array, "array"), (Object, "object"))
+_OVERWRITE, _SKIP = 0, 1
 _COMMAND_LINE_CONSTANTS = ("STDIN", "STDOUT", "STDERR")
 
 
@@ -103,24 +106,16 @@ def php_exit(call: Call) -> Value:
 php_die = php_exit
 
 
-def _unfollowed_writer(position: int) -> Callable[[Call], Value]:
-    """A function that we do not model, whose by-reference argument must not keep its old value."""
-
-    def function(call: Call) -> Value:
-        if position < len(call.args):
-            call.write_back(position, call.unknown())
-        return call.unfollowed()
-
-    return function
-
-
-php_array_multisort = php_array_walk_recursive = php_settype = php_shuffle = _unfollowed_writer(0)
-php_exec = php_parse_str = _unfollowed_writer(1)
+def php_register_shutdown_function(callback: Value, *args: Value) -> None:
+    """Its callback runs when the response has been sent, too late to change anything."""
 
 
 def php_function_exists(call: Call, function: str) -> Value:
-    """One that we do not find may come with an extension or a package."""
-    return call.vm.symbols.find_function((function.lstrip("\\").lower(),)) is not None or call.unknown()
+    """One that we do not model may come with an extension or a package, or be switched off."""
+    name = function.lstrip("\\").lower()
+    if name in BY_REFERENCE and name not in CATALOGUE.functions:
+        return call.unknown()
+    return call.vm.symbols.find_function((name,)) is not None or call.unknown()
 
 
 def php_call_user_func(call: Call) -> Value:
@@ -131,6 +126,21 @@ def php_call_user_func(call: Call) -> Value:
 
 def php_call_user_func_array(call: Call, callback: Value, args: Items) -> Value:
     return call.vm.invoke(callback, unpack(args, call.with_arguments()))
+
+
+def php_forward_static_call(call: Call, callback: Option, *args: Value) -> Value:
+    return php_forward_static_call_array(call, callback, Array.of(args))
+
+
+def php_forward_static_call_array(call: Call, callback: Option, args: Items) -> Value:
+    """A method of an ancestor keeps what `static` means in the caller."""
+    inner, static = unpack(args, call.with_arguments()), call.frame.static if call.frame else None
+    pair = callback.values() if isinstance(callback, Array) else []
+    match callback.split("::") if isinstance(callback, str) else pair:
+        case [str() as owner, str() as name] if static and static.is_a(owner):
+            inner.name = name
+            return call.vm.static_method(call.vm.classes.get(owner), inner, static)
+    return call.vm.invoke(callback, inner)
 
 
 def php_func_get_args(call: Call) -> Array:
@@ -145,7 +155,10 @@ def php_func_get_args(call: Call) -> Array:
 
 
 def php_func_get_arg(call: Call, position: int) -> Value:
-    return php_func_get_args(call).get(position)
+    arguments = php_func_get_args(call).entries
+    if position not in arguments:
+        raise ValueError
+    return arguments[position]
 
 
 def php_func_num_args(call: Call) -> int:
@@ -162,21 +175,30 @@ def php_compact(call: Call, *names: Items) -> Array:
 
 def php_extract(call: Call) -> Value:
     """Alternatives are joined here, because variables set on a path of their own would be lost."""
-    source, frame = call.arg(0, "array"), call.frame
-    array, keeps = items_of(call, source), call.arg(1, "flags", 0) == 1
-    for name, value in array.entries.items():
-        if frame is not None and isinstance(name, str) and not (keeps and name in frame.variables):
-            frame.assign(name, value)
-    return len(array.entries) if array.rest is None else derived(array)
+    array, flags, frame = items_of(call, call.arg(0, "array")), call.arg(1, "flags", 0), call.frame
+    if frame is None:
+        return call.unknown()
+    if flags not in (_OVERWRITE, _SKIP):
+        array = Array({}, call.unknown())
+    if array.rest is not None and flags != _SKIP:
+        for name in list(frame.variables):
+            if (held := frame.lookup(name)) is not MISSING:
+                frame.assign(name, either((held, array.rest), array.rest))
+    names = [name for name in array.entries if isinstance(name, str) and name.isidentifier()]
+    assigned = [name for name in names if flags != _SKIP or name not in frame.variables]
+    for name in assigned:
+        frame.assign(name, array.entries[name])
+    return len(assigned) if array.rest is None else derived(array)
 
 
-def php_define(call: Call, constant_name: str, value: Value) -> bool:
+def php_define(call: Call, constant_name: str, value: Value) -> Value:
     constants, guards = call.vm.symbols.constants, call.vm.paths.guards
     if (constant_name := constant_name.lstrip("\\")) not in constants:
         constants[constant_name] = value
-    elif guards:
+        return True
+    if guards:
         constants[constant_name] = either((constants[constant_name], value), guards[-1].condition)
-    return True
+    return bool(guards) and call.unknown()
 
 
 def php_constant(call: Call, name: str) -> Value:

@@ -12,10 +12,25 @@ from auditor.php.values import Array, Key, Value
 from auditor.php.values.convert import INT_MAX, check_length, concatenate
 
 _BLANKS = " \t\n\r\0\v"
+_WIDE_BLANKS = (
+    _BLANKS + "\f\x85\xa0\u1680\u180e\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+)
 
 
 def text_of(data: bytes) -> str:
-    return data.decode(errors="replace")
+    """Bytes that are not UTF-8 have no form here: they raise ValueError."""
+    return data.decode()
+
+
+def single_bytes(characters: str) -> str:
+    """For an argument that PHP takes byte by byte."""
+    if not characters.isascii():
+        raise ValueError
+    return characters
+
+
+def _in_utf8(string: str, encoding: str | None) -> str:
+    return string if encoding is None or encoding.upper() in ("UTF-8", "UTF8") else single_bytes(string)
 
 
 def window(size: int, offset: int, length: int | None) -> slice:
@@ -33,8 +48,8 @@ def php_strlen(string: str) -> int:
     return len(string.encode())
 
 
-def php_mb_strlen(string: str, encoding: Value = None) -> int:
-    return len(string)
+def php_mb_strlen(string: str, encoding: str | None = None) -> int:
+    return php_strlen(string) if encoding == "8bit" else len(_in_utf8(string, encoding))
 
 
 def php_strtolower(string: str) -> str:
@@ -45,12 +60,12 @@ def php_strtoupper(string: str) -> str:
     return string.encode().upper().decode()
 
 
-def php_mb_strtolower(string: str, encoding: Value = None) -> str:
-    return string.lower()
+def php_mb_strtolower(string: str, encoding: str | None = None) -> str:
+    return _in_utf8(string, encoding).lower()
 
 
-def php_mb_strtoupper(string: str, encoding: Value = None) -> str:
-    return string.upper()
+def php_mb_strtoupper(string: str, encoding: str | None = None) -> str:
+    return _in_utf8(string, encoding).upper()
 
 
 def php_ucfirst(string: str) -> str:
@@ -70,7 +85,7 @@ def php_ucwords(string: str, separators: str = " \t\r\n\f\v") -> str:
 
 def _characters(listed: str) -> str:
     """A list of characters in which `a..z` is a range."""
-    if ".." not in listed:
+    if ".." not in single_bytes(listed):
         return listed
     return re.sub(r"([ -~])\.\.([ -~])", lambda m: bytes(range(ord(m[1]), ord(m[2]) + 1)).decode() or m[0], listed)
 
@@ -128,11 +143,11 @@ def php_mb_strpos(haystack: str, needle: str) -> int | bool:
 
 
 def php_mb_trim(string: str) -> str:
-    return string.strip()
+    return string.strip(_WIDE_BLANKS)
 
 
 def php_strrchr(haystack: str, needle: str) -> str | bool:
-    position = haystack.rfind(needle[:1] or "\0")
+    position = haystack.rfind(single_bytes(needle[:1]) or "\0")
     return position >= 0 and haystack[position:]
 
 
@@ -141,8 +156,8 @@ def php_substr(string: str, offset: int, length: int | None = None) -> str:
     return text_of(data[window(len(data), offset, length)])
 
 
-def php_mb_substr(string: str, start: int, length: int | None = None, encoding: Value = None) -> str:
-    return string[window(len(string), start, length)]
+def php_mb_substr(string: str, start: int, length: int | None = None, encoding: str | None = None) -> str:
+    return _in_utf8(string, encoding)[window(len(string), start, length)]
 
 
 def php_substr_count(haystack: str, needle: str) -> int:
@@ -155,50 +170,63 @@ def php_substr_replace(string: str, replace: str, offset: int, length: int | Non
     return text_of(bytes(data))
 
 
-def replaced(subject: str, search: str, replace: str) -> str:
-    if not search:
-        return subject
-    check_length(subject.count(search) * len(replace))
-    return subject.replace(search, replace)
-
-
-def _replaced_in_any_case(subject: str, search: str, replace: str) -> str:
-    pieces = re.split(re.escape(search), subject, flags=re.IGNORECASE | re.ASCII) if search else [subject]
-    check_length(len(pieces) * len(replace))
-    return replace.join(pieces)
-
-
 def replace_each(
-    call: Call, search: Value, replace: Value, subject: Value, replace_one: Callable[[str, str, str], str]
-) -> str | dict[Key, str]:
-    """Replace as PHP does where each of the three may be a list."""
-    searches = texts(search)
+    call: Call, search: Value, replace: Value, subject: Value, replace_one: Callable[[str, str, str], tuple[str, int]]
+) -> tuple[str | dict[Key, str], int]:
+    """Replace as PHP does where each of the three may be a list. Also gives the number of replacements."""
+    searches, total = texts(search), 0
     replacements = (
         texts(replace) + [""] * len(searches) if isinstance(replace, Array) else texts(replace) * len(searches)
     )
 
     def replace_in(text: str) -> str:
+        nonlocal total
         for old, new in zip(searches, replacements, strict=False):
             call.vm.spend(1 + (len(text) >> 8))
-            check_length(len(text := replace_one(text, old, new)))
+            text, count = replace_one(text, old, new)
+            check_length(len(text))
+            total += count
         return text
 
     if isinstance(subject, Array):
-        return {key: replace_in(known_text(item)) for key, item in subject.entries.items()}
-    return replace_in(known_text(subject))
+        return {key: replace_in(known_text(item)) for key, item in subject.entries.items()}, total
+    return replace_in(known_text(subject)), total
 
 
-def php_str_replace(call: Call, search: Known, replace: Known, subject: Known) -> str | dict[Key, str]:
-    return replace_each(call, search, replace, subject, replaced)
+def _rejoined(pieces: list[str], glue: str) -> tuple[str, int]:
+    check_length(len(pieces) * len(glue))
+    return glue.join(pieces), len(pieces) - 1
 
 
-def php_str_ireplace(call: Call, search: Known, replace: Known, subject: Known) -> str | dict[Key, str]:
-    return replace_each(call, search, replace, subject, _replaced_in_any_case)
+def replaced(subject: str, search: str, replace: str) -> tuple[str, int]:
+    return _rejoined(subject.split(search) if search else [subject], replace)
+
+
+def _replaced_in_any_case(subject: str, search: str, replace: str) -> tuple[str, int]:
+    pieces = re.split(re.escape(search), subject, flags=re.IGNORECASE | re.ASCII) if search else [subject]
+    return _rejoined(pieces, replace)
+
+
+def _replacer(replace_one: Callable[[str, str, str], tuple[str, int]]) -> Callable[..., str | dict[Key, str]]:
+    def replace_all(
+        call: Call, search: Known, replace: Known, subject: Known, count: Value = None
+    ) -> str | dict[Key, str]:
+        result, total = replace_each(call, search, replace, subject, replace_one)
+        call.write_back(3, total)
+        return result
+
+    return replace_all
+
+
+php_str_replace = _replacer(replaced)
+php_str_ireplace = _replacer(_replaced_in_any_case)
 
 
 def php_strtr(call: Call, string: str, old: Known, new: str | None = None) -> str:
     if not isinstance(old, Array):
-        return string.translate({ord(a): b for a, b in zip(known_text(old), new or "", strict=False)})
+        return string.translate(
+            {ord(a): b for a, b in zip(single_bytes(known_text(old)), single_bytes(new or ""), strict=False)}
+        )
     pairs = {str(key): known_text(value) for key, value in old.entries.items() if key != ""}
     check_length(sum(string.count(key) * len(value) for key, value in pairs.items()))
     longest_first = "|".join(map(re.escape, sorted(pairs, key=len, reverse=True)))
@@ -212,11 +240,11 @@ def php_explode(separator: str, string: str, limit: int = INT_MAX) -> list[str]:
 
 def php_strtok(string: str, token: str) -> str | bool:
     """Only the first token: a call with one argument is not followed."""
-    return "".join(takewhile(lambda character: character not in token, string.lstrip(token))) or False
+    return "".join(takewhile(lambda character: character not in token, string.lstrip(single_bytes(token)))) or False
 
 
 def php_str_getcsv(string: str, separator: str = ",") -> list[str] | list[None]:
-    if '"' in string:
+    if '"' in string or "\n" in string or "\r" in string or php_strlen(separator) != 1:
         raise ValueError
     return string.split(separator) if string else [None]
 
@@ -240,7 +268,7 @@ def php_str_pad(string: str, length: int, pad_string: str = " ", pad_type: int =
     missing = max(length - php_strlen(string), 0)
     check_length(missing)
     left = {0: missing, 2: missing // 2}.get(pad_type, 0)
-    padding = pad_string * (missing // len(pad_string) + 1)
+    padding = single_bytes(pad_string) * (missing // len(pad_string) + 1)
     return padding[:left] + string + padding[: missing - left]
 
 
@@ -266,10 +294,12 @@ def php_strncmp(string1: str, string2: str, length: int) -> int:
 
 
 def php_addslashes(string: str) -> str:
-    return php_addcslashes(string, "'\"\\")
+    return php_addcslashes(string, "'\"\\").replace("\0", "\\0")
 
 
 def php_addcslashes(string: str, characters: str) -> str:
+    if not _characters(characters).isprintable():
+        raise ValueError
     return string.translate({ord(character): "\\" + character for character in _characters(characters)})
 
 
@@ -281,17 +311,18 @@ def php_chr(codepoint: int) -> str:
     return text_of(bytes([codepoint % 256]))
 
 
-def php_ctype_digit(text: Known) -> bool:
-    return isinstance(text, str) and text.encode().isdigit()
+def _class_test(test: Callable[[bytes], bool]) -> Callable[..., bool]:
+    def fits(text: Known) -> bool:
+        """An integer stands for a character if it can."""
+        if type(text) is int:
+            return test(bytes([text % 256]) if -128 <= text < 256 else str(text).encode())
+        return isinstance(text, str) and test(text.encode())
+
+    return fits
 
 
-def php_ctype_alpha(text: Known) -> bool:
-    return isinstance(text, str) and text.encode().isalpha()
-
-
-def php_ctype_alnum(text: Known) -> bool:
-    return isinstance(text, str) and text.encode().isalnum()
-
-
+php_ctype_alnum = _class_test(bytes.isalnum)
+php_ctype_alpha = _class_test(bytes.isalpha)
+php_ctype_digit = _class_test(bytes.isdigit)
 php_chop = php_rtrim
 php_join = php_implode

@@ -11,6 +11,8 @@ _URL = r"(?s)(?:([A-Za-z0-9+.-]+):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.
 
 
 def php_parse_url(url: str, component: int = -1) -> dict[Key, Key] | Key | bool | None:
+    if re.match(r"/(?!/)[^:?#]*:[0-9]{1,5}(?:/|$)", url) or not url.isprintable():
+        raise ValueError
     found = re.fullmatch(_URL, f"//{url}" if re.match(r"[^:/?#]*:[0-9]{1,5}(?:/|$)", url) else url)
     assert found is not None
     scheme, authority, path, query, fragment = found.groups()

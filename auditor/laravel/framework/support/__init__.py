@@ -1,20 +1,16 @@
 """Laravel's helpers that need no application: strings, arrays, collections and files."""
 
-from collections.abc import Callable
-
-from auditor.php import library
-from auditor.php.evaluation.call import Call
 from auditor.php.library.catalogue import Catalogue
-from auditor.php.values import Value
 
 CATALOGUE = Catalogue(
     __name__,
     functions={
         "helpers": """
-            blank class_basename class_uses_recursive collect data_get e filled head last once optional rescue retry
-            str tap throw_if throw_unless transform value when windows_os with
+            blank class_basename class_uses_recursive collect e filled fluent head last once optional rescue retry str
+            tap throw_if throw_unless transform value when windows_os with
             illuminate\\support\\enum_value
         """,
+        "nested": "data_fill data_forget data_get data_set",
         "legacy": """
             array_add array_collapse array_dot array_except array_first array_flatten array_forget array_get array_has
             array_last array_only array_pluck array_prepend array_pull array_set array_where array_wrap camel_case
@@ -25,13 +21,14 @@ CATALOGUE = Catalogue(
     classes={
         "arr": r"Illuminate\Support\Arr",
         "collection": r"Illuminate\Support\Collection Illuminate\Support\LazyCollection",
+        "conditionable": r"Illuminate\Support\Traits\Conditionable Illuminate\Support\Traits\Tappable",
         "files": r"Illuminate\Filesystem\Filesystem Illuminate\Support\Facades\File Symfony\Component\Finder\Finder",
+        "fluent": r"Illuminate\Support\Fluent",
+        "macros": r"Illuminate\Support\Traits\Macroable",
+        "manager": r"Illuminate\Support\Manager",
+        "pipeline": r"Illuminate\Pipeline\Pipeline",
         "strings": r"Illuminate\Support\Str Illuminate\Support\Stringable",
     },
 )
+function = CATALOGUE.function
 model = CATALOGUE.model
-
-
-def function(name: str) -> Callable[[Call], Value] | None:
-    """A function by its lower-case full name. Those of thecodingmachine/safe are PHP's own, but for throwing."""
-    return library.function(name.removeprefix("safe\\")) if name.startswith("safe\\") else CATALOGUE.function(name)

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from itertools import product
 
 from auditor.laravel.framework.support.conditionable import choose, value_of
 from auditor.laravel.framework.support.macros import Macroable
-from auditor.laravel.framework.support.nested import changed, reach, segments
+from auditor.laravel.framework.support.nested import assigned, reach, removed, segments
 from auditor.php.evaluation.call import Call
 from auditor.php.library import arrays
 from auditor.php.library.callbacks import filtered, mapped
-from auditor.php.library.lifting import Items, Known, Option, Undecided, closed, items_of, native_methods
-from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derived, first_unknown, options
+from auditor.php.library.lifting import (
+    Items,
+    Known,
+    Option,
+    Undecided,
+    check_count,
+    closed,
+    items_of,
+    lift,
+    native_methods,
+)
+from auditor.php.library.references import writing
+from auditor.php.values import Array, Key, Text, Unknown, Value, derived, options
 from auditor.php.values.convert import is_null, negate
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import identical
@@ -29,6 +42,11 @@ def php_accessible(call: Call, value: Option) -> Value:
 
 def php_exists(call: Call, array: Option, key: Known) -> bool:
     return arrays.php_array_key_exists(call, key, array)
+
+
+def php_cross_join(*arrays: Array) -> list[Array]:
+    check_count(math.prod(len(array.entries) for array in arrays) * len(arrays))
+    return [Array.of(row) for row in product(*(array.values() for array in arrays))]
 
 
 def php_is_list(array: Array) -> bool:
@@ -56,34 +74,50 @@ def php_has_any(call: Call, array: Option, keys: Array) -> Value:
     return arrays.any_of(_holds(call, array, keys))
 
 
-def php_set(call: Call, array: Option, key: Option, value: Value) -> Value:
-    if isinstance(key, Unknown):
-        result: Value = Array(items_of(call, array).entries, derived(key, value))
-    else:
-        result = value if key is None else changed(array, segments(key), value)
-    call.write_back(0, result)
+def _set(call: Call, array: Value, key: Known, value: Value) -> Value:
+    """It gives the innermost array on the way to the key."""
+    path = [] if key is None else segments(key)
+    call.write_back(0, result := assigned(call, array, path, value, loosely=False) if path else value)
+    for step in path[:-1]:
+        result = call.vm.element(result, step, call.at)
     return result
 
 
-def php_add(call: Call, array: Items, key: Known, value: Value) -> Array:
+def _push(call: Call, array: Value, key: Known, *values: Value) -> Value:
+    longer = items_of(call, reach(call, array, key, loosely=False)).copy()
+    longer.extend(Array.of(values))
+    return _set(call, array, key, longer)
+
+
+def php_add(call: Call, array: Option, key: Known, value: Value) -> Value:
     if (absent := is_null(held := reach(call, array, key, loosely=False))) is None:
         raise Undecided(derived(held))
-    return changed(array, segments(key), value) if absent else array
+    if key is None:
+        return array
+    return assigned(call, array, segments(key), value, loosely=False) if absent else array
 
 
-def php_except(array: Items, keys: Array) -> Array:
+def php_except(call: Call, array: Option, keys: Array) -> Value:
     for key in map(arrays.known_key, keys.values()):
-        array = changed(array, [key] if key in array.entries else segments(key), MISSING)
+        whole = isinstance(array, Array) and key in array.entries
+        array = removed(call, array, [key] if whole else segments(key), loosely=False)
     return array
 
 
-def php_forget(call: Call, array: Items, keys: Items) -> None:
-    call.write_back(0, derived(array, keys) if first_unknown(keys) is not None else php_except(array, keys))
+def _forget(call: Call, array: Option, keys: Array) -> None:
+    call.write_back(0, php_except(call, array, keys))
 
 
-def php_pull(call: Call, array: Items, key: Option, default: Value = None) -> Value:
-    php_forget(call, array, Array.of([key]))
-    return reach(call, array, key, default, loosely=False)
+def _pull(call: Call, array: Option, key: Known, default: Value = None) -> Value:
+    pulled = reach(call, array, key, default, loosely=False)
+    _forget(call, array, items_of(call, key))
+    return pulled
+
+
+php_forget = writing(lift(_forget), "0array")
+php_pull = writing(lift(_pull), "0array")
+php_push = writing(lift(_push), "0array")
+php_set = writing(lift(_set), "0array")
 
 
 def php_only(array: Items, keys: Array) -> Array:
@@ -92,10 +126,12 @@ def php_only(array: Items, keys: Array) -> Array:
     return Array(known, array.rest if len(known) < len(wanted) else None)
 
 
-def php_prepend(array: Items, value: Value, key: Known = None) -> Array:
-    if key is None:
+def php_prepend(array: Items, value: Value, *key: Known) -> Array:
+    if key == (None,):
+        raise ValueError  # releases differ
+    if not key:
         return arrays.php_array_merge(Array.of([value]), array)
-    first: dict[Key, Value] = {arrays.known_key(key): value}
+    first: dict[Key, Value] = {arrays.known_key(key[0]): value}
     return Array(first | array.entries | first, array.rest)
 
 

@@ -9,8 +9,11 @@ from auditor.laravel.framework.support.conditionable import Conditionable, Proxy
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.library import arrays
-from auditor.php.library.lifting import Items, Option, lift, native_methods
-from auditor.php.values import Array, Value, each_option
+from auditor.php.library.callbacks import Visit, mapped
+from auditor.php.library.classes.lists import ArrayHolder
+from auditor.php.library.lifting import Items, Known, Option, lift, native_methods
+from auditor.php.library.references import writing
+from auditor.php.values import Array, Text, Unknown, Value, each_option, options
 from auditor.php.values.convert import negate, to_array, to_bool
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
@@ -19,12 +22,68 @@ _TRANSFORMS = native_methods(vars(transforms))
 _QUERIES = native_methods(vars(queries))
 
 
-def _each(call: Call, items: Items, callback: Value) -> None:
-    """It stops when the callback gives false. One that may do so is taken not to."""
-    for key, value in items.entries.items():
-        if call.vm.call(callback, call.at, value, key) is False:
+# Of the methods that are not modelled, those that leave the items as they are.
+_HARMLESS = """
+    __tostring after average avg before chunk chunkwhile collapsewithkeys containsmanyitems containsoneitem
+    containsstrict countby dd diffassoc diffassocusing diffkeysusing diffusing doesntcontainstrict dot dump duplicates
+    duplicatesstrict ensure escapewhencastingtostring firstorfail forpage getcachingiterator getiterator hasany hasmany
+    hassole intersectassoc intersectassocusing intersectusing jsonserialize maptodictionary maptogroups median mode
+    multiply nth pad partition percentage random reduceinto reducespread reducemany reducewithkeys replacerecursive
+    select shuffle skipuntil skipwhile sliding sole sortkeysdesc sortkeysusing split splitin takeuntil takewhile tojson
+    toprettyjson undot uniquestrict value wherebetween whereinstanceof whereinstrict wherenotbetween wherenotinstrict
+    wherenull wherestrict zip
+"""
+
+
+def _may_be_false(result: Value) -> bool:
+    """What comes straight from code that we do not have is taken not to be: it is seldom meant as an answer."""
+    return any(one is False or (isinstance(one, Unknown) and _is_answer(one)) for one in options(result))
+
+
+def _is_answer(value: Unknown) -> bool:
+    return not (value.nullable or value.truthy or isinstance(value, Text))
+
+
+def _visit(call: Call, items: Array, visit: Visit) -> None:
+    """It stops when the callback gives false."""
+    entries, doubt = iter(items.entries.items()), None
+    for key, value in entries:
+        if (result := visit(value, key)) is False:
             return
-    arr.php_map(call, Array({}, items.rest), callback)
+        if isinstance(result, Unknown) and _may_be_false(result):
+            doubt = result
+            break
+    remaining = Array(dict(entries), items.rest)
+    if doubt is None:
+        mapped(call, remaining, visit)
+    else:
+        mapped(call, remaining, lambda value, key: call.vm.paths.maybe(doubt, lambda: visit(value, key)))
+
+
+def _each(call: Call, items: Items, callback: Value) -> None:
+    _visit(call, items, lambda value, key: call.vm.call(callback, call.at, value, key))
+
+
+def _each_spread(call: Call, items: Items, callback: Value) -> None:
+    _visit(call, items, transforms.spreading(call, callback))
+
+
+def _without(items: Items, keys: Array) -> Array:
+    unwanted = set(map(arrays.known_key, keys.values()))
+    return Array({key: value for key, value in items.entries.items() if key not in unwanted}, items.rest)
+
+
+def _get_or_put(call: Call, items: Items, key: Known, value: Value) -> Value:
+    if key is None:
+        raise ValueError
+    if not arrays.php_array_key_exists(call, key, items):
+        items = _with_entry(items, arrays.known_key(key), value_of(call, value))
+    call.write_back(0, items)
+    return items.entries[arrays.known_key(key)]
+
+
+def _splice(call: Call, items: Items, offset: int, length: int | None = None, replacement: Value = None) -> Value:
+    return call.vm.call("collect", call.at, arrays.php_array_splice(call, items, offset, length, replacement))
 
 
 def _pushed(items: Items, *values: Value) -> Array:
@@ -37,17 +96,23 @@ def _with_entry(items: Items, key: Option, value: Value) -> Array:
 
 _CHANGES: dict[str, Callable[..., object]] = {
     "add": _pushed,
-    "forget": transforms.php_except,
-    "offsetset": _with_entry,
+    "forget": _without,
     "prepend": arr.php_prepend,
     "push": _pushed,
     "put": _with_entry,
     "transform": arr.php_map,
 }
-_VISITS: dict[str, Callable[..., object]] = {"each": _each, "eachspread": transforms.php_map_spread}
+_VISITS: dict[str, Callable[..., object]] = {"each": _each, "eachspread": _each_spread}
+_TAKINGS: dict[str, Callable[..., object]] = {  # each changes the items and gives an answer
+    "getorput": _get_or_put,
+    "pop": arrays.php_array_pop,
+    "pull": arr.php_pull,
+    "shift": arrays.php_array_shift,
+    "splice": _splice,
+}
 
 
-class Collection(Conditionable):
+class Collection(Conditionable, ArrayHolder):
     NAME = "Illuminate\\Support\\Collection"
     INTERFACES = (
         "ArrayAccess",
@@ -58,6 +123,8 @@ class Collection(Conditionable):
         "Traversable",
     )
     DEFAULTS = {"items": Array({})}  # noqa: RUF012
+    HARMLESS = frozenset(_HARMLESS.split())
+    METHODS = ArrayHolder.METHODS | Conditionable.METHODS
 
     def php_construct(self, call: Call) -> Value:
         def items_of(source: Value) -> Value:
@@ -72,24 +139,37 @@ class Collection(Conditionable):
 
     @staticmethod
     def php_make(call: Call) -> Value:
-        return call.vm.instantiate(call.cls or call.vm.classes.modelled(Collection), call)
+        return _made(call, call.arg(0, "items"))
 
-    php_wrap = php_empty = php_make
+    php_empty = php_make
+
+    @staticmethod
+    def php_wrap(call: Call) -> Value:
+        def listed(value: Value) -> Value:
+            return value if arr.is_nested(value) else arr.php_wrap(value)
+
+        return _made(call, each_option(call.arg(0, "value"), listed))
+
+    @staticmethod
+    def php_times(call: Call) -> Value:
+        numbers, callback = lift(_first_numbers)(call.with_arguments(call.arg(0, "number"))), call.arg(1, "callback")
+        made = _made(call, numbers)
+        return made if callback is None else call.vm.send(made, "map", call.at, callback)
 
     @staticmethod
     def php_range(call: Call) -> Value:
-        return call.vm.call("collect", call.at, call.vm.call("range", call.at, *call.args))
+        return _made(call, call.vm.call("range", call.at, *call.all_arguments()))
 
     def php_all(self, call: Call) -> Value:
         return self.get("items")
 
-    def php_offset_unset(self, call: Call) -> Value:
-        return call.vm.send(self, "forget", call.at, *call.args)
-
     def php_collect(self, call: Call) -> Value:
-        return self.clone()
+        return call.vm.call("collect", call.at, self.contents)
 
-    php_lazy = php_to_base = php_collect
+    php_to_base = php_collect
+
+    def php_lazy(self, call: Call) -> Value:
+        return call.vm.instantiate(call.vm.classes.modelled(LazyCollection), call.with_arguments(self.contents))
 
     def php_when_empty(self, call: Call) -> Value:
         return on_condition(
@@ -101,11 +181,8 @@ class Collection(Conditionable):
             call, self, to_bool(self.get("items")), (call.arg(0, "callback"), call.arg(1, "default")), True
         )
 
-    def elements(self, at: Span) -> Value:
-        return self.get("items")
-
-    def element(self, key: Value, at: Span) -> Value:
-        return self.vm.element(self.get("items"), key, at)
+    php_unless_empty = php_when_not_empty
+    php_unless_not_empty = php_when_empty
 
     def missing_method(self, call: Call) -> Value:
         name = call.name.lower()
@@ -115,9 +192,10 @@ class Collection(Conditionable):
             result.set("items", _TRANSFORMS[name].function(inner))
             return result
         if name in _QUERIES:
-            answer = _QUERIES[name].function(inner)
-            if inner.written:
-                self.set("items", inner.written[0])
+            return _QUERIES[name].function(inner)
+        if name in _TAKINGS:
+            answer = writing(lift(_TAKINGS[name]), "0items")(inner)
+            self.hold((inner.written or {})[0])
             return answer
         if name in _CHANGES:
             self.set("items", lift(_CHANGES[name])(inner))
@@ -134,6 +212,16 @@ class Collection(Conditionable):
             return self.vm.send(self, name, at, NativeClosure(self.vm, lambda call: action(call.args[0])))
 
         return Proxy(Call(self.vm, name, at, []), forward)
+
+
+def _made(call: Call, items: Value) -> Value:
+    return call.vm.instantiate(call.cls or call.vm.classes.modelled(Collection), call.with_arguments(items))
+
+
+def _first_numbers(count: Known) -> list[Value]:
+    if not isinstance(count, int):
+        raise ValueError
+    return arrays.php_range(1, count) if count > 0 else []
 
 
 class LazyCollection(Collection):

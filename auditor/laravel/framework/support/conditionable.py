@@ -74,7 +74,7 @@ def on_condition(call: Call, target: Object, condition: Value, callbacks: tuple[
         return or_else(call, result, lambda: target)
 
     then, otherwise = callbacks
-    if then is None:
+    if then is None and otherwise is None:
         return Proxy(call, lambda action: choose(call, condition, lambda: action(target), lambda: target))
     return choose(call, condition, lambda: run(then), lambda: run(otherwise))
 
@@ -92,3 +92,16 @@ class Conditionable(Macroable):
 
     def php_pipe(self, call: Call) -> Value:
         return call.vm.call(call.arg(0, "callback"), call.at, self)
+
+
+class ConditionableTrait(Object):
+    NAME = "Illuminate\\Support\\Traits\\Conditionable"
+    METHODS = {name: Conditionable.METHODS[name] for name in ("when", "unless")}  # noqa: RUF012
+
+
+class TappableTrait(Object):
+    NAME = "Illuminate\\Support\\Traits\\Tappable"
+    METHODS = {"tap": Conditionable.METHODS["tap"]}  # noqa: RUF012
+
+
+MODELS = (ConditionableTrait, TappableTrait)

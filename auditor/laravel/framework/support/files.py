@@ -7,7 +7,7 @@ import math
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.paths import Frame
 from auditor.php.library import filesystem
-from auditor.php.library.file_info import FileInfo
+from auditor.php.library.classes.file_info import FileInfo
 from auditor.php.library.lifting import items_of, known_bool, known_text, lift, native_methods
 from auditor.php.library.strings import texts
 from auditor.php.values import Array, Key, Value
@@ -72,8 +72,8 @@ def php_extension(path: str) -> Value:
     return str(filesystem.php_pathinfo(path, 4))
 
 
-def php_json(call: Call, path: Value, flags: Value = 0) -> Value:
-    return call.vm.call("json_decode", call.at, call.vm.call("file_get_contents", call.at, path), True, 512, flags)
+def php_json(call: Call, path: str, flags: Value = 0) -> Value:
+    return call.vm.call("json_decode", call.at, php_get(call, path), True, 512, flags)
 
 
 def php_get_require(call: Call, path: Value) -> Value:
@@ -84,10 +84,21 @@ def php_require_once(call: Call, path: Value) -> Value:
     return call.vm.files.include(path, call.at, Frame(call.vm, {}), once=True)
 
 
+def php_get(call: Call, path: str) -> Value:
+    if (content := filesystem.php_file_get_contents(call, path)) is False:
+        missing = call.vm.classes.get("Illuminate\\Contracts\\Filesystem\\FileNotFoundException")
+        call.vm.throw(call.vm.instantiate(missing, call.with_arguments()), call.at)
+    return content
+
+
+php_append = php_clean_directory = php_delete_directory = php_ensure_directory_exists = filesystem.writer(0)
+php_make_directory = php_prepend = php_put = php_replace = filesystem.writer(0)
+php_copy = php_copy_directory = php_link = filesystem.writer(1)
+php_delete = php_move = php_move_directory = filesystem.writer(0, 1)
+php_replace_in_file = filesystem.writer(2)
 php_basename = filesystem.php_basename
 php_dirname = filesystem.php_dirname
 php_exists = php_is_readable = filesystem.php_file_exists
-php_get = filesystem.php_file_get_contents
 php_glob = filesystem.php_glob
 php_is_directory = filesystem.php_is_dir
 php_is_file = filesystem.php_is_file
@@ -158,7 +169,8 @@ class Finder(Object):
     def missing_method(self, call: Call) -> Value:
         name = call.name.lower()
         if name in self.DEFAULTS:
-            self.set(name, call.vm.call("array_merge", call.at, self.get(name), items_of(call, call.arg(0, name))))
+            added = [item for given in call.all_arguments() for item in items_of(call, given).values()]
+            self.set(name, call.vm.call("array_merge", call.at, self.get(name), Array.of(added)))
         elif name in ("files", "directories"):
             self.set("folders", name == "directories")
         elif name not in self._NO_EFFECT and (name != "ignoredotfiles" or call.arg(0, name) is not True):

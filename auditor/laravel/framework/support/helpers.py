@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
+
 from auditor.laravel.framework.support.conditionable import Proxy, choose, or_else, tapped, value_of
 from auditor.php.evaluation.call import Call
-from auditor.php.library.lifting import Option, Undecided, known_text
+from auditor.php.evaluation.functions import Closure
+from auditor.php.library.lifting import Option, Undecided, known_bool, known_text, memory
 from auditor.php.values import Array, Text, Unknown, Value, derived
-from auditor.php.values.convert import negate
+from auditor.php.values.convert import negate, to_int
 from auditor.php.values.objects import Object, Thrown
 
 _HTML_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#039;"}
@@ -25,7 +28,17 @@ def php_tap(call: Call, value: Value, callback: Value = None) -> Value:
 
 
 def php_once(call: Call, callback: Value) -> Value:
-    return call.vm.call(callback, call.at)
+    """The result is kept for each place, object and set of variables that the callback uses."""
+    captured = callback.captured.values() if isinstance(callback, Closure) else ()
+    used = [value if isinstance(value, str | int | float) else id(value) for value in captured]
+    key = f"once {call.at} {id(call.frame and call.frame.this)} {used}"
+
+    def run() -> Value:
+        kept = Array.of((call.vm.call(callback, call.at), callback))  # the callback keeps those ids in use
+        call.vm.paths.store(memory(call), key, kept)
+        return kept
+
+    return call.vm.element(or_else(call, memory(call).properties.get(key), run), 0, call.at)
 
 
 def php_when(call: Call, condition: Value, value: Value, default: Value = None) -> Value:
@@ -67,7 +80,7 @@ def php_head(call: Call, array: Value) -> Value:
 
 
 def php_last(call: Call, array: Value) -> Value:
-    return call.vm.call("end", call.at, array)
+    return php_head(call, call.vm.call("array_reverse", call.at, array))
 
 
 def php_class_basename(value: Option) -> str:
@@ -88,14 +101,12 @@ def php_enum_value(call: Call, value: Option, default: Value = None) -> Value:
     return or_else(call, value, lambda: value_of(call, default))
 
 
-def php_data_get(call: Call, target: Value, key: Option, default: Value = None) -> Value:
-    from auditor.laravel.framework.support.nested import reach
-
-    return reach(call, target, key, default, loosely=True)
-
-
 def php_collect(call: Call, value: Value = None) -> Value:
     return call.vm.instantiate(call.vm.classes.get("Illuminate\\Support\\Collection"), call.with_arguments(value))
+
+
+def php_fluent(call: Call, value: Value = None) -> Value:
+    return call.vm.instantiate(call.vm.classes.get("Illuminate\\Support\\Fluent"), call.with_arguments(value))
 
 
 def php_str(call: Call, string: Value = None) -> Value:
@@ -129,12 +140,23 @@ def php_rescue(call: Call, callback: Value, rescue: Value = None, report: Value 
 
 
 def php_retry(call: Call, times: Value, callback: Value, sleep_milliseconds: Value = 0, when: Value = None) -> Value:
-    return call.vm.call(callback, call.at, 1)
+    attempts = len(times.entries) + 1 if isinstance(times, Array) else to_int(times)
+    for attempt in itertools.count(1):
+        try:
+            return call.vm.call(callback, call.at, attempt)
+        except Thrown as thrown:
+            if isinstance(attempts, Unknown):
+                raise Undecided(attempts) from None
+            if thrown.value is None or attempt >= attempts:
+                raise
+            if when is not None and not known_bool(call.vm.call(when, call.at, thrown.value)):
+                raise
+    return None
 
 
 def php_throw_if(call: Call, condition: Value, exception: Value = "RuntimeException", *parameters: Value) -> Value:
     def throw() -> Value:
-        thrown = exception
+        thrown = value_of(call, exception, *parameters)
         if isinstance(exception, str):
             named = exception.replace("\\", "").isidentifier()
             cls = call.vm.classes.get(exception if named else "RuntimeException")

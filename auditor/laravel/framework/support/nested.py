@@ -1,13 +1,16 @@
-"""Reaching into nested arrays with a dotted key."""
+"""Reading and changing nested arrays and objects by a dotted key."""
 
 from __future__ import annotations
 
 from auditor.laravel.framework.support.conditionable import or_else, value_of
 from auditor.php.evaluation.call import Call
-from auditor.php.library.lifting import items_of, known_text
+from auditor.php.library.lifting import Known, Option, items_of, known_text, lift
+from auditor.php.library.references import writing
 from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value
 from auditor.php.values.convert import to_key_of_name
 from auditor.php.values.objects import Object
+
+_LATER_STEPS = ("{first}", "{last}", "\\{first}", "\\{last}", "\\*")  # plain keys in earlier releases
 
 
 def segments(key: Value) -> list[Key]:
@@ -32,6 +35,8 @@ def _follow(call: Call, target: Value, path: list[Key], default: Value, *, loose
     if isinstance(target, OneOf):
         return vm.paths.among(target, target.inputs, lambda one: _follow(call, one, path, default, loosely=loosely))
     step, rest = path[0], path[1:]
+    if loosely and step in _LATER_STEPS:
+        return call.unknown()
     if isinstance(target, Unknown):
         for step in path:
             target = vm.element(target, step, call.at)
@@ -58,14 +63,87 @@ def _member(call: Call, target: Value, step: Key, *, loosely: bool) -> Value | M
     return MISSING if value is None else value
 
 
-def changed(array: Value, path: list[Key], value: Value | Missing) -> Array:
-    """A copy with a value set at a path or, for MISSING, removed from it."""
-    copy = array.copy() if isinstance(array, Array) else Array({}, array if isinstance(array, Unknown) else None)
+def assigned(
+    call: Call, target: Value, path: list[Key], value: Value, *, loosely: bool, overwrite: bool = True
+) -> Value:
+    """The target after Arr::set() or, `loosely`, data_set(). An array is copied, and an object is changed."""
+    call.vm.spend(1)
     step, *rest = path
-    if rest and (value is not MISSING or isinstance(copy.get(step), Array)):
-        copy.put(step, changed(copy.get(step), rest, value))
-    elif value is not MISSING:
-        copy.put(step, value)
-    elif not rest:
-        copy.entries.pop(step, None)
-    return copy
+    target = target.real() if isinstance(target, Object) else target
+    if isinstance(target, OneOf):
+        return call.vm.paths.among(
+            target, target.inputs, lambda one: assigned(call, one, path, value, loosely=loosely, overwrite=overwrite)
+        )
+
+    def replacement(held: Value | Missing) -> Value:
+        if not rest:
+            return value if overwrite or held is MISSING else held
+        inner = Array({}) if held is MISSING or (isinstance(held, Object) and not loosely) else held
+        return assigned(call, inner, rest, value, loosely=loosely, overwrite=overwrite)
+
+    if isinstance(target, Object):
+        for key in items_of(call, target).entries if loosely and step == "*" else [step]:
+            _set_member(call, target, key, replacement(_member(call, target, key, loosely=True)))
+        return target
+    if not (rest or overwrite or isinstance(target, Array | Unknown)):
+        return Array({})
+    array = target.copy() if isinstance(target, Array) else Array({}, target if isinstance(target, Unknown) else None)
+    call.vm.spend_on(array)
+    for key in list(array.entries) if loosely and step == "*" else [step]:
+        array.put(key, replacement(_member(call, array, key, loosely=loosely)))
+    return array
+
+
+def _set_member(call: Call, target: Object, key: Key, value: Value) -> None:
+    if target.cls.is_a("ArrayAccess"):
+        target.set_element(key, value, call.at)
+    elif target.peek(str(key)) is MISSING and target.cls.method("__set") is not None:
+        call.vm.send(target, "__set", call.at, str(key), value)
+    else:
+        target.set(str(key), value)
+
+
+def removed(call: Call, target: Value, path: list[Key], *, loosely: bool) -> Value:
+    """The target after Arr::forget() or, `loosely`, data_forget()."""
+    call.vm.spend(1)
+    step, *rest = path
+    if isinstance(target, OneOf):
+        return call.vm.paths.among(target, target.inputs, lambda one: removed(call, one, path, loosely=loosely))
+    if isinstance(target, Object) and (rest or step == "*" or not target.cls.is_a("ArrayAccess")):
+        call.with_arguments(target).unfollowed()
+        raise ValueError
+    if isinstance(target, Object):
+        call.vm.send(target, "offsetUnset", call.at, step)
+    if not isinstance(target, Array):
+        return target
+    array, every = target.copy(), loosely and step == "*"
+    call.vm.spend_on(array)
+    for key in target.entries if every else target.entries.keys() & {step}:
+        if rest:
+            array.put(key, removed(call, array.entries[key], rest, loosely=loosely))
+        elif not every:
+            del array.entries[key]
+    return array
+
+
+def php_data_get(call: Call, target: Value, key: Option, default: Value = None) -> Value:
+    return reach(call, target, key, default, loosely=True)
+
+
+def _data_set(call: Call, target: Value, key: Known, value: Value, overwrite: bool = True) -> Value:
+    call.write_back(0, result := assigned(call, target, segments(key), value, loosely=True, overwrite=overwrite))
+    return result
+
+
+def _data_fill(call: Call, target: Value, key: Known, value: Value) -> Value:
+    return _data_set(call, target, key, value, overwrite=False)
+
+
+def _data_forget(call: Call, target: Value, key: Known) -> Value:
+    call.write_back(0, result := removed(call, target, segments(key), loosely=True))
+    return result
+
+
+php_data_fill = writing(lift(_data_fill), "0target")
+php_data_forget = writing(lift(_data_forget), "0target")
+php_data_set = writing(lift(_data_set), "0target")

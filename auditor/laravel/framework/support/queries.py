@@ -29,8 +29,9 @@ def php_get(call: Call, items: Items, key: Known, default: Value = None) -> Valu
     return value_of(call, default)
 
 
-def php_has(call: Call, items: Items, *keys: Array) -> bool:
-    return all(arrays.php_array_key_exists(call, key, items) for listed in keys for key in listed.values())
+def php_has(call: Call, items: Items, *keys: Known) -> bool:
+    wanted = keys[0].values() if keys and isinstance(keys[0], Array) else keys
+    return all(arrays.php_array_key_exists(call, key, items) for key in wanted)
 
 
 def php_is_empty(items: Items) -> Value:
@@ -79,7 +80,7 @@ def php_implode(call: Call, items: Items, value: Value, glue: Value = None) -> V
 
 
 def php_join(call: Call, items: Items, glue: Value) -> Value:
-    return joined(call, glue, items)
+    return php_implode(call, items, glue)
 
 
 def php_sum(call: Call, items: Items, callback: Value = None) -> Value:
@@ -104,7 +105,4 @@ def php_min(call: Call, items: Items, callback: Value = None) -> Value:
 php_count = arrays.php_count
 php_first = arr.php_first
 php_last = arr.php_last
-php_pop = arrays.php_array_pop
-php_pull = arr.php_pull
-php_shift = arrays.php_array_shift
 php_some = php_contains

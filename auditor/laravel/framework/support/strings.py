@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from auditor.laravel.framework.support import inflect
 from auditor.laravel.framework.support.conditionable import Conditionable
@@ -85,6 +86,8 @@ def matches(pattern: str, text: str) -> bool:
 
 
 def php_is(pattern: Array, value: str) -> bool:
+    if "\n" in value:
+        raise ValueError  # releases differ on whether a star matches it
     return any(matches(known_text(one), value) for one in pattern.values())
 
 
@@ -108,11 +111,11 @@ def php_chop_end(subject: str, needle: Array) -> str:
 
 
 def php_replace(call: Call, search: Known, replace: Known, subject: Known) -> str | dict[Key, str]:
-    return strings.php_str_replace(call, search, replace, subject)
+    return strings.replace_each(call, search, replace, subject, strings.replaced)[0]
 
 
 def php_remove(call: Call, search: Known, subject: Known) -> str | dict[Key, str]:
-    return strings.php_str_replace(call, search, "", subject)
+    return php_replace(call, search, "", subject)
 
 
 def php_replace_first(search: str, replace: str, subject: str) -> str:
@@ -124,10 +127,14 @@ def php_replace_last(search: str, replace: str, subject: str) -> str:
 
 
 def php_limit(value: str, limit: int = 100, end: str = "...") -> str:
+    if not value.isascii() and max(value) >= "\u1100":
+        raise ValueError  # it counts columns, and from here on a letter may take two
     return value if len(value) <= limit else strings.php_rtrim(value[:limit]) + end
 
 
 def php_snake(value: str, delimiter: str = "_") -> str:
+    if delimiter[:1].isdigit():
+        raise ValueError  # it becomes part of a back-reference
     check_length(len(value) * len(delimiter))
     return inflect.snake(value, delimiter)
 
@@ -152,22 +159,30 @@ def php_ucfirst(string: str) -> str:
     return string[:1].upper() + string[1:]
 
 
+def php_lcfirst(string: str) -> str:
+    return string[:1].lower() + string[1:]
+
+
 def php_singular(value: str) -> str:
     return inflect.singular(value)
 
 
 def php_plural(value: str, count: int = 2) -> str:
+    if not value.isprintable():
+        raise ValueError
     return value if abs(count) == 1 else inflect.plural(value)
 
 
 def php_ascii(call: Call, value: str, *options: Value) -> str:
     """Each language has its own table for other letters."""
-    if not value.isascii():
+    if not (value.isascii() and value.isprintable()):
         raise Undecided(call.unknown("Str"))
     return value
 
 
 def php_slug(call: Call, title: str, separator: str = "-", language: Value = "en") -> str:
+    if any(map(str.isalnum, separator)):
+        raise ValueError
     gaps = "_-" if separator in ("-", "_") else "-" + separator
     spaced = php_ascii(call, title).lower().replace("@", " at ").translate(dict.fromkeys(map(ord, gaps), " "))
     check_length(len(spaced) * len(separator))
@@ -175,20 +190,33 @@ def php_slug(call: Call, title: str, separator: str = "-", language: Value = "en
 
 
 def php_squish(value: str) -> str:
-    return " ".join(value.split())
+    return " ".join(_without_invisible(value).split())
+
+
+def _without_invisible(value: str) -> str:
+    """Each release has its own list of the invisible characters that count as blanks."""
+    if not all(character.isprintable() or character in "\t\n\r" for character in value):
+        raise ValueError
+    return value
+
+
+def _trimmer(trim: Callable[..., str]) -> Callable[..., str]:
+    def trimmed(value: str, charlist: str | None = None) -> str:
+        return trim(_without_invisible(value)) if charlist is None else trim(value, charlist)
+
+    return trimmed
 
 
 php_transliterate = php_ascii
-php_lcfirst = strings.php_lcfirst
 php_length = strings.php_mb_strlen
 php_lower = strings.php_mb_strtolower
 php_upper = strings.php_mb_strtoupper
 php_substr = strings.php_mb_substr
 php_substr_count = strings.php_substr_count
 php_repeat = strings.php_str_repeat
-php_trim = strings.php_trim
-php_ltrim = strings.php_ltrim
-php_rtrim = strings.php_rtrim
+php_trim = _trimmer(strings.php_trim)
+php_ltrim = _trimmer(strings.php_ltrim)
+php_rtrim = _trimmer(strings.php_rtrim)
 
 
 class Str(Macroable):

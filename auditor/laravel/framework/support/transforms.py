@@ -8,7 +8,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.library import arrays
 from auditor.php.library.callbacks import Visit, filtered, mapped, ordered
-from auditor.php.library.lifting import Items, Known, Option, items_of
+from auditor.php.library.lifting import Items, Known, Option, closed, items_of, known_bool
 from auditor.php.syntax.calls import unpack
 from auditor.php.values import Array, Key, Unknown, Value
 from auditor.php.values.convert import negate
@@ -71,12 +71,18 @@ def php_map_into(call: Call, items: Items, name: str) -> Array:
     return mapped(call, items, lambda value, key: call.vm.instantiate(cls, call.with_arguments(value, key)))
 
 
-def php_map_spread(call: Call, items: Items, callback: Value) -> Array:
+def spreading(call: Call, callback: Value) -> Visit:
+    """The callback is given the values of a row, then its key."""
+
     def visit(row: Value, key: Value) -> Value:
         arguments = arrays.php_array_merge(items_of(call, row), Array.of([key]))
         return call.vm.invoke(callback, unpack(arguments, call.with_arguments()))
 
-    return mapped(call, items, visit)
+    return visit
+
+
+def php_map_spread(call: Call, items: Items, callback: Value) -> Array:
+    return mapped(call, items, spreading(call, callback))
 
 
 def php_key_by(call: Call, items: Items, key_by: Value) -> Array:
@@ -85,6 +91,8 @@ def php_key_by(call: Call, items: Items, key_by: Value) -> Array:
 
 
 def php_group_by(call: Call, items: Array, group_by: Value) -> Array:
+    if isinstance(group_by, Array):
+        raise ValueError
     groups: dict[Key, list[Value]] = {}
     for key, names in mapped(call, items, retriever(call, group_by)).entries.items():
         for name in names.values() if isinstance(names, Array) else [names]:
@@ -93,13 +101,13 @@ def php_group_by(call: Call, items: Array, group_by: Value) -> Array:
 
 
 def php_unique(call: Call, items: Items, key: Value = None) -> Array:
-    kept = arrays.php_array_unique(mapped(call, items, retriever(call, key)))
+    kept = arrays.php_array_unique(call, mapped(call, items, retriever(call, key)), 0)
     return Array({key: items.entries[key] for key in kept.entries}, items.rest)
 
 
 def php_sort(call: Call, items: Items, callback: Value = None) -> Array:
     if not is_callback(callback):
-        return php_sort_by(call, items, None)
+        return php_sort_by(call, items, None, known_bool(callback))
     return ordered(call, items, lambda a, b: call.vm.call(callback, call.at, items.entries[a], items.entries[b]))
 
 
@@ -110,8 +118,12 @@ def php_sort_by(call: Call, items: Items, callback: Option, options: int = 0, de
     return ordered(call, items, lambda a, b: compare(ranks[b], ranks[a]) if descending else compare(ranks[a], ranks[b]))
 
 
-def php_sort_by_desc(call: Call, items: Items, callback: Option = None) -> Array:
+def php_sort_by_desc(call: Call, items: Items, callback: Option) -> Array:
     return php_sort_by(call, items, callback, descending=True)
+
+
+def php_sort_desc(call: Call, items: Items, options: int = 0) -> Array:
+    return php_sort_by(call, items, None, options, descending=True)
 
 
 def php_sort_keys(call: Call, items: Items) -> Array:
@@ -132,24 +144,27 @@ def php_union(items: Items, others: Items) -> Value:
     return BINARY["+"](items, others)
 
 
-def php_only(items: Items, *keys: Array) -> Array:
-    return arr.php_only(items, arrays.php_array_merge(*keys))
+def php_only(call: Call, items: Items, keys: Option, *more: Value) -> Array:
+    if keys is None:
+        return items
+    return arr.php_only(items, closed(items_of(call, Array.of((keys, *more)) if more else keys)))
 
 
-def php_except(items: Items, *keys: Array) -> Array:
-    return arr.php_except(items, arrays.php_array_merge(*keys))
+def php_except(call: Call, items: Items, *keys: Array) -> Value:
+    return arr.php_except(call, items, arrays.php_array_merge(*keys))
 
 
 def php_slice(items: Array, offset: int, length: int | None = None) -> Array:
     return arrays.php_array_slice(items, offset, length, preserve_keys=True)
 
 
-def php_take(items: Array, limit: int) -> Array:
-    return php_slice(items, min(limit, 0), abs(limit))
+def php_take(items: Array, limit: int | None) -> Array:
+    return items if limit is None else php_slice(items, min(limit, 0), abs(limit))
 
 
 php_collapse = arr.php_collapse
 php_combine = arrays.php_array_combine
+php_cross_join = arr.php_cross_join
 php_diff = arrays.php_array_diff
 php_diff_keys = arrays.php_array_diff_key
 php_flatten = arr.php_flatten
@@ -164,5 +179,4 @@ php_merge_recursive = arrays.php_array_merge_recursive
 php_pluck = arr.php_pluck
 php_replace = arrays.php_array_replace
 php_skip = php_slice
-php_sort_desc = php_sort_by_desc
 php_values = arrays.php_array_values

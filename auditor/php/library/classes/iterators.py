@@ -7,9 +7,9 @@ import math
 from auditor.php.evaluation.call import Call
 from auditor.php.library import filesystem
 from auditor.php.library.callbacks import filtered
-from auditor.php.library.file_info import FileInfo
-from auditor.php.library.lifting import Items, items_of, known_bool, known_text, lift
-from auditor.php.values import Array, Value
+from auditor.php.library.classes.file_info import FileInfo
+from auditor.php.library.lifting import Items, Option, closed, items_of, known_bool, known_text, lift
+from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.convert import to_text
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
@@ -33,6 +33,8 @@ class Iterator(Object):
         return call
 
     def elements(self, at: Span) -> Value:
+        if self.cls.in_app:
+            return Unknown(f"comes from {self.cls.short_name}, which changes how PHP iterates", at)
         if self.get("listed") is None:
             self.set("listed", self.listing(self.construction(at)))
         return self.get("listed")
@@ -65,7 +67,7 @@ class Iterator(Object):
 
     def missing_method(self, call: Call) -> Value:
         """An iterator over a folder answers for its current file."""
-        if call.name.lower().startswith(("get", "is")):
+        if call.name.lower().startswith(("get", "is")) and not isinstance(self, ArrayIterator):
             return call.vm.method(self.php_current(call), call)
         self.set("listed", unknown := call.unfollowed(self.NAME))
         return unknown
@@ -76,6 +78,9 @@ class ArrayIterator(Iterator):
 
     def listing(self, call: Call) -> Value:
         return items_of(call, call.arg(0, "array"))
+
+    def php_get_array_copy(self, call: Call) -> Value:
+        return self.elements(call.at)
 
 
 def _keyed_by_path(call: Call, found: list[tuple[str, bool]], flags: int) -> Array:
@@ -100,7 +105,8 @@ class DirectoryIterator(Iterator):
 
     def listing(self, call: Call, depth: float = 0, with_folders: Value = True) -> Value:
         folder, flags = call.arg(0, "directory"), call.arg(1, "flags", self.FLAGS)
-        return lift(_folder)(call.with_arguments(folder, flags, depth, with_folders))
+        found = lift(_folder)(call.with_arguments(folder, flags, depth, with_folders))
+        return found if isinstance(self, FilesystemIterator) else call.vm.call("array_values", call.at, found)
 
 
 class FilesystemIterator(DirectoryIterator):
@@ -179,6 +185,23 @@ class RegexIterator(Iterator):
 class RecursiveRegexIterator(RegexIterator):
     NAME = "RecursiveRegexIterator"
     PARENT = RegexIterator.NAME
+
+
+def php_iterator_count(call: Call, iterator: Items) -> Value:
+    return call.vm.call("count", call.at, iterator)
+
+
+def php_iterator_apply(call: Call, iterator: Option, callback: Value, args: Value = None) -> int:
+    """The callback reads the current element from the iterator, so that must be one of ours."""
+    if not isinstance(iterator, Iterator):
+        raise ValueError
+    count = len(closed(items_of(call, iterator)).entries)
+    for position in range(count):
+        iterator.set("position", position)
+        if not known_bool(call.vm.call("call_user_func_array", call.at, callback, args)):
+            return position + 1
+    iterator.set("position", count)
+    return count
 
 
 MODELS = (

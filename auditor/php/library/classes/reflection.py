@@ -1,0 +1,139 @@
+"""Reflection of classes, and the calls and writes that are made through it."""
+
+from __future__ import annotations
+
+from auditor.php.evaluation.call import Call
+from auditor.php.library.introspection import php_is_subclass_of, php_method_exists
+from auditor.php.library.lifting import items_of
+from auditor.php.syntax.calls import unpack
+from auditor.php.values import MISSING, Array, Unknown, Value
+from auditor.php.values.objects import Object
+
+
+def _class_name(call: Call, value: Value) -> Value:
+    cls = call.vm.class_of(value, call.at)
+    return cls if isinstance(cls, Unknown) else cls.name
+
+
+def _passed_on(call: Call, skipped: int = 0) -> Call:
+    """The arguments of `invoke(...)`, or those in the array of `invokeArgs([...])`."""
+    if call.name.lower().endswith("args"):
+        return unpack(items_of(call, call.arg(skipped, "args")), call.with_arguments())
+    return Call(call.vm, call.name, call.at, call.args[skipped:], call.named)
+
+
+class ReflectionClass(Object):
+    NAME = "ReflectionClass"
+
+    def php_construct(self, call: Call) -> Value:
+        self.set("name", _class_name(call, call.arg(0, "objectOrClass")))
+        return None
+
+    def missing_method(self, call: Call) -> Value:
+        vm = call.vm
+        cls = vm.class_of(name := self.get("name"), call.at)
+        if isinstance(cls, Unknown):
+            return vm.method(cls, call)
+        match call.name.lower(), call.args:
+            case "getname", _:
+                return name
+            case "getshortname", _:
+                return cls.short_name
+            case "getnamespacename", _:
+                return cls.name.rpartition("\\")[0]
+            case "getfilename", _ if cls.heading:
+                return vm.files.absolute(cls.heading.at.file)
+            case "hasmethod", [str() as method]:
+                return php_method_exists(call, name, method)
+            case "issubclassof", [str() as relative]:
+                return php_is_subclass_of(call, name, relative)
+            case "implementsinterface", [str() as relative]:
+                return cls.is_a(relative) or php_is_subclass_of(call, name, relative)
+            case "isabstract", _ if cls.body and cls.body.heading.kind == "class":
+                return any(child.type == "abstract_modifier" for child in cls.body.node.children)
+            case "newinstance" | "newinstanceargs", _:
+                return vm.instantiate(cls, _passed_on(call))
+            case "getmethod", [member]:
+                return vm.instantiate(vm.classes.modelled(ReflectionMethod), call.with_arguments(name, member))
+            case "getproperty", [member]:
+                return vm.instantiate(vm.classes.modelled(ReflectionProperty), call.with_arguments(name, member))
+            case "setstaticpropertyvalue", [member, value]:
+                return vm.send(vm.send(self, "getProperty", call.at, member), "setValue", call.at, value)
+        return super().missing_method(call)
+
+
+class ReflectionObject(ReflectionClass):
+    NAME = "ReflectionObject"
+    PARENT = "ReflectionClass"
+
+
+class _Member(Object):
+    def php_construct(self, call: Call) -> Value:
+        match call.all_arguments():
+            case [owner, name]:
+                pass
+            case [str() as both]:
+                owner, _, name = both.partition("::")
+            case _:
+                owner = name = call.unknown()
+        self.set("class", _class_name(call, owner))
+        self.set("name", name)
+        return None
+
+    def php_set_accessible(self, call: Call) -> Value:
+        return None
+
+
+class ReflectionMethod(_Member):
+    NAME = "ReflectionMethod"
+
+    def php_invoke(self, call: Call) -> Value:
+        receiver, inner = call.arg(0, "object"), _passed_on(call, 1)
+        cls, name = call.vm.class_of(self.get("class"), call.at), self.get("name")
+        if isinstance(cls, Unknown) or not isinstance(name, str):
+            return call.unfollowed(self.NAME)
+        inner.name = name
+        if isinstance(receiver, Object) and isinstance(this := receiver.real(), Object):
+            method = cls.method(name.lower())
+            return call.vm.method(this, inner) if method is None else method.invoke(inner, this, this.cls)
+        return call.vm.invoke(Array.of((cls.name if receiver is None else receiver, name)), inner)
+
+    php_invoke_args = php_invoke
+
+
+class ReflectionProperty(_Member):
+    """Only the app's own properties are followed, since a model need not keep its state in any."""
+
+    NAME = "ReflectionProperty"
+
+    def missing_method(self, call: Call) -> Value:
+        cls, name = call.vm.class_of(self.get("class"), call.at), self.get("name")
+        if isinstance(cls, Unknown) or not isinstance(name, str) or cls.declared_property(name) is None:
+            return super().missing_method(call)
+        match call.name.lower(), call.args:
+            case "getvalue", [] | [None] if (value := cls.statics(name).peek(name)) is not MISSING:
+                return value
+            case "setvalue", [value] | [None, value]:
+                call.vm.paths.store(cls.statics(name), name, value)
+                return None
+            case "setvalue", [Object() as owner, value] if isinstance(real := owner.real(), Object):
+                real.set(name, value)
+                call.vm.paths.store(cls.statics(name), name, call.unknown(self.NAME))  # it may be a static one
+                return None
+        return super().missing_method(call)
+
+
+class ReflectionFunction(Object):
+    NAME = "ReflectionFunction"
+
+    def php_construct(self, call: Call) -> Value:
+        self.set("function", call.arg(0, "function"))
+        return None
+
+    def php_invoke(self, call: Call) -> Value:
+        return call.vm.invoke(self.get("function"), _passed_on(call))
+
+    php_invoke_args = php_invoke
+
+
+MODELS = (ReflectionClass, ReflectionFunction, ReflectionMethod, ReflectionObject, ReflectionProperty)
