@@ -1,10 +1,13 @@
 """Whatever the outline tells of a file is what a whole parse tells."""
 
+import random
 from pathlib import Path
 
 import pytest
 
 from auditor.php.syntax.source_file import SourceFile
+from tests.php.respelling import respelt
+from tests.php.running import SEED
 
 PLAIN = """<?php
 
@@ -59,6 +62,11 @@ LAYOUTS = {
         "return 5;", "return new class {\n    use Inner;\n    function inner()\n    {\n    }\n};"
     ),
     "second class": PLAIN + "\nfinal class Second\n{\n    use Other;\n    function second()\n    {\n    }\n}\n",
+    "quotes in an interpolation": PLAIN.replace("return 5;", """return "{$a["}"]} {$a['}']} ${b} \\{$c";"""),
+    "a comment that ends PHP": PLAIN.replace("return 5;", "// ?> } function a() { <?php\n"),
+    "a comment that ends at a return": PLAIN.replace(BODY, "// why\ruse Logs;\n"),
+    "a property hook": PLAIN.replace(BODY, "public $a { get => 1; }\n"),
+    "a name with an accent": PLAIN.replace("limit", "limité"),
     "attribute": PLAIN.replace("final class", "#[Marked('a;b')]\nfinal class"),
     "braced namespace": PLAIN.replace("Http;", "Http {") + "}\n",
 }
@@ -66,16 +74,15 @@ OUR_FILES = sorted(Path(__file__).parents[2].glob("fixtures/**/*.php"))
 
 
 def differences(source):
-    outline, parsed = SourceFile("a.php", source).outline, SourceFile("a.php", source)
-    if (heading := outline.heading) is None:
+    outline, parsed = SourceFile("a.php", source).outline.only_class, SourceFile("a.php", source)
+    if outline is None:
         return []
-    body = parsed.classes[heading.name.lower()]
-    found = [] if heading == body.heading else [(heading, body.heading)]
-    for name in outline.function_names:
-        quick, whole = outline.method(name), body.members.methods.get(name)
-        if quick is not None and (whole is None or (quick.at.end, quick.static) != (whole.at.end, whole.static)):
-            found.append(name)
-    return found + [name for name in body.members.methods if name not in outline.function_names]
+    (body,) = parsed.classes.values()
+    found = [] if outline.heading == body.heading else [(outline.heading, body.heading)]
+    quick = {name: outline.methods.get(name, outline.names).at for name in outline.methods.places}
+    found += quick.items() ^ {name: method.at for name, method in body.members.methods.items()}.items()
+    values = [*body.members.constants, *(f"${name}" for name in body.members.properties)]
+    return found + [name for name in values if name.encode() not in outline.declarations]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -87,9 +94,17 @@ def test_outline_agrees_on_our_fixtures():
     assert [path for path in OUR_FILES if differences(path.read_bytes())] == []
 
 
-@pytest.mark.parametrize("layout", ["plain", "CRLF", "tabs"])
+@pytest.mark.parametrize("layout", ["plain", "CRLF", "tabs", "upper case", "method in a heredoc", "anonymous class"])
 def test_a_plain_file_needs_no_whole_parse(layout):
-    outline = SourceFile("a.php", LAYOUTS[layout].encode()).outline
+    outline = SourceFile("a.php", LAYOUTS[layout].encode()).outline.only_class
 
     assert outline.heading.traits == ("Vendor\\Concerns\\Logs", "App\\Http\\Local")
-    assert outline.method("limit").static
+    assert outline.methods.get("limit", outline.names).static
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_outline_agrees_whatever_stands_between_the_tokens(layout):
+    dice = random.Random(SEED)
+    for _ in range(10):
+        source = respelt(LAYOUTS[layout].encode(), dice)
+        assert differences(source) == [], source.decode()

@@ -4,10 +4,11 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
+from auditor.php.limits import BoundReached
+from auditor.php.syntax.source_file import SourceFile
 from auditor.source.tree import Tree, Unreadable, join
 
 _MAX_CLASSMAP_FILES = 20_000
-_DECLARATION = rb"(?m)(?:^|[;{}]|<\?php)[ \t]*(?:abstract |final )?(?:class|trait|interface|enum) +(\w+)"
 
 
 class Autoload:
@@ -18,11 +19,12 @@ class Autoload:
         self.psr4: dict[str, list[str]] = {}
         self.classmap: list[str] = []
         self.files: list[str] = []
+        self._in_namespace: dict[str, list[str]] = {}
         self._located: dict[str, str | None] = {}
 
-    def locate(self, name: str) -> str | None:
+    def locate(self, name: str, *, shortcuts: bool = True) -> str | None:
         if name not in self._located:
-            self._located[name] = self._by_prefix(name) or self._by_classmap(name)
+            self._located[name] = self._by_prefix(name) or self._by_classmap(name, shortcuts)
         return self._located[name]
 
     def _by_prefix(self, name: str) -> str | None:
@@ -35,35 +37,51 @@ class Autoload:
                     return path
         return None
 
-    def _by_classmap(self, name: str) -> str | None:
+    def _by_classmap(self, name: str, shortcuts: bool) -> str | None:
+        """A file of the class's name that cannot be read is taken to be its file, so that this is reported."""
         namespace, _, short = name.rpartition("\\")
-        for path in self._classmap_files.get(short, ()):
-            try:
-                declared = re.search(rb"namespace\s+([\w\\]+)", self._tree.read(path))
-            except Unreadable:
+        namesakes = self._classmap_files.get(short, [])
+        for path in namesakes:
+            if self._declares(path, name, shortcuts) is not False:
                 return path
-            if (declared[1].decode() if declared else "") == namespace:
-                return path
-        return None
+        others = self._may_declare(namespace, short) if shortcuts else self._holding("")
+        return next((path for path in others if self._declares(path, name, shortcuts)), None)
+
+    def _declares(self, path: str, name: str, shortcuts: bool) -> bool | None:
+        try:
+            file = self._tree.parsed(path, SourceFile)
+            if shortcuts and (outline := file.outline.only_class) is not None:
+                return outline.heading.name == name
+            if any(body.name == name for body in file.classes.values()):
+                return True
+            return None if file.error or file.hidden_code else False
+        except (Unreadable, BoundReached):
+            return None
+
+    def _may_declare(self, namespace: str, short: str) -> list[str]:
+        """A declaration spells out its namespace, and its name with a gap, a brace or an enum's colon after it."""
+        word = short.encode()
+        paths = [path for path in self._holding(namespace) if word in self._tree.read(path)]
+        return [path for path in paths if re.search(re.escape(word) + rb"(?:[\s{/#]|:[^:])", self._tree.read(path))]
+
+    def _holding(self, namespace: str) -> list[str]:
+        if namespace not in self._in_namespace:
+            found = self._in_namespace[namespace] = []
+            for path in (path for paths in self._classmap_files.values() for path in paths):
+                with suppress(Unreadable):
+                    if namespace.encode() in self._tree.read(path):
+                        found.append(path)
+        return self._in_namespace[namespace]
 
     @cached_property
     def _classmap_files(self) -> dict[str, list[str]]:
-        """By file name where that looks like a class's: reading them all would cost more than the boot."""
+        """By their names, without the extension."""
         found: dict[str, list[str]] = {}
-        pending = [*self.classmap, *self.files]
+        pending = self.classmap.copy()
         while pending and len(found) < _MAX_CLASSMAP_FILES:
             path = pending.pop()
-            if path.endswith(".php"):
-                for short in self._class_names(path):
-                    found.setdefault(short, []).append(path)
+            if path.endswith((".php", ".inc")):
+                found.setdefault(path.rpartition("/")[2].partition(".")[0], []).append(path)
             elif not self._tree.is_link(path):
                 pending += (f"{path}/{name}".lstrip("/") for name in self._tree.names(path) if name != "vendor")
         return found
-
-    def _class_names(self, path: str) -> list[str]:
-        """A file that is listed alone, or whose name is in lower case, is read to find out."""
-        stem = path.rpartition("/")[2].partition(".")[0]
-        if path in self.classmap or path in self.files or stem[:1].islower():
-            with suppress(Unreadable):
-                return [name.decode() for name in re.findall(_DECLARATION, self._tree.read(path))]
-        return [stem]

@@ -46,6 +46,8 @@ class ClassTable:
     def __init__(self, vm: Machine) -> None:
         self._vm = vm
         self._by_name: dict[str, PhpClass] = {}
+        self._foreign: dict[str, PhpClass] = {}
+        self._autoloaders: list[Value] = []
         self._by_model: dict[type[Object], PhpClass] = {}
 
     def get(self, name: str) -> PhpClass:
@@ -65,12 +67,36 @@ class ClassTable:
     def declare(self, body: ClassBody) -> PhpClass:
         known = self._by_name.get(body.name.lower())
         if known is not None and known.in_app:
+            known.declare_again(body)
             return known
         return self.alias(body.name, PhpClass(self._vm, body.name, body=body))
 
     def alias(self, name: str, cls: PhpClass) -> PhpClass:
         self._by_name[name] = self._by_name[name.lower()] = cls
         return cls
+
+    def add_autoloader(self, call: Call) -> Value:
+        """spl_autoload_register(). What was not found before is looked for again."""
+        self._autoloaders.append(call.arg(0, "callback"))
+        self._by_name = {name: cls for name, cls in self._by_name.items() if not self._may_be_absent(cls)}
+        return True
+
+    def _may_be_absent(self, cls: PhpClass) -> bool:
+        if cls.in_app or cls.model:
+            return False
+        return self._vm.host.foreign_class_exists(cls.name, self._vm.at) is not True
+
+    def _autoload(self, foreign: PhpClass) -> PhpClass:
+        """Ask the app's own autoloaders for a class that Composer does not have."""
+        if not self._autoloaders or not self._may_be_absent(foreign):
+            return foreign
+        at, lowered = self._vm.at, foreign.name.lower()
+        self._by_name[lowered] = foreign
+        for autoloader in self._autoloaders:
+            if self._by_name.get(lowered, foreign) is foreign:
+                self._vm.call(autoloader, at, foreign.name)
+        self._vm.at = at
+        return self._by_name.get(lowered, foreign)
 
     def _load(self, name: str) -> PhpClass:
         vm, lowered = self._vm, name.lower()
@@ -81,6 +107,6 @@ class ClassTable:
             return PhpClass(vm, name, file=file)
         target = vm.host.class_alias(name)
         if target is None:
-            return PhpClass(vm, name)
+            return self._autoload(self._foreign.setdefault(lowered, PhpClass(vm, name)))
         self._by_name[lowered] = PhpClass(vm, name)  # an alias may lead back to itself
         return self.get(target)

@@ -13,6 +13,7 @@ from auditor.php.values.objects import Cells, NativeMethod, Object
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.machine import Machine
+    from auditor.php.syntax.outline import ClassOutline
     from auditor.php.syntax.source_file import SourceFile
 
 
@@ -47,13 +48,28 @@ class PhpClass:
             self._body = self.vm.files.class_body(self.file, self.name)
             if self._body is None:
                 self.file = None
+            else:
+                self.vm.files.load(self.file)
         return self._body
+
+    def declare_again(self, body: ClassBody) -> None:
+        """A file can have several declarations of a class, of which a condition picks one."""
+        known = self._body
+        if known is None or known.node == body.node or known.compiler.source is not body.compiler.source:
+            return
+        if self.vm.paths.guards and self.vm.host.starting_up:
+            self.vm.report(body.heading.at, f"We cannot tell which declaration of {self.short_name} is used.")
+        self._body = body
+
+    @cached_property
+    def _outline(self) -> ClassOutline | None:
+        outline = self.file.outline.only_class if self.file and self._shortcuts else None
+        return outline if outline and outline.heading.name.lower() == self.name.lower() else None
 
     @cached_property
     def heading(self) -> Heading | None:
-        quick = self.file.outline.heading if self.file and self._body is None and self._shortcuts else None
-        if quick is not None and quick.name.lower() == self.name.lower():
-            return quick
+        if self._outline is not None:
+            return self._outline.heading
         return self.body.heading if self.body else None
 
     @cached_property
@@ -124,9 +140,13 @@ class PhpClass:
         return not self._shortcuts or self.file.mentions(words)
 
     def may_declare(self, method: str) -> bool:
-        if self.file is None:
-            return self._body is not None
-        return not self._shortcuts or method in self.file.outline.function_names
+        if self._outline is not None:
+            return method in self._outline.methods.places
+        return method in self._members.methods
+
+    def _may_have(self, member: str) -> bool:
+        """Whether this one class may declare a constant or a property."""
+        return self.in_app and (self._outline is None or member.encode() in self._outline.declarations)
 
     def method(self, name: str) -> Method | NativeMethod | None:
         """`name` is in lower case."""
@@ -141,7 +161,7 @@ class PhpClass:
     def _own_method(self, name: str) -> Method | NativeMethod | None:
         if self.model is not None:
             return self.model.METHODS.get(name)
-        trait, original = (self._members.borrowed if self._body else {}).get(name, (None, name))
+        trait, original = ({} if self._outline else self._members.borrowed).get(name, (None, name))
         if (own := self._declared_function(name)) is not None:
             return Method(own, self)
         for cls in self.vm.classes.get(trait)._with_traits if trait else self._with_traits[1:]:
@@ -152,12 +172,10 @@ class PhpClass:
         return None
 
     def _declared_function(self, name: str) -> Function | None:
-        if self._body is None:
-            if self.file is None or not self.may_declare(name):
-                return None
-            if self._shortcuts and (function := self.file.outline.method(name)) is not None:
-                return function
-        return self._members.methods.get(name)
+        if not self.may_declare(name):
+            return None
+        excerpt = self._outline.methods.get(name, self._outline.names) if self._outline else None
+        return excerpt or self._members.methods.get(name)
 
     @cached_property
     def _members(self) -> Members:
@@ -167,11 +185,10 @@ class PhpClass:
         return members
 
     def constant(self, name: str) -> Value | Missing:
-        word = name.lower().encode()
         for cls in (*self.lineage, *self.interfaces):
             if cls.model is not None and name in cls.model.CONSTANTS:
                 return cls.model.CONSTANTS[name]
-            if cls.mentions(word):
+            if cls._may_have(name):
                 if name in cls._members.cases:
                     return cls.cases[name]
                 if name in cls._members.constants:
@@ -188,9 +205,8 @@ class PhpClass:
 
     def declared_property(self, name: str) -> tuple[PhpClass, Initialiser] | None:
         """The app's class or trait that declares a property."""
-        word = f"${name}".lower().encode()
         for cls in self.lineage:
-            if cls.mentions(word) and name in cls._members.properties:
+            if cls._may_have(f"${name}") and name in cls._members.properties:
                 return cls, cls._members.properties[name]
         return None
 

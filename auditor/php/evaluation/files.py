@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.autoload import Autoload
 from auditor.php.evaluation.budget import Ceiling
-from auditor.php.evaluation.functions import Function
+from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.paths import RETURN, Frame
 from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached, OutOfSteps
 from auditor.php.syntax.declarations import ClassBody
@@ -49,7 +49,7 @@ class Files:
         self._vm = vm
         self.codebase = codebase
         self.tree = codebase.tree
-        self.running: list[str] = []
+        self.running: list[SourceFile] = []
         self._included: set[str] = set()
         self._opened: set[str] = set()
 
@@ -76,27 +76,32 @@ class Files:
         return path in self._included
 
     def of_class(self, name: str) -> SourceFile | None:
-        path = self.codebase.autoload.locate(name)
+        path = self.codebase.autoload.locate(name, shortcuts=self.codebase.shortcuts)
         return None if path is None else self.open(path, self._vm.at)
 
     def class_body(self, file: SourceFile, name: str) -> ClassBody | None:
         with self._parsing(file):
             body = file.classes.get(name.lower())
             if body is None:
-                self._vm.syntax_error(file.error or Span(file.path, 0, 0), needed=True, lost=name)
+                lost = f"The class {name} cannot be read from this file."
+                self._vm.lose(file.error or Span(file.path, 0, 0), lost)
             return body
         return None
 
-    def functions(self, file: SourceFile) -> list[Function]:
-        with self._parsing(file):
-            return file.functions
-        return []
+    def load(self, file: SourceFile) -> None:
+        """What autoloading does besides declaring the class that was asked for."""
+        if file.path not in self._included and (file.has_code or len(file.classes) > 1):
+            at = self._vm.at
+            self.run(file, Frame(self._vm, {}))
+            self._vm.at = at
 
     @contextmanager
     def _parsing(self, file: SourceFile) -> Iterator[None]:
         try:
             yield
-            if file.error is not None:
+            if file.defect is not None:
+                self._vm.lose(file.error or Span(file.path, 0, 0), f"This file {file.defect}.")
+            elif file.error is not None:
                 self._vm.syntax_error(file.error, needed=False)
         except BoundReached as bound:
             self._vm.lose(Span(file.path, 0, 0), f"This file {bound}.")
@@ -121,22 +126,34 @@ class Files:
             return vm.host.missing_include(absent, at) if required else False
         if (file := self.open(found, at)) is None:
             return Unknown("comes from a file that cannot be read", at)
-        if vm.symbols.collecting_helpers and file.outline.function_names:
-            vm.symbols.helper_files.append(file)
-            return True
-        return self.run(file, frame)
+        return self.run(vm.symbols.without_helpers(file), frame)
+
+    def evaluate(self, call: Call) -> Value:
+        """eval()"""
+        vm, code, frame = self._vm, to_text(call.arg(0, "code")), call.frame or Frame(self._vm, {})
+        if isinstance(code, str):
+            vm.spend(len(code))
+            return self.run(SourceFile(call.at.file, b"<?php " + code.encode(errors="replace"), call.at), frame)
+        frame.forget_variables(call.unknown())
+        if vm.host.starting_up:
+            vm.report(
+                call.at, f"We cannot read the code that eval() runs: it {code.reason}.", fatal=frame.function is None
+            )
+        return call.unfollowed()
 
     def run(self, file: SourceFile, caller: Frame) -> Value:
         """Run a file's top level with the caller's variables, and give what it returns."""
-        if self.running.count(file.path) > 1 or len(self.running) > MAX_CALL_DEPTH:
+        if self.running.count(file) > 1 or len(self.running) > MAX_CALL_DEPTH:
             raise BoundReached("includes a file that is already running")
         vm = self._vm
         if not self.declare(file):
             return Unknown("comes from a file that cannot be read", Span(file.path, 0, 0))
+        if file.short_tag is not None and vm.host.starting_up:
+            vm.report(file.short_tag, "PHP runs this code only if short_open_tag is on. We assume that it is.")
         vm.spend(1)
         frame = Frame(vm, caller.variables, caller.this, caller.cls, caller.static)
         guards = vm.paths.guards
-        self.running.append(file.path)
+        self.running.append(file)
         try:
             with vm.budget.apart(MAX_STEPS + _steps_for(file)):
                 way_out = vm.paths.converge(frame, file.run, RETURN)
@@ -152,12 +169,17 @@ class Files:
         """Make a file's classes and functions known, as including it does. False if it is not PHP that we can read."""
         self._included.add(file.path)
         with self._parsing(file):
-            if file.error == Span(file.path, 0, 0):
-                self._vm.syntax_error(file.error, needed=True)
-                return False
-            for function in file.functions:
-                self._vm.symbols.define(function)
-            for body in file.classes.values():
-                self._vm.classes.declare(body)
-            return True
+            if self._vm.host.starting_up and file.defect is None and file.hidden_code is not None:
+                self._vm.lose(Span(file.path, 0, 0), f"This file {file.hidden_code}.")
+            elif file.error != Span(file.path, 0, 0):
+                self._hoist(file)
+                return True
         return False
+
+    def _hoist(self, file: SourceFile) -> None:
+        for function in file.functions:
+            if function.node in file.top_level:
+                self._vm.symbols.define(function)
+        for body in file.classes.values():
+            if body.node in file.top_level:
+                self._vm.classes.declare(body)

@@ -61,8 +61,8 @@ class Machine:
         self.active: dict[Function, int] = {}  # each running function, and the number of guards when it began
         self.static_variables: dict[Span, Reference] = {}
         self.paths = Paths(self.spend)
-        self.files = Files(self, codebase)
-        self.classes = ClassTable(self)
+        self.files: Files = Files(self, codebase)
+        self.classes: ClassTable = ClassTable(self)
         self.symbols = Symbols(self)
         self.globals = Frame(self, {})
 
@@ -98,12 +98,12 @@ class Machine:
     def lose_rest(self, bound: BoundReached) -> None:
         self.lose(self.at, f"This code {bound}, so what follows it was not read.")
 
-    def syntax_error(self, at: Span, *, needed: bool, lost: str | None = None) -> None:
-        reason = f"The class {lost} cannot be read from this file." if lost else "This is not PHP that we can parse."
-        self.report(at, reason, fatal=needed and self.host.starting_up)
+    def syntax_error(self, at: Span, *, needed: bool) -> None:
+        self.report(at, "This is not PHP that we can parse.", fatal=needed and self.host.starting_up)
 
     def attempt(self, action: Callable[[], Value], at: Span) -> Value | Thrown:
         """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
+        self.symbols.load_helper_files()
         guards, self.at = self.paths.guards, at
         try:
             with self.budget.apart():

@@ -110,6 +110,12 @@ class Frame:
         else:
             self.variables[name] = value
 
+    def forget_variables(self, why: Unknown) -> None:
+        """Any of them may have been assigned to."""
+        for name in list(self.variables):
+            if (held := self.lookup(name)) is not MISSING:
+                self.assign(name, either((held, why), why))
+
     def reference(self, name: str) -> Reference:
         held = self.variables.get(name)
         if isinstance(held, Reference):

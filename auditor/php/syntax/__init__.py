@@ -24,12 +24,13 @@ def _grammar() -> Language:
 
 _LANGUAGE = _grammar()
 _BODIES = frozenset(("compound_statement", "colon_block", "declaration_list", "enum_declaration_list"))
+FUNCTIONS = frozenset(("anonymous_function", "arrow_function", "function_definition", "method_declaration"))
 _CHUNK = 1 << 16
 _TOKEN = rb"""'[^'\\\n]{0,999}+'|[\w\x80-\xff]++|\S"""  # near enough to bound the size of a syntax tree
 
 # Valid PHP that the grammar rejects, and a stand-in of the same length. Text is always read from the real source.
 _STAND_INS = (
-    (rb"(?i)\benum\s+\w+\s*:\s*\w+", lambda found: found[0].lower()),
+    (rb"(?i)\benum\s+\w+\s*:\s*\w+|\bstrict_types\b", lambda found: found[0].lower()),
     (rb"(\$\w+(?:->\w+)*)\{([\w$ +-]+)\}", lambda found: found[1] + b"[" + found[2] + b"]"),
     (
         rb"(?i)\b(?:Enum|Match|Fn|Readonly)\b(?=\s*(?:::|[;,{\\]|extends|implements))",

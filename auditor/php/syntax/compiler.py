@@ -26,7 +26,6 @@ STATEMENTS: dict[str, CompileStatement] = {}
 _INERT = frozenset(
     (
         "comment",
-        "declare_statement",
         "empty_statement",
         "named_label_statement",
         "namespace_use_declaration",
@@ -36,6 +35,12 @@ _INERT = frozenset(
         "text_interpolation",
     )
 )
+
+
+def does_nothing(node: Node) -> bool:
+    if node.type == "declare_statement":
+        return all(part.type == "declare_directive" for part in parts(node))
+    return node.type in _INERT
 
 
 def expression(*node_types: str) -> Callable[[CompileExpression], CompileExpression]:
@@ -57,11 +62,13 @@ def statement(*node_types: str) -> Callable[[CompileStatement], CompileStatement
 class Compiler:
     """Compiles the nodes of one namespace block. `source` starts `offset` bytes into the file."""
 
-    def __init__(self, path: str, source: bytes, names: Names, offset: int = 0) -> None:
+    def __init__(self, path: str, source: bytes, names: Names, offset: int = 0, written_at: Span | None = None) -> None:
         self.path = path
         self.source = source
         self.names = names
         self.offset = offset
+        self.written_at = written_at  # the place of all code that eval() runs
+        self.returns_reference = False
         self.loops: tuple[tuple[object, object], ...] = ()  # the targets of break and continue, innermost last
         self._depth = 0
 
@@ -69,11 +76,11 @@ class Compiler:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def span(self, node: Node, last: Node | None = None) -> Span:
-        return Span(self.path, node.start_byte + self.offset, (last or node).end_byte + self.offset)
+        return self.written_at or Span(self.path, node.start_byte + self.offset, (last or node).end_byte + self.offset)
 
     def within(self, loops: tuple[tuple[object, object], ...]) -> Compiler:
-        inner = Compiler(self.path, self.source, self.names, self.offset)
-        inner.loops = loops
+        inner = Compiler(self.path, self.source, self.names, self.offset, self.written_at)
+        inner.loops, inner.returns_reference = loops, self.returns_reference
         return inner
 
     def expression(self, node: Node) -> Expression:
@@ -105,7 +112,7 @@ class Compiler:
         def run(frame: Frame) -> Exit | None:
             nonlocal compiled
             if compiled is None:
-                compiled = [(self.span(node), self._statement(node)) for node in nodes() if node.type not in _INERT]
+                compiled = [(self.span(node), self._statement(node)) for node in nodes() if not does_nothing(node)]
             vm = frame.vm
             vm.spend(len(compiled) >> 2)
             for at, step in compiled:
@@ -137,4 +144,6 @@ class Compiler:
         """At most the first line of a node, which can be most of a file."""
         start, end = node.start_byte, node.end_byte
         line_end = self.source.find(b"\n", start, end)
-        return Span(self.path, start + self.offset, (end if line_end < 0 else line_end) + self.offset)
+        return self.written_at or Span(
+            self.path, start + self.offset, (end if line_end < 0 else line_end) + self.offset
+        )

@@ -2,7 +2,7 @@
 
 import re
 
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*|#[^\n]*", re.DOTALL)
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\r\n]*|#[^\r\n]*", re.DOTALL)
 
 
 def without_comments(code: str) -> str:
@@ -32,7 +32,7 @@ class Names:
             elif words:
                 name = (prefix + words[0]).lstrip("\\")
                 alias = words[2] if len(words) > 2 else name.rpartition("\\")[2]
-                self._imports[own_kind, alias.lower()] = name
+                self._imports[own_kind, alias if own_kind == "const" else alias.lower()] = name
 
     def declared(self, name: str) -> str:
         return f"{self.namespace}\\{name}" if self.namespace else name
@@ -50,6 +50,6 @@ class Names:
         """The full names that a function or a constant may have, in the order that PHP tries them."""
         if "\\" in written:
             return (self.class_name(written),)
-        if imported := self._imports.get((kind, written.lower())):
+        if imported := self._imports.get((kind, written if kind == "const" else written.lower())):
             return (imported,)
         return (self.declared(written), written) if self.namespace else (written,)

@@ -178,6 +178,11 @@ def _try(compiler: Compiler, node: Node) -> Statement:
     return run
 
 
+@statement("declare_statement")
+def _declare(compiler: Compiler, node: Node) -> Statement:
+    return compiler.block(lambda: [part for part in parts(node) if part.type != "declare_directive"])
+
+
 @statement("function_definition")
 def _function(compiler: Compiler, node: Node) -> Statement:
     function = Function(compiler, node)
