@@ -269,7 +269,7 @@ def test_names_resolve_through_namespaces_and_imports():
     assert evaluate(code) == ["Lib\\A", "Lib\\B", "Lib\\C", "App\\Http\\D", "E", "App\\Http\\F", 1, 1, True]
 
 
-@pytest.mark.parametrize("opening", [b"\xef\xbb\xbf<?php ", b"<?PHP\r\n", b"#!/bin/php\n<?php /* caf\xe9 */"])
+@pytest.mark.parametrize("opening", [b"\xef\xbb\xbf<?php ", b"<? ", b"<?PHP\r\n", b"#!/bin/php\n<?php /* caf\xe9 */"])
 def test_a_file_as_editors_save_it(opening):
     run = Run(opening + b"declare(strict_types=1); return 1 + 1; ?>\n")
     assert (run.value, run.problems) == (2, [])

@@ -50,8 +50,9 @@ def test_a_class_file_without_its_class_is_reported(audit, text):
 
 
 @pytest.mark.parametrize("source", [b"<? return 1;", b"<?php $a = 1; ?><? return $a;"])
-def test_a_short_open_tag_depends_on_the_server(source):
-    run = Run(source)
+def test_a_short_open_tag_depends_on_the_server(source, tmp_path):
+    (tmp_path / "a.php").write_bytes(source)
+    run = Run("return require 'a.php';", tmp_path)
 
     assert (run.value, len(run.problems)) == (1, 1)
     assert "short_open_tag" in run.problems[0]

@@ -67,6 +67,7 @@ LAYOUTS = {
     "a comment that ends at a return": PLAIN.replace(BODY, "// why\ruse Logs;\n"),
     "a property hook": PLAIN.replace(BODY, "public $a { get => 1; }\n"),
     "a name with an accent": PLAIN.replace("limit", "limité"),
+    "nested attributes": PLAIN.replace("    protected static", "#[A(b: [[1], ']'])] #[C]\n protected static"),
     "attribute": PLAIN.replace("final class", "#[Marked('a;b')]\nfinal class"),
     "braced namespace": PLAIN.replace("Http;", "Http {") + "}\n",
 }
@@ -94,7 +95,9 @@ def test_outline_agrees_on_our_fixtures():
     assert [path for path in OUR_FILES if differences(path.read_bytes())] == []
 
 
-@pytest.mark.parametrize("layout", ["plain", "CRLF", "tabs", "upper case", "method in a heredoc", "anonymous class"])
+@pytest.mark.parametrize(
+    "layout", ["plain", "CRLF", "tabs", "upper case", "method in a heredoc", "anonymous class", "nested attributes"]
+)
 def test_a_plain_file_needs_no_whole_parse(layout):
     outline = SourceFile("a.php", LAYOUTS[layout].encode()).outline.only_class
 

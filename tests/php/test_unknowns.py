@@ -45,7 +45,7 @@ CASES = {
     "switch": ("switch ($u) { case 1: $a = 1; break; default: $a = 2; } return $a;", {1, 2}),
     "a loop over something unknown": ("$n = 0; foreach ($u as $item) $n++; return $n;", UNKNOWN),
     "a loop that may stop": ("foreach ([1, 2] as $n) { if ($u) break; } return $n;", {1, 2}),
-    "a yield that may not happen": ("function g($u) { yield 1; if ($u) yield 2; } return g($u);", [1, ...]),
+    "a yield that may not happen": ("function g($u) { yield 1; if ($u) yield 2; } return [...g($u)];", [1, ...]),
     "short circuits": ("return [$u && false, $u || true, false && $u];", [False, True, False]),
     "a string with holes": ("return 'throttle:' . $u . \",$v\";", "throttle:?,?"),
     "a string with holes is not null": ('return "a$u" ?? 1;', "a?"),

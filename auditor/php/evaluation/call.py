@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from auditor.php.evaluation.classes import PhpClass
     from auditor.php.evaluation.machine import Machine
     from auditor.php.evaluation.paths import Frame
+    from auditor.php.syntax.calls import Arguments
 
 
 class Call:
-    __slots__ = ("args", "at", "cls", "frame", "name", "named", "vm", "written")
+    __slots__ = ("args", "at", "cls", "frame", "name", "named", "site", "vm", "written")
 
     def __init__(
         self,
@@ -32,6 +33,7 @@ class Call:
         self.named = named
         self.frame = frame  # the caller's, unless Python makes the call
         self.cls: PhpClass | None = None  # what `static` means, for a modelled method
+        self.site: Arguments | None = None  # the arguments as they are written, if PHP code makes the call
         self.written: dict[int, Value] | None = None
 
     def arg(self, index: int, name: str, default: Value = None) -> Value:
@@ -58,7 +60,6 @@ class Call:
     def unknown(self, owner: str = "") -> Unknown:
         return Unknown(f"comes from {owner}{'::' if owner else ''}{self.name}()", self.at)
 
-    def unfollowed(self, owner: str = "") -> Value:
+    def unfollowed(self, owner: str = "", *, foreign: bool = False) -> Value:
         """The result of code that we do not have. The host hears of it, because the arguments get away."""
-        self.vm.unfollowed_calls += 1
-        return self.vm.host.unfollowed(self, self.unknown(owner))
+        return self.vm.unfollowed(self, self.unknown(owner), foreign=foreign)

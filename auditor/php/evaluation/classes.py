@@ -210,6 +210,19 @@ class PhpClass:
                 return cls, cls._members.properties[name]
         return None
 
+    @cached_property
+    def hooks(self) -> dict[tuple[str, str], Method]:
+        """By the property's name and `get` or `set`. A class that has an outline has none."""
+        declaring = (cls for cls in reversed(self.lineage) if cls.in_app and cls._outline is None)
+        return {key: Method(hook, cls) for cls in declaring for key, hook in cls._members.hooks.items()}
+
+    def hook(self, name: str, kind: str) -> Method | None:
+        """Inside its own hooks, a property is the value that is stored."""
+        own = (self.hooks.get((name, each)) for each in ("get", "set"))
+        if any(hook and hook.function in self.vm.active for hook in own):
+            return None
+        return self.hooks.get((name, kind))
+
     def default(self, name: str) -> Value | Missing:
         if (declared := self.declared_property(name)) is not None:
             return declared[0]._evaluate(declared[1])

@@ -52,6 +52,7 @@ class Files:
         self.running: list[SourceFile] = []
         self._included: set[str] = set()
         self._opened: set[str] = set()
+        self._short_tags_work: bool | None = None  # settled by the entry file
 
     def absolute(self, path: str) -> str:
         return f"{ROOT}/{path}" if path else ROOT
@@ -148,8 +149,7 @@ class Files:
         vm = self._vm
         if not self.declare(file):
             return Unknown("comes from a file that cannot be read", Span(file.path, 0, 0))
-        if file.short_tag is not None and vm.host.starting_up:
-            vm.report(file.short_tag, "PHP runs this code only if short_open_tag is on. We assume that it is.")
+        self._check_short_tag(file)
         vm.spend(1)
         frame = Frame(vm, caller.variables, caller.this, caller.cls, caller.static)
         guards = vm.paths.guards
@@ -164,6 +164,14 @@ class Files:
             self.running.pop()
             vm.paths.guards, caller.variables = guards, frame.variables
         return way_out.value if way_out else 1
+
+    def _check_short_tag(self, file: SourceFile) -> None:
+        """An app whose entry file opens with `<?` would not start unless the server allows that."""
+        vm, tag = self._vm, file.short_tag
+        if self._short_tags_work is None and not vm.symbols.loading_helpers:
+            self._short_tags_work = tag is not None and not file.source[: tag.start].strip()
+        if tag is not None and not self._short_tags_work and vm.host.starting_up:
+            vm.report(tag, "PHP runs this code only if short_open_tag is on. We assume that it is.")
 
     def declare(self, file: SourceFile) -> bool:
         """Make a file's classes and functions known, as including it does. False if it is not PHP that we can read."""

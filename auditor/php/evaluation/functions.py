@@ -10,9 +10,10 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.paths import RETURN, Exit, Frame, Reference
+from auditor.php.evaluation.generators import Generator
+from auditor.php.evaluation.paths import RETURN, Consumer, Exit, Frame, Reference
 from auditor.php.limits import MAX_CALL_DEPTH, BoundReached
-from auditor.php.syntax import child_of_type, field, first_error, parts
+from auditor.php.syntax import FUNCTIONS, child_of_type, descendants, field, first_error, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value
 from auditor.php.values.convert import numeric, to_bool, to_float, to_int, to_text
@@ -81,17 +82,17 @@ class Function:
         return [] if declared.has_error else [self._parameter(node) for node in parts(declared)]
 
     def _parameter(self, node: Node) -> Parameter:
-        compiler, name = self.compiler, self.compiler.text(field(node, "name"))
+        compiler, name = self.compiler, field(node, "name")
         type_node, default = node.child_by_field_name("type"), node.child_by_field_name("default_value")
         if type_node is not None and type_node.type == "optional_type":
             type_node = parts(type_node)[0]
         named = type_node is not None and type_node.type == "named_type"
         return Parameter(
-            name.lstrip("& $"),
+            compiler.variable(name),
             compiler.names.class_name(compiler.text(type_node)) if type_node and named else None,
             compiler.expression(default) if default else None,
             variadic=node.type == "variadic_parameter",
-            by_reference=name[0] == "&" or node.child_by_field_name("reference_modifier") is not None,
+            by_reference=name.type == "by_ref" or node.child_by_field_name("reference_modifier") is not None,
             promoted=node.type == "property_promotion_parameter",
             convert=_SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None,
         )
@@ -99,15 +100,32 @@ class Function:
     @cached_property
     def _body(self) -> Statement:
         compiler, body = self.compiler.within(()), self.node.child_by_field_name("body")
+        compiler.returns_reference = child_of_type(self.node, "reference_modifier") is not None
         if self.node.has_error and (error := first_error(self.node, within_bodies=False)) is not None:
             at = compiler.error_span(error)
             return lambda frame: frame.vm.syntax_error(at, needed=True)
-        if body is not None and self.node.type == "arrow_function":
+        if body is not None and body.type != "compound_statement":
             result = compiler.expression(body)
             return lambda frame: Exit(RETURN, result(frame))
         return compiler.body(body)
 
+    @cached_property
+    def _yields(self) -> bool:
+        body = self.node.child_by_field_name("body")
+        return bool(body and b"yield" in self.code and any(descendants(body, "yield_expression", skipping=FUNCTIONS)))
+
     def run(self, call: Call, frame: Frame) -> Value:
+        if not self._yields:
+            return self._run(call, frame)
+
+        def resume(consume: Consumer) -> Value:
+            own = Frame(call.vm, frame.variables.copy(), frame.this, frame.cls, frame.static)
+            own.consume, own.closure = consume, frame.closure
+            return self._run(call, own)
+
+        return Generator(call.vm, resume)
+
+    def _run(self, call: Call, frame: Frame) -> Value:
         vm, paths = call.vm, call.vm.paths
         guards = paths.guards
         if vm.active.get(self, len(guards)) < len(guards):
@@ -120,19 +138,28 @@ class Function:
         vm.stack.append(call)
         frame.function, frame.arguments = self, call.args
         try:
-            self._bind(call, frame)
+            copies = self._bind(call, frame)
             way_out = paths.converge(frame, self._body, RETURN)
         finally:
             vm.stack.pop()
             paths.guards = guards
             if outermost:
                 del vm.active[self]
-        for index, parameter in enumerate(self.parameters):
-            if parameter.by_reference and (value := frame.lookup(parameter.name)) is not MISSING:
-                call.write_back(index, value)
-        return frame.yielded or (way_out.value if way_out else None)
+        for index, copy in copies:
+            if (value := copy.read()) is not MISSING:
+                self._write_back(call, index, value)
+        return way_out.value if way_out else None
 
-    def _bind(self, call: Call, frame: Frame) -> None:
+    def _write_back(self, call: Call, index: int, value: Value) -> None:
+        if not self.parameters[index].variadic:
+            call.write_back(index, value)
+            return
+        for place in range(index, len(call.args)):
+            call.write_back(place, call.vm.element(value, place - index, call.at))
+
+    def _bind(self, call: Call, frame: Frame) -> list[tuple[int, Reference]]:
+        """Gives the by-reference parameters that hold a copy, which has to be written back."""
+        copies = []
         for index, parameter in enumerate(self.parameters):
             value: Value | Missing = call.args[index] if index < len(call.args) else MISSING
             if parameter.variadic:
@@ -157,9 +184,42 @@ class Function:
             frame.variables[parameter.name] = value
             if parameter.promoted and frame.this is not None:
                 frame.this.set(parameter.name, value)
+            if parameter.by_reference and not self._share(call, frame, index):
+                copies.append((index, frame.reference(parameter.name)))
+        return copies
+
+    def _share(self, call: Call, frame: Frame, index: int) -> bool:
+        """Bind a parameter to the caller's own variable, element or property."""
+        parameter = self.parameters[index]
+        if parameter.variadic or call.site is None or call.frame is None:
+            return False
+        if (shared := call.site.reference(call.frame, index, parameter.name)) is None:
+            return False
+        frame.variables[parameter.name] = shared
+        if parameter.promoted and frame.this is not None:
+            frame.this.set(parameter.name, shared.lose(call.vm, call.at))
+        return True
 
     def invoke(self, call: Call) -> Value:
         return self.run(call, Frame(call.vm, {}))
+
+
+class Hook(Function):
+    """A property's `get` or `set`."""
+
+    def __init__(self, compiler: Compiler, node: Node, property_name: str) -> None:
+        super().__init__(compiler, node)
+        self._property = property_name
+        self.name = compiler.text(child_of_type(node, "name") or node).lower()
+        if node.child_by_field_name("parameters") is None:
+            value = Parameter("value", None, None, variadic=False, by_reference=False, promoted=False, convert=None)
+            self.parameters = [value] if self.name == "set" else []
+
+    def run(self, call: Call, frame: Frame) -> Value:
+        result = super().run(call, frame)
+        if self.name == "set" and frame.this is not None and field(self.node, "body").type != "compound_statement":
+            call.vm.paths.store(frame.this, self._property, result)
+        return result
 
 
 class Method(Struct, frozen=True):
@@ -227,7 +287,9 @@ class Closure(Invokable):
         self._this, self._scope, self._static = frame.this, frame.cls, frame.static
 
     def invoke(self, call: Call) -> Value:
-        return self.function.run(call, Frame(call.vm, self.captured.copy(), self._this, self._scope, self._static))
+        frame = Frame(call.vm, self.captured.copy(), self._this, self._scope, self._static)
+        frame.closure = self
+        return self.function.run(call, frame)
 
     def bound_to(self, this: Object | None) -> Closure:
         cls = this.cls if this else self._scope

@@ -12,20 +12,27 @@ from auditor.php.evaluation.budget import Budget, TooCostly
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.class_table import ClassTable
 from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.destructors import Destructors
+from auditor.php.evaluation.escapes import hand_over
 from auditor.php.evaluation.files import Codebase, Files
-from auditor.php.evaluation.functions import Function, Invokable
+from auditor.php.evaluation.functions import Function, Invokable, Method
 from auditor.php.evaluation.host import Host
 from auditor.php.evaluation.paths import Frame, Paths, Reference
 from auditor.php.evaluation.symbols import Symbols
 from auditor.php.limits import MAX_ALTERNATIVES, MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached, OutOfSteps
-from auditor.php.syntax import assignments, calls, loops
+from auditor.php.syntax import assignments, calls, exceptions, loops
 from auditor.php.values import MISSING, Array, OneOf, Unknown, Value, derived, each_option, either
 from auditor.php.values.convert import to_int, to_key
 from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable
 
-_COMPILERS = (assignments, calls, loops)  # importing them, and what they import, fills the compiler's tables
+_COMPILERS = (
+    assignments,
+    calls,
+    exceptions,
+    loops,
+)  # importing them, and what they import, fills the compiler's tables
 _SUPERGLOBALS = frozenset(("_SERVER", "_ENV", "_GET", "_POST", "_COOKIE", "_REQUEST", "_SESSION", "_FILES"))
 
 
@@ -46,7 +53,9 @@ class _Globals(Object):
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
         if isinstance(key, str):
-            self.vm.paths.store(self.vm.globals.reference(key), "", value)
+            self.vm.globals.reference(key).write(self.vm, value)
+        elif isinstance(key, Unknown):
+            self.vm.globals.forget_variables(key)
 
 
 class Machine:
@@ -59,11 +68,14 @@ class Machine:
         self.problems: dict[Span, Problem] = {}
         self.stack: list[Call] = []
         self.active: dict[Function, int] = {}  # each running function, and the number of guards when it began
-        self.static_variables: dict[Span, Reference] = {}
+        self.static_variables: dict[object, Reference] = {}
+        self.returned_references: list[Reference] = []  # by functions that are declared with &
+        self.in_magic: set[tuple[Object, str, str]] = set()  # each object, magic method and property that is running
         self.paths = Paths(self.spend)
         self.files: Files = Files(self, codebase)
         self.classes: ClassTable = ClassTable(self)
         self.symbols = Symbols(self)
+        self.destructors = Destructors(self)
         self.globals = Frame(self, {})
 
     # Bounds and problems
@@ -104,7 +116,7 @@ class Machine:
     def attempt(self, action: Callable[[], Value], at: Span) -> Value | Thrown:
         """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
         self.symbols.load_helper_files()
-        guards, self.at = self.paths.guards, at
+        guards, watched, self.at = self.paths.guards, len(self.destructors.watched), at
         try:
             with self.budget.apart():
                 return action()
@@ -123,6 +135,7 @@ class Machine:
             self.report(self.at, f"laraudit failed on this code ({type(error).__name__}).", fatal=True)
         finally:
             self.paths.guards = guards
+            self.destructors.report_since(watched)
         return Unknown("comes from code that could not be evaluated", at)
 
     def throw(self, value: Value, at: Span) -> NoReturn:
@@ -225,7 +238,7 @@ class Machine:
         elif isinstance(callee, Array):
             owner, name = callee.get(0), callee.get(1)
         if not isinstance(name, str) or owner is None:
-            return call.unfollowed()
+            return call.unfollowed(foreign=True)
         call.name = name
         if owner == "":
             return self.symbols.function((name.lstrip("\\").lower(),))(call)
@@ -245,8 +258,7 @@ class Machine:
             present = [option for option in receiver.inputs if isinstance(option, Object | Unknown)] or [call.unknown()]
             return self.paths.among(receiver, present, lambda option: self.method(option, call))
         if isinstance(receiver, Unknown):
-            self.unfollowed_calls += 1
-            return self.host.unfollowed(call, Unknown(receiver.reason, receiver.at))
+            return self.unfollowed(call, Unknown(receiver.reason, receiver.at), foreign=True)
         if receiver is None:
             self.host.null_used(call.at)
         return call.unfollowed()
@@ -269,4 +281,15 @@ class Machine:
         instance = self.host.instance(cls)
         if (constructor := cls.method("__construct")) is not None:
             constructor.invoke(call, instance, cls)
+        elif cls.partly_foreign:
+            hand_over(call, call.unknown(cls.short_name), foreign=False)
+        self.destructors.watch(instance, call.at)
         return instance
+
+    def run_hook(self, hook: Method, owner: Object, *value: Value) -> Value:
+        return hook.invoke(Call(self, hook.function.name, self.at, list(value)), owner, owner.cls)
+
+    def unfollowed(self, call: Call, result: Unknown, *, foreign: bool) -> Value:
+        self.unfollowed_calls += 1
+        hand_over(call, result, foreign=foreign)
+        return self.host.unfollowed(call, result)

@@ -11,6 +11,7 @@ from auditor.php.values import MISSING, Array, Missing, Unknown, Value, derived,
 from auditor.php.values.conditions import implied
 from auditor.php.values.convert import Negation, truth
 from auditor.php.values.objects import Cells, Object, Thrown
+from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.classes import PhpClass
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Cell = tuple[Cells, str]
+# Takes a key, if there is one, a value, and whether `yield from` passes them on.
+Consumer = Callable[["Value | Missing", Value, bool], None]
+
+
+class Aliased(Unknown):
+    """What a place holds once a reference to it is kept where we do not follow it. No assignment makes it known."""
+
+    __slots__ = ()
 
 
 class Reference(Cells):
@@ -28,7 +37,15 @@ class Reference(Cells):
         return self.peek("")
 
     def write(self, vm: Machine, value: Value) -> None:
-        vm.paths.store(self, "", value)
+        if not isinstance(self.read(), Aliased):
+            vm.paths.store(self, "", value)
+
+    def lose(self, vm: Machine, at: Span) -> Value:
+        """It is about to be kept in an array or a property. Gives what that place is to hold."""
+        if isinstance(value := self.read(), Object):
+            return value
+        self.write(vm, aliased := Aliased("is shared through a reference that we do not follow", at))
+        return aliased
 
 
 class Exit(Struct, frozen=True):
@@ -67,7 +84,19 @@ class Parked(Struct, frozen=True):
 
 
 class Frame:
-    __slots__ = ("arguments", "cls", "function", "marks", "parked", "static", "this", "variables", "vm", "yielded")
+    __slots__ = (
+        "arguments",
+        "closure",
+        "cls",
+        "consume",
+        "function",
+        "marks",
+        "parked",
+        "static",
+        "this",
+        "variables",
+        "vm",
+    )
 
     def __init__(
         self,
@@ -86,7 +115,8 @@ class Frame:
         self.arguments: Sequence[Value] = ()
         self.marks: dict[object, int] = {}  # the length of the journal when each open target was entered
         self.parked: list[Parked] = []
-        self.yielded: Array | None = None
+        self.closure: Object | None = None  # each has static variables of its own
+        self.consume: Consumer | None = None  # takes what a generator yields
 
     @classmethod
     def blank(cls) -> Frame:
@@ -107,7 +137,7 @@ class Frame:
         held = self.variables.get(name)
         if isinstance(held, Reference):
             held.write(self.vm, value)
-        else:
+        elif not isinstance(held, Aliased):
             self.variables[name] = value
 
     def forget_variables(self, why: Unknown) -> None:
@@ -248,6 +278,24 @@ class Paths:
         self._join(frame, [path.state for path in arrived], 0, arrived[0].why)
         self.guards = (*guards, Guard(away[0].why)) if away else guards
         return Exit(target, either((path.exit.value for path in arrived), arrived[0].why))
+
+    def continue_parked(self, frame: Frame, first: int, step: Callable[[Frame], Exit | None]) -> None:
+        """Run one more step, such as a finally block, on each path that was parked from `first` on."""
+
+        def arm(path: Parked) -> Callable[[Frame], Exit | None]:
+            def run(frame: Frame) -> Exit | None:
+                frame.variables = path.state.variables.copy()
+                since = self.journal[frame.marks.get(path.exit.target, 0) :]
+                for (owner, name), value in (dict(reversed(since)) | path.state.cells).items():
+                    self.store(owner, name, value)
+                return step(frame) or path.exit
+
+            return run
+
+        paths, guards = frame.parked[first:], self.guards
+        del frame.parked[first:]
+        self.fork(frame, [*((Guard(path.why), arm(path)) for path in paths), (Guard(paths[0].why), lambda _: None)])
+        self.guards = guards
 
     def _park(self, frame: Frame, way_out: Exit, why: Unknown, mark: int = 0) -> Parked:
         """It keeps only what was written since its target was entered, so a `break` costs no more than its block."""

@@ -43,7 +43,7 @@ class Symbols:
         self._resolved: dict[tuple[str, ...], Callee] = {}
         self.constants: dict[str, Value] = {}
         self.helper_files: list[SourceFile] = []  # Composer's `files`, which run before the next unit of code
-        self._loading_helpers = False
+        self.loading_helpers = False
 
     def define(self, function: Function) -> None:
         name, paths = function.compiler.names.declared(function.name).lower(), self._vm.paths
@@ -60,7 +60,7 @@ class Symbols:
         """The first of these lower-case full names that exists."""
         if (callee := self._resolved.get(candidates)) is None:
             if (callee := self.find_function(candidates)) is None:
-                return Call.unfollowed
+                return partial(Call.unfollowed, foreign=True)
             self._resolved[candidates] = callee
         return callee
 
@@ -83,17 +83,17 @@ class Symbols:
     def load_helper_files(self) -> None:
         if not self.helper_files:
             return
-        files, self.helper_files, self._loading_helpers = self.helper_files, [], True
+        files, self.helper_files, self.loading_helpers = self.helper_files, [], True
         for file in files:
             self._vm.attempt(partial(self._load, file), Span(file.path, 0, 0))
-        self._loading_helpers = False
+        self.loading_helpers = False
 
     def _load(self, file: SourceFile) -> Value:
         return self._vm.files.run(self.without_helpers(file), Frame(self._vm, {}))
 
     def without_helpers(self, file: SourceFile) -> SourceFile:
         """Declares a helper file's functions without parsing them, and gives what is left to run."""
-        if not self._loading_helpers or not self._vm.files.codebase.shortcuts or self._vm.paths.guards:
+        if not self.loading_helpers or not self._vm.files.codebase.shortcuts or self._vm.paths.guards:
             return file
         if (rest := file.without_helpers) is None or file.outline.helpers is None:
             return file

@@ -30,7 +30,7 @@ _TOKEN = rb"""'[^'\\\n]{0,999}+'|[\w\x80-\xff]++|\S"""  # near enough to bound t
 
 # Valid PHP that the grammar rejects, and a stand-in of the same length. Text is always read from the real source.
 _STAND_INS = (
-    (rb"(?i)\benum\s+\w+\s*:\s*\w+|\bstrict_types\b", lambda found: found[0].lower()),
+    (rb"(?i)\benum\s+\w+\s*:\s*\w+|\b(?:strict_types|ticks|encoding)\b", lambda found: found[0].lower()),
     (rb"(\$\w+(?:->\w+)*)\{([\w$ +-]+)\}", lambda found: found[1] + b"[" + found[2] + b"]"),
     (
         rb"(?i)\b(?:Enum|Match|Fn|Readonly)\b(?=\s*(?:::|[;,{\\]|extends|implements))",

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
 from auditor.php.evaluation.paths import Frame, Reference
-from auditor.php.syntax import field, parts
+from auditor.php.limits import BoundReached
+from auditor.php.syntax import descendants, field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, expression, statement
 from auditor.php.syntax.expressions import apply, coalesce
-from auditor.php.syntax.references import locate
-from auditor.php.syntax.variables import element_target, optional, target
-from auditor.php.values import MISSING, Unknown, Value
+from auditor.php.syntax.references import kept_reference, locate
+from auditor.php.syntax.variables import element_target, optional, property_target, target
+from auditor.php.values import MISSING, Unknown, Value, same
 from auditor.php.values.convert import is_null, numeric
+
+
+def _assigned(compiler: Compiler, node: Node) -> Expression:
+    left, right = field(node, "left"), field(node, "right")
+    takes_references = left.type == "list_literal" and any(descendants(left, "by_ref"))
+    return kept_reference(compiler, right) if takes_references else compiler.expression(right)
 
 
 @expression("assignment_expression")
 def _assignment(compiler: Compiler, node: Node) -> Expression:
-    assign, right = target(compiler, field(node, "left")), compiler.expression(field(node, "right"))
+    assign, right = target(compiler, field(node, "left")), _assigned(compiler, node)
 
     def evaluate(frame: Frame) -> Value:
         value = right(frame)
@@ -28,19 +37,30 @@ def _assignment(compiler: Compiler, node: Node) -> Expression:
 
 @expression("reference_assignment_expression")
 def _reference_assignment(compiler: Compiler, node: Node) -> Expression:
-    """A variable can be bound to any place. A reference that is stored in an element or a property is a copy."""
-    left, copy = field(node, "left"), _assignment(compiler, node)
-    if left.type != "variable_name":
-        return copy
-    name, place = compiler.text(left)[1:], locate(compiler, field(node, "right"))
+    """A variable can be bound to any place. A reference that is stored in an element or a property is lost."""
+    left, right, at = field(node, "left"), field(node, "right"), compiler.span(node)
+    place, read, assign = locate(compiler, right), compiler.expression(right), target(compiler, left)
+    name = compiler.variable(left) if left.type == "variable_name" else None
 
     def evaluate(frame: Frame) -> Value:
-        if (shared := place(frame)) is None:
-            return copy(frame)
+        vm, shared = frame.vm, place(frame)
+        if shared is None:
+            returned = vm.returned_references = []
+            value = read(frame)
+            if len(returned) != 1 or not same(returned[0].read(), value):
+                for rival in returned:
+                    value = rival.lose(vm, at)
+                frame.variables.pop(name or "", None)
+                assign(frame, value)
+                return value
+            shared = returned[0]
+        if name is None:
+            assign(frame, value := shared.lose(vm, at))
+            return value
         frame.variables[name] = shared
-        value = frame.vm.variable(frame, name, frame.vm.at)
+        value = vm.variable(frame, name, vm.at)
         if is_null(value) is not False:
-            shared.write(frame.vm, value)  # taking a reference creates the element
+            shared.write(vm, value)  # taking a reference creates the element
         return value
 
     return evaluate
@@ -79,17 +99,21 @@ def _update(compiler: Compiler, node: Node) -> Expression:
 
 @statement("unset_statement")
 def _unset(compiler: Compiler, node: Node) -> Statement:
-    places = parts(node)
+    return unset(compiler, parts(node))
+
+
+def unset(compiler: Compiler, places: list[Node]) -> Callable[[Frame], None]:
     names = [compiler.text(place)[1:] for place in places if place.type == "variable_name"]
     elements = [element_target(compiler, place) for place in places if place.type == "subscript_expression"]
-    properties = [target(compiler, place) for place in places if place.type == "member_access_expression"]
+    properties = [property_target(compiler, place) for place in places if place.type == "member_access_expression"]
+    computed = [target(compiler, place) for place in places if place.type == "dynamic_variable_name"]
 
     def run(frame: Frame) -> None:
         for name in names:
             frame.variables.pop(name, None)
-        for element in elements:
-            element(frame, MISSING)
-        for assign in properties:
+        for remove in (*elements, *properties):
+            remove(frame, MISSING)
+        for assign in computed:
             assign(frame, None)
 
     return run
@@ -97,6 +121,8 @@ def _unset(compiler: Compiler, node: Node) -> Statement:
 
 @statement("global_declaration")
 def _global(compiler: Compiler, node: Node) -> Statement:
+    if any(part.type != "variable_name" for part in parts(node)):
+        raise BoundReached("uses a global with a computed name, which we do not follow")
     names = [compiler.text(part)[1:] for part in parts(node)]
     return lambda frame: frame.variables.update({name: frame.vm.globals.reference(name) for name in names})
 
@@ -110,7 +136,8 @@ def _static(compiler: Compiler, node: Node) -> Statement:
 
     def run(frame: Frame) -> None:
         kept = frame.vm.static_variables
-        for name, initial, at in declared:
+        for name, initial, place in declared:
+            at = (place, name, frame.closure)
             if at not in kept:
                 kept[at] = Reference()
                 kept[at].properties[""] = compiler.expression(initial)(frame) if initial else None

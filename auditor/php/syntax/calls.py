@@ -9,10 +9,12 @@ from tree_sitter import Node
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function, Invokable, NativeClosure
 from auditor.php.evaluation.paths import Frame, Reference
-from auditor.php.syntax import child_of_type, field, parts
+from auditor.php.syntax import FUNCTIONS, child_of_type, descendants, field, parts
+from auditor.php.syntax.assignments import unset
 from auditor.php.syntax.compiler import Compiler, Expression, expression
 from auditor.php.syntax.declarations import ClassBody
 from auditor.php.syntax.members import NAME_NODES, RELATIVE, class_reference, member_name, skips_null
+from auditor.php.syntax.references import locate
 from auditor.php.syntax.variables import optional, target
 from auditor.php.values import MISSING, Array, Unknown, Value
 from auditor.php.values.conditions import Both, null_test
@@ -23,18 +25,19 @@ from auditor.source.span import Span
 class Arguments:
     """The argument list of one call site."""
 
-    __slots__ = ("_compiler", "_labels", "_node", "_values", "placeholder")
+    __slots__ = ("_compiler", "_labels", "_node", "_values", "placeholder", "result_unused")
 
     def __init__(self, compiler: Compiler, node: Node | None) -> None:
         self._compiler, self._node = compiler, node
         self._values: list[Expression] = []
         self._labels: dict[int, str] = {}  # a parameter's name, or "..." for a spread
         self.placeholder = False  # f(...) makes a closure
+        self.result_unused = node is not None and node.end_byte == compiler.unused_end
         for argument in node.named_children if node else ():
             if argument.type != "argument":
                 self.placeholder |= argument.type == "variadic_placeholder"
                 continue
-            *before, value = argument.named_children
+            *before, value = parts(argument)
             if before and (label := argument.child_by_field_name("name")) is not None:
                 self._labels[len(self._values)] = compiler.text(label)
             elif value.type == "variadic_unpacking":
@@ -47,13 +50,38 @@ class Arguments:
         call = Call(frame.vm, name, at, [value(frame) for value in self._values], None, frame)
         if self._labels:
             self._sort_out(call)
+        call.site = self
         result = receive(call)
-        if call.written and self._node:
-            nodes = parts(self._node)
-            for index, value in call.written.items():
-                if index < len(nodes):
-                    target(self._compiler, parts(nodes[index])[-1])(frame, value)
+        if call.written:
+            self._write_back(frame, call.written, call)
         return result
+
+    def _write_back(self, frame: Frame, written: dict[int, Value], call: Call) -> None:
+        for index, value in written.items():
+            if (node := self._written(index)) is not None:
+                target(self._compiler, node)(frame, value)
+                continue
+            for spread in descendants(self._node, "variadic_unpacking", skipping=FUNCTIONS) if self._node else ():
+                target(self._compiler, parts(spread)[0])(frame, call.unknown())
+
+    def _written(self, index: int) -> Node | None:
+        """An argument's expression. A spread leaves the places of those after it in doubt."""
+        nodes = parts(self._node) if self._node else []
+        spread = any(place <= index and label == "..." for place, label in self._labels.items())
+        return parts(nodes[index])[-1] if index < len(nodes) and not spread else None
+
+    def variable(self, index: int) -> str | None:
+        node = self._written(index)
+        name = self._compiler.variable(node) if node and node.type == "variable_name" else None
+        return None if name is None or name == "GLOBALS" or name.startswith("_") else name
+
+    def reference(self, frame: Frame, index: int, name: str) -> Reference | None:
+        """To what is given for a parameter, by its place or by its name."""
+        named = next((place for place, label in self._labels.items() if label == name), None)
+        if named is None and index in self._labels:
+            return None
+        node = self._written(index if named is None else named)
+        return locate(self._compiler, node)(frame) if node else None
 
     def _sort_out(self, call: Call) -> None:
         given = Array({})
@@ -90,8 +118,10 @@ def _function_call(compiler: Compiler, node: Node) -> Expression:
         return call_value
     name = compiler.text(callee)
     if name.lower() in ("isset", "empty") and child_of_type(argument_list, "argument") is not None:
-        operands = [optional(compiler, parts(argument)[-1]) for argument in parts(argument_list)]
+        operands = [optional(compiler, parts(argument)[-1], testing=True) for argument in parts(argument_list)]
         return _is_set(operands) if name.lower() == "isset" else lambda frame: negate(operands[0](frame))
+    if name.lower() == "unset":  # the grammar knows it in lower case only
+        return unset(compiler, [parts(argument)[-1] for argument in parts(argument_list)])
     arguments = Arguments(compiler, argument_list)
     candidates = tuple(candidate.lower() for candidate in compiler.names.candidates("function", name))
     return lambda frame: arguments.pass_to(frame, name, at, frame.vm.symbols.function(candidates))
@@ -160,7 +190,8 @@ def _new(compiler: Compiler, node: Node) -> Expression:
         elif reference is not None and not isinstance(found := reference(frame), Unknown):
             cls = found
         else:
-            return Unknown("is an object of a computed class", at)
+            computed = Unknown("is an object of a computed class", at)
+            return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.method(computed, call))
         if issubclass(cls.instance_type, Invokable):
             return Unknown("is a closure made with new, which PHP forbids", at)
         return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.instantiate(cls, call))
@@ -181,7 +212,7 @@ def _arrow_function(compiler: Compiler, node: Node) -> Expression:
 @expression("anonymous_function")
 def _anonymous_function(compiler: Compiler, node: Node) -> Expression:
     function, clause = Function(compiler, node), child_of_type(node, "anonymous_function_use_clause")
-    used = [(compiler.text(part).lstrip("& $"), part.type == "by_ref") for part in parts(clause)] if clause else []
+    used = [(compiler.variable(part), part.type == "by_ref") for part in parts(clause)] if clause else []
 
     def evaluate(frame: Frame) -> Value:
         captured: dict[str, Value | Reference] = {}

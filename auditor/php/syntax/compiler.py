@@ -69,11 +69,16 @@ class Compiler:
         self.offset = offset
         self.written_at = written_at  # the place of all code that eval() runs
         self.returns_reference = False
+        self.unused_end = -1  # where the expression ends whose result the statement being compiled does not use
         self.loops: tuple[tuple[object, object], ...] = ()  # the targets of break and continue, innermost last
         self._depth = 0
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def variable(self, node: Node) -> str:
+        """The name in `$name` or `&$name`."""
+        return self.text(parts(node)[0] if node.type == "by_ref" else node)[1:]
 
     def span(self, node: Node, last: Node | None = None) -> Span:
         return self.written_at or Span(self.path, node.start_byte + self.offset, (last or node).end_byte + self.offset)

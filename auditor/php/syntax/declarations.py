@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Struct
 from tree_sitter import Node
 
-from auditor.php.evaluation.functions import Function
+from auditor.php.evaluation.functions import Function, Hook
 from auditor.php.syntax import child_of_type, field, first_error, parts
 from auditor.php.syntax.compiler import Compiler, Expression
 from auditor.source.span import Span
@@ -29,7 +29,21 @@ class Initialiser:
 
     def __init__(self, compiler: Compiler, declaration: Node, value: Node | None) -> None:
         self.at = compiler.span(declaration)
-        self._compiler, self._value = compiler, value
+        self._compiler, self._declaration, self._value = compiler, declaration, value
+
+    @cached_property
+    def _modifiers(self) -> list[str]:
+        node = self._declaration
+        holder = node.parent if node.parent and node.type == "property_element" else node
+        return [self._compiler.text(part).lower() for part in parts(holder) if part.type.endswith("_modifier")]
+
+    @property
+    def public(self) -> bool:
+        return "private" not in self._modifiers and "protected" not in self._modifiers
+
+    @property
+    def readonly(self) -> bool:
+        return "readonly" in self._modifiers
 
     @cached_property
     def evaluate(self) -> Expression:
@@ -42,6 +56,7 @@ class Members:
         self.constants: dict[str, Initialiser] = {}
         self.cases: dict[str, Initialiser] = {}
         self.properties: dict[str, Initialiser] = {}
+        self.hooks: dict[tuple[str, str], Hook] = {}  # by the property's name, and `get` or `set`
         self.borrowed: dict[str, tuple[str | None, str]] = {}  # method: the trait, if named, and its name there
         self.error: Span | None = None  # a syntax error that may hide a member
 
@@ -71,6 +86,9 @@ class ClassBody:
             if node.type == "method_declaration" and not field(node, "name").is_missing:
                 function = Function(compiler, node)
                 members.methods[function.name.lower()] = function
+                for parameter in parts(field(node, "parameters")) if function.name.lower() == "__construct" else ():
+                    if parameter.type == "property_promotion_parameter" and not parameter.has_error:
+                        self._add_property(members, parameter, None, parameter)
             elif node.has_error:
                 members.error = compiler.error_span(first_error(node, within_bodies=True) or node)
             elif node.type == "enum_case":
@@ -87,15 +105,23 @@ class ClassBody:
             name, value = parts(node)
             members.constants[compiler.text(name)] = Initialiser(compiler, node, value)
         elif node.type == "property_element":
-            default = node.child_by_field_name("default_value")
-            members.properties[compiler.text(field(node, "name"))[1:]] = Initialiser(compiler, node, default)
+            self._add_property(members, node, node.child_by_field_name("default_value"), node.parent or node)
         elif node.type == "use_list":
             for clause in parts(node):
                 source, *rest = parts(clause)
-                trait, _, method = compiler.text(source).rpartition("::")
+                *owner, method = map(compiler.text, parts(source) or [source])
+                trait = owner[0] if owner else None
                 renamed = clause.type == "use_as_clause" and rest[-1].type == "name"
                 alias = compiler.text(rest[-1]) if renamed else method
                 members.borrowed[alias.lower()] = (compiler.names.class_name(trait) if trait else None, method.lower())
+
+    def _add_property(self, members: Members, node: Node, default: Node | None, declaration: Node) -> None:
+        name = self.compiler.variable(field(node, "name"))
+        members.properties[name] = Initialiser(self.compiler, node, default)
+        hooks = child_of_type(declaration, "property_hook_list")
+        for hook in (Hook(self.compiler, part, name) for part in (parts(hooks) if hooks else ())):
+            if not hook.abstract:
+                members.hooks[name, hook.name] = hook
 
     @cached_property
     def _members(self) -> list[Node]:

@@ -6,13 +6,14 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from auditor.php.evaluation.generators import Generator
 from auditor.php.evaluation.paths import Frame
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, expression
 from auditor.php.syntax.literals import constant, joined
 from auditor.php.syntax.members import class_reference
 from auditor.php.syntax.variables import optional
-from auditor.php.values import Array, Unknown, Value, derived, each_option, either, options
+from auditor.php.values import MISSING, Array, Unknown, Value, derived, each_option, either, options
 from auditor.php.values.conditions import AnyOf, Both, null_test
 from auditor.php.values.convert import is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
 from auditor.php.values.objects import Object
@@ -54,10 +55,11 @@ def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Val
     try:
         return BINARY[symbol](left, right)
     except (ArithmeticError, ValueError):
+        frame.vm.paths.abandoned += 1  # PHP throws
         return Unknown("is arithmetic that has no result", at)
 
 
-@expression("parenthesized_expression", "error_suppression_expression", "by_ref", "print_intrinsic")
+@expression("parenthesized_expression", "error_suppression_expression", "print_intrinsic")
 def _inner(compiler: Compiler, node: Node) -> Expression:
     return compiler.expression(parts(node)[0])
 
@@ -227,25 +229,26 @@ def _throw(compiler: Compiler, node: Node) -> Expression:
 
 @expression("yield_expression")
 def _yield(compiler: Compiler, node: Node) -> Expression:
-    """A generator runs to its end at once and stands for the array of what it yields."""
     inner, at = parts(node), compiler.span(node)
     single = not inner or inner[0].type == "array_element_initializer"
     operands = [compiler.expression(part) for part in (parts(inner[0]) if inner and single else inner)]
 
     def evaluate(frame: Frame) -> Value:
         *key, value = [operand(frame) for operand in operands] or [None]
-        yielded = frame.yielded = frame.yielded or Array({})
-        vm = frame.vm
-        if frame.function is not None and len(vm.paths.guards) > vm.active[frame.function]:
-            why = vm.paths.guards[-1].condition
-            yielded.rest = Unknown(why.reason, why.at, (value, yielded.rest))
-        elif not single:
-            yielded.extend(vm.iterable(value, at))
-        elif key and isinstance(key[0], str):
-            yielded.put(key[0], value)
-        else:
-            yielded.append(value)
-        vm.check_size(yielded)
+        if (consume := frame.consume) is None:
+            return None
+        if single:
+            consume(key[0] if key else MISSING, value, False)
+            return None
+        if isinstance(value, Generator):
+            return value.each(lambda key, item, _: consume(key, item, True))
+        items = frame.vm.iterable(value, at)
+        if not isinstance(items, Array):
+            items = Array({}, items if isinstance(items, Unknown) else None)
+        for index, item in items.entries.items():
+            consume(index, item, True)
+        if (rest := items.rest) is not None:
+            frame.vm.paths.maybe(rest, lambda: consume(rest, rest.member("", at), True))
         return None
 
     return evaluate

@@ -6,22 +6,31 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
+from auditor.php.evaluation.generators import Generator
 from auditor.php.evaluation.iteration import within_budget
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
 from auditor.php.syntax import descendants, field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.literals import constant
-from auditor.php.syntax.references import ElementReference, locate
+from auditor.php.syntax.references import ElementReference, kept_reference, locate
 from auditor.php.syntax.statements import branch, nothing
 from auditor.php.syntax.variables import target
 from auditor.php.values import Array, OneOf, Unknown, Value, derived, same
 from auditor.php.values.convert import truth
+from auditor.php.values.objects import Thrown
 
 _MAX_OPEN_EXITS = 32
 
 # Before each round it prepares the frame and yields true, or something unknown if that round may not happen.
 Rounds = Callable[[Frame], Iterator[Value]]
+
+
+class _Left(Exception):
+    """The body of a loop has left it, so the generator that feeds the loop is never resumed."""
+
+    def __init__(self, how: Exit | Thrown) -> None:
+        self.how = how
 
 
 class _Loop:
@@ -65,6 +74,37 @@ class _Loop:
             if (way_out := self.one_round(frame)) is not None:
                 return way_out
         return None
+
+    def follow(self, frame: Frame, generator: Generator, enter: Callable[[Frame, Value, Value], None]) -> Exit | None:
+        """Each round runs inside the `yield` that feeds it."""
+        paths, parked = frame.vm.paths, len(frame.parked)
+        left: list[_Left] = []
+
+        def visit(key: Value, value: Value, doubt: Unknown | None) -> None:
+            def run(frame: Frame) -> Exit | None:
+                enter(frame, key, value)
+                return self.one_round(frame)
+
+            try:
+                how: Exit | Thrown | None = run(frame) if doubt is None else branch(frame, derived(doubt), run, nothing)
+            except Thrown as thrown:
+                how = thrown
+            if how is not None:
+                left.append(_Left(how))
+                raise left[0]
+
+        try:
+            generator.each(visit)
+        except _Left as leaving:
+            if leaving not in left:
+                raise
+        if len(frame.parked) > parked:
+            paths.guards = (*paths.guards, Guard(frame.parked[-1].why))
+        if not left:
+            return None
+        if isinstance(how := left[0].how, Thrown):
+            raise how
+        return how
 
     def one_round(self, frame: Frame) -> Exit | None:
         frame.vm.spend(1)
@@ -127,13 +167,17 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
     *key_node, value_node = parts(slot) if slot.type == "pair" else [slot]
     subject, at = compiler.expression(source), compiler.span(source)
     set_key, set_value = (target(compiler, key_node[0]) if key_node else None), target(compiler, value_node)
-    alias = compiler.text(parts(value_node)[0])[1:] if value_node.type == "by_ref" else None
+    alias = compiler.variable(value_node) if value_node.type == "by_ref" else None
+    if value_node.type == "list_literal" and any(descendants(value_node, "by_ref")):
+        subject = kept_reference(compiler, source)
     place = locate(compiler, source) if alias else lambda _: None
     loop = _Loop(compiler, node)
 
     def enter(frame: Frame, key: Value, value: Value, array: Reference | None = None) -> None:
         if alias and array:
             frame.variables[alias] = ElementReference(frame.vm, array, key, at)
+        elif alias:
+            frame.variables[alias] = value
         else:
             set_value(frame, value)
         if set_key:
@@ -156,7 +200,12 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
                 enter(frame, why, why, array)
                 return why
 
-            way_out = loop.run(frame, lambda _: loop.repeat(frame, rounds(frame, items, array)), prepare)
+            def repeat(frame: Frame) -> Exit | None:
+                if isinstance(items, Generator):
+                    return loop.follow(frame, items, enter)
+                return loop.repeat(frame, rounds(frame, items, array))
+
+            way_out = loop.run(frame, repeat, prepare)
             if alias:  # the array may be replaced later, which the reference would not notice
                 frame.variables[alias] = frame.vm.variable(frame, alias, at)
             return way_out
@@ -164,7 +213,8 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
         return run
 
     def run(frame: Frame) -> Exit | None:
-        items = frame.vm.iterable(subject(frame), at)
+        items = subject(frame)
+        items = items if isinstance(items, Generator) else frame.vm.iterable(items, at)
         if not isinstance(items, OneOf):
             return over(items)(frame)
         return None if frame.vm.paths.fork(frame, [(Guard(items), over(option)) for option in items.inputs]) else GONE

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from auditor.php.evaluation import properties
 from auditor.php.evaluation.paths import Frame
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, expression
@@ -44,6 +45,14 @@ def member_name(compiler: Compiler, node: Node) -> Expression:
     return lambda _: name
 
 
+def static_name(compiler: Compiler, node: Node) -> Expression:
+    """Of the property in `A::$name` or `A::$$name`."""
+    if node.type != "variable_name":
+        return compiler.expression(parts(node)[0])
+    name = compiler.variable(node)
+    return lambda _: name
+
+
 def skips_null(node: Node) -> bool:
     """Whether a `?->` at this link of a chain, or before it, lets null through."""
     while node.type in _CHAIN_LINKS:
@@ -58,7 +67,7 @@ def _property(compiler: Compiler, node: Node) -> Expression:
 
     def read(frame: Frame) -> Value:
         value = owner(frame)
-        return None if value is None and skips_null(node) else frame.vm.property(value, name(frame), at)
+        return None if value is None and skips_null(node) else properties.read(frame, value, name(frame), at)
 
     return read
 
@@ -66,12 +75,14 @@ def _property(compiler: Compiler, node: Node) -> Expression:
 @expression("scoped_property_access_expression")
 def _static_property(compiler: Compiler, node: Node) -> Expression:
     reference, at = class_reference(compiler, field(node, "scope")), compiler.span(node)
-    name = compiler.text(field(node, "name"))[1:]
+    member = static_name(compiler, field(node, "name"))
 
     def read(frame: Frame) -> Value:
         cls = reference(frame)
         if isinstance(cls, Unknown):
             return cls
+        if not isinstance(name := member(frame), str):
+            return Unknown("is a computed property", at)
         value = cls.statics(name).peek(name)
         return Unknown(f"comes from {cls.short_name}::${name}", at) if value is MISSING else value
 
@@ -91,7 +102,7 @@ def _class_constant(compiler: Compiler, node: Node) -> Expression:
         class_name.origin = (at,)
         return lambda _: class_name
     reference = class_reference(compiler, scope)
-    computed = compiler.expression(member.named_children[0]) if member.named_child_count else None
+    computed = compiler.expression(parts(member)[0]) if member.named_child_count else None
 
     def read(frame: Frame) -> Value:
         cls, wanted = reference(frame), computed(frame) if computed else name

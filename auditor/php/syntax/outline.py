@@ -17,7 +17,7 @@ from auditor.php.syntax.declarations import Heading
 from auditor.php.syntax.names import Names
 from auditor.source.span import Span
 
-_ATTRIBUTES = rb"(?:#\[[^\]]*\]\s*)*"
+_ATTRIBUTES = rb"(?:#\[(?s:.*?)\]\s*)?"
 _NAMES = rb"[\w\\]+(?:\s*,\s*[\w\\]+)*"
 _CLASS = re.compile(
     rb"(?i)\s*%s(?:(?:final|abstract|readonly)\s+)*(class|interface|trait)\s+(\w+)"

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from auditor.php.evaluation.paths import Frame, Reference
+from auditor.php.evaluation.paths import Aliased, Frame, Reference
 from auditor.php.syntax import field, parts
-from auditor.php.syntax.compiler import Compiler
+from auditor.php.syntax.compiler import Compiler, Expression, expression
 from auditor.php.syntax.members import class_reference, member_name
 from auditor.php.syntax.variables import changed_copy
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value, each_option
@@ -33,7 +33,8 @@ class CellReference(Reference):
         return self._owner.peek(self._name)
 
     def write(self, vm: Machine, value: Value) -> None:
-        vm.paths.store(self._owner, self._name, value)
+        if not isinstance(self.read(), Aliased):
+            vm.paths.store(self._owner, self._name, value)
 
 
 class ElementReference(Reference):
@@ -55,14 +56,18 @@ class ElementReference(Reference):
 def locate(compiler: Compiler, node: Node) -> Locate:
     """How to get a reference to what a node names; there is none to the result of a call."""
     at = compiler.span(node)
-    if node.type == "variable_name" and (name := compiler.text(node)[1:]) != "this":
+    if (
+        node.type == "variable_name"
+        and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS")
+        and not (name[0] == "_" and name.isupper())
+    ):
         return lambda frame: frame.reference(name)
     if node.type == "subscript_expression":
         base, *index = parts(node)
         array, key = locate(compiler, base), compiler.expression(index[0]) if index else None
 
         def element(frame: Frame) -> Reference | None:
-            if (container := array(frame)) is None:
+            if (container := array(frame)) is None or isinstance(container.read(), Object):
                 return None
             return ElementReference(frame.vm, container, key(frame) if key else _next_key(container), at)
 
@@ -77,12 +82,20 @@ def locate(compiler: Compiler, node: Node) -> Locate:
             return None
 
         return instance_property
-    if node.type == "scoped_property_access_expression":
+    if node.type == "scoped_property_access_expression" and field(node, "name").type == "variable_name":
         scope, static = class_reference(compiler, field(node, "scope")), compiler.text(field(node, "name"))[1:]
         return lambda frame: (
             None if isinstance(cls := scope(frame), Unknown) else CellReference(cls.statics(static), static)
         )
     return lambda _: None
+
+
+@expression("by_ref")
+def kept_reference(compiler: Compiler, node: Node) -> Expression:
+    """`&$place`, or the place alone, as the value of an element or a property."""
+    node = parts(node)[0] if node.type == "by_ref" else node
+    place, value, at = locate(compiler, node), compiler.expression(node), compiler.span(node)
+    return lambda frame: value(frame) if (shared := place(frame)) is None else shared.lose(frame.vm, at)
 
 
 def _next_key(container: Reference) -> Value:

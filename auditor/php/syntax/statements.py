@@ -5,12 +5,13 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from auditor.php.evaluation.functions import Function
-from auditor.php.evaluation.paths import GONE, RETURN, Exit, Frame, Guard
-from auditor.php.syntax import child_of_type, field, parts
+from auditor.php.evaluation.paths import GONE, RETURN, Exit, Frame
+from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.declarations import ClassBody
-from auditor.php.values import Unknown, Value
-from auditor.php.values.objects import Object, Thrown
+from auditor.php.syntax.references import locate
+from auditor.php.values import MISSING, Value
+from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 
 
@@ -29,14 +30,19 @@ def nothing(frame: Frame) -> None:
 
 @statement("expression_statement", "echo_statement")
 def _expression(compiler: Compiler, node: Node) -> Statement:
-    inner = node.named_children[0]
+    inner = parts(node)[0]
+    is_call = node.type == "expression_statement" and inner.type.endswith("call_expression")
+    compiler.unused_end = inner.end_byte if is_call else -1
     value = compiler.expression(inner)
     kept = inner.type == "assignment_expression"
 
     def run(frame: Frame) -> None:
-        result = value(frame)
+        destructors = frame.vm.destructors
+        first, result = len(destructors.watched), value(frame)
         if not kept and isinstance(result, Object):
             result.release()
+            if len(destructors.watched) > first:
+                destructors.drop(result, frame, first)
 
     return run
 
@@ -46,7 +52,17 @@ def _return(compiler: Compiler, node: Node) -> Statement:
     if not (inner := parts(node)):
         return lambda _: Exit(RETURN)
     value = compiler.expression(inner[0])
-    return lambda frame: Exit(RETURN, value(frame))
+    if not compiler.returns_reference:
+        return lambda frame: Exit(RETURN, value(frame))
+    place = locate(compiler, inner[0])
+
+    def run(frame: Frame) -> Exit:
+        if (shared := place(frame)) is None or (held := shared.read()) is MISSING:
+            return Exit(RETURN, value(frame))
+        frame.vm.returned_references.append(shared)
+        return Exit(RETURN, held)
+
+    return run
 
 
 @statement("exit_statement")
@@ -117,63 +133,6 @@ def _switch(compiler: Compiler, node: Node) -> Statement:
     def run(frame: Frame) -> Exit | None:
         way_out = frame.vm.paths.converge(frame, select, end)
         return None if way_out is None or way_out.target is end else way_out
-
-    return run
-
-
-class _Catch:
-    def __init__(self, compiler: Compiler, node: Node) -> None:
-        self.classes = [compiler.names.class_name(compiler.text(part)) for part in parts(field(node, "type"))]
-        variable = node.child_by_field_name("name")
-        self.variable = compiler.text(variable)[1:] if variable else ""
-        self.body = compiler.body(field(node, "body"))
-
-    def takes(self, frame: Frame, thrown: Thrown) -> bool:
-        if thrown.value is None:
-            return False
-        is_error = isinstance(thrown.value, Object) and thrown.value.cls.is_a("Error")
-        catches_all = "Throwable" in self.classes or ("Exception" in self.classes and not is_error)
-        return catches_all or any(frame.vm.instance_of(thrown.value, c, thrown.at) is not False for c in self.classes)
-
-    def run(self, frame: Frame, exception: Value) -> Exit | None:
-        frame.assign(self.variable, exception)
-        return self.body(frame)
-
-
-@statement("try_statement")
-def _try(compiler: Compiler, node: Node) -> Statement:
-    """The body runs for sure. If it may have thrown, as unfollowed code can, each handler may run after it."""
-    body, at = compiler.body(field(node, "body")), compiler.error_span(node)
-    handlers = [_Catch(compiler, part) for part in parts(node) if part.type == "catch_clause"]
-    last = child_of_type(node, "finally_clause")
-    finish = compiler.body(last and field(last, "body"))
-    failure = Unknown("depends on whether an exception is thrown", at)
-
-    def handling(handler: _Catch) -> tuple[Guard, Statement]:
-        return Guard(failure, holds=True), lambda frame: handler.run(frame, failure)
-
-    def attempt(frame: Frame) -> Exit | None:
-        vm = frame.vm
-        risks = vm.unfollowed_calls + vm.paths.abandoned
-        try:
-            way_out = body(frame)
-        except Thrown as thrown:
-            if (handler := next((handler for handler in handlers if handler.takes(frame, thrown)), None)) is None:
-                raise
-            return handler.run(frame, thrown.value)
-        if not handlers or vm.unfollowed_calls + vm.paths.abandoned == risks:
-            return way_out
-        arms = [(Guard(failure, holds=False), lambda _: way_out), *map(handling, handlers)]
-        return None if vm.paths.fork(frame, arms) else GONE
-
-    def run(frame: Frame) -> Exit | None:
-        try:
-            way_out = attempt(frame)
-        except Thrown:
-            if (instead := finish(frame)) is None:
-                raise
-            return instead
-        return finish(frame) or way_out
 
     return run
 

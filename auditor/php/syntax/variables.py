@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from auditor.php.evaluation.paths import Frame
+from auditor.php.evaluation import properties
+from auditor.php.evaluation.functions import Method
+from auditor.php.evaluation.paths import Aliased, Frame
+from auditor.php.limits import BoundReached
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, expression
-from auditor.php.syntax.members import class_reference, member_name
-from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, each_option, either, options
+from auditor.php.syntax.members import class_reference, member_name, static_name
+from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, derived, each_option, either
 from auditor.php.values.conditions import narrowed
-from auditor.php.values.convert import to_key
+from auditor.php.values.convert import to_key, to_text
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -59,24 +62,41 @@ def _subscript(compiler: Compiler, node: Node) -> Expression:
     return _element(compiler, node, checked)
 
 
-def _element(compiler: Compiler, node: Node, container: Expression) -> Expression:
+def _element(compiler: Compiler, node: Node, container: Expression, *, asking: bool = False) -> Expression:
     inner, at = parts(node), compiler.span(node)
     if len(inner) == 1:
         return lambda _: None
     key = compiler.expression(inner[1])
+    if asking:
+        return lambda frame: _element_if_set(frame.vm, container(frame), key(frame), at)
     return lambda frame: frame.vm.element(container(frame), key(frame), at)
 
 
-def optional(compiler: Compiler, node: Node) -> Expression:
+def _element_if_set(vm: Machine, container: Value, key: Value, at: Span) -> Value:
+    if not isinstance(container, Object) or not isinstance(container.cls.method("offsetexists"), Method):
+        return vm.element(container, key, at)
+    present = vm.send(container, "offsetExists", at, key)
+    if (known := vm.paths.decide(present)) is False:
+        return None
+    value = vm.element(container, key, at)
+    return value if known else either((value, None), derived(present))
+
+
+def optional(compiler: Compiler, node: Node, *, testing: bool = False) -> Expression:
     """An expression as isset() and ?? read it: whatever is missing along the way gives null."""
     at = compiler.span(node)
     if node.type == "variable_name" and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS") and name[0] != "_":
         return lambda frame: None if (value := frame.lookup(name)) is MISSING else value
     if node.type == "subscript_expression":
-        return _element(compiler, node, optional(compiler, parts(node)[0]))
+        return _element(compiler, node, optional(compiler, parts(node)[0]), asking=True)
     if node.type in ("member_access_expression", "nullsafe_member_access_expression"):
         owner, member = optional(compiler, field(node, "object")), member_name(compiler, field(node, "name"))
-        return lambda frame: None if (value := owner(frame)) is None else frame.vm.property(value, member(frame), at)
+
+        def read(frame: Frame) -> Value:
+            value = owner(frame)
+            return None if value is None else properties.read_if_set(frame, value, member(frame), at, testing=testing)
+
+        return read
     return compiler.expression(node)
 
 
@@ -89,16 +109,19 @@ def target(compiler: Compiler, node: Node) -> Assign:
         case "subscript_expression":
             return element_target(compiler, node)
         case "member_access_expression":
-            return _property_target(compiler, node)
+            return property_target(compiler, node)
         case "scoped_property_access_expression":
             return _static_target(compiler, node)
         case "list_literal" | "array_creation_expression":
             return _destructuring(compiler, node)
-        case "by_ref" | "array_element_initializer":
+        case "by_ref":
+            place = target(compiler, parts(node)[0])
+            aliased = Aliased("is shared through a reference that we do not follow", compiler.span(node))
+            return lambda frame, value: place(frame, value if isinstance(value, Object) else aliased)
+        case "array_element_initializer" | "parenthesized_expression":
             return target(compiler, parts(node)[0])
         case "dynamic_variable_name":
-            computed = compiler.expression(parts(node)[0])
-            return lambda frame, value: frame.assign(text, value) if isinstance(text := computed(frame), str) else None
+            return _computed_target(compiler, node)
     return lambda frame, value: None
 
 
@@ -157,37 +180,38 @@ def _change(array: Array, key: Value | Missing, value: Value | Missing) -> None:
             array.entries.pop(index, None)
     elif index is MISSING:
         array.append(value)
-    else:
+    elif not isinstance(array.entries.get(index), Aliased):
         array.put(index, value)
 
 
-def _property_target(compiler: Compiler, node: Node) -> Assign:
+def property_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | Missing], None]:
+    """Assigning MISSING unsets the property."""
     owner, member = compiler.expression(field(node, "object")), member_name(compiler, field(node, "name"))
+    return lambda frame, value: properties.write(frame, owner(frame), member(frame), value)
+
+
+def _static_target(compiler: Compiler, node: Node) -> Assign:
+    reference, member = class_reference(compiler, field(node, "scope")), static_name(compiler, field(node, "name"))
 
     def assign(frame: Frame, value: Value) -> None:
-        holder, name = owner(frame), member(frame)
-        for option in options(holder):
-            real = option.real() if isinstance(option, Object) else None
-            if not isinstance(real, Object) or not isinstance(name, str):
-                continue
-            if _goes_to_setter(frame, real, name):
-                frame.vm.send(real, "__set", frame.vm.at, name, value)
-            else:
-                real.set(name, either((real.get(name), value), holder) if isinstance(holder, OneOf) else value)
+        if isinstance(cls := reference(frame), Unknown):
+            return
+        if not isinstance(name := member(frame), str):
+            raise BoundReached("sets a static property with a computed name, which we do not follow")
+        if not isinstance((statics := cls.statics(name)).properties.get(name), Aliased):
+            frame.vm.paths.store(statics, name, value)
 
     return assign
 
 
-def _goes_to_setter(frame: Frame, owner: Object, name: str) -> bool:
-    return frame.this is not owner and owner.cls.method("__set") is not None and owner.peek(name) is MISSING
-
-
-def _static_target(compiler: Compiler, node: Node) -> Assign:
-    reference, name = class_reference(compiler, field(node, "scope")), compiler.text(field(node, "name"))[1:]
+def _computed_target(compiler: Compiler, node: Node) -> Assign:
+    computed = compiler.expression(parts(node)[0])
 
     def assign(frame: Frame, value: Value) -> None:
-        if not isinstance(cls := reference(frame), Unknown):
-            frame.vm.paths.store(cls.statics(name), name, value)
+        if isinstance(name := to_text(computed(frame)), str):
+            frame.assign(name, value)
+        else:
+            frame.forget_variables(Unknown(name.reason, name.at))
 
     return assign
 

@@ -79,13 +79,22 @@ class Object(Cells):
     def initial(self, name: str) -> Value | Missing:
         return self.cls.default(name)
 
+    def peek(self, name: str) -> Value | Missing:
+        if self.cls.hooks and (hook := self.cls.hook(name, "get")) is not None:
+            return self.vm.run_hook(hook, self)
+        value = self.properties.get(name, MISSING)
+        return self.initial(name) if value is MISSING else value
+
     def get(self, name: str) -> Value:
         """A property, without magic; null if there is none."""
         value = self.peek(name)
         return None if value is MISSING else value
 
     def set(self, name: str, value: Value) -> None:
-        self.vm.paths.store(self, name, value)
+        if self.cls.hooks and (hook := self.cls.hook(name, "set")) is not None:
+            self.vm.run_hook(hook, self, value)
+        else:
+            self.vm.paths.store(self, name, value)
 
     def real(self) -> Value:
         """What a stand-in stands for."""
@@ -94,17 +103,17 @@ class Object(Cells):
     def missing_method(self, call: Call) -> Value:
         if (magic := self.cls.method("__call")) is not None:
             return magic.invoke(call.for_magic(), self, self.cls)
-        return call.unfollowed(self.cls.short_name)
+        return call.unfollowed(self.cls.short_name, foreign=type(self) is Object)
 
     @classmethod
     def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
         if (magic := php_class.method("__callstatic")) is not None:
             return magic.invoke(call.for_magic(), None, php_class)
         call.cls = php_class
-        return call.unfollowed(php_class.short_name)
+        return call.unfollowed(php_class.short_name, foreign=cls is Object)
 
     def missing_property(self, name: str, at: Span) -> Value:
-        if self.cls.method("__get") is not None:
+        if self.cls.method("__get") is not None and (self, "__get", name) not in self.vm.in_magic:
             return self.vm.send(self, "__get", at, name)
         return Unknown(f"comes from {self.cls.short_name}->{name}", at) if self.cls.partly_foreign else None
 

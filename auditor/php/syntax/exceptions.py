@@ -1,0 +1,97 @@
+"""try, catch and finally."""
+
+from __future__ import annotations
+
+from tree_sitter import Node
+
+from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
+from auditor.php.syntax import child_of_type, field, parts
+from auditor.php.syntax.compiler import Compiler, Statement, statement
+from auditor.php.values import Unknown, Value, either
+from auditor.php.values.objects import Object, Thrown
+
+Variables = dict[str, "Value | Reference"]
+
+
+class _Catch:
+    def __init__(self, compiler: Compiler, node: Node) -> None:
+        self.classes = [compiler.names.class_name(compiler.text(part)) for part in parts(field(node, "type"))]
+        variable = node.child_by_field_name("name")
+        self.variable = compiler.text(variable)[1:] if variable else ""
+        self.body = compiler.body(field(node, "body"))
+
+    def takes(self, frame: Frame, thrown: Thrown) -> bool:
+        if thrown.value is None:
+            return False
+        is_error = isinstance(thrown.value, Object) and thrown.value.cls.is_a("Error")
+        catches_all = "Throwable" in self.classes or ("Exception" in self.classes and not is_error)
+        return catches_all or any(frame.vm.instance_of(thrown.value, c, thrown.at) is not False for c in self.classes)
+
+    def run(self, frame: Frame, exception: Value) -> Exit | None:
+        frame.assign(self.variable, exception)
+        return self.body(frame)
+
+
+def _risks(frame: Frame) -> int:
+    return frame.vm.unfollowed_calls + frame.vm.paths.abandoned
+
+
+class _Try:
+    """The body runs for sure. If it may have thrown, as unfollowed code can, each handler may run after it."""
+
+    def __init__(self, compiler: Compiler, node: Node) -> None:
+        body, last = field(node, "body"), child_of_type(node, "finally_clause")
+        self._handlers = [_Catch(compiler, part) for part in parts(node) if part.type == "catch_clause"]
+        self._steps = [compiler.body(step) for step in ([body] if body.has_error else parts(body))]
+        self._finish = compiler.body(field(last, "body")) if last else None
+        self._failure = Unknown("depends on whether an exception is thrown", compiler.error_span(node))
+
+    def run(self, frame: Frame) -> Exit | None:
+        if (finish := self._finish) is None:
+            return self._attempt(frame)
+        paths, parked = frame.vm.paths, len(frame.parked)
+        try:
+            way_out = self._attempt(frame)
+        except Thrown as thrown:
+            if thrown.value is None or (instead := finish(frame)) is None:
+                raise
+            return instead
+        if len(frame.parked) > parked:
+            paths.continue_parked(frame, parked, finish)
+        return GONE if way_out is GONE else finish(frame) or way_out
+
+    def _attempt(self, frame: Frame) -> Exit | None:
+        before_risk: Variables | None = None
+        way_out, risks = None, _risks(frame)
+        try:
+            for step in self._steps:
+                if _risks(frame) == risks:
+                    before_risk = frame.snapshot()
+                if (way_out := step(frame)) is not None:
+                    break
+        except Thrown as thrown:
+            if (handler := next((handler for handler in self._handlers if handler.takes(frame, thrown)), None)) is None:
+                raise
+            return handler.run(frame, thrown.value)
+        if not self._handlers or before_risk is None or _risks(frame) == risks:
+            return way_out
+        handling = [self._handling(handler, before_risk) for handler in self._handlers]
+        arms = [(Guard(self._failure, holds=False), lambda _: way_out), *handling]
+        return None if frame.vm.paths.fork(frame, arms) else GONE
+
+    def _handling(self, handler: _Catch, before_risk: Variables) -> tuple[Guard, Statement]:
+        """What the body assigned after it first could have thrown may not have been assigned."""
+
+        def run(frame: Frame) -> Exit | None:
+            for name, old in before_risk.items():
+                new = frame.variables.get(name, old)
+                if new is not old and not isinstance(old, Reference) and not isinstance(new, Reference):
+                    frame.variables[name] = either((new, old), self._failure)
+            return handler.run(frame, self._failure)
+
+        return Guard(self._failure, holds=True), run
+
+
+@statement("try_statement")
+def _try(compiler: Compiler, node: Node) -> Statement:
+    return _Try(compiler, node).run
