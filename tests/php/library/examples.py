@@ -106,6 +106,8 @@ RIGHT_OR_UNKNOWN = [
     "$n = 0; str_replace('a', '', mystery() ? mystery() : 'b', $n); return $n;",
     "$m = []; preg_match('/a/', 'a', $m, PREG_OFFSET_CAPTURE); return $m;",
     "$m = []; preg_match('/a/', 'ba', $m, 0, 1); return $m;",
+    "$n = 0; array_map(function () use (&$n) { $n++; }, explode('a', mystery())); return $n;",
+    "class A { public $n = 0; } $a = new A; array_filter(explode('a', mystery()), fn () => $a->n++); return $a->n;",
     "$a = [1, 2]; next( $a ); return [current($a), key($a)];",
     "function f($a) { return current($a); } $a = [1, 2, 3]; end ($a); prev($a); return f($a);",
     "$a = 1; extract([mystery() => 2]); return $a;",

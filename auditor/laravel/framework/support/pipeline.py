@@ -83,7 +83,7 @@ class Pipeline(Conditionable):
         return why
 
     def missing_method(self, call: Call) -> Value:
-        """Such as `finally()`. The chain goes on, so that the stages are not lost."""
+        """The chain goes on, so that the stages are not lost."""
         result = super().missing_method(call)
         return result if self.cls.method("__call") or call.name.lower().startswith("get") else self
 

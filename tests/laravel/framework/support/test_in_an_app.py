@@ -52,6 +52,11 @@ def test_middleware_is_that_of_laravel(tmp_path):
     assert Booted(app.root).understood == expected
 
 
+def test_a_function_of_the_safe_package_writes_to_its_arguments(make_app):
+    code = r"Safe\preg_match('/[0-9]/', 'a5', $m); Route::get('a', fn () => 1)->middleware('throttle:' . $m[0]);"
+    assert Booted(make_app(code)).understood["GET /a"] == ["5"]
+
+
 def test_a_manager_with_no_default_driver_that_we_can_read():
     assert evaluate(r"class M extends Illuminate\Support\Manager {} return (new M)->anything();") == UNKNOWN
 
