@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object
 
@@ -70,9 +71,11 @@ def writing(function: Callable[[Call], Value], parameters: str) -> Callable[[Cal
                 call.write_back(place, written[position])
                 continue
             given = call.all_arguments()[place]
+            changed = Unknown(f"is changed by {call.name}()", call.at, (given,))
             if isinstance(given, Object):
+                doubt_properties(given, changed)
                 call.with_arguments(given).unfollowed()
-            call.write_back(place, Unknown(f"is changed by {call.name}()", call.at, (given,)))
+            call.write_back(place, changed)
         return result
 
     return call_and_write

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from auditor.laravel.framework.support.conditionable import or_else, value_of
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.library.lifting import Known, Option, items_of, known_text, lift
 from auditor.php.library.references import writing
 from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value
@@ -110,7 +111,7 @@ def removed(call: Call, target: Value, path: list[Key], *, loosely: bool) -> Val
     if isinstance(target, OneOf):
         return call.vm.paths.among(target, target.inputs, lambda one: removed(call, one, path, loosely=loosely))
     if isinstance(target, Object) and (rest or step == "*" or not target.cls.is_a("ArrayAccess")):
-        call.with_arguments(target).unfollowed()
+        doubt_properties(target, call.unknown())
         raise ValueError
     if isinstance(target, Object):
         call.vm.send(target, "offsetUnset", call.at, step)
