@@ -9,6 +9,7 @@ from auditor.php.syntax.source_file import SourceFile
 from auditor.source.tree import Tree, Unreadable, join
 
 _MAX_CLASSMAP_FILES = 20_000
+_NAMESPACE = rb"namespace\s*(?=([\w\\\x80-\xff]+|[/#]))"
 
 
 class Autoload:
@@ -19,7 +20,6 @@ class Autoload:
         self.psr4: dict[str, list[str]] = {}
         self.classmap: list[str] = []
         self.files: list[str] = []
-        self._in_namespace: dict[str, list[str]] = {}
         self._located: dict[str, str | None] = {}
 
     def locate(self, name: str, *, shortcuts: bool = True) -> str | None:
@@ -44,7 +44,7 @@ class Autoload:
         for path in namesakes:
             if self._declares(path, name, shortcuts) is not False:
                 return path
-        others = self._may_declare(namespace, short) if shortcuts else self._holding("")
+        others = self._may_declare(namespace, short) if shortcuts else self._by_namespace[b""]
         return next((path for path in others if self._declares(path, name, shortcuts)), None)
 
     def _declares(self, path: str, name: str, shortcuts: bool) -> bool | None:
@@ -60,18 +60,20 @@ class Autoload:
 
     def _may_declare(self, namespace: str, short: str) -> list[str]:
         """A declaration spells out its namespace, and its name with a gap, a brace or an enum's colon after it."""
-        word = short.encode()
-        paths = [path for path in self._holding(namespace) if word in self._tree.read(path)]
-        return [path for path in paths if re.search(re.escape(word) + rb"(?:[\s{/#]|:[^:])", self._tree.read(path))]
+        keys = (namespace.encode().lower(), b"/", b"#")  # a comment may come before the namespace's name
+        word, read = short.encode(), self._tree.read
+        paths = [path for key in keys for path in self._by_namespace.get(key, ()) if word in read(path)]
+        return [path for path in paths if re.search(re.escape(word) + rb"(?:[\s{/#]|:[^:])", read(path))]
 
-    def _holding(self, namespace: str) -> list[str]:
-        if namespace not in self._in_namespace:
-            found = self._in_namespace[namespace] = []
-            for path in (path for paths in self._classmap_files.values() for path in paths):
-                with suppress(Unreadable):
-                    if namespace.encode() in self._tree.read(path):
-                        found.append(path)
-        return self._in_namespace[namespace]
+    @cached_property
+    def _by_namespace(self) -> dict[bytes, list[str]]:
+        """The classmap's files by whatever follows the word `namespace` in them. Any may use the global one."""
+        found: dict[bytes, list[str]] = {b"": []}
+        for path in (path for paths in self._classmap_files.values() for path in paths):
+            with suppress(Unreadable):
+                for key in {b"", *re.findall(_NAMESPACE, self._tree.read(path).lower())}:
+                    found.setdefault(key, []).append(path)
+        return found
 
     @cached_property
     def _classmap_files(self) -> dict[str, list[str]]:

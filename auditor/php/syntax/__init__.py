@@ -3,26 +3,14 @@
 import re
 import time
 from collections.abc import Container, Iterator
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from itertools import islice
 
+import tree_sitter_php
 from tree_sitter import Language, Node, Parser
 
 from auditor.php.limits import MAX_PARSE_SECONDS, MAX_TOKENS, BoundReached
 
-
-def _grammar() -> Language:
-    """Loads the compiled module alone: its package would import importlib.resources, a twentieth of a whole audit."""
-    package = find_spec("tree_sitter_php")
-    spec = package and PathFinder.find_spec("tree_sitter_php._binding", package.submodule_search_locations)
-    if spec is None or spec.loader is None:
-        raise ModuleNotFoundError("tree_sitter_php")
-    spec.loader.exec_module(binding := module_from_spec(spec))
-    return Language(binding.language_php())
-
-
-_LANGUAGE = _grammar()
+_LANGUAGE = Language(tree_sitter_php.language_php())
 _BODIES = frozenset(("compound_statement", "colon_block", "declaration_list", "enum_declaration_list"))
 FUNCTIONS = frozenset(("anonymous_function", "arrow_function", "function_definition", "method_declaration"))
 _CHUNK = 1 << 16
