@@ -9,6 +9,14 @@ from auditor.source.span import Span
 Plain: TypeAlias = "bool | int | float | str | tuple[Plain, ...] | dict[int | str, Plain] | None"
 
 
+class SecretFacts(Struct, frozen=True):
+    """All that a rule may know of a secret value."""
+
+    length: int  # in bytes
+    prefix: str  # "base64:" or nothing
+    digest: int  # equal for equal values, within one run only; never to be shown or stored
+
+
 class Setting(Struct, frozen=True):
     """One dotted key in one environment. A PHP list is a tuple, and a key that is not set is null."""
 
@@ -17,6 +25,7 @@ class Setting(Struct, frozen=True):
     unknown: str | None = None  # why the value cannot be told or shown; completes "it ..."
     entry: Span | None = None  # where the app's PHP sets it; None for a default of the framework or a package
     origin: tuple[Span, ...] = ()  # each place that the value passed through, the earliest first
+    secret: SecretFacts | None = None  # the value is set, and is not `known` because it is one
 
     @property
     def known(self) -> bool:

@@ -9,13 +9,14 @@ from auditor.laravel.boot import unread
 from auditor.laravel.framework import config, routing, support
 from auditor.laravel.framework.catalogue import CATALOGUE, ROUTE_FUNCTIONS
 from auditor.laravel.framework.foundation import facades
+from auditor.laravel.framework.foundation.environment import Variables
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.packages.catalogue import PARENTS, Packages
 from auditor.laravel.project.project import Project
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import with_parameters
-from auditor.laravel.runtime.env import EnvArray
+from auditor.laravel.runtime.env import Place
 from auditor.model.environment import Environment
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
@@ -89,14 +90,14 @@ class LaravelHost(Host):
         return Unknown(f"depends on whether the package of {name} is installed", at) if exists is None else exists
 
     def superglobal(self, name: str, at: Span) -> Value:
-        own: Callable[[Context, str, Span], Value] | None = vars(config).get("superglobal")
-        if own is not None and (value := own(self.laravel, name, at)) is not None:
-            return value
-        if name == "_ENV":
-            return EnvArray(self.laravel.vm, self.laravel.env)
         from auditor.laravel.framework.http.bags import superglobal
 
-        return superglobal(self.laravel, name, at)
+        if name == "_ENV":
+            return Variables(self.laravel, Place.ENV)
+        value = superglobal(self.laravel, name, at)
+        return (
+            Variables(self.laravel, Place.SERVER, value) if name == "_SERVER" and isinstance(value, Object) else value
+        )
 
     def null_used(self, at: Span) -> None:
         for listener in self.laravel.visit.null_uses:

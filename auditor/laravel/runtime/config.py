@@ -2,49 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 
-from auditor.laravel.runtime.config_file import NOTHING, ConfigFile, Found, descend
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.laravel.runtime.config_file import ConfigFile
+from auditor.laravel.runtime.config_sources import NOTHING, Folder, Found, Loaded, Merged, Path, Source, descend, merge
 from auditor.laravel.runtime.env import Env
 from auditor.laravel.runtime.trace import Trace
 from auditor.php.evaluation.machine import Machine
-from auditor.php.values import MISSING, Array, Missing, Unknown, Value, origin_of
-from auditor.php.values.convert import to_key_of_name
+from auditor.php.values import MISSING, Missing, Unknown, Value, origin_of
+from auditor.php.values.nesting import with_entry
 from auditor.php.values.objects import Cells
+from auditor.php.values.secrets import concealed
 from auditor.source.span import Span
 
-Defaults = Callable[[str, Span], Found]
+
+class Defaults(Struct, frozen=True):
+    """What the framework has behind the app's files."""
+
+    files: Mapping[str, Loaded] = {}
+    merged_by_entry: frozenset[Path] = frozenset()  # arrays, such as cache.stores, that an app's file only adds to
+    loaded_first: bool = False  # the app's files can read those that the app has no copy of
+
+    def goes_deeper(self, file: str, path: Path) -> bool:
+        return (file, *path) in self.merged_by_entry
 
 
 class _Overrides(Cells):
-    """Entries that code has set, by dotted key."""
+    """Entries that code has set, by dotted key. A key replaces those below it, so the longest one is the latest."""
 
     def __init__(self, beneath: Callable[[str], Value | Missing]) -> None:
         super().__init__()
         self._beneath = beneath
+        self.set_at: dict[str, Span] = {}
+        self.ever_below: dict[str, dict[str, None]] = {}  # for each key, those below it that were set on any path
 
     def initial(self, name: str) -> Value | Missing:
         return self._beneath(name)
 
+    def below(self, key: str) -> list[str]:
+        return sorted((name for name in self.ever_below.get(key, ()) if name in self.properties), key=_depth)
+
 
 class Config:
     def __init__(self, vm: Machine, env: Env, trace: Trace, folder: str) -> None:
-        self._vm, self._env, self._trace = vm, env, trace
-        self._overrides = _Overrides(lambda key: self._from_files(key, vm.at).value)
-        self._set_at: dict[str, Span] = {}
-        self._files: dict[str, ConfigFile] = {}
-        self._merged: list[tuple[str, str]] = []  # a key, and the file that gives it defaults
-        self._defaults: Defaults = lambda key, at: NOTHING
+        self._vm, self._trace = vm, trace
+        self._overrides = _Overrides(lambda key: self._base(key, vm.at, skip=1).value)
+        self._root = Folder()
+        self._files: list[Loaded] = []
+        self._others: dict[str, ConfigFile] = {}
         self._depth = 0
+        self.loaded = False
         self.folder = folder
         self.read_too_early: list[Span] = []
-
-    def load(self, folder: str, defaults: Defaults) -> None:
-        self.folder, self._defaults = folder, defaults
+        env.before_write.append(self._settle)
 
     @property
     def evaluating(self) -> bool:
         return self._depth > 0
+
+    def load(self, folder: str, defaults: Callable[[], Defaults]) -> None:
+        """As Laravel does: in the order of their names, so that a file sees only those before it."""
+        if self.loaded:
+            return
+        self.loaded, self.folder = True, folder
+        paths, framework = dict(self._paths(folder, "")), defaults()
+        unpublished = {name: source for name, source in framework.files.items() if name not in paths}
+        self._root.children.update(unpublished if framework.loaded_first else {})
+        for key in sorted(paths, key=_naturally):
+            source: Source = self._load_file(paths[key], key, Span(paths[key], 0, 5))
+            if key in framework.files:
+                source = Merged(source, framework.files[key], partial(framework.goes_deeper, key))
+            self._clear(key)
+            self._root.add(tuple(key.split(".")), source)
+        self._root.children.update(unpublished)
+        self._files += framework.files.values()
 
     def get(self, key: str, at: Span | None = None, default: Value = None) -> Value:
         value = self.find(key, at or self._vm.at).value
@@ -56,78 +93,114 @@ class Config:
         return default if found.value is MISSING else found.value, found.entry or at
 
     def find(self, key: str, at: Span) -> Found:
-        if not self._env.loaded:
+        if not self.loaded:
             self.read_too_early.append(at)
             return Found(Unknown("reads the config before it is loaded", at))
-        found = NOTHING
-        below: list[tuple[str, Value]] = []
-        for changed, new in self._overrides.properties.items():
-            if key == changed or key.startswith(changed + "."):
-                value, below = descend(new, key.split(".")[changed.count(".") + 1 :]), []
-                found = NOTHING if value is MISSING else Found(value, None, (*origin_of(value), self._set_at[changed]))
-            elif changed.startswith(key + "."):
-                below.append((changed[len(key) + 1 :], new))
-        if found.value is MISSING:
-            found = self._from_files(key, at)
-        for path, new in below:
-            whole = _with_entry(None if found.value is MISSING else found.value, path.split("."), new)
-            found = Found(whole, found.entry, found.origin)
+        found = self._base(key, at)
+        if below := self._overrides.below(key):
+            self._vm.spend(len(below) >> 3)
+            changes = [(name[len(key) + 1 :].split("."), self._overrides.properties[name]) for name in below]
+            found = replace(found, value=with_entry(None if found.value is MISSING else found.value, changes))
         self._trace.note(at, found.origin, found=found.value is not MISSING)
         return found
 
     def put(self, key: str, value: Value, at: Span) -> None:
-        for changed in [name for name in self._overrides.properties if name.startswith(key + ".")]:
-            self._vm.paths.store(self._overrides, changed, MISSING)
-        self._vm.paths.store(self._overrides, key, value)
-        self._set_at[key] = at
+        self._clear(key)
+        self._vm.paths.store(self._overrides, key, concealed(key, value, at))
+        self._overrides.set_at[key] = at
+        for above in _above(key):
+            self._overrides.ever_below.setdefault(above, {})[key] = None
 
-    def changed(self, key: str) -> bool:
-        """Whether code has set this key, or something above or below it."""
-        names = (*self._overrides.properties, *(key for key, _ in self._merged))
-        return any(f"{name}.".startswith(f"{key}.") or key.startswith(f"{name}.") for name in names)
+    def has_source(self, key: str) -> bool:
+        """Whether a file, the framework or code has given anything under the first name of a key."""
+        name = key.partition(".")[0]
+        return name in self._root.children or self._is_set(name)
 
-    def merge_file(self, key: str, path: str) -> None:
-        self._merged.append((key, path))
+    def merge_file(self, key: str, path: str, *, recursively: bool = False) -> None:
+        """A provider gives defaults for a key."""
+        at = self._vm.at
+        if not self._vm.files.tree.is_file(path):
+            return
+        file, goes_deeper = self._load_file(path, key, at), lambda _: recursively
+        if "." in key or self._is_set(key) or self._vm.paths.guards:
+            self.put(key, merge(self.find(key, at).value, file.find((), at).value, goes_deeper), at)
+        elif (own := self._root.children.get(key)) is not None:
+            self._root.children[key] = Merged(own, file, goes_deeper)
+        else:
+            self._root.children[key] = file
 
     def in_file(self, path: str, names: list[str], at: Span) -> Found:
+        """An entry of a file that is laid out like config and is not part of it, such as a file of translations."""
         if not self._vm.files.tree.is_file(path):
             return NOTHING
-        if path not in self._files:
-            self._files[path] = ConfigFile(self._vm, self._trace, path)
+        if path not in self._others:
+            self._others[path] = ConfigFile(self._vm, self._trace, path, "")
+        with self._evaluation():
+            return self._others[path].find(tuple(names), at)
+
+    def _paths(self, folder: str, prefix: str) -> Iterator[tuple[str, str]]:
+        """Each file's key and path. Symfony's Finder passes over hidden files and does not follow linked folders."""
+        tree = self._vm.files.tree
+        for name in (name for name in tree.names(folder) if not name.startswith(".")):
+            path = f"{folder}/{name}"
+            if tree.is_dir(path):
+                yield from () if tree.is_link(path) else self._paths(path, f"{prefix}{name}.")
+            elif name.endswith(".php"):
+                yield prefix + name.removesuffix(".php"), path
+
+    def _load_file(self, path: str, key: str, at: Span) -> ConfigFile:
+        file = ConfigFile(self._vm, self._trace, path, key)
+        self._files.append(file)
+        with self._evaluation():
+            self._vm.attempt(partial(file.load, at), at)
+        return file
+
+    def _settle(self, variable: str) -> None:
+        at = self._vm.at
+        with self._evaluation():
+            for file in self._files:
+                self._vm.attempt(partial(file.settle, variable, at), at)
+
+    @contextmanager
+    def _evaluation(self) -> Iterator[None]:
         self._depth += 1
+        statement = self._vm.at
         try:
-            return self._files[path].find(names, at)
+            yield
         finally:
             self._depth -= 1
+            self._vm.at = statement
 
-    def _from_files(self, key: str, at: Span) -> Found:
-        found = self._in_folder(self.folder, key, at)
-        for own, path in self._merged:
-            value = found.value
-            if value is MISSING and f"{key}.".startswith(f"{own}."):
-                found = self.in_file(path, key.split(".")[own.count(".") + 1 :], at)
-            elif (
-                key == own and isinstance(value, Array) and isinstance(usual := self.in_file(path, [], at).value, Array)
-            ):
-                whole = Array(usual.entries | value.entries, usual.rest if value.rest is None else value.rest)
-                found = Found(whole, found.entry, found.origin)
-        return self._defaults(key, at) if found.value is MISSING else found
+    def _base(self, key: str, at: Span, skip: int = 0) -> Found:
+        """From the nearest key at or above this one that code has set, but for the first `skip`, else the files."""
+        path = tuple(key.split("."))
+        for name in [key, *reversed(_above(key))][skip:] if self._overrides.properties else ():
+            if name in self._overrides.properties:
+                value = descend(self._overrides.properties[name], path[_depth(name) :])
+                return (
+                    NOTHING
+                    if value is MISSING
+                    else Found(value, None, (*origin_of(value), self._overrides.set_at[name]))
+                )
+        with self._evaluation():
+            return self._root.find(path, at)
 
-    def _in_folder(self, folder: str, key: str, at: Span) -> Found:
-        """A dotted key names a file, which may lie in subfolders, and then the entries in it."""
-        file, *names = key.split(".")
-        if names and self._vm.files.tree.is_dir(inner := f"{folder}/{file}"):
-            nested = self._in_folder(inner, ".".join(names), at)
-            if nested.value is not MISSING:
-                return nested
-        return self.in_file(f"{folder}/{file}.php", names, at)
+    def _is_set(self, name: str) -> bool:
+        return name in self._overrides.properties or bool(self._overrides.below(name))
+
+    def _clear(self, key: str) -> None:
+        for name in self._overrides.below(key):
+            self._vm.paths.store(self._overrides, name, MISSING)
 
 
-def _with_entry(container: Value, names: list[str], value: Value) -> Value:
-    if not names:
-        return value
-    rest = container if isinstance(container, Unknown) else None
-    array = container.copy() if isinstance(container, Array) else Array({}, rest)
-    key = to_key_of_name(names[0])
-    array.put(key, _with_entry(array.entries.get(key), names[1:], value))
-    return array
+def _depth(key: str) -> int:
+    return key.count(".") + 1
+
+
+def _above(key: str) -> list[str]:
+    return [key[: dot.start()] for dot in re.finditer(r"\.", key)]
+
+
+def _naturally(key: str) -> list[tuple[str, int]]:
+    """PHP's SORT_NATURAL, in which a run of digits counts as a number."""
+    return [("0", int(piece)) if piece.isdigit() else (piece, 0) for piece in re.findall(r"[0-9]{1,18}|.", key)]

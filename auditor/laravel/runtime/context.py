@@ -32,9 +32,9 @@ class Context:
         self.start = Span(join(project.folder, "bootstrap/app.php"), 0, 5)
         self.layout = Layout.LUMEN if project.is_lumen else Layout.KERNEL  # until Application::configure() runs
         self.vm = Machine(project.codebase, host, self.start)
-        trace = Trace()
-        self.env = Env(environment, trace)
-        self.config = Config(self.vm, self.env, trace, join(project.folder, "config"))
+        self.trace = Trace()
+        self.env = Env(environment, project.release, self.vm.paths, self.trace, self.start)
+        self.config = Config(self.vm, self.env, self.trace, join(project.folder, "config"))
         self.container = Container(self.vm)
         self._visits = [Visit(serving=False)]
         self._route_loaders = 0

@@ -1,13 +1,19 @@
-"""The variables of one environment, as env() and getenv() give them."""
+"""The variables of one environment, as env(), getenv(), $_ENV and $_SERVER give them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import partial
+
 from auditor.laravel.runtime.trace import Trace
 from auditor.model.environment import Environment, Variable
-from auditor.php.evaluation.machine import Machine
-from auditor.php.values import MISSING, Missing, Unknown, Value, origin_of, traced
+from auditor.model.release import Release
+from auditor.php.evaluation.paths import Paths
+from auditor.php.values import Missing, OneOf, Unknown, Value, each_option, either, options, origin_of, traced
 from auditor.php.values.convert import is_null
-from auditor.php.values.objects import Object
+from auditor.php.values.objects import Cells
+from auditor.php.values.secrets import Secret, concealed
 from auditor.source.span import Span
 
 _WORDS: dict[str, Value] = {"true": True, "false": False, "empty": "", "null": None}
@@ -16,14 +22,21 @@ _UNSURE = Variable(None)
 Reads = dict[tuple[str, bool], Variable | None]  # by name, and whether .env was still to be loaded
 
 
-class Secret(Unknown):
-    """A value that is set and must not be shown, so it never enters the evaluator."""
+class Place(Enum):
+    """PHP keeps variables in three places. An env file fills them all, and code can write to each."""
 
-    __slots__ = ("name",)
+    SERVER = "$_SERVER"
+    ENV = "$_ENV"
+    PROCESS = "putenv()"
 
-    def __init__(self, name: str, at: Span) -> None:
-        super().__init__(f"is the secret {name}", at, truthy=True)
-        self.name = name
+
+# Where env() looks, in order, from each release on.
+_SEARCH_ORDER = {
+    (8, 0, 0): (Place.SERVER, Place.ENV, Place.PROCESS),
+    (6, 0, 0): (Place.ENV, Place.SERVER, Place.PROCESS),
+    (5, 8, 0): (Place.ENV, Place.PROCESS, Place.SERVER),
+    (0, 0, 0): (Place.PROCESS,),
+}
 
 
 def lookup(environment: Environment, name: str, *, early: bool) -> Variable | None:
@@ -31,64 +44,125 @@ def lookup(environment: Environment, name: str, *, early: bool) -> Variable | No
     return variable if variable is not None or environment.complete else _UNSURE
 
 
+def value_of(name: str, variable: Variable, at: Span) -> str | Unknown:
+    origin = (variable.at, at) if variable.at else (at,)
+    if variable.value is None:
+        return Unknown(f"comes from {name}, whose value the repository does not show", at)
+    if variable.secret and variable.value:
+        return Secret(name, variable.value, at, origin)
+    return traced(variable.value, origin)
+
+
+class _Written(Cells):
+    """What code has written to one place. Null stands for a variable that is not set."""
+
+    def __init__(self, given: Callable[[str], Value]) -> None:
+        super().__init__()
+        self._given = given
+        self.anything: list[tuple[str, Unknown]] = []  # the start of each name that code has computed
+
+    def initial(self, name: str) -> Value | Missing:
+        return self._given(name)
+
+
 class Env:
-    def __init__(self, environment: Environment, trace: Trace) -> None:
-        self._environment = environment
-        self._trace = trace
-        self.loaded = False  # until then, only process variables are seen
+    def __init__(self, environment: Environment, release: Release, paths: Paths, trace: Trace, at: Span) -> None:
+        self._environment, self._paths, self._trace = environment, paths, trace
+        self._order = next(order for since, order in _SEARCH_ORDER.items() if release.highest >= since)
+        self._written = {place: _Written(partial(self._given, at=at)) for place in Place}
+        self._file_loaded = False  # until then, only process variables are seen
+        self._kept: set[str] = set()  # set by code before the file was loaded, which then leaves them alone
+        self.loaded = False  # by Laravel itself
         self.reads: Reads = {}
         self.early_reads: list[tuple[str, Span]] = []
         self.asked_by_app: set[str] = set()
+        self.before_write: list[Callable[[str], None]] = []  # each is told the name, or the start of it
 
     def load(self) -> None:
         self.loaded = True
+        self.load_file()
+
+    def load_file(self) -> None:
+        if not self._file_loaded:
+            self._file_loaded = True
+            self._kept = {name for place in self._order for name in self._written[place].properties}
 
     def variable(self, name: str, *, early: bool = False) -> Variable | None:
+        """As the deployment sets it."""
         variable = self.reads[name, early] = lookup(self._environment, name, early=early)
         return variable
 
-    def raw(self, name: str, at: Span) -> str | Unknown | Missing:
+    def raw(self, name: str, at: Span, places: Sequence[Place] | None = None) -> Value:
+        """The first value that the places have, by default those of env(); null if none has one."""
         self.asked_by_app.add(name)
-        variable = self.variable(name, early=not self.loaded)
-        self._trace.note(at, (variable.at,) if variable and variable.at else (), found=variable is not None)
-        if variable is None:
-            if not self.loaded:
-                self.early_reads.append((name, at))
-            return MISSING
-        if variable.value is None:
-            return Unknown(f"comes from {name}, whose value the repository does not show", at)
-        if variable.secret and variable.value:
-            return Secret(name, at)
-        return traced(variable.value, (variable.at, at) if variable.at else (at,))
+        value = self._find(name, at, self._order if places is None else places)
+        if value is None and not self._file_loaded:
+            self.early_reads.append((name, at))
+        self._trace.note(at, value.origin if isinstance(value, Secret) else origin_of(value), found=value is not None)
+        return value
 
-    def get(self, name: Value, default: Value, at: Span) -> Value | Missing:
-        """What env() gives; MISSING when the default is a closure's to compute."""
+    def _find(self, name: str, at: Span, places: Sequence[Place]) -> Value:
+        given = self._given(name, at)
+        value: Value = None
+        for place in reversed(places):
+            written = self._written[place]
+            own = written.properties.get(name, given)
+            for start, why in written.anything:
+                own = either((own, why), why) if name.startswith(start) else own
+            value = own if value is None else each_option(own, partial(_or, value))
+        return value
+
+    def get(self, name: Value, default: Callable[[], Value], at: Span) -> Value:
+        """What env() gives."""
+        if isinstance(name, OneOf):
+            return each_option(name, lambda option: self.get(option, default, at))
         if not isinstance(name, str):
             return Unknown("comes from a variable with a computed name", at)
-        text = self.raw(name, at)
-        if text is MISSING:
-            return traced(default, (*origin_of(default), at)) if isinstance(default, str) else MISSING
-        if isinstance(text, Unknown):
-            text.nullable &= is_null(default) is not False
-            return text
-        word = text.lower()
-        word = word[1:-1] if word.startswith("(") and word.endswith(")") else word
-        if word in _WORDS:
-            return _WORDS[word]
-        quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
-        return traced(text[1:-1], origin_of(text)) if quoted else text
+
+        def read(text: Value) -> Value:
+            if text is None:
+                value = default()
+                value = traced(value, (*origin_of(value), at)) if isinstance(value, str) else value
+                return concealed(name, value, at)
+            if type(text) is Unknown and not text.inputs:
+                return Unknown(text.reason, text.at, nullable=is_null(default()) is not False)
+            return _word(text) if isinstance(text, str) else text
+
+        return each_option(self.raw(name, at), read)
+
+    def write(self, name: str, value: Value, at: Span, places: Iterable[Place] = Place) -> None:
+        for listener in self.before_write:
+            listener(name)
+        for place in places:
+            self._paths.store(self._written[place], name, concealed(name, value, at))
+
+    def add(self, name: str, value: Value, at: Span) -> None:
+        """Write as an env file does, which leaves a variable that is set as it is."""
+        current = self._find(name, at, self._order)
+        if any(option is None for option in options(current)):
+            self.write(name, each_option(current, partial(_or, value)), at)
+
+    def write_computed(self, start: str, at: Span, places: Iterable[Place] = Place) -> None:
+        """Code sets a variable of whose name we know only the start."""
+        for listener in self.before_write:
+            listener(start)
+        for place in places:
+            why = Unknown("comes from a variable that code may have set under a computed name", at)
+            self._written[place].anything.append((start, why))
+
+    def _given(self, name: str, at: Span) -> Value:
+        variable = self.variable(name, early=not self._file_loaded or name in self._kept)
+        return None if variable is None else value_of(name, variable, at)
 
 
-class EnvArray(Object):
-    """$_ENV"""
+def _or(second: Value, first: Value) -> Value:
+    return second if first is None else first
 
-    NAME = "ArrayAccess"
 
-    def __init__(self, vm: Machine, env: Env) -> None:
-        super().__init__(vm)
-        self.env = env
-
-    def element(self, key: Value, at: Span) -> Value:
-        if not isinstance(key, str):
-            return Unknown("comes from $_ENV", at)
-        return None if (text := self.env.raw(key, at)) is MISSING else text
+def _word(text: str) -> Value:
+    word = text.lower()
+    word = word[1:-1] if word.startswith("(") and word.endswith(")") else word
+    if word in _WORDS:
+        return _WORDS[word]
+    quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return traced(text[1:-1], origin_of(text)) if quoted else text

@@ -39,6 +39,10 @@ class LazyValue:
             entries[to_key_of_name(name)] = LazyValue(self._frame, self._compiler, self._prelude, parts(item)[-1], item)
         return entries
 
+    @property
+    def code(self) -> bytes:
+        return self._compiler.source[self._node.start_byte : self._node.end_byte]
+
     def evaluate(self) -> Value:
         return self._compiler.expression(self._node)(self._frame)
 
@@ -75,8 +79,9 @@ def returned_lazily(vm: Machine, file: SourceFile) -> LazyValue | None:
 def entries_named(file: SourceFile, name: str) -> Iterator[Span]:
     """Each entry with this key, in any array literal of a file."""
     for compiler, statements in file.sections:
-        items = (node for node in _below(statements) if node.type == "array_element_initializer")
-        yield from (compiler.span(item) for item in items if _key_of(compiler, item) == name)
+        for node in _below(statements):
+            if node.type == "array_element_initializer" and _key_of(compiler, node) == name:
+                yield compiler.span(node)
 
 
 def _key_of(compiler: Compiler, item: Node) -> str | None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from auditor.laravel.runtime.config_file import Found
+from auditor.laravel.runtime.config_sources import Found
 from auditor.laravel.runtime.context import Context
-from auditor.model.settings import Plain, Setting
+from auditor.model.settings import Plain, SecretFacts, Setting
 from auditor.php.evaluation.class_table import EnumCase
 from auditor.php.values import MISSING, Array, Unknown, Value, first_unknown
 from auditor.php.values.objects import Object
+from auditor.php.values.secrets import Secret
 from auditor.source.tree import is_php
 
 _WHEN_ABSENT = {"app.env": "production"}  # what Laravel takes, on any release, if the config lacks the key
@@ -28,6 +29,8 @@ def setting(laravel: Context, key: str) -> Setting:
     origin = tuple(dict.fromkeys(at for at in found.origin if at != laravel.start))
     entry = next((at for at in reversed(origin) if is_php(at.file)), None)
     value = _WHEN_ABSENT.get(key) if found.value is MISSING else found.value
+    if isinstance(value, Secret):
+        return Setting(key, None, value.reason, entry, origin, SecretFacts(value.length, value.prefix, value.digest))
     if (unknown := first_unknown(value)) is not None:
         return Setting(key, None, unknown.reason, entry, origin)
     try:

@@ -1,45 +1,137 @@
-"""The config that the framework itself ships."""
+"""The config that the framework ships from Laravel 11 on, behind the app's own files.
 
-from auditor.laravel.runtime.config_file import NOTHING, Found
+`defaults.json` has, for each file and key, the default from each release on; null is a release without the key.
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache, partial
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from auditor.laravel.runtime.config import Defaults
+from auditor.laravel.runtime.config_sources import NOTHING, Found, Path, descend
 from auditor.laravel.runtime.context import Context
 from auditor.model.application import Layout
-from auditor.model.release import Feature
-from auditor.php.values import MISSING, origin_of
+from auditor.model.release import Feature, Version
+from auditor.php.values import MISSING, Array, Unknown, Value
+from auditor.php.values.convert import to_bool, to_int, to_text
+from auditor.php.values.nesting import with_entry
 from auditor.source.span import Span
 
-# Each setting's variable, if it has one, and its value, in the config that Laravel 11 and later ship.
-CONFIG: dict[str, tuple[str | None, str | bool]] = {
-    "app.debug": ("APP_DEBUG", False),
-    "app.env": ("APP_ENV", "production"),
-    "app.fallback_locale": ("APP_FALLBACK_LOCALE", "en"),
-    "app.locale": ("APP_LOCALE", "en"),
-    "app.name": ("APP_NAME", "Laravel"),
-    "app.timezone": (None, "UTC"),
-    "app.url": ("APP_URL", "http://localhost"),
-    "auth.defaults.guard": ("AUTH_GUARD", "web"),
-    "auth.guards.web.driver": (None, "session"),
-    "cache.default": ("CACHE_STORE", "database"),
-    "database.default": ("DB_CONNECTION", "sqlite"),
-    "queue.default": ("QUEUE_CONNECTION", "database"),
-    "session.driver": ("SESSION_DRIVER", "database"),
-    **{
-        f"{connections}.{name}.driver": (None, name)
-        for connections, names in (
-            ("cache.stores", "array database dynamodb file memcached octane redis"),
-            ("database.connections", "mariadb mysql pgsql sqlite sqlsrv"),
-        )
-        for name in names.split()
+_CASTS = {"bool": to_bool, "int": to_int, "string": to_text}
+_MERGED_BY_ENTRY = frozenset(
+    tuple(key.split("."))
+    for key in (
+        *("auth.guards", "auth.passwords", "auth.providers", "broadcasting.connections", "cache.stores"),
+        *("database.connections", "filesystems.disks", "logging.channels", "mail.mailers", "queue.connections"),
+    )
+)
+
+
+class _Default(Struct, frozen=True):
+    env: tuple[str, ...] = ()  # the first of these that is set wins over the value
+    value: Any = None
+    below: str | None = None  # the helper that makes a path of the value
+    computed: bool = False  # there is no fixed value
+    cast: str | None = None
+
+
+# Lumen has files of its own. These are the entries that the audit reads.
+_LUMEN = {
+    "app": {"env": _Default(("APP_ENV",), "production"), "debug": _Default(("APP_DEBUG",), False)},
+    "auth": {"defaults.guard": _Default(("AUTH_GUARD",), "api"), "guards.api.driver": _Default(value="api")},
+    "cache": {
+        "default": _Default(("CACHE_DRIVER",), "file"),
+        **{
+            f"stores.{name}.driver": _Default(value=name)
+            for name in ("apc", "array", "database", "file", "memcached", "redis")
+        },
+    },
+    "database": {
+        "default": _Default(("DB_CONNECTION",), "mysql"),
+        **{f"connections.{name}.driver": _Default(value=name) for name in ("mysql", "pgsql", "sqlite", "sqlsrv")},
     },
 }
 
 
-def default_setting(laravel: Context, key: str, at: Span) -> Found:
-    lumen = laravel.layout is Layout.LUMEN
-    if key not in CONFIG or not (lumen or laravel.release.newest_has(Feature.SLIM_SKELETON)):
-        return NOTHING
-    variable, default = ("CACHE_DRIVER", "file") if lumen and key == "cache.default" else CONFIG[key]
-    value = laravel.env.get(variable, None, at) if variable else MISSING
-    if variable is None or value is MISSING:
-        return Found(default)
-    line = (known := laravel.env.variable(variable)) and known.at
-    return Found(value, None, origin_of(value) or ((line,) if line else ()))
+def default_setting(laravel: Context) -> Defaults:
+    release = laravel.release
+    if laravel.layout is Layout.LUMEN:
+        files = _LUMEN
+    elif release.newest_has(Feature.SLIM_SKELETON):
+        files = _shipped(release.highest)
+    else:
+        return Defaults()
+    sources = {name: _File(laravel, entries) for name, entries in files.items()}
+    return Defaults(
+        sources,
+        _MERGED_BY_ENTRY,
+        loaded_first=(11, 45, 2) <= release.highest < (12, 0, 0) or release.highest >= (12, 21, 0),
+    )
+
+
+@cache
+def _shipped(release: Version) -> dict[str, dict[str, _Default]]:
+    with open(os.path.join(os.path.dirname(__file__), "defaults.json"), "rb") as file:
+        table = msgspec.json.decode(file.read(), type=dict[str, dict[str, dict[str, _Default | None]]])
+    switches = {since for keys in table.values() for history in keys.values() for since in history}
+    reached = {since for since in switches if tuple(map(int, since.split("."))) <= release}
+    files: dict[str, dict[str, _Default]] = {}
+    for name, keys in table.items():
+        for key, history in keys.items():
+            if default := next((history[since] for since in reversed(history) if since in reached), None):
+                files.setdefault(name, {})[key] = default
+    return files
+
+
+class _File:
+    def __init__(self, laravel: Context, entries: dict[str, _Default]) -> None:
+        self._laravel, self._entries = laravel, entries
+        self._settled: dict[str, Found] = {}
+
+    def settle(self, variable: str, at: Span) -> None:
+        for key, default in self._entries.items():
+            if any(name.startswith(variable) for name in default.env):
+                self._settled[key] = self._entry(key, at)
+
+    def has(self, path: Path, at: Span) -> bool:
+        return ".".join(path) in self._entries or bool(self._below(path)) or self.find(path, at).value is not MISSING
+
+    def find(self, path: Path, at: Span) -> Found:
+        for length in range(len(path), 0, -1):
+            if (key := ".".join(path[:length])) in self._entries:
+                found = self._entry(key, at)
+                return Found(descend(found.value, path[length:]), None, found.origin)
+        values = ((key, self._entry(key, at).value) for key in self._below(path))
+        changes = [(key.split(".")[len(path) :], value) for key, value in values if value is not MISSING]
+        return Found(with_entry(None, changes)) if changes else NOTHING
+
+    def _entry(self, key: str, at: Span) -> Found:
+        if key in self._settled:
+            return self._settled[key]
+        value, reads = self._laravel.trace.of(partial(self._value, self._entries[key], at))
+        return Found(value, None, tuple(place for read in reads for place in read.origin))
+
+    def _below(self, path: Path) -> list[str]:
+        start = "".join(f"{name}." for name in path)
+        return [key for key in self._entries if key.startswith(start)]
+
+    def _value(self, default: _Default, at: Span) -> Value:
+        def first_set(variables: tuple[str, ...]) -> Value:
+            if variables:
+                return self._laravel.env.get(variables[0], partial(first_set, variables[1:]), at)
+            if default.computed:
+                return Unknown("is a default that the framework computes", at)
+            return self._laravel.vm.call(default.below, at, default.value) if default.below else _php(default.value)
+
+        value = first_set(default.env)
+        return _CASTS[default.cast](value) if default.cast else value
+
+
+def _php(value: Any) -> Value:
+    scalar: Value = value
+    return Array.of(map(_php, value)) if isinstance(value, list) else scalar

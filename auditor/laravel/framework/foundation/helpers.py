@@ -7,9 +7,7 @@ from auditor.laravel.framework.foundation.application import Application
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Invokable
-from auditor.php.values import MISSING, Array, Value
-from auditor.php.values.objects import Object
+from auditor.php.values import MISSING, Array, Unknown, Value, options
 from auditor.source.tree import join
 
 
@@ -22,21 +20,11 @@ def php_config(laravel: Context, call: Call) -> Value:
     config, key = laravel.shared(Repository), call.arg(0, "key")
     if key is None:
         return config
-    return config.php_set(call) if isinstance(key, Array) else config.php_get(call)
-
-
-def php_env(laravel: Context, call: Call) -> Value:
-    default = call.arg(1, "default")
-    value = laravel.env.get(call.arg(0, "key"), default, call.at)
-    if value is not MISSING:
-        return value
-    return call.vm.call(default, call.at) if isinstance(default, Invokable) else default
-
-
-def php_getenv(laravel: Context, call: Call) -> Value:
-    if not isinstance(name := call.arg(0, "name"), str):
-        return call.unknown()
-    return False if (text := laravel.env.raw(name, call.at)) is MISSING else text
+    # A call whose result nothing uses is there to set, whatever its argument is.
+    sets = all(isinstance(option, Array) for option in options(key)) or (
+        isinstance(key, Unknown) and call.vm.at.start == call.at.start
+    )
+    return config.php_set(call) if sets else config.php_get(call)
 
 
 def php_app_path(laravel: Context, call: Call) -> Value:
@@ -65,18 +53,8 @@ def php_get(laravel: Context, call: Call) -> Value:
     return call.vm.method(laravel.shared(Router), call)
 
 
-class Env(Object):
-    NAME = "Illuminate\\Support\\Env"
-
-    @staticmethod
-    def php_get(laravel: Context, call: Call) -> Value:
-        return php_env(laravel, call)
-
-
 php_resolve = php_app
 php___ = php_trans
 php_base_path = php_bootstrap_path = php_config_path = php_database_path = php_lang_path = php_app_path
 php_public_path = php_resource_path = php_storage_path = php_app_path
 php_post = php_put = php_patch = php_delete = php_resource = php_get
-
-MODELS = [Env]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting, Written
-from auditor.laravel.runtime.config_file import NOTHING
+from auditor.laravel.runtime.config_sources import NOTHING
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import first_set
 from auditor.laravel.runtime.illuminate import TRUST_PROXIES

@@ -1,0 +1,59 @@
+"""Secrets, which are stopped where they enter the evaluator, so that no result can hold one."""
+
+from __future__ import annotations
+
+from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, origin_of
+from auditor.source.secrecy import is_secret
+from auditor.source.span import Span
+
+_MAX_DEPTH = 32
+
+
+class Secret(Unknown):
+    """A value that is set and must not be shown. It keeps what a rule may know of it."""
+
+    __slots__ = ("digest", "length", "name", "origin", "prefix")
+
+    def __init__(self, name: str, text: str, at: Span, origin: tuple[Span, ...] = ()) -> None:
+        super().__init__(f"is the secret {name}", at, truthy=True)
+        self.name = name
+        self.origin = origin or origin_of(text)
+        self.length = len(text.encode(errors="replace"))
+        self.prefix = "base64:" if text.startswith("base64:") else ""
+        self.digest = hash(str(text))  # which Python salts anew in each process
+
+
+def concealed(name: str, value: Value, at: Span, *, in_code: bool = False) -> Value:
+    """A value with a `Secret` for each part that is one, by `name` and the keys below it, or by its shape."""
+    done: dict[int, Value] = {}
+
+    def conceal(name: str, value: Value, depth: int) -> Value:
+        if isinstance(value, str) or type(value) is int:
+            text = value if isinstance(value, str) else str(value)
+            return Secret(name, text, at) if is_secret(name, text, in_code=in_code) else value
+        if isinstance(value, OneOf):
+            return each_option(value, lambda option: conceal(name, option, depth + 1))
+        if isinstance(value, Text) and not in_code:
+            pieces = [conceal(name, piece, depth + 1) if len(str(piece)) > 3 else piece for piece in value.inputs]
+            return Text(value.reason, value.at, pieces, truthy=value.truthy, nullable=False)
+        if not isinstance(value, Array) or not value.entries:
+            return value
+        if depth > _MAX_DEPTH:
+            return Unknown("is nested too deeply to tell whether it holds a secret", at)
+        if id(value) not in done:
+            entries = {
+                key: conceal(f"{name}.{key}".lstrip("."), item, depth + 1) for key, item in value.entries.items()
+            }
+            unchanged = all(item is value.entries[key] for key, item in entries.items())
+            done[id(value)] = value if unchanged else Array(entries, value.rest)
+        return done[id(value)]
+
+    return conceal(name, value, 0)
+
+
+def secret_behind(value: Value) -> Secret | None:
+    """The secret that a value is, or is made from with nothing else unknown, as by trim()."""
+    while type(value) is Unknown:
+        unknown = [given for given in value.inputs if isinstance(given, Unknown | Array)]
+        value = unknown[0] if len(unknown) == 1 else None
+    return value if isinstance(value, Secret) else None

@@ -1,0 +1,96 @@
+"""Which values must never be shown, by their name or their shape, wherever they are written."""
+
+import re
+from functools import lru_cache
+
+_KEYWORDS = frozenset({"", "0", "true", "false", "null", "empty", "yes", "no", "on", "off", "*", "**"})
+
+# In the name of a variable or a constant in PHP, only these mean a secret: `$key` mostly names a counter.
+_SURE = r"secrets?|pass(?:word|wd|phrase|code)|token|credentials?|(?:api|private|signing|license|licence)_?key"
+_SURE_WORDS = frozenset({"pass", "pwd", "pin", "salt", "pepper"})
+_LIKELY = r"(?<!by)(?<!com)pass|pwd|salt|(?<!mon)(?<!hot)(?<!tur)keys?"
+_LIKELY_WORDS = frozenset({"pw", "dsn", "signature", "webhook", "private", "license", "licence", "bearer", "hmac"})
+
+# A name that ends so is about a secret and does not hold one, as in PASSWORD_RESET_PATH.
+_PLACES = frozenset({"path", "prefix", "domain", "host", "route", "uri", "slug"})
+_SETTINGS = _PLACES | frozenset(
+    {"file", "dir", "driver", "store", "connection", "guard", "limit", "limiter", "throttle", "middleware"}
+    | {"enabled", "mode", "header", "proxies", "broker", "name", "table", "type", "field", "column", "view"}
+)
+_QUANTITY = (
+    r"limit|throttl|attempt|rate|max|min|ttl|expir|time|length|size|decay|second|hour|day|count|bits|port|rounds|tries"
+)
+# In a dotted key, what stands before the last name can say that it holds secrets, or that it holds none.
+_SECRET_LISTS = frozenset({"secrets", "tokens", "keys", "credentials"})
+_OTHER_LISTS = frozenset({"paths", "routes", "limiters", "middleware", "aliases", "views", "features", "columns"})
+
+_ADDRESS = r"(?:\d{1,3}(?:\.\d{1,3}){3}|(?=.*::|(?:.*:){7})[0-9a-fA-F:]+)(?:/\d{1,3})?"
+_RUN = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9+=]{16,}"
+
+
+def is_secret(name: str, value: str, *, in_code: bool = False) -> bool:
+    """`name` is a variable's, or a dotted key. With `in_code`, it is one that PHP code has chosen for itself."""
+    if value.lower().strip("()") in _KEYWORDS or _is_class(value):
+        return False
+    if is_secret_name(name, in_code):
+        return not _is_setting(name, value, in_code=in_code)
+    return not in_code and has_secret_shape(value)
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str, in_code: bool = False) -> bool:
+    *outer, last = [part for part in name.split(".") if not part.isdigit()] or [""]
+    parts, holder = _words(last), _words(outer[-1])[-1:] if outer else []
+    if not parts or parts[-1] in _SETTINGS or _OTHER_LISTS.intersection(holder):
+        return "secret" in parts and parts[-1] in _PLACES  # a secret path is the secret
+    if _SECRET_LISTS.intersection((*holder, parts[-1])) and not in_code:
+        return True
+    if re.search(rf"(?:{_SURE})(?:_|$)", "_".join(parts)) or not _SURE_WORDS.isdisjoint(parts):
+        return True
+    return not in_code and any(part in _LIKELY_WORDS or re.search(rf"(?:{_LIKELY})$", part) for part in parts)
+
+
+def has_secret_shape(value: str) -> bool:
+    """A URL with credentials, a PEM block, or a long run that no person would type as words."""
+    if "@" not in value and len(value) < 20:
+        return False
+    if re.search(r"(?i)://[^/\s@]*+@|[?&;]\w{0,30}(?:key|token|secret|password|pwd|sig)=|-----BEGIN|^base64:", value):
+        return True
+    return any(map(_looks_random, re.findall(_RUN, value)))
+
+
+def without_tokens(text: str) -> str:
+    """A path or a parameter, with a mark in place of each run that looks random."""
+    return re.sub(_RUN, lambda run: "{secret}" if _looks_random(run[0]) else run[0], text) if len(text) > 15 else text
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def _is_class(value: str) -> bool:
+    return re.fullmatch(r"\\?[A-Z]\w*(?:\\[A-Z]\w*)+(?:@\w+)?", value) is not None
+
+
+def _is_setting(name: str, value: str, *, in_code: bool) -> bool:
+    """Whether a value under a secret's name is a limit, a list of addresses or, in code, the name said again."""
+    if re.fullmatch(r"throttle:[\w,|.-]+|\d{1,5}(?:[,|] ?\d{1,5}(?:\.\d{1,2})?)+|\d{1,3}(?:\.\d{1,2})?", value):
+        return True
+    if value.isdigit():
+        return len(value) < 8 and re.search(_QUANTITY, name.lower()) is not None
+    if in_code and not re.search(r"\d", value) and not set(_words(value)).isdisjoint(_words(name)):
+        return True
+    return all(re.fullmatch(_ADDRESS, part) for part in re.split(r"[\s,]+", value.strip()))
+
+
+def _looks_random(run: str) -> bool:
+    """Words make long stretches of small letters, and a token keeps changing between letters, capitals and digits."""
+    if run.isdigit():
+        return False
+    if re.fullmatch(r"[0-9a-fA-F-]+", run):
+        return True
+    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}", run)))
+    digits = len(re.findall(r"\d+", run))
+    if run.isupper() or run.islower():
+        return digits >= 2 or len(run) >= 40
+    return in_words * 3 < len(run) * 2 or digits >= 3
