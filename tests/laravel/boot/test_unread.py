@@ -88,7 +88,6 @@ def test_it_is_a_blind_spot(make_app, app, reason):
             "middleware": "$middleware->use(['a']);",
             "files": {"public/index.php": "<?php\n// $request->setTrustedProxies([$request->ip()]);"},
         },
-        {"routes": "Route::view(config('nova.path', 'nova'), 'v');", "files": composer("laravel/nova")},
         {"routes": "Route::view(config('app.name'), 'v');", "boot": r"config(['limits.'.\Setting::name() => 1]);"},
     ],
 )

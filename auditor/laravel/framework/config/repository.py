@@ -30,8 +30,8 @@ class Repository(Component):
 
     def read(self, key: str, at: Span) -> Value | Missing:
         value = self.laravel.config.find(key, at).value
-        if value is MISSING and (why := self._unread_source(key, at)) is not None:
-            return why
+        if value is MISSING and not self.laravel.config.has_source(key):
+            value = MISSING if (why := self._from_package(key, at)) is None else why
         for pattern, why in self._computed.items():
             if re.match(pattern, key):
                 value = either((None if value is MISSING else value, why), why)
@@ -48,10 +48,10 @@ class Repository(Component):
         elif isinstance(key, Unknown) and not self.laravel.visit.serving:
             self.laravel.blind(at, f"This may change any setting, and we use those in the files: its key {key.reason}.")
 
-    def _unread_source(self, key: str, at: Span) -> Unknown | None:
+    def _from_package(self, key: str, at: Span) -> Unknown | None:
         """A package that we do not read may give a key that nothing of ours has."""
         file, laravel = key.partition(".")[0], self.laravel
-        if file in self.modelled_files or laravel.config.evaluating or laravel.config.has_source(file):
+        if file in self.modelled_files or laravel.config.evaluating:
             return None
         return Unknown(f"comes from a package's own {file}.php", at) if laravel.composer.may_configure(file) else None
 
@@ -64,7 +64,11 @@ class Repository(Component):
         if not isinstance(key, str):
             return Unknown("comes from a config entry with a computed name", call.at)
         value = self.read(key, call.at)
-        return concealed(key, value_of(call, default), call.at) if value is MISSING else value
+        if value is not MISSING:
+            return value
+        if default is None and (why := self._from_package(key, call.at)) is not None:
+            return why  # a package fills in what the app's copy of its file lacks
+        return concealed(key, value_of(call, default), call.at)
 
     php_string = php_integer = php_float = php_boolean = php_array = php_offset_get = php_get
 
@@ -149,6 +153,9 @@ class PlainRepository(Repository):
     def write(self, key: Value, value: Value, at: Span) -> None:
         known = isinstance(key, str) and with_entry(self.get("items"), [(key.split("."), value)])
         self.set("items", known or Unknown("may be set under a computed name", at))
+
+    def _from_package(self, key: str, at: Span) -> Unknown | None:
+        return None
 
     def php_all(self, call: Call) -> Value:
         return self.get("items")
