@@ -23,6 +23,7 @@ _QUANTITY = (
 # In a dotted key, what stands before the last name can say that it holds secrets, or that it holds none.
 _SECRET_LISTS = frozenset({"secrets", "tokens", "keys", "credentials"})
 _OTHER_LISTS = frozenset({"paths", "routes", "limiters", "middleware", "aliases", "views", "features", "columns"})
+_KEY_FILES = frozenset({"key", "pem", "secret", "token", "p8", "p12", "pfx", "htpasswd"})
 
 _ADDRESS = r"(?:\d{1,3}(?:\.\d{1,3}){3}|(?=.*::|(?:.*:){7})[0-9a-fA-F:]+)(?:/\d{1,3})?"
 _RUN = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9+=]{16,}"
@@ -59,6 +60,16 @@ def has_secret_shape(value: str) -> bool:
     return any(map(_looks_random, re.findall(_RUN, value)))
 
 
+def holds_secret(path: str, content: str) -> bool:
+    """Whether a file of any format is named like a secret, or has one in it."""
+    *folders, name = path.split("/")
+    stem, _, ending = name.rpartition(".")
+    if ending.lower() in _KEY_FILES or is_secret_name(stem or ending) or _SECRET_LISTS.intersection(folders[-1:]):
+        return bool(content.strip())
+    named = re.findall(r"""(?<![\w.-])([\w.-]{1,80}+)["']?\s*+(?:=>|[:=>])(?=\s*+["']?([^\s"';<]{1,200}+))""", content)
+    return has_secret_shape(content) or any(is_secret_name(key) and is_secret(key, value) for key, value in named)
+
+
 def without_tokens(text: str) -> str:
     """A path or a parameter, with a mark in place of each run that looks random."""
     return re.sub(_RUN, lambda run: "{secret}" if _looks_random(run[0]) else run[0], text) if len(text) > 15 else text
@@ -77,7 +88,7 @@ def _is_setting(name: str, value: str, *, in_code: bool) -> bool:
     if re.fullmatch(r"throttle:[\w,|.-]+|\d{1,5}(?:[,|] ?\d{1,5}(?:\.\d{1,2})?)+|\d{1,3}(?:\.\d{1,2})?", value):
         return True
     if value.isdigit():
-        return len(value) < 8 and re.search(_QUANTITY, name.lower()) is not None
+        return len(value) < 8 and any(re.match(_QUANTITY, word) for word in _words(name))
     if in_code and not re.search(r"\d", value) and not set(_words(value)).isdisjoint(_words(name)):
         return True
     return all(re.fullmatch(_ADDRESS, part) for part in re.split(r"[\s,]+", value.strip()))

@@ -9,34 +9,39 @@ import msgspec
 
 from auditor.php.evaluation.call import Call
 from auditor.php.library.arrays import php_array_is_list
-from auditor.php.library.lifting import Known
+from auditor.php.library.lifting import Known, Option, known_text
 from auditor.php.values import Array, Value, origin_of, traced
 from auditor.php.values.convert import check_length, fit, to_key_of_name
 from auditor.php.values.objects import Object
+from auditor.php.values.secrets import concealed, held_by, opened
 
 _AS_ARRAY, _PLAIN_SLASHES, _PRETTY, _PLAIN_UNICODE, _THROWS = 1, 64, 128, 256, 1 << 22
 
 
-def php_json_decode(call: Call, json: str, associative: bool | None = None, depth: int = 512, flags: int = 0) -> Value:
+def php_json_decode(
+    call: Call, json: Option, associative: bool | None = None, depth: int = 512, flags: int = 0
+) -> Value:
+    holder, json = held_by(json), known_text(opened(json))
     if flags & ~(_AS_ARRAY | _THROWS) or depth < min(512, json.count("[") + json.count("{") + 1):
         raise ValueError
     origin = (*origin_of(json), call.at)
 
-    def value_of(data: object) -> Value:
+    def value_of(data: object, name: str) -> Value:
         call.vm.spend(1)
         if isinstance(data, list):
-            return Array.of(map(value_of, data))
+            return Array.of(value_of(item, f"{name}.{index}") for index, item in enumerate(data))
         if not isinstance(data, dict):
             assert data is None or isinstance(data, str | int | float)
-            return traced(data, origin) if isinstance(data, str) else data if data is None else fit(data)
+            scalar = traced(data, origin) if isinstance(data, str) else data if data is None else fit(data)
+            return concealed(name.lstrip("."), scalar, call.at)
         if flags & _AS_ARRAY if associative is None else associative:
-            return Array({to_key_of_name(name): value_of(item) for name, item in data.items()})
+            return Array({to_key_of_name(key): value_of(item, f"{name}.{key}") for key, item in data.items()})
         plain = Object(call.vm)
-        plain.properties = {name: value_of(item) for name, item in data.items()}
+        plain.properties = {key: value_of(item, f"{name}.{key}") for key, item in data.items()}
         return plain
 
     try:
-        return value_of(msgspec.json.decode(json.encode()))
+        return value_of(msgspec.json.decode(json.encode()), holder)
     except msgspec.DecodeError:
         if re.search("(?i)true|false|null", re.sub("true|false|null", "", json)):
             raise ValueError from None  # some builds of PHP take these words in any case

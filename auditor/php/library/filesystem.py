@@ -11,6 +11,8 @@ from auditor.php.library.lifting import Known, Undecided, check_count, memory
 from auditor.php.values import Array, Text, Unknown, Value, each_option, options, traced
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
+from auditor.php.values.secrets import SecretFile
+from auditor.source.secrecy import holds_secret
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable, join
 
@@ -112,11 +114,14 @@ def php_file_get_contents(call: Call, filename: str) -> Value:
             return php_is_file(call, filename)
         content = tree.read(path)
     call.vm.spend(len(content) >> 8)
-    return traced(content.decode(), (Span(path, 0, 0), call.at))
+    text = traced(content.decode(), (Span(path, 0, 0), call.at))
+    return SecretFile(php_basename(path), text, call.at) if holds_secret(path, text) else text
 
 
 def php_file(call: Call, filename: str, flags: int = 0) -> list[str] | bool:
-    if not isinstance(content := php_file_get_contents(call, filename), str):
+    if isinstance(content := php_file_get_contents(call, filename), SecretFile):
+        raise Undecided(content)
+    if not isinstance(content, str):
         return False
     lines = re.findall(r"[^\n]*\n|[^\n]+", content)
     if flags & _WITHOUT_LINE_ENDS:

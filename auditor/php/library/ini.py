@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 
 from auditor.php.evaluation.call import Call
+from auditor.php.library.lifting import Option, known_text
 from auditor.php.values import Array, Key, Value, origin_of, traced
 from auditor.php.values.convert import to_key_of_name
+from auditor.php.values.secrets import concealed, held_by, opened
 
 _NORMAL, _RAW, _TYPED = 0, 1, 2
 _WORDS: dict[str, bool | None] = {
@@ -21,7 +23,10 @@ _LINE = r"""(?xa) (?:
 )? [ \t]* (?: ;[^"]* )?"""
 
 
-def php_parse_ini_string(call: Call, ini_string: str, process_sections: bool = False, scanner_mode: int = 0) -> Array:
+def php_parse_ini_string(
+    call: Call, ini_string: Option, process_sections: bool = False, scanner_mode: int = 0
+) -> Value:
+    holder, ini_string = held_by(ini_string), known_text(opened(ini_string))
     if scanner_mode not in (_NORMAL, _RAW, _TYPED):
         raise ValueError
     top = section = Array({})
@@ -37,7 +42,7 @@ def php_parse_ini_string(call: Call, ini_string: str, process_sections: bool = F
             value = _bare(call, found["bare"], scanner_mode) if found["quoted"] is None else found["quoted"]
             value = traced(value, (*origin_of(ini_string), call.at)) if isinstance(value, str) else value
             _put(section, _key(found["name"]), found["index"], value)
-    return top
+    return concealed(holder, top, call.at)
 
 
 def _key(name: str) -> Key:

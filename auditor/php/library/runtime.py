@@ -14,6 +14,7 @@ from auditor.php.values import MISSING, Array, Key, Text, Unknown, Value, derive
 from auditor.php.values.conditions import null_test
 from auditor.php.values.convert import numeric, to_float
 from auditor.php.values.objects import Object
+from auditor.php.values.secrets import concealed
 
 _TYPES = ((bool, "boolean"), (int, "integer"), (float, "double"), (str, "string"), (Array, "array"), (Object, "object"))
 _OVERWRITE, _SKIP = 0, 1
@@ -193,6 +194,7 @@ def php_extract(call: Call) -> Value:
 
 def php_define(call: Call, constant_name: str, value: Value) -> Value:
     constants, guards = call.vm.symbols.constants, call.vm.paths.guards
+    value = concealed(constant_name, value, call.at, in_code=True)
     if (constant_name := constant_name.lstrip("\\")) not in constants:
         constants[constant_name] = value
         return True

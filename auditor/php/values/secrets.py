@@ -23,6 +23,25 @@ class Secret(Unknown):
         self.digest = hash(str(text))  # which Python salts anew in each process
 
 
+class SecretFile(Secret):
+    """The text of a file that holds a secret. Only a decoder may open it, and it conceals what it finds."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, name: str, text: str, at: Span) -> None:
+        super().__init__(name, text, at)
+        self.text = text
+
+
+def opened(value: Value) -> Value:
+    return value.text if isinstance(value, SecretFile) else value
+
+
+def held_by(value: Value) -> str:
+    """The start of each key in a file that is being decoded: its name without the ending, as for config."""
+    return value.name.rpartition(".")[0] if isinstance(value, SecretFile) else ""
+
+
 def concealed(name: str, value: Value, at: Span, *, in_code: bool = False) -> Value:
     """A value with a `Secret` for each part that is one, by `name` and the keys below it, or by its shape."""
     done: dict[int, Value] = {}

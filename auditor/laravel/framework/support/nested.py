@@ -9,6 +9,7 @@ from auditor.php.library.lifting import Known, Option, items_of, known_text, lif
 from auditor.php.library.references import writing
 from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value
 from auditor.php.values.convert import to_key_of_name
+from auditor.php.values.nesting import with_entry
 from auditor.php.values.objects import Object
 
 _LATER_STEPS = ("{first}", "{last}", "\\{first}", "\\{last}", "\\*")  # plain keys in earlier releases
@@ -75,6 +76,9 @@ def assigned(
         return call.vm.paths.among(
             target, target.inputs, lambda one: assigned(call, one, path, value, loosely=loosely, overwrite=overwrite)
         )
+    if not loosely and not isinstance(target, Object):
+        call.vm.spend_on(array := with_entry(target, [(path, value)]))
+        return array
 
     def replacement(held: Value | Missing) -> Value:
         if not rest:
@@ -90,8 +94,8 @@ def assigned(
         return Array({})
     array = target.copy() if isinstance(target, Array) else Array({}, target if isinstance(target, Unknown) else None)
     call.vm.spend_on(array)
-    for key in list(array.entries) if loosely and step == "*" else [step]:
-        array.put(key, replacement(_member(call, array, key, loosely=loosely)))
+    for key in list(array.entries) if step == "*" else [step]:
+        array.put(key, replacement(_member(call, array, key, loosely=True)))
     return array
 
 
