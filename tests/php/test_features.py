@@ -92,6 +92,34 @@ EXACT = {
         "class A { static $a = 1; } $n = 'a'; A::$$n = 2; $$n = 3; unset($$n); return [A::$$n, isset($a)];",
         [2, False],
     ),
+    "the reference that a loop leaves behind": ("$a = [1, 2]; foreach ($a as &$v) {} $v = 9; return $a;", [1, 9]),
+    "a reference into an array that is replaced": (
+        "$a = [1]; $r = &$a[0]; $a[1] = 3; $r++; $a = [5]; $r++; return [$a[0], $r];",
+        [5, 3],
+    ),
+    "a reference through f(...)": ("function f(&$x) { $x = 2; } $a = 1; $g = f(...); $g($a); return $a;", 2),
+    "a generator's finally when its loop is left": (
+        "$a = 0; $g = function () use (&$a) { try { yield 1; } finally { $a = 1; } };"
+        "foreach ($g() as $v) break; return $a;",
+        1,
+    ),
+    "private methods": (
+        "class A { private function m() { return 1; } function a() { return $this->m(); }"
+        "function __call($name, $given) { return 3; } } class B extends A { function m() { return 2; } }"
+        "return [(new B)->a(), (new A)->m()];",
+        [1, 3],
+    ),
+    "a return type converts": ("function f(): ?int { return '5'; } return f() === 5;", True),
+    "keys with side effects": (
+        "$i = 0; $a = [0, [0]]; $a[$i++] += 5; $a[$i++][0] = 6; $a[$i++] = $i; return $a;",
+        [5, [6], 3],
+    ),
+    "a trait's static variables": (
+        "trait T { static function m() { static $n = 0; return ++$n; } } class A { use T; } class B { use T; }"
+        "A::m(); return B::m();",
+        1,
+    ),
+    "print and casts": ("return [print '', ((object) 5)->scalar];", [1, 5]),
     "a declare block": ("$a = 1; declare(ticks=1) { $a = 2; } return $a;", 2),
     "a function that a condition picks": (
         "if (0) { function f() { return 1; } } else { function f() { return 2; } } return f();",
@@ -154,6 +182,7 @@ DOUBTFUL = {
         "f($o = (object) ['a' => 1, 'b' => 1]); return [$o->a, $o->b];",
         [2, {1, 2}],
     ),
+    "an object as an array": ("class A { public $a = 1; } return (array) new A;", UNKNOWN),
     "rival functions": (
         "if (mystery()) { function f() { return 1; } } else { function f() { return 2; } } return f();",
         {1, 2},

@@ -24,12 +24,28 @@ if TYPE_CHECKING:
     from auditor.php.evaluation.classes import PhpClass
     from auditor.php.evaluation.machine import Machine
 
-_SCALAR_TYPES: dict[str, Callable[[Value], Value]] = {
+Convert = Callable[[Value], Value]
+_SCALAR_TYPES: dict[str, Convert] = {
     "bool": to_bool,
     "float": to_float,
     "int": to_int,
     "string": to_text,
 }
+
+
+def _conversion(compiler: Compiler, type_node: Node | None) -> Convert | None:
+    if type_node is not None and type_node.type == "optional_type":
+        type_node = parts(type_node)[0]
+    return _SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None
+
+
+def _converted(value: Value, convert: Convert | None, at: Span) -> Value:
+    """To the scalar type that is declared for it."""
+    if convert is None or not isinstance(value, str | int | float):
+        return value
+    if convert in (to_int, to_float) and isinstance(value, str) and numeric(value) is None:
+        return Unknown("is not the number that its type demands", at)
+    return convert(value)
 
 
 class Parameter(Struct, frozen=True):
@@ -39,7 +55,7 @@ class Parameter(Struct, frozen=True):
     variadic: bool
     by_reference: bool
     promoted: bool
-    convert: Callable[[Value], Value] | None  # to its scalar type
+    convert: Convert | None  # to its scalar type
 
 
 class Function:
@@ -67,10 +83,18 @@ class Function:
     def static(self) -> bool:
         return child_of_type(self.node, "static_modifier") is not None
 
+    @cached_property
+    def visibility(self) -> str:
+        modifier = child_of_type(self.node, "visibility_modifier")
+        return self.compiler.text(modifier).lower() if modifier else "public"
+
     @property
     def public(self) -> bool:
-        visibility = child_of_type(self.node, "visibility_modifier")
-        return visibility is None or self.compiler.text(visibility).lower() == "public"
+        return self.visibility == "public"
+
+    @cached_property
+    def _convert_result(self) -> Convert | None:
+        return _conversion(self.compiler, self.node.child_by_field_name("return_type"))
 
     @cached_property
     def abstract(self) -> bool:
@@ -94,7 +118,7 @@ class Function:
             variadic=node.type == "variadic_parameter",
             by_reference=name.type == "by_ref" or node.child_by_field_name("reference_modifier") is not None,
             promoted=node.type == "property_promotion_parameter",
-            convert=_SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None,
+            convert=_conversion(compiler, type_node),
         )
 
     @cached_property
@@ -148,7 +172,7 @@ class Function:
         for index, copy in copies:
             if (value := copy.read()) is not MISSING:
                 self._write_back(call, index, value)
-        return way_out.value if way_out else None
+        return _converted(way_out.value, self._convert_result, call.at) if way_out else None
 
     def _write_back(self, call: Call, index: int, value: Value) -> None:
         if not self.parameters[index].variadic:
@@ -172,13 +196,7 @@ class Function:
             if value is MISSING:
                 absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
                 value = parameter.default(frame) if parameter.default else absent
-            if parameter.convert and isinstance(value, str | int | float):
-                rejected = parameter.convert in (to_int, to_float) and isinstance(value, str) and numeric(value) is None
-                value = (
-                    Unknown("is not the number that its type demands", call.at)
-                    if rejected
-                    else parameter.convert(value)
-                )
+            value = _converted(value, parameter.convert, call.at)
             if isinstance(value, Unknown):
                 value.passed_to(self, parameter.name)
             frame.variables[parameter.name] = value

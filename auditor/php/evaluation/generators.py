@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.paths import Consumer
-from auditor.php.values import MISSING, Array, Missing, Unknown, Value
+from auditor.php.evaluation.paths import Consumer, Exit
+from auditor.php.values import MISSING, Array, Missing, Unknown, Value, either
 from auditor.php.values.convert import to_key
-from auditor.php.values.objects import Object
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 
 # Takes a key, a value, and why they may not be yielded at all, if there is doubt.
 Visit = Callable[[Value, Value, Unknown | None], None]
+
+
+class LoopLeft(Exception):
+    """The body of a loop has left it, so the generator that feeds the loop is never resumed."""
+
+    def __init__(self, how: Exit | Thrown) -> None:
+        self.how = how
 
 
 class Generator(Object):
@@ -48,14 +55,17 @@ class Generator(Object):
         return result
 
     def elements(self, at: Span) -> Value:
-        """Values under a number that is taken, as `yield from` gives, are all kept."""
+        """A key that comes twice leaves doubt, since some callers keep both values and some the last."""
         array = Array({})
 
         def collect(key: Value, value: Value, doubt: Unknown | None) -> None:
             if doubt is not None:
                 array.rest = Unknown(doubt.reason, doubt.at, (value, array.rest))
-            elif isinstance(index := to_key(key), Unknown) or (isinstance(index, int) and index in array.entries):
+            elif isinstance(index := to_key(key), Unknown):
                 array.append(value)
+            elif index in array.entries:
+                array.rest = Unknown("comes from a generator that repeats a key", at, (value, array.rest))
+                array.put(index, either((array.entries[index], value), array.rest))
             else:
                 array.put(index, value)
             self.vm.check_size(array)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakSet
 
 from msgspec import Struct
 
@@ -33,12 +34,19 @@ class Aliased(Unknown):
 class Reference(Cells):
     """A variable that several scopes share. Its one cell is named by the empty string."""
 
+    parts: WeakSet[Reference] | None = None  # the references to its elements
+
     def read(self) -> Value | Missing:
         return self.peek("")
 
     def write(self, vm: Machine, value: Value) -> None:
         if not isinstance(self.read(), Aliased):
             vm.paths.store(self, "", value)
+
+    def release_parts(self, vm: Machine) -> None:
+        """Its array is about to be replaced, after which each reference to an element keeps a value of its own."""
+        for part in list(self.parts or ()):
+            vm.paths.store(part, "", part.read())
 
     def lose(self, vm: Machine, at: Span) -> Value:
         """It is about to be kept in an array or a property. Gives what that place is to hold."""

@@ -9,12 +9,43 @@ from tree_sitter import Node
 from auditor.php.evaluation.paths import Frame, Reference
 from auditor.php.limits import BoundReached
 from auditor.php.syntax import descendants, field, parts
-from auditor.php.syntax.compiler import Compiler, Expression, Statement, expression, statement
+from auditor.php.syntax.compiler import CompileExpression, Compiler, Expression, Statement, expression, statement
 from auditor.php.syntax.expressions import apply, coalesce
 from auditor.php.syntax.references import kept_reference, locate
 from auditor.php.syntax.variables import element_target, optional, property_target, target
 from auditor.php.values import MISSING, Unknown, Value, same
 from auditor.php.values.convert import is_null, numeric
+
+_PLAIN_KEYS = frozenset(("string", "integer", "variable_name", "class_constant_access_expression"))
+
+
+def _keys_first(compile_node: CompileExpression) -> CompileExpression:
+    """The keys in `$a[$i++][f()] .= ...` are evaluated once and first, though the place is both read and written."""
+
+    def compile_with_keys(compiler: Compiler, node: Node) -> Expression:
+        place, keys = parts(node)[0], list[Node]()
+        while place.type == "subscript_expression":
+            place, *index = parts(place)
+            keys[:0] = (key for key in index if key.type not in _PLAIN_KEYS)
+        if not keys:
+            return compile_node(compiler, node)
+        hidden = {f"#{key.id}": compiler.expression(key) for key in keys}  # no variable of PHP's has such a name
+        inner = compiler.within(compiler.loops)
+        inner.held = dict(zip(keys, hidden, strict=True))
+        assignment = compile_node(inner, node)
+
+        def evaluate(frame: Frame) -> Value:
+            for name, key in hidden.items():
+                value = key(frame)
+                frame.variables[name] = value
+            result = assignment(frame)
+            for name in hidden:
+                frame.variables.pop(name, None)
+            return result
+
+        return evaluate
+
+    return compile_with_keys
 
 
 def _assigned(compiler: Compiler, node: Node) -> Expression:
@@ -24,6 +55,7 @@ def _assigned(compiler: Compiler, node: Node) -> Expression:
 
 
 @expression("assignment_expression")
+@_keys_first
 def _assignment(compiler: Compiler, node: Node) -> Expression:
     assign, right = target(compiler, field(node, "left")), _assigned(compiler, node)
 
@@ -67,6 +99,7 @@ def _reference_assignment(compiler: Compiler, node: Node) -> Expression:
 
 
 @expression("augmented_assignment_expression")
+@_keys_first
 def _augmented(compiler: Compiler, node: Node) -> Expression:
     left, right, at = field(node, "left"), compiler.expression(field(node, "right")), compiler.span(node)
     read, assign, symbol = optional(compiler, left), target(compiler, left), field(node, "operator").type[:-1]
@@ -81,6 +114,7 @@ def _augmented(compiler: Compiler, node: Node) -> Expression:
 
 
 @expression("update_expression")
+@_keys_first
 def _update(compiler: Compiler, node: Node) -> Expression:
     place, at = field(node, "argument"), compiler.span(node)
     read, assign, prefix = optional(compiler, place), target(compiler, place), not node.children[0].is_named
@@ -137,7 +171,7 @@ def _static(compiler: Compiler, node: Node) -> Statement:
     def run(frame: Frame) -> None:
         kept = frame.vm.static_variables
         for name, initial, place in declared:
-            at = (place, name, frame.closure)
+            at = (place, name, frame.closure, frame.cls)
             if at not in kept:
                 kept[at] = Reference()
                 kept[at].properties[""] = compiler.expression(initial)(frame) if initial else None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from tree_sitter import Node
 
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Closure, Function, Invokable, NativeClosure
+from auditor.php.evaluation.functions import Closure, Function, Invokable, Method, NativeClosure
 from auditor.php.evaluation.paths import Frame, Reference
 from auditor.php.syntax import FUNCTIONS, child_of_type, descendants, field, parts
 from auditor.php.syntax.assignments import unset
@@ -19,6 +20,7 @@ from auditor.php.syntax.variables import optional, target
 from auditor.php.values import MISSING, Array, Unknown, Value
 from auditor.php.values.conditions import Both, null_test
 from auditor.php.values.convert import negate
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 
@@ -46,7 +48,7 @@ class Arguments:
 
     def pass_to(self, frame: Frame, name: str, at: Span, receive: Callable[[Call], Value]) -> Value:
         if self.placeholder:
-            return NativeClosure(frame.vm, lambda call: receive(Call(call.vm, name, at, call.args, call.named, frame)))
+            return NativeClosure(frame.vm, partial(_forward, frame, name, at, receive))
         call = Call(frame.vm, name, at, [value(frame) for value in self._values], None, frame)
         if self._labels:
             self._sort_out(call)
@@ -94,6 +96,28 @@ class Arguments:
             else:
                 given.append(value)
         unpack(given, call)
+
+
+def _forward(frame: Frame, name: str, at: Span, receive: Callable[[Call], Value], outer: Call) -> Value:
+    """A call of the closure that `f(...)` made."""
+    result = receive(inner := Call(outer.vm, name, at, outer.args, outer.named, frame))
+    outer.written = inner.written
+    return result
+
+
+def _send(frame: Frame, receiver: Value, call: Call) -> Value:
+    """A private method is not overridden, and from outside it is left to __call()."""
+    scope, name = frame.cls, call.name.lower()
+    if isinstance(receiver, Object) and receiver.cls.in_app and receiver.cls is not scope:
+        if scope is not None and scope in receiver.cls.ancestry:
+            own = scope.method(name)
+            if isinstance(own, Method) and own.owner is scope and own.function.visibility == "private":
+                return own.invoke(call, receiver, receiver.cls)
+        elif isinstance(receiver.cls.method("__call"), Method):
+            found = receiver.cls.method(name)
+            if isinstance(found, Method) and found.function.visibility == "private":
+                return receiver.missing_method(call)
+    return call.vm.method(receiver, call)
 
 
 def unpack(given: Array, call: Call) -> Call:
@@ -153,7 +177,7 @@ def _method_call(compiler: Compiler, node: Node) -> Expression:
         method = name(frame)
         if not isinstance(method, str):
             return arguments.pass_to(frame, "a computed method", at, lambda call: call.vm.method(receiver, call))
-        return arguments.pass_to(frame, method, at, lambda call: call.vm.method(receiver, call))
+        return arguments.pass_to(frame, method, at, lambda call: _send(frame, receiver, call))
 
     return evaluate
 

@@ -69,6 +69,7 @@ class Compiler:
         self.offset = offset
         self.written_at = written_at  # the place of all code that eval() runs
         self.returns_reference = False
+        self.held: dict[Node, str] = {}  # each expression whose value is already in a variable
         self.unused_end = -1  # where the expression ends whose result the statement being compiled does not use
         self.loops: tuple[tuple[object, object], ...] = ()  # the targets of break and continue, innermost last
         self._depth = 0
@@ -89,6 +90,8 @@ class Compiler:
         return inner
 
     def expression(self, node: Node) -> Expression:
+        if self.held and (name := self.held.get(node)):
+            return lambda frame: frame.vm.variable(frame, name, frame.vm.at)
         compile_node = EXPRESSIONS.get(node.type)
         if compile_node is None:
             unknown = Unknown(f"is a kind of expression that we do not evaluate ({node.type})", self.span(node))

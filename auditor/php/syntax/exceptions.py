@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
+from auditor.php.evaluation.generators import LoopLeft
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.syntax import child_of_type, field, parts
 from auditor.php.syntax.compiler import Compiler, Statement, statement
@@ -56,6 +57,9 @@ class _Try:
             if thrown.value is None or (instead := finish(frame)) is None:
                 raise
             return instead
+        except LoopLeft:
+            finish(frame)
+            raise
         if len(frame.parked) > parked:
             paths.continue_parked(frame, parked, finish)
         return GONE if way_out is GONE else finish(frame) or way_out

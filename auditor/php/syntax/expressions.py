@@ -59,9 +59,15 @@ def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Val
         return Unknown("is arithmetic that has no result", at)
 
 
-@expression("parenthesized_expression", "error_suppression_expression", "print_intrinsic")
+@expression("parenthesized_expression", "error_suppression_expression")
 def _inner(compiler: Compiler, node: Node) -> Expression:
     return compiler.expression(parts(node)[0])
+
+
+@expression("print_intrinsic")
+def _print(compiler: Compiler, node: Node) -> Expression:
+    printed = _inner(compiler, node)
+    return lambda frame: (printed(frame), 1)[1]
 
 
 @expression("sequence_expression")
@@ -172,8 +178,14 @@ def _match(compiler: Compiler, node: Node) -> Expression:
     return lambda frame: from_arm(frame, subject(frame), 0)
 
 
+def _to_array(value: Value) -> Value:
+    if type(value) is Object and value.cls.name != "stdClass":
+        return Unknown(f"is a {value.cls.short_name} that is cast to an array", value.vm.at)
+    return to_array(value)
+
+
 _CASTS: dict[str, Callable[[Value], Value]] = {
-    "array": to_array,
+    "array": _to_array,
     "binary": to_text,
     "bool": to_bool,
     "boolean": to_bool,
@@ -195,8 +207,10 @@ def _cast(compiler: Compiler, node: Node) -> Expression:
 
     def to_object(frame: Frame) -> Value:
         value = operand(frame)
-        if not isinstance(value, Array):
+        if isinstance(value, Object | Unknown):
             return value
+        if not isinstance(value, Array):
+            value = Array({} if value is None else {"scalar": value})
         if value.rest is not None:
             return derived(value)
         plain = Object(frame.vm)

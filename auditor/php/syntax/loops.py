@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from auditor.php.evaluation.generators import Generator
+from auditor.php.evaluation.generators import Generator, LoopLeft
 from auditor.php.evaluation.iteration import within_budget
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
@@ -24,13 +24,6 @@ _MAX_OPEN_EXITS = 32
 
 # Before each round it prepares the frame and yields true, or something unknown if that round may not happen.
 Rounds = Callable[[Frame], Iterator[Value]]
-
-
-class _Left(Exception):
-    """The body of a loop has left it, so the generator that feeds the loop is never resumed."""
-
-    def __init__(self, how: Exit | Thrown) -> None:
-        self.how = how
 
 
 class _Loop:
@@ -78,7 +71,7 @@ class _Loop:
     def follow(self, frame: Frame, generator: Generator, enter: Callable[[Frame, Value, Value], None]) -> Exit | None:
         """Each round runs inside the `yield` that feeds it."""
         paths, parked = frame.vm.paths, len(frame.parked)
-        left: list[_Left] = []
+        left: list[LoopLeft] = []
 
         def visit(key: Value, value: Value, doubt: Unknown | None) -> None:
             def run(frame: Frame) -> Exit | None:
@@ -90,12 +83,12 @@ class _Loop:
             except Thrown as thrown:
                 how = thrown
             if how is not None:
-                left.append(_Left(how))
+                left.append(LoopLeft(how))
                 raise left[0]
 
         try:
             generator.each(visit)
-        except _Left as leaving:
+        except LoopLeft as leaving:
             if leaving not in left:
                 raise
         if len(frame.parked) > parked:
@@ -206,7 +199,7 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
                 return loop.repeat(frame, rounds(frame, items, array))
 
             way_out = loop.run(frame, repeat, prepare)
-            if alias:  # the array may be replaced later, which the reference would not notice
+            if alias and source.type != "variable_name":  # a reference does not notice when a property is replaced
                 frame.variables[alias] = frame.vm.variable(frame, alias, at)
             return way_out
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from tree_sitter import Node
 
@@ -41,14 +42,21 @@ class ElementReference(Reference):
     def __init__(self, vm: Machine, array: Reference, key: Value, at: Span) -> None:
         super().__init__()
         self._vm, self._array, self._key, self._at = vm, array, key, at
+        array.parts = array.parts or WeakSet()
+        array.parts.add(self)
 
     def _container(self) -> Value:
         return None if (container := self._array.read()) is MISSING else container
 
     def read(self) -> Value | Missing:
+        if self.properties:
+            return super().read()
         return self._vm.element(self._container(), self._key, self._at)
 
     def write(self, vm: Machine, value: Value) -> None:
+        if self.properties:
+            super().write(vm, value)
+            return
         changed = each_option(self._container(), lambda option: changed_copy(vm, option, self._key, value, self._at))
         self._array.write(vm, changed)
 

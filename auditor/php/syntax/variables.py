@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from auditor.php.evaluation import properties
 from auditor.php.evaluation.functions import Method
-from auditor.php.evaluation.paths import Aliased, Frame
+from auditor.php.evaluation.paths import Aliased, Frame, Reference
 from auditor.php.limits import BoundReached
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, expression
@@ -104,8 +104,7 @@ def target(compiler: Compiler, node: Node) -> Assign:
     """How to assign to what a node names."""
     match node.type:
         case "variable_name":
-            name = compiler.text(node)[1:]
-            return lambda frame, value: frame.assign(name, value)
+            return _variable_target(compiler.variable(node))
         case "subscript_expression":
             return element_target(compiler, node)
         case "member_access_expression":
@@ -123,6 +122,15 @@ def target(compiler: Compiler, node: Node) -> Assign:
         case "dynamic_variable_name":
             return _computed_target(compiler, node)
     return lambda frame, value: None
+
+
+def _variable_target(name: str) -> Assign:
+    def assign(frame: Frame, value: Value) -> None:
+        if isinstance(held := frame.variables.get(name), Reference) and held.parts:
+            held.release_parts(frame.vm)
+        frame.assign(name, value)
+
+    return assign
 
 
 def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | Missing], None]:
@@ -149,7 +157,10 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
             container.set_element(None if position is MISSING else position, None if value is MISSING else value, at)
             return
         changed = each_option(container, lambda option: changed_copy(frame.vm, option, position, value, at))
-        write(frame, changed)
+        if variable:
+            frame.assign(variable, changed)
+        else:
+            write(frame, changed)
         if isinstance(changed, Array) and frame.variables.get(variable) is changed:
             changed.private = True
 
