@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.audit.request import Request
 from auditor.audit.settings import Deployment, Settings
-from auditor.deploy.text import words
+from auditor.deploy.names import words
 from auditor.errors import AuditError, suggest
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot

@@ -91,8 +91,7 @@ class Audit:
             return result
         from auditor.findings.baseline import apply_baseline, read_baseline
 
-        with self.tree.serving_named_files():
-            accepted = read_baseline(self.request.baseline)
+        accepted = read_baseline(self.tree, self.request.baseline)
         new, unmatched = apply_baseline(result.findings, accepted)
         roots = {join(self.prefix, root) for root in self._apps} if self._saw_everything(result) else set()
         stale = (

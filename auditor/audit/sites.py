@@ -16,8 +16,7 @@ from auditor.laravel.boot.boots import Boots
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.environment import Environment
-from auditor.source.span import Span
-from auditor.source.tree import Tree, Unreadable
+from auditor.source.tree import Tree
 
 
 class Booted(Struct):
@@ -37,16 +36,13 @@ def boot_apps(
     for root, settings in apps.items():
         try:
             project = Project(tree, root)
-            earlier = len(tree.unlisted)
-            with tree.serving_named_files():
-                found = environments(
-                    tree, root, project.release, request.env_file, request.variables, project.composer.name
-                )
+            package = project.composer.name
+            found = environments(tree, root, project.release, request.env_file, request.variables, package)
         except Exception as error:
             booted.notices.append(_failure(error, root))
             continue
         described.append(Described(root, project, settings, found.environments))
-        _add_blind_spots(booted, tree, settings, (*found.blind_spots, *map(_unsearched, tree.unlisted[earlier:])))
+        _add_blind_spots(booted, tree, settings, found.blind_spots)
     if request.env_file is None and not booted.notices:
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
@@ -72,10 +68,6 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
         sites.append(Site(application, environment, counters[id(application)]))
     if sites:
         booted.apps.append(AuditedApp(app.root, tuple(sites)))
-
-
-def _unsearched(folder: Unreadable) -> BlindSpot:
-    return BlindSpot(Span(folder.path, 0, 0), f"A folder was not searched for deployment files: {folder}")
 
 
 def _failure(error: Exception, what: str) -> Notice:

@@ -111,6 +111,6 @@ def _print_diff(diff: bytes) -> None:
 
 
 def _findings(count: int) -> str:
-    from auditor.model.rates import plural
+    from auditor.wording import plural
 
     return plural(count, "finding")

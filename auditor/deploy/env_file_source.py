@@ -11,7 +11,6 @@ from auditor.deploy.source import AppContext, Claims, app_env
 from auditor.deploy.webservers.config import WebConfig
 from auditor.errors import AuditError
 from auditor.model.environment import Environment
-from auditor.source.tree import read_file
 
 
 class EnvFileSource:
@@ -36,7 +35,7 @@ def given_env_file(app: AppContext, location: str) -> Environment:
     path = app.files.tree.real_path(os.path.abspath(location))
     path = path if path and app.files.is_file(path) else None
     # A null device is a common way to say "no variables".
-    content = b"" if location == os.devnull else read_file(location, location)
+    content = b"" if location == os.devnull else app.files.tree.read_named(location, location)
     try:
         refuse_damage(content)
         loaded = load(content, path, app.dialect, app.process)

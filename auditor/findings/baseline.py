@@ -11,7 +11,7 @@ from auditor.errors import AuditError
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported, Result
 from auditor.model.environment import DEFAULTS
-from auditor.source.tree import decode_text, join, read_file
+from auditor.source.tree import Tree, decode_text, join
 
 VERSION = 1
 SeverityWord = Literal["note", "warning", "error"]
@@ -55,8 +55,8 @@ def encode_baseline(result: Result, prefix: str) -> bytes:
     return msgspec.json.format(msgspec.json.encode(baseline)) + b"\n"
 
 
-def read_baseline(location: str) -> list[BaselineEntry]:
-    text = decode_text(read_file(location, location), location)
+def read_baseline(tree: Tree, location: str) -> list[BaselineEntry]:
+    text = decode_text(tree.read_named(location, location), location)
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
             raise AuditError(f"{location}: is a version {version} baseline, and this laraudit reads version {VERSION}")

@@ -1,6 +1,5 @@
 """A name for a finding that survives moved lines, reformatting and new wording."""
 
-from _blake2 import blake2b  # what hashlib hands out, without the cost of loading OpenSSL
 from collections import Counter
 from collections.abc import Iterable
 
@@ -20,5 +19,11 @@ def fingerprints(identities: Iterable[Identity], prefix: str) -> dict[Identity, 
         meaning = "\0".join((join(prefix, app), rule, join(prefix, at.file), subject))
         seen[meaning] += 1
         text = f"{meaning}\0{seen[meaning]}"
-        named[identity] = blake2b(text.encode("utf-8", "backslashreplace"), digest_size=12).hexdigest()
+        named[identity] = _digest(text)
     return named
+
+
+def _digest(text: str) -> str:
+    from hashlib import blake2b  # it loads OpenSSL, which a run with no finding can do without
+
+    return blake2b(text.encode("utf-8", "backslashreplace"), digest_size=12).hexdigest()

@@ -2,9 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from auditor.errors import AuditError
@@ -15,7 +14,6 @@ from auditor.source.git import is_within, path_below
 from auditor.source.recorder import Recorder
 
 _Parsed = TypeVar("_Parsed")
-_serving: "ContextVar[Tree | None]" = ContextVar("serving", default=None)
 
 
 class Unreadable(AuditError):
@@ -46,7 +44,6 @@ class Tree:
     def __init__(self, root: str, overlay: Mapping[str, bytes] | None = None, backend: Backend | None = None) -> None:
         self.root = os.path.realpath(root)
         self.recorder = Recorder(backend or Disk())
-        self.unlisted: list[Unreadable] = []  # each time that a folder could not be looked into
         self._contents = dict(overlay or {})
         self._edits: dict[str, bytes] = {}  # by real path, so that they show through every link
         self._nodes: dict[str, _Node | None] = {"": _Node("", is_folder=True)}
@@ -70,15 +67,6 @@ class Tree:
     def read_named(self, location: str, shown_as: str) -> bytes:
         """A file that the user names, which can be anywhere. If git is the backend and lacks it, it is the disk's."""
         return _whole(self.recorder.read_named, location, shown_as)
-
-    @contextmanager
-    def serving_named_files(self) -> Iterator[None]:
-        """Meanwhile `read_file` is this tree's `read_named`."""
-        token = _serving.set(self)
-        try:
-            yield
-        finally:
-            _serving.reset(token)
 
     def at(self, root: str) -> "Tree":
         """Another folder of the same backend, with the same recorder."""
@@ -120,7 +108,7 @@ class Tree:
             real = self._real_folder(folder)
             return {} if real is None else self.recorder.listing(self._location(real))
         except Refused as refusal:
-            raise self._unlistable(folder, refusal) from None
+            raise Unreadable(folder or ".", str(refusal)) from None
 
     def real_path(self, path: str) -> str | None:
         """The tree path that a tree path or an absolute one leads to through links; None if that lies outside."""
@@ -144,7 +132,7 @@ class Tree:
             parent = self._real_folder(folder)
             kind = None if parent is None else self.recorder.kind(self._location(parent), name)
         except Refused as refusal:
-            raise self._unlistable(folder, refusal) from None
+            raise Unreadable(folder or ".", str(refusal)) from None
         if kind is None:
             return None
         real = f"{parent}/{name}" if parent else name
@@ -170,11 +158,6 @@ class Tree:
         if node.fault:
             raise Refused(node.fault)
         return node.real
-
-    def _unlistable(self, folder: str, refusal: Refused) -> Unreadable:
-        error = Unreadable(folder or ".", str(refusal))
-        self.unlisted.append(Unreadable(error.path, error.cause))  # a copy, which keeps no traceback alive
-        return error
 
     def _load(self, path: str) -> bytes:
         if (node := self._node(path)) is None:
@@ -220,8 +203,7 @@ class Tree:
 
 def read_file(location: str, shown_as: str) -> bytes:
     """The bytes of a regular file of a sane size, anywhere on disk."""
-    tree = _serving.get()
-    return _whole(Disk().read, location, shown_as) if tree is None else tree.read_named(location, shown_as)
+    return _whole(Disk().read, location, shown_as)
 
 
 def _whole(read: Callable[[str, int], bytes], location: str, shown_as: str) -> bytes:

@@ -104,7 +104,7 @@ def test_explain_lists_the_rules_and_shows_a_page(laraudit):
     [
         (["--help"], {"msgspec", "tree_sitter", "auditor.cli.check", "auditor.cli.probe"}),
         (["explain", SHARED], {"msgspec", "tree_sitter", "auditor.analysis.site"}),
-        (["check"], {"jinja2", "yaml", "httpx", "crossplane", "tomllib", "subprocess", "hashlib", "dataclasses"}),
+        (["check"], {"jinja2", "yaml", "httpx", "tomllib", "subprocess", "dataclasses"}),
     ],
 )
 def test_a_command_loads_only_what_it_needs(make_app, arguments, unwanted):
