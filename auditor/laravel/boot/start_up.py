@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from auditor.laravel.framework.config.repository import Repository
 from auditor.laravel.framework.foundation.application import Application
 from auditor.laravel.framework.foundation.bootstrap import Bootstrap
+from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
+from auditor.laravel.framework.foundation.events.routing import try_listeners
 from auditor.laravel.framework.foundation.kernel import Kernel
+from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.framework.foundation.trials import try_out
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
@@ -14,21 +20,24 @@ from auditor.laravel.packages.catalogue import Packages
 from auditor.laravel.packages.unread import report_route_files
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import entries_of
-from auditor.laravel.runtime.illuminate import HTTP_KERNEL
+from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
 from auditor.model.application import Layout
-from auditor.php.evaluation.functions import Method
-from auditor.php.values.objects import Object
+from auditor.php.values import Unknown, Value
+from auditor.php.values.objects import Object, Thrown
 
 
 def start_up(laravel: Context) -> None:
-    laravel.container.instances.update(config=laravel.shared(Repository), router=laravel.shared(Router))
+    core = {"config": Repository, "events": Dispatcher, "router": Router}
+    laravel.container.instances.update({name: laravel.shared(model) for name, model in core.items()})
     laravel.shared(Packages).attach()
     _create_application(laravel)
     if not isinstance(app := laravel.app, Application):
         laravel.vm.report(laravel.start, "This file creates no application that we can follow.", fatal=True)
         return
     kernel = app if laravel.layout is Layout.LUMEN else _kernel(laravel)
-    laravel.shared(Bootstrap).run()
+    _finish_boot(laravel, kernel)
+    _try_the_rest(laravel)
+    laravel.shared(Providers).finished = True
     report_route_files(laravel)
     laravel.shared(Routing).finish()
     if kernel is not None:
@@ -42,19 +51,58 @@ def _create_application(laravel: Context) -> None:
             vm.symbols.helper_files.append(file)
     if laravel.layout is Layout.LUMEN:  # whose bootstrap/app.php begins by loading the environment
         laravel.shared(Bootstrap).load_config()
-    laravel.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at)
+    laravel.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at, vital=True)
 
 
 def _kernel(laravel: Context) -> Object | None:
     vm, at = laravel.vm, laravel.start
-    kernel = laravel.run(lambda: laravel.container.make(HTTP_KERNEL, at), at)
+    kernel = laravel.run(lambda: laravel.container.make(HTTP_KERNEL, at), at, vital=True)
     if not isinstance(kernel, Kernel):
         vm.report(at, "The HTTP kernel that this file names cannot be read.", fatal=True)
         return None
     if kernel.cls.heading is not None and laravel.layout is Layout.KERNEL:
         laravel.shared(ProxyLog).home = kernel.cls.heading.at
-    if isinstance(handle := kernel.cls.method("handle"), Method) and b"middleware" in handle.function.code:
-        laravel.run(lambda: vm.send(kernel, "handle", at, laravel.container.make("request", at)), at)
-    if isinstance(kernel.cls.method("bootstrap"), Method):
-        laravel.run(lambda: vm.send(kernel, "bootstrap", at), at)
+    laravel.run(partial(_handle, laravel, kernel), at, vital=True)
     return kernel
+
+
+def _handle(laravel: Context, kernel: Kernel) -> Value:
+    vm, at = laravel.vm, laravel.start
+    try:
+        vm.send(kernel, "handle", at, laravel.container.make("request", at))
+    except Thrown:  # which is how the model stops at the request
+        if not laravel.shared(Providers).booted:
+            raise
+    return None
+
+
+def _finish_boot(laravel: Context, kernel: Object | None) -> None:
+    """Take the steps that the app's own code has not got to."""
+    vm, at, bootstrap = laravel.vm, laravel.start, laravel.shared(Bootstrap)
+    if isinstance(kernel, Kernel):
+        if not bootstrap.begun:
+            laravel.run(lambda: vm.send(kernel, "bootstrap", at), at, vital=True)
+        if not (bootstrap.registered and laravel.shared(Providers).booted):
+            place = kernel.cls.heading.at if kernel.cls.heading else at
+            laravel.blind(place, "We cannot follow how this app loads its providers; we assume that it is as usual.")
+    if laravel.layout is not Layout.LUMEN and not bootstrap.registered:
+        bootstrap.load_config()
+        bootstrap.register_providers()
+    if not laravel.shared(Providers).booted:
+        laravel.run(lambda: vm.send(laravel.app, "boot", at), at, vital=True)
+        laravel.shared(Providers).boot()
+
+
+def _try_the_rest(laravel: Context) -> None:
+    """Try what the framework or a package may run before a request gets to its route."""
+    vm, container, at = laravel.vm, laravel.container, laravel.start
+    for name, hook in container.unused_hooks():
+        if name == RATE_LIMITER:  # which every throttle resolves
+            laravel.run(partial(container.make, name, at), at)
+        elif not container.resolved(name) and not vm.classes.get(name).in_app:
+            unknown = Unknown(f"is the service {name}", hook.at)
+            action = partial(hook.use, partial(vm.call, hook.value, hook.at, unknown, laravel.app))
+            try_out(laravel, action, hook.at, "We cannot tell whether or when this service is resolved.")
+    laravel.shared(Providers).try_deferred()
+    laravel.shared(Dispatcher).try_package_events()
+    laravel.run(partial(try_listeners, laravel), at)

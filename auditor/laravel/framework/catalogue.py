@@ -10,6 +10,8 @@ CATALOGUE = Catalogue(
     functions={
         "auth.guards": "auth bcrypt password_hash password_verify",
         "cache.repository": "cache",
+        "foundation.events.bus": "dispatch dispatch_now dispatch_sync",
+        "foundation.events.dispatcher": "event",
         "foundation.helpers": f"""
             __ app app_path base_path bootstrap_path config config_path database_path env getenv lang_path public_path
             resolve resource_path storage_path trans {" ".join(ROUTE_FUNCTIONS)}
@@ -37,9 +39,20 @@ CATALOGUE = Catalogue(
             Illuminate\Cache\CacheManager Illuminate\Cache\Repository Illuminate\Contracts\Cache\Factory
             Illuminate\Contracts\Cache\Repository
         """,
-        "foundation.application": r"Illuminate\Container\Container Illuminate\Foundation\Application",
+        "foundation.application": r"Illuminate\Foundation\Application",
+        "foundation.bootstrap": r"""
+            Illuminate\Foundation\Bootstrap\BootProviders Illuminate\Foundation\Bootstrap\LoadConfiguration
+            Illuminate\Foundation\Bootstrap\RegisterProviders
+        """,
         "foundation.broadcaster": r"Illuminate\Broadcasting\BroadcastManager",
         "foundation.builder": r"Illuminate\Foundation\Configuration\ApplicationBuilder",
+        "foundation.container": r"Illuminate\Container\Container",
+        "foundation.events.bus": r"""
+            Illuminate\Bus\Dispatcher Illuminate\Foundation\Bus\Dispatchable Illuminate\Foundation\Events\Dispatchable
+            Illuminate\Foundation\Queue\Queueable
+        """,
+        "foundation.events.dispatcher": r"Illuminate\Events\Dispatcher",
+        "foundation.events.provider": r"Illuminate\Foundation\Support\Providers\EventServiceProvider",
         "foundation.facades": r"Illuminate\Foundation\AliasLoader",
         "foundation.helpers": r"Illuminate\Support\Env",
         "foundation.kernel": r"Illuminate\Foundation\Http\Kernel",

@@ -2,16 +2,15 @@
 
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.packages.package import Package
-from auditor.php.values import Array
+from auditor.laravel.runtime.entries import keyed
+from auditor.php.values import OneOf, Unknown
 
 
 class Model(Package):
     def register(self) -> None:
         laravel = self.laravel
         modules = laravel.config.get("concord.modules", self.at)
-        for key, value in modules.entries.items() if isinstance(modules, Array) else ():
-            # Most modules only list their models, and are not worth parsing.
-            if isinstance(name := key if isinstance(key, str) else value, str) and any(
-                cls.mentions(b"route", b"register(", b"limiter") for cls in laravel.vm.classes.get(name).lineage
-            ):
-                laravel.shared(Providers).register(name, self.at)
+        if isinstance(modules, Unknown) and not isinstance(modules, OneOf):
+            laravel.blind(self.at, f"The modules of Concord are not known: their list {modules.reason}.")
+        for key, value in keyed(modules).items():
+            laravel.shared(Providers).register(value if key.isdigit() else key, self.at)

@@ -9,6 +9,7 @@ from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.packages.declaring import declare
 from auditor.laravel.packages.package import Package
+from auditor.laravel.project.sources import names_in_source, php_files
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten
 from auditor.php.evaluation.call import Call
@@ -20,7 +21,7 @@ from auditor.source.tree import join
 _PACKAGE = "livewire/livewire"
 _UPLOADS = "\\Livewire\\Features\\SupportFileUploads\\FileUploadController@handle"
 _COMPONENT_FOLDERS = ("app/Livewire", "app/Http/Livewire", "app/Filament", "resources/views/livewire")
-_MAX_COMPONENTS = 2_000
+_UPLOAD_NAMES = (b"withfileuploads", b"usesfileuploads", b"fileupload")
 
 
 def _prefix(laravel: Context) -> str:
@@ -69,17 +70,23 @@ class Model(Package):
         route.in_use = self._has_uploads
 
     def _has_uploads(self) -> bool:
-        tree = self.laravel.vm.files.tree
-        pending = [join(self.laravel.folder, folder) for folder in _COMPONENT_FOLDERS]
-        for _ in range(_MAX_COMPONENTS):
-            if not pending:
-                break
-            path = pending.pop()
-            if not path.endswith(".php"):
-                pending += () if tree.is_link(path) else (f"{path}/{name}" for name in tree.names(path))
-            elif tree.is_file(path) and any(word in tree.read(path) for word in (b"WithFileUploads", b"FileUpload::")):
-                return True
-        return False
+        files = self.laravel.vm.files
+        folders = (join(self.laravel.folder, folder) for folder in _COMPONENT_FOLDERS)
+        opened = (files.open(path, self.at) for folder in folders for path in php_files(files.tree, folder))
+        candidates = (
+            file for file in opened if file and (not files.codebase.shortcuts or file.mentions(_UPLOAD_NAMES))
+        )
+        return any(_takes_uploads(file.source) for file in candidates)
+
+
+def _takes_uploads(source: bytes) -> bool:
+    """Whether code uses Livewire's trait, Volt's function or one of Filament's fields."""
+    for name, around in names_in_source(source):
+        call = around.parent if around.type == "qualified_name" else around
+        is_field = name.endswith(b"fileupload") and call is not None and call.type == "scoped_call_expression"
+        if is_field or name in _UPLOAD_NAMES[:2]:
+            return True
+    return False
 
 
 MODELS = [Livewire, Volt]

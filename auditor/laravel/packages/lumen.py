@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.application import Application
+from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.http.request import Request
 from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.framework.routing.reader import Reader
@@ -15,6 +16,10 @@ from auditor.php.values import Array, Value
 
 class LumenApplication(Application):
     NAME = "Laravel\\Lumen\\Application"
+    HARMLESS = Application.HARMLESS | names(
+        "configureMonologUsing getConfigurationPath loadComponent prepareForConsoleCommand"
+    )
+    FLUENT = Application.FLUENT | names("withAliases withEloquent withFacades")
 
     def php_configure(self, call: Call) -> Value:  # type: ignore[override]
         return None

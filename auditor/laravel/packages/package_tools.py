@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 from auditor.php.values.convert import concatenate
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 
-class Description(Object):
+class Description(Strict):
     NAME = "Spatie\\LaravelPackageTools\\Package"
+    FLUENT = names("""
+        discoversMigrations hasAssets hasCommand hasCommands hasConsoleCommand hasConsoleCommands hasInertiaComponents
+        hasInstallCommand hasMigration hasMigrations hasTranslations hasViewComponent hasViewComponents hasViewComposer
+        hasViews publishesServiceProvider runsMigrations sharesDataWithAllViews
+    """)
+    HARMLESS = names("viewNamespace")
 
     def php_name(self, call: Call) -> Value:
         self.set("name", call.arg(0, "name"))
@@ -42,21 +48,19 @@ class Description(Object):
     def missing_property(self, name: str, at: Span) -> Value:
         return Array({}) if name.endswith("FileNames") else super().missing_property(name, at)
 
-    def missing_method(self, call: Call) -> Value:
-        return self
-
 
 class PackageServiceProvider(ServiceProvider):
     NAME = "Spatie\\LaravelPackageTools\\PackageServiceProvider"
     PARENT = ServiceProvider.NAME
+    HARMLESS = ServiceProvider.HARMLESS | names("bootingPackage packageBooted packageRegistered registeringPackage")
 
     def _files(self, folder: str, listing: str, at: Span) -> list[tuple[Value, Value]]:
         package = self.get("package")
-        names = flatten(self.vm.property(package, listing, at))
-        return [(self.vm.send(package, "basePath", at, f"../{folder}/{shown(name)}.php"), name) for name in names]
+        listed = flatten(self.vm.property(package, listing, at))
+        return [(self.vm.send(package, "basePath", at, f"../{folder}/{shown(name)}.php"), name) for name in listed]
 
     def php_new_package(self, call: Call) -> Value:
-        return Description(self.vm)
+        return Description(self.laravel)
 
     def php_get_package_base_dir(self, call: Call) -> Value:
         own = self.cls.heading.at.file.rpartition("/")[0] if self.cls.heading else ""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.declaring import RouteSwitch, declare
 from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Closure, NativeClosure
+from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
@@ -23,15 +24,28 @@ def _token_route(laravel: Context, attributes: dict[str, Value], at: Span) -> No
     laravel.vm.send(laravel.shared(Router), "group", at, Array.named(attributes), NativeClosure(laravel.vm, token))
 
 
+class RouteRegistrar(Strict):
+    NAME = "Laravel\\Passport\\RouteRegistrar"
+    HARMLESS = names("forAuthorization forClients forPersonalAccessTokens forTransientTokens")
+
+    def php_all(self, call: Call) -> Value:
+        _token_route(self.laravel, {"prefix": "oauth", **keyed(self.get("options"))}, call.at)
+        return None
+
+    php_for_access_tokens = php_all
+
+
 class Passport(RouteSwitch):
     NAME = "Laravel\\Passport\\Passport"
 
     @staticmethod
     def php_routes(laravel: Context, call: Call) -> Value:
         """Up to Passport 10, the app asks for the routes, and a callback can choose among them."""
-        chooser = call.arg(0, "callback")
-        if not isinstance(chooser, Closure) or any(w in chooser.function.code for w in (b"all(", b"foraccesstokens(")):
-            _token_route(laravel, {"prefix": "oauth", **keyed(call.arg(1, "options"))}, call.at)
+        registrar, chooser = RouteRegistrar(laravel), call.arg(0, "callback")
+        registrar.set("options", call.arg(1, "options"))
+        if chooser is None:
+            return registrar.php_all(call)
+        call.vm.call(chooser, call.at, registrar)
         return None
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.package import Package
+from auditor.laravel.project.sources import php_files
 from auditor.laravel.runtime.entries import flatten
 from auditor.php.evaluation.attributes import attributes_of
 from auditor.php.evaluation.call import Call
@@ -46,18 +48,15 @@ class Model(Package):
                 laravel.blind(self.at, "A folder of controllers with route attributes is not known.")
                 continue
             for cls in self._controllers(path):
-                self._in_group({k: v for k, v in options.items() if k != "namespace"}, lambda: self._declare(cls))  # noqa: B023
+                attributes = {name: option for name, option in options.items() if name != "namespace"}
+                laravel.run(partial(self._in_group, attributes, partial(self._declare, cls)), self.at, vital=True)
 
     def _controllers(self, folder: str) -> Iterator[PhpClass]:
         vm = self.laravel.vm
-        for name in vm.files.tree.names(folder):
-            path = f"{folder}/{name}"
-            if vm.files.tree.is_dir(path):
-                yield from () if vm.files.tree.is_link(path) else self._controllers(path)
-            elif (
-                name.endswith(".php") and (file := vm.files.open(path, self.at)) and b"routeattributes" in file.lowered
-            ):
-                yield from map(vm.classes.get, [body.name for body in file.classes.values()])
+        for path in php_files(vm.files.tree, folder):
+            if (file := vm.files.open(path, self.at)) is not None:
+                classes = (vm.classes.get(body.name) for body in file.classes.values())
+                yield from (cls for cls in classes if any(part.mentions(b"#[") for part in cls.lineage))
 
     def _in_group(self, attributes: dict[Key, Value], declare: Callable[[], Value]) -> None:
         given = Array({key: value for key, value in attributes.items() if truth(value) is not False})
@@ -84,7 +83,7 @@ class Model(Package):
 
     def _declare_actions(self, cls: PhpClass, shared: Value) -> Value:
         vm, router = self.laravel.vm, self.laravel.shared(Router)
-        bodies = (part.body for part in cls.lineage if part.mentions(b"routeattributes"))
+        bodies = (part.body for part in reversed(cls.lineage) if part.in_app)
         methods = {name: function for body in bodies if body for name, function in body.members.methods.items()}
         for name, function in methods.items():
             for kind, calls in _by_kind(attributes_of(cls, name)).items():

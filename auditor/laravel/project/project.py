@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from auditor.laravel.project.composer import LUMEN, Composer
+from auditor.errors import AuditError
+from auditor.laravel.project.composer import LUMEN, Composer, read_json, section
+from auditor.laravel.project.sources import names_in_source
 from auditor.php.evaluation.files import Codebase
-from auditor.source.tree import Tree, Unreadable, join
+from auditor.source.tree import Tree, join
 
 
 def is_app(tree: Tree, folder: str) -> bool:
@@ -15,9 +17,12 @@ def is_app(tree: Tree, folder: str) -> bool:
     if not tree.is_file(manifest):
         return tree.is_file(join(folder, "artisan"))
     try:
-        code = tree.read(bootstrap)
-        return b"LaravelZero\\" not in code and (b"Illuminate\\" in code or b"laravel" in tree.read(manifest))
-    except Unreadable:
+        names = {name for name, _ in names_in_source(tree.read(bootstrap))}
+        if b"laravelzero" in names or b"illuminate" in names:
+            return b"laravelzero" not in names
+        required = section(section(read_json(tree, manifest, object)).get("require"))
+        return any("laravel" in package or package.startswith("illuminate/") for package in required)
+    except AuditError:
         return True  # the boot will say so
 
 
@@ -28,4 +33,5 @@ class Project:
         self.is_lumen = self.composer.has(LUMEN)
         self.codebase = Codebase(tree, self.composer.autoload)
         bootstrap = self.codebase.file(join(folder, "bootstrap/app.php"))
-        self.release = self.composer.release(builder=b"::configure(" in bootstrap.lowered)
+        calls = (name for name, around in names_in_source(bootstrap.source) if around.type == "scoped_call_expression")
+        self.release = self.composer.release(builder=b"configure" in calls)

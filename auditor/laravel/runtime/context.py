@@ -35,9 +35,10 @@ class Context:
         self.trace = Trace()
         self.env = Env(environment, project.release, self.vm.paths, self.trace, self.start)
         self.config = Config(self.vm, self.env, self.trace, join(project.folder, "config"))
-        self.container = Container(self.vm)
+        self.container = Container(self.vm, self.release, lambda: self.booting)
         self._visits = [Visit(serving=False)]
         self._route_loaders = 0
+        self._thrown_from_routes: Thrown | None = None
         self._parts: dict[object, Any] = {}
 
     def shared(self, kind: Callable[[Context], _Part]) -> _Part:
@@ -55,6 +56,11 @@ class Context:
     def visit(self) -> Visit:
         """The request in progress, or the one that stands for any request while the app starts."""
         return self._visits[-1]
+
+    @property
+    def booting(self) -> bool:
+        """Whether the running code is part of no request."""
+        return len(self._visits) == 1
 
     @contextmanager
     def visiting(self, visit: Visit) -> Iterator[None]:
@@ -74,19 +80,26 @@ class Context:
         self._route_loaders += 1
         try:
             yield
+        except Thrown as thrown:
+            self._thrown_from_routes = thrown
+            raise
         finally:
             self._route_loaders -= 1
 
     def blind(self, at: Span, reason: str) -> None:
         self.vm.report(at, reason)
 
-    def run(self, action: Callable[[], Value], at: Span) -> Value:
-        """Run one unit of start-up code. If it throws, what it had left to do is a blind spot."""
+    def run(self, action: Callable[[], Value], at: Span, *, vital: bool = False) -> Value:
+        """Run one unit of start-up code. If it throws, what it had left to do is a blind spot.
+
+        The audit is incomplete if the unit is `vital` to the rest of the boot, or was loading routes.
+        """
         result = self.vm.attempt(action, at)
         if not isinstance(result, Thrown):
             return result
         if not self.vm.paths.guards:
-            self.blind(result.at, "Start-up code throws or exits here, so what follows it was not read.")
+            reason = "Start-up code throws or exits here, so what follows it was not read."
+            self.vm.report(result.at, reason, fatal=vital or result is self._thrown_from_routes)
         return Unknown("comes from code that throws", result.at)
 
 

@@ -23,7 +23,10 @@ def controller(constructor):
     [
         ({"boot": r"\Laravel\Folio\Folio::path('p')->middleware(['*' => ['throttle:5,1']]);"}, "Folio::path()"),
         ({"boot": "Route::getRoutes()->getByName('register')?->middleware('throttle:5,1');"}, "getByName()"),
-        ({"boot": "Route::matched(fn ($event) => $event->route->middleware('throttle:5,1'));"}, "matched()"),
+        (
+            {"boot": "Route::matched(fn ($event) => $event->route->middleware('throttle:5,1'));"},
+            "A listener changes the route",
+        ),
         ({"routes": r"app('Dingo\Api\Routing\Router')->version('v1', function ($api) {});"}, "version()"),
         ({"routes": "app('api.router')->post('a', ['uses' => 'Pages@show']);"}, "post()"),
         ({"routes": "module_routes('shop');"}, "cannot find that function"),

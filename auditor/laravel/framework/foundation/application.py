@@ -1,16 +1,23 @@
-"""Illuminate\\Foundation\\Application: the container's face, the app's folders and its environment."""
+"""Illuminate\\Foundation\\Application: starting up, the app's environment and its folders."""
 
 from __future__ import annotations
 
+from functools import partial
+
+from auditor.laravel.framework.foundation.bootstrap import BOOTSTRAPPERS, Bootstrap
+from auditor.laravel.framework.foundation.container import Container
+from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.providers import Providers
-from auditor.laravel.runtime.aliases import also_named
-from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.entries import shown
-from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
+from auditor.laravel.framework.foundation.service_provider import ServiceProvider
+from auditor.laravel.framework.foundation.strict import names
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import keyed, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Unknown, Value, derived, each_option
-from auditor.php.values.convert import concatenate, to_bool, truth
+from auditor.php.values.convert import concatenate, to_bool
+from auditor.php.values.operators import equal
 from auditor.source.span import Span
 
 # The method that gives each folder, and where it is by default.
@@ -25,28 +32,39 @@ FOLDERS = {
     "resourcepath": "/resources",
     "storagepath": "/storage",
 }
-_MOMENT_OF_STEP = {
-    ("afterbootstrapping", "RegisterProviders"): "registered",
-    ("beforebootstrapping", "BootProviders"): "registered",
-    ("afterbootstrapping", "BootProviders"): "booted",
-}
-_FALSE_ON_THE_WEB = frozenset(
-    ("runninginconsole", "runningconsolecommand", "runningunittests", "routesarecached", "configurationiscached")
-)
+_FALSE_ON_THE_WEB = names("""
+    configurationIsCached eventsAreCached isDownForMaintenance routesAreCached runningConsoleCommand runningInConsole
+    runningUnitTests shouldSkipMiddleware
+""")
+# Laravel calls these on its way to every service, and the model goes there directly.
+_BYPASSED = ("build", "getconcrete", "make", "resolve")
 
 
-class Application(Component):
+class Application(Container):
     NAME = "Illuminate\\Foundation\\Application"
     INTERFACES = ("Illuminate\\Contracts\\Foundation\\Application", "Illuminate\\Contracts\\Foundation\\CachesRoutes")
+    PARENT = Container.NAME
+    HARMLESS = Container.HARMLESS | names("""
+        bindPathsInContainer configureMonologUsing environmentFile environmentFilePath environmentPath
+        getCachedCompilePath getCachedConfigPath getCachedEventsPath getCachedPackagesPath getCachedRoutesPath
+        getCachedServicesPath getDeferredServices getLoadedProviders getMonologConfigurator hasMacro
+        hasMonologConfigurator isDeferredService maintenanceMode markAsRegistered registerBaseBindings
+        registerBaseServiceProviders registerCoreContainerAliases setInstance shouldMergeFrameworkConfiguration viewPath
+    """)
+    FLUENT = names("addAbsoluteCachePathPrefix dontMergeFrameworkConfiguration terminating")
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         """With a class, PHP is making it; a subclass need not call its parent's constructor."""
         super().__init__(laravel, cls)
         if cls is not None:
             laravel.container.instances["app"] = self
+            self.report_overrides(_BYPASSED)
 
     def php_construct(self, call: Call) -> Value:
         self.set("basePath", self.vm.files.absolute(self.laravel.folder))
+        for method in ("registerBaseBindings", "registerBaseServiceProviders", "registerCoreContainerAliases"):
+            if self.cls.method(method.lower()) is not None:
+                self.vm.send(self, method, call.at)
         return None
 
     @staticmethod
@@ -54,83 +72,42 @@ class Application(Component):
         vm = call.vm
         if call.cls is not None:
             vm.instantiate(call.cls, call)
-        return vm.instantiate(vm.classes.get("Illuminate\\Foundation\\Configuration\\ApplicationBuilder"), call)
+        builder = vm.instantiate(vm.classes.get("Illuminate\\Foundation\\Configuration\\ApplicationBuilder"), call)
+        for step in ("withKernels", "withEvents", "withProviders"):
+            vm.send(builder, step, call.at)
+        return builder
 
-    @staticmethod
-    def php_get_instance(laravel: Context, call: Call) -> Value:
-        return laravel.app
-
-    # The container
-
-    def php_make(self, call: Call) -> Value:
-        return self.laravel.container.make(call.arg(0, "abstract"), call.at, call.arg(1, "parameters"))
-
-    php_get = php_make_with = php_make
-
-    def php_call(self, call: Call) -> Value:
-        return self.laravel.container.call(call.arg(0, "callback"), call.at, call.arg(1, "parameters"))
-
-    def php_bind(self, call: Call) -> Value:
-        if isinstance(name := call.arg(0, "abstract"), str):
-            laravel, shared = self.laravel, not call.name.lower().startswith("bind")
-            laravel.container.notice_rebinding(name, call.at)
-            laravel.container.bind(name, call.arg(1, "concrete"), shared=shared)
+    def php_macro(self, call: Call) -> Value:
+        self.set(f"macro {shown(call.arg(0, 'name'))}", call.arg(1, "macro"))
         return None
 
-    php_singleton = php_scoped = php_bind
+    def php_abort(self, call: Call) -> Value:
+        return self.vm.call("abort", call.at, *call.args)
 
-    def php_bind_if(self, call: Call) -> Value:
-        return None if self.php_bound(call) is True else self.php_bind(call)
+    # Starting up
 
-    php_singleton_if = php_scoped_if = php_bind_if
-
-    def php_instance(self, call: Call) -> Value:
-        self.php_bind(call.with_arguments(call.arg(0, "abstract"), call.arg(1, "instance")))
-        return call.arg(1, "instance")
-
-    def php_extend(self, call: Call) -> Value:
-        if isinstance(name := call.arg(0, "abstract"), str):
-            self.laravel.container.notice_rebinding(name, call.at)
+    def php_bootstrap_with(self, call: Call) -> Value:
+        self.laravel.shared(Bootstrap).run(call.arg(0, "bootstrappers"), call.at)
         return None
 
-    def php_alias(self, call: Call) -> Value:
-        if isinstance(name := call.arg(0, "abstract"), str) and isinstance(alias := call.arg(1, "alias"), str):
-            self.laravel.container.alias(name, alias)
+    def php_has_been_bootstrapped(self, call: Call) -> Value:
+        return self.laravel.shared(Bootstrap).begun
+
+    def php_after_loading_environment(self, call: Call) -> Value:
+        step = BOOTSTRAPPERS + "LoadEnvironmentVariables"
+        return self.vm.send(self, "afterBootstrapping", call.at, step, call.arg(0, "callback"))
+
+    def php_after_bootstrapping(self, call: Call) -> Value:
+        moment = "bootstrapped: " if call.name.lower().startswith("after") else "bootstrapping: "
+        event = concatenate((moment, call.arg(0, "bootstrapper")), call.at)
+        self.laravel.shared(Dispatcher).listen(event, call.arg(1, "callback"), call.at)
         return None
 
-    def php_bound(self, call: Call) -> Value:
-        name = call.arg(0, "abstract")
-        return (isinstance(name, str) and self.laravel.container.bound(name)) or call.unknown("App")
+    php_before_bootstrapping = php_after_bootstrapping
 
-    php_has = php_bound
-
-    def php_after_resolving(self, call: Call) -> Value:
-        container, name, callback = self.laravel.container, call.arg(0, "abstract"), call.arg(1, "callback")
-        service = container.id_of(name) if isinstance(name, str) else None
-        if service == HTTP_KERNEL:
-            container.after_kernel.append(lambda kernel: self.vm.call(callback, call.at, kernel, self))
-        elif service == RATE_LIMITER:
-            self.vm.call(callback, call.at, container.make(RATE_LIMITER, call.at), self)
-        else:
-            call.unfollowed()
+    def php_boot(self, call: Call) -> Value:
+        self.laravel.shared(Providers).boot()
         return None
-
-    php_resolving = php_after_resolving
-
-    def element(self, key: Value, at: Span) -> Value:
-        return self._environment(at) if key == "env" else self.laravel.container.make(key, at)
-
-    def set_element(self, key: Value, value: Value, at: Span) -> None:
-        self.vm.send(self, "instance", at, key, value)
-
-    def missing_property(self, name: str, at: Span) -> Value:
-        return self.element(name, at)
-
-    # Providers
-
-    def php_register(self, call: Call) -> Value:
-        force = truth(call.arg(1, "force")) is True
-        return self.laravel.shared(Providers).register(call.arg(0, "provider"), call.at, force=force)
 
     def php_booting(self, call: Call) -> Value:
         self.laravel.shared(Providers).when(call.name.lower(), call.arg(0, "callback"), call.at)
@@ -138,26 +115,93 @@ class Application(Component):
 
     php_booted = php_registered = php_booting
 
-    def php_after_loading_environment(self, call: Call) -> Value:
-        self.laravel.shared(Providers).when("configured", call.arg(0, "callback"), call.at)
-        return None
-
-    def php_after_bootstrapping(self, call: Call) -> Value:
-        if not isinstance(step := call.arg(0, "bootstrapper"), str):
-            return call.unfollowed()
-        moment = _MOMENT_OF_STEP.get((call.name.lower(), step.rpartition("\\")[2]), "configured")
-        self.laravel.shared(Providers).when(moment, call.arg(1, "callback"), call.at)
-        return None
-
-    php_before_bootstrapping = php_after_bootstrapping
-
     def php_is_booted(self, call: Call) -> Value:
         return self.laravel.shared(Providers).booted
+
+    # Providers
+
+    def php_register_configured_providers(self, call: Call) -> Value:
+        self.laravel.shared(Bootstrap).register_providers()
+        return None
+
+    def php_register(self, call: Call) -> Value:
+        force = call.arg(1, "force") is True or call.arg(2, "force") is True  # up to 5.6, options came before it
+        return self.laravel.shared(Providers).register(call.arg(0, "provider"), call.at, force=force)
+
+    php_register_deferred_provider = php_register
+
+    def php_resolve_provider(self, call: Call) -> Value:
+        cls = self.vm.class_of(call.arg(0, "provider"), call.at)
+        return cls if isinstance(cls, Unknown) else self.laravel.shared(Providers).create(cls, call.at)
+
+    def php_boot_provider(self, call: Call) -> Value:
+        if isinstance(provider := call.arg(0, "provider"), ServiceProvider):
+            provider.boot(call.at)
+        elif not isinstance(provider, Unknown):
+            self.laravel.container.call(Array.of((provider, "boot")), call.at)
+        return None
+
+    def php_get_provider(self, call: Call) -> Value:
+        cls = self.vm.class_of(call.arg(0, "provider"), call.at)
+        if isinstance(cls, Unknown) or not cls.in_app:
+            return call.unknown("App")
+        found = self.laravel.shared(Providers).registered.get(cls)
+        return None if found is None else found.use(lambda: found.value)
+
+    def php_provider_is_loaded(self, call: Call) -> Value:
+        return to_bool(self.php_get_provider(call))
+
+    def php_get_providers(self, call: Call) -> Value:
+        if not isinstance(name := call.arg(0, "provider"), str):
+            return call.unknown("App")
+        registered = self.laravel.shared(Providers).registered
+        return Array.of(found.value for cls, found in registered.items() if cls.in_app and cls.is_a(name))
+
+    def php_load_deferred_providers(self, call: Call) -> Value:
+        self.laravel.shared(Providers).load_deferred(call.at)
+        return None
+
+    def php_load_deferred_provider(self, call: Call) -> Value:
+        self._for_name(call.arg(0, "service"), self.laravel.container.concrete)
+        return None
+
+    def php_add_deferred_services(self, call: Call) -> Value:
+        for service, provider in keyed(call.arg(0, "services")).items():
+            self.laravel.container.deferred[service] = partial(self.vm.send, self, "register", call.at, provider)
+        return None
 
     # The environment
 
     def _environment(self, at: Span) -> Value:
+        if self.laravel.container.bound("env") is not False:
+            return self.laravel.container.make("env", at)
         return self.laravel.config.get("app.env", at, "production")
+
+    def php_detect_environment(self, call: Call) -> Value:
+        name = self.vm.call(call.arg(0, "callback"), call.at)
+        self.laravel.container.instance("env", name, call.at)
+        return name
+
+    def element(self, key: Value, at: Span) -> Value:
+        if key == "env":
+            return self._environment(at)
+        return super().element(key, at)
+
+    def php_get_locale(self, call: Call) -> Value:
+        return self.vm.call("config", call.at, _locale_key(call))
+
+    php_current_locale = php_get_fallback_locale = php_get_locale
+
+    def php_set_locale(self, call: Call) -> Value:
+        """The locale of one request is not the app's setting."""
+        if self.laravel.booting:
+            self.vm.call("config", call.at, Array({_locale_key(call): next(iter(call.all_arguments()), None)}))
+        return None
+
+    php_set_fallback_locale = php_set_locale
+
+    def php_is_locale(self, call: Call) -> Value:
+        return equal(self.php_get_locale(call), call.arg(0, "locale"))
 
     def php_environment(self, call: Call) -> Value:
         current = self._environment(call.at)
@@ -204,9 +248,13 @@ class Application(Component):
 
     def folder(self, method: str, below: Value, at: Span) -> Value:
         base = self.get(method) or self.vm.files.absolute(self.laravel.folder) + FOLDERS[method]
-        if below is None or below == "":
-            return base
-        return concatenate((base, "" if isinstance(below, str) and below.startswith("/") else "/", below), at)
+        return _joined(base, below, at)
+
+    def php_join_paths(self, call: Call) -> Value:
+        return _joined(call.arg(0, "basePath"), call.arg(1, "path"), call.at)
+
+    def php_get_bootstrap_providers_path(self, call: Call) -> Value:
+        return self.vm.send(self, "bootstrapPath", call.at, "providers.php")
 
     def missing_method(self, call: Call) -> Value:
         name = call.name.lower()
@@ -217,11 +265,21 @@ class Application(Component):
             if isinstance(path := call.arg(0, "path"), str):
                 self.set(moved, path)
             return self
-        if name in _FALSE_ON_THE_WEB or name == "isdownformaintenance":
+        if name in _FALSE_ON_THE_WEB:
             return False
-        if name == "dontmergeframeworkconfiguration":
-            return self
+        if isinstance(macro := self.get(f"macro {call.name}"), Invokable):
+            return macro.bound_to(self).invoke(call)
         return super().missing_method(call)
 
 
-MODELS = also_named(Application, "Illuminate\\Container\\Container")
+def _joined(base: Value, below: Value, at: Span) -> Value:
+    if below is None or below == "":
+        return base
+    return concatenate((base, "" if isinstance(below, str) and below.startswith("/") else "/", below), at)
+
+
+def _locale_key(call: Call) -> str:
+    return "app.fallback_locale" if "fallback" in call.name.lower() else "app.locale"
+
+
+MODELS = [Application]

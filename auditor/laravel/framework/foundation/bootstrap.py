@@ -5,38 +5,58 @@ from __future__ import annotations
 from functools import partial
 
 from auditor.laravel.framework.config.defaults import default_setting
+from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.setup import Setup
+from auditor.laravel.framework.foundation.strict import Strict
+from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten
 from auditor.model.application import Layout
 from auditor.model.release import Feature
+from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.evaluation.paths import Frame
 from auditor.php.values import Value
-from auditor.source.tree import join
+from auditor.source.span import Span
+
+BOOTSTRAPPERS = "Illuminate\\Foundation\\Bootstrap\\"
+_STEPS = "LoadEnvironmentVariables LoadConfiguration HandleExceptions RegisterFacades RegisterProviders BootProviders"
+USUAL_STEPS = tuple(BOOTSTRAPPERS + name for name in _STEPS.split())
 
 
 class Bootstrap:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
-        self._begun = False
+        self.begun = False
+        self.registered = False
 
-    def run(self) -> None:
-        """Only the first call does anything."""
-        if self._begun:
-            return
-        self._begun = True
+    def run(self, steps: Value, at: Span) -> None:
+        laravel, events = self._laravel, self._laravel.shared(Dispatcher)
+        self.begun = True
+        for step in flatten(steps):
+            if not isinstance(step, str):
+                laravel.blind(at, "Some of the kernel's bootstrappers are not known.")
+                continue
+            laravel.run(partial(events.dispatch, f"bootstrapping: {step}", laravel.app, at), at)
+            laravel.run(partial(self._take, step, at), at, vital=True)
+            laravel.run(partial(events.dispatch, f"bootstrapped: {step}", laravel.app, at), at)
+
+    def _take(self, step: str, at: Span) -> Value:
+        laravel = self._laravel
+        if laravel.vm.classes.get(step).is_a(USUAL_STEPS[0]):
+            laravel.env.load()
+        return laravel.vm.send(laravel.container.make(step, at), "bootstrap", at, laravel.app)
+
+    def register_providers(self) -> None:
         laravel, providers = self._laravel, self._laravel.shared(Providers)
-        self.load_config()
-        providers.reach("configured")
-        if laravel.layout is not Layout.LUMEN:
-            listed = self._listed_providers()
-            if laravel.release.newest_has(Feature.PACKAGE_DISCOVERY):
-                for discover in providers.on_discovery:
-                    discover()
-            for provider in listed:
-                providers.register(provider, laravel.start)
-        providers.boot()
+        self.registered = True
+        listed = self._listed_providers()
+        if laravel.release.newest_has(Feature.PACKAGE_DISCOVERY):
+            for discover in providers.on_discovery:
+                discover()
+        providers.load(listed, laravel.start)
+        providers.reach("registered")
 
     def load_config(self) -> None:
         laravel, vm, at = self._laravel, self._laravel.vm, self._laravel.start
@@ -45,14 +65,48 @@ class Bootstrap:
         folder = vm.files.tree_path(moved) if isinstance(moved, str) else None
         laravel.config.load(folder or laravel.config.folder, partial(default_setting, laravel))
 
+    def fix_environment(self) -> None:
+        """From here on, a change of app.env in the config does not move it."""
+        laravel, at = self._laravel, self._laravel.start
+        configured = NativeClosure(laravel.vm, lambda _: laravel.config.get("app.env", at, "production"))
+        laravel.vm.send(laravel.app, "detectEnvironment", at, configured)
+
     def _listed_providers(self) -> list[Value]:
         laravel, vm, at = self._laravel, self._laravel.vm, self._laravel.start
         setup = laravel.shared(Setup)
-        listed = flatten(laravel.run(lambda: laravel.config.get("app.providers", at), at))
+        listed = flatten(laravel.run(lambda: laravel.config.get("app.providers", at), at, vital=True))
         if not listed and laravel.layout is Layout.KERNEL:
             vm.report(at, "config/app.php lists no service providers, so no routes are loaded.", fatal=True)
         listed += setup.extra_providers
-        path = join(laravel.folder, "bootstrap/providers.php")
-        if setup.reads_provider_file and vm.files.tree.is_file(path):
-            listed += flatten(laravel.run(lambda: vm.files.include(vm.files.absolute(path), at, Frame(vm, {})), at))
+        if setup.provider_file is not None:
+            read = partial(vm.files.include, setup.provider_file, at, Frame(vm, {}), required=False)
+            listed += flatten(laravel.run(read, at, vital=True))
         return listed
+
+
+class Bootstrapper(Strict):
+    """One of the framework's steps, which an app may extend."""
+
+    NAME = BOOTSTRAPPERS + "LoadConfiguration"
+
+    def php_bootstrap(self, call: Call) -> Value:
+        laravel, bootstrap = self.laravel, self.laravel.shared(Bootstrap)
+        self.report_overrides(_INNER_STEPS)
+        if self.NAME.endswith("BootProviders"):
+            return self.vm.send(laravel.app, "boot", call.at)
+        if self.NAME.endswith("LoadConfiguration") or laravel.container.bound("env") is False:
+            bootstrap.load_config()
+            bootstrap.fix_environment()
+        if self.NAME.endswith("RegisterProviders"):
+            return self.vm.send(laravel.app, "registerConfiguredProviders", call.at)
+        return None
+
+
+_INNER_STEPS = (
+    "getbaseconfiguration",
+    "getconfigurationfiles",
+    "loadconfigurationfile",
+    "loadconfigurationfiles",
+    "mergeadditionalproviders",
+)
+MODELS = also_named(Bootstrapper, BOOTSTRAPPERS + "RegisterProviders", BOOTSTRAPPERS + "BootProviders")

@@ -28,5 +28,9 @@ class Broadcaster(Component):
 
     php_channel_routes = php_user_routes = php_routes
 
+    def php_channel(self, call: Call) -> Value:
+        """Its callback runs when a client subscribes."""
+        return call.unknown("Broadcast")
+
 
 MODELS = [Broadcaster]

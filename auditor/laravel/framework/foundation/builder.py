@@ -3,37 +3,59 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.broadcaster import Broadcaster
+from auditor.laravel.framework.foundation.container import Container
+from auditor.laravel.framework.foundation.events.provider import EventServiceProvider
 from auditor.laravel.framework.foundation.kernel import Kernel
 from auditor.laravel.framework.foundation.middleware_settings import MiddlewareSettings
 from auditor.laravel.framework.foundation.provider_classes import RouteServiceProvider
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.setup import Setup
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
-from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.entries import flatten
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL
 from auditor.model.application import Layout
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
+from auditor.php.evaluation.paths import Frame
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
 
-class Builder(Component):
+class Builder(Strict):
     NAME = "Illuminate\\Foundation\\Configuration\\ApplicationBuilder"
+    FLUENT = names("prefersJsonResponses withCommandRouting withCommands withSchedule")
 
     def php_construct(self, call: Call) -> Value:
         laravel = self.laravel
-        laravel.layout, laravel.shared(Setup).reads_provider_file = Layout.BUILDER, True
-        laravel.container.bind(HTTP_KERNEL, Kernel.NAME, shared=True)
+        laravel.layout = Layout.BUILDER
+        self.set("app", laravel.app)
         return None
+
+    def php_with_kernels(self, call: Call) -> Value:
+        self.laravel.container.bind(HTTP_KERNEL, Kernel.NAME, call.at, shared=True)
+        return self
+
+    def php_with_events(self, call: Call) -> Value:
+        setup, discover = self.laravel.shared(Setup), call.arg(0, "discover", default=True)
+        setup.discovers_events &= discover is not False
+        if not isinstance(discover, bool):
+            setup.listener_folders = flatten(discover)
+        return self._register_when_booting(EventServiceProvider.NAME, call.at, force=False)
+
+    def _register_when_booting(self, provider: str, at: Span, *, force: bool) -> Value:
+        register = NativeClosure(self.vm, lambda _: self.vm.send(self.laravel.app, "register", at, provider, force))
+        self.laravel.shared(Providers).when("booting", register, at)
+        return self
 
     def php_with_providers(self, call: Call) -> Value:
         laravel = self.laravel
         laravel.shared(Setup).extra_providers += flatten(call.arg(0, "providers"))
-        laravel.shared(Setup).reads_provider_file = call.arg(1, "withBootstrapProviders", default=True) is not False
+        reads_file = call.arg(1, "withBootstrapProviders", default=True) is not False
+        path = self.vm.send(laravel.app, "getBootstrapProvidersPath", call.at)
+        laravel.shared(Setup).provider_file = path if reads_file else None
         return self
 
     def php_with_routing(self, call: Call) -> Value:
@@ -43,12 +65,9 @@ class Builder(Component):
         laravel.shared(Setup).routing_callback = (
             NativeClosure(self.vm, lambda _: self._load_routes(call)) if built else using
         )
-        register = NativeClosure(
-            self.vm, lambda _: laravel.shared(Providers).register(RouteServiceProvider.NAME, call.at, force=True)
-        )
-        laravel.shared(Providers).when("booting", register, call.at)
-        if call.arg(4, "channels") is not None:
-            self.php_with_broadcasting(call.with_arguments(None))
+        self._register_when_booting(RouteServiceProvider.NAME, call.at, force=True)
+        if (channels := call.arg(4, "channels")) is not None:
+            self.php_with_broadcasting(call.with_arguments(channels))
         return self
 
     def _load_routes(self, call: Call) -> Value:
@@ -73,22 +92,26 @@ class Builder(Component):
 
     def php_with_broadcasting(self, call: Call) -> Value:
         laravel, attributes = self.laravel, call.arg(1, "attributes")
-        broadcaster = laravel.container.make(Broadcaster.NAME, call.at)
-        declare = NativeClosure(self.vm, lambda _: self.vm.send(broadcaster, "routes", call.at, attributes))
-        laravel.shared(Providers).when("booted", declare, call.at)
+
+        def declare(_: Call) -> Value:
+            self.vm.send(laravel.container.make(Broadcaster.NAME, call.at), "routes", call.at, attributes)
+            return self.vm.files.include(call.arg(0, "channels"), call.at, Frame(self.vm, {}), required=False)
+
+        laravel.shared(Providers).when("booted", NativeClosure(self.vm, declare), call.at)
         return self
 
     def php_with_middleware(self, call: Call) -> Value:
         laravel, callback = self.laravel, call.arg(0, "callback")
         laravel.shared(ProxyLog).home = Span(call.at.file, call.at.start, call.at.start + len(call.name))
 
-        def configure(kernel: Value) -> None:
+        def configure(resolved: Call) -> Value:
             settings = MiddlewareSettings(laravel)
             if callback is not None:
-                laravel.run(lambda: self.vm.call(callback, call.at, settings), call.at)
-            settings.apply_to(kernel, call.at)
+                laravel.run(lambda: self.vm.call(callback, call.at, settings), call.at, vital=True)
+            settings.apply_to(resolved.arg(0, "kernel"), call.at)
+            return None
 
-        laravel.container.after_kernel.append(configure)
+        laravel.container.hook("afterresolving", HTTP_KERNEL, NativeClosure(self.vm, configure), call.at)
         return self
 
     def php_with_exceptions(self, call: Call) -> Value:
@@ -96,7 +119,14 @@ class Builder(Component):
         return self
 
     def php_with_bindings(self, call: Call) -> Value:
-        self.laravel.container.bind_all(call.arg(0, "bindings"), call.at, shared=call.name.lower() != "withbindings")
+        method = "bind" if call.name.lower() == "withbindings" else "singleton"
+
+        def bind(_: Call) -> Value:
+            if isinstance(app := self.laravel.app, Container):
+                app.bind_all(next(iter(call.all_arguments()), None), method, call.at)
+            return None
+
+        self.laravel.shared(Providers).when("registered", NativeClosure(self.vm, bind), call.at)
         return self
 
     php_with_singletons = php_with_scoped_singletons = php_with_bindings
@@ -109,9 +139,6 @@ class Builder(Component):
 
     def php_create(self, call: Call) -> Value:
         return self.laravel.app
-
-    def missing_method(self, call: Call) -> Value:
-        return self
 
 
 MODELS = [Builder]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.foundation.container import after_resolving
+from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.illuminate import RATE_LIMITER
+from auditor.laravel.runtime.services import BUS
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Method
@@ -16,8 +19,10 @@ _SERVICES = {
     "App": "app",
     "Auth": "auth",
     "Broadcast": "Illuminate\\Broadcasting\\BroadcastManager",
+    "Bus": BUS,
     "Cache": "cache",
     "Config": "config",
+    "Event": "events",
     "File": "files",
     "Hash": "hash",
     "Input": "request",
@@ -32,6 +37,7 @@ _SERVICES = {
 _DEFAULT_ALIASES = {name: NAMESPACE + name for name in _SERVICES} | {
     name: f"Illuminate\\Support\\{name}" for name in ("Arr", "Str")
 }
+_HARMLESS = names("clearResolvedInstance clearResolvedInstances setFacadeApplication")
 
 
 class Aliases:
@@ -56,15 +62,31 @@ class Facade(Component):
         return call.vm.call("collect", call.at, Array({}))
 
     @staticmethod
+    def php_get_facade_application(laravel: Context, call: Call) -> Value:
+        return laravel.app
+
+    @staticmethod
     def php_get_facade_root(laravel: Context, call: Call) -> Value:
         service = _service(call, call.cls) if call.cls else None
         return call.unknown() if service is None else laravel.container.make(service, call.at)
 
+    @staticmethod
+    def php_resolved(laravel: Context, call: Call) -> Value:
+        if (service := _service(call, call.cls) if call.cls else None) is None:
+            return call.unfollowed()
+        after_resolving(laravel, service, call.arg(0, "callback"), call.at)
+        return None
+
+    @staticmethod
+    def php_swap(laravel: Context, call: Call) -> Value:
+        service = _service(call, call.cls) if call.cls else None
+        return call.vm.send(laravel.app, "instance", call.at, service, call.arg(0, "instance"))
+
     @classmethod
     def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
+        if call.name.lower() in _HARMLESS:
+            return None
         service = _service(call, php_class)
-        if service == "router":
-            return call.vm.method(laravel.shared(Router), call)
         if service == "auth" and call.name.lower() == "routes":
             return call.vm.send(laravel.shared(Router), "auth", call.at, *call.all_arguments())
         if service is None:

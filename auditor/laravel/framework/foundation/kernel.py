@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.foundation.bootstrap import Bootstrap
+from auditor.laravel.framework.foundation.bootstrap import USUAL_STEPS, Bootstrap
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime import illuminate
-from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Missing, Value
@@ -24,9 +24,13 @@ def _with(members: Value, member: Value, *, first: bool) -> Array:
     return Array.of(listed if member in listed else [member, *listed] if first else [*listed, member])
 
 
-class Kernel(Component):
+class Kernel(Strict):
     NAME = "Illuminate\\Foundation\\Http\\Kernel"
     INTERFACES = (illuminate.HTTP_KERNEL,)
+    HARMLESS = names("""
+        dispatchToRouter parseMiddleware renderException reportException requestStartedAt terminate terminateMiddleware
+        whenRequestLifecycleIsLongerThan
+    """)
 
     def initial(self, name: str) -> Value | Missing:
         declared = super().initial(name)
@@ -34,6 +38,8 @@ class Kernel(Component):
             return declared
         if name == "middlewarePriority":
             return Array.of(illuminate.priority(self.laravel.release))
+        if name == "bootstrappers":
+            return Array.of(USUAL_STEPS)
         if name in ("app", "router"):
             return self.laravel.container.instances.get(name)
         return Array({}) if name == "routeMiddleware" or name in _PROPERTIES.values() else MISSING
@@ -50,7 +56,12 @@ class Kernel(Component):
             laravel.shared(Reader).registry.define_alias(name, target)
         return self
 
-    php_construct = php_sync_middleware_to_router
+    def php_construct(self, call: Call) -> Value:
+        self.laravel.container.make("router", call.at)
+        return self.vm.send(self, "syncMiddlewareToRouter", call.at)
+
+    def php_get_application(self, call: Call) -> Value:
+        return self.laravel.app
 
     def php_set_global_middleware(self, call: Call) -> Value:
         self.set(_PROPERTIES[call.name.lower().removeprefix("set")], next(iter(call.all_arguments()), None))
@@ -107,13 +118,27 @@ class Kernel(Component):
 
     php_add_to_middleware_priority_before = php_add_to_middleware_priority_after
 
+    def php_bootstrappers(self, call: Call) -> Value:
+        return self.get("bootstrappers")
+
     def php_bootstrap(self, call: Call) -> Value:
-        self.laravel.shared(Bootstrap).run()
+        if not self.laravel.shared(Bootstrap).begun:
+            self.vm.send(self.laravel.app, "bootstrapWith", call.at, self.vm.send(self, "bootstrappers", call.at))
         return None
 
     def php_handle(self, call: Call) -> Value:
-        """The boot goes on from here once the app's own handle() has returned."""
-        return call.unknown("Kernel")
+        return self.vm.send(self, "sendRequestThroughRouter", call.at, call.arg(0, "request"))
+
+    def php_send_request_through_router(self, call: Call) -> Value:
+        """What the app's own method does after this comes too late for the request, so it is cut off.
+
+        On a path that may not be taken, the boot waits until that method has returned.
+        """
+        if self.vm.paths.guards:
+            self.laravel.shared(Bootstrap).load_config()
+            return call.unknown("Kernel")
+        self.vm.send(self, "bootstrap", call.at)
+        return self.vm.throw(None, call.at)
 
 
 MODELS = [Kernel]

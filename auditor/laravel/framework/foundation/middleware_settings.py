@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
-from auditor.laravel.runtime.context import Component, Context
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import first_set, flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
@@ -48,8 +49,15 @@ class _Changes:
         return member
 
 
-class MiddlewareSettings(Component):
+class MiddlewareSettings(Strict):
     NAME = "Illuminate\\Foundation\\Configuration\\Middleware"
+    FLUENT = names("""
+        convertEmptyStringsToNull encryptCookies pages preventRequestForgery preventRequestsDuringMaintenance
+        redirectGuestsTo redirectTo redirectUsersTo trimStrings validateCsrfTokens validateSignatures
+    """)
+    HARMLESS = names(
+        "getMiddlewarePriority getMiddlewarePriorityAppends getMiddlewarePriorityPrepends getPageMiddleware"
+    )
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         super().__init__(laravel, cls)
@@ -69,6 +77,8 @@ class MiddlewareSettings(Component):
                 changes.first[:0] = members
             else:
                 (changes.last if how == "append" else changes.removed).extend(members)
+        else:
+            self._unknown_name()
         return self
 
     def php_append(self, call: Call) -> Value:
@@ -88,7 +98,12 @@ class MiddlewareSettings(Component):
     def php_replace_in_group(self, call: Call) -> Value:
         if isinstance(group := call.arg(0, "group"), str) and isinstance(old := call.arg(1, "search"), str):
             self._changes[group].replaced[old] = self._if_reached(call.arg(2, "replace"))
+        else:
+            self._unknown_name()
         return self
+
+    def _unknown_name(self) -> None:
+        self.laravel.blind(self.vm.at, "We cannot tell which group or middleware this changes.")
 
     def php_web(self, call: Call) -> Value:
         group = call.name.lower()
@@ -107,6 +122,8 @@ class MiddlewareSettings(Component):
             )
             self._groups.append(group)
             self.set(f"group {group}", call.arg(1, "middleware"))
+        else:
+            self._unknown_name()
         return self
 
     def php_use(self, call: Call) -> Value:
@@ -152,20 +169,19 @@ class MiddlewareSettings(Component):
                 self.vm.static_method(cls, Call(self.vm, method, call.at, [value]))
         return self
 
-    def missing_method(self, call: Call) -> Value:
-        return self
-
-    def _aliases(self) -> Array:
+    def php_get_middleware_aliases(self, call: Call) -> Value:
         aliases = Array.named({**illuminate.ALIASES, "throttle": first_set(self.get("redis"), illuminate.THROTTLE)})
         for name, target in keyed(self.get("alias")).items():
             aliases.put(name, first_set(target, aliases.entries.get(name)))
         aliases.rest = unread_part(self.get("alias"))
         return aliases
 
-    def apply_to(self, kernel: Value, at: Span) -> None:
-        send, release = self.vm.send, self.laravel.release
+    def php_get_global_middleware(self, call: Call) -> Value:
         usual = Array.of((self.get("hosts"), *illuminate.GLOBAL_MIDDLEWARE))
-        stack = flatten(first_set(self.get("use"), usual))
+        return self._changes[_GLOBAL].apply(flatten(first_set(self.get("use"), usual)), removal_last=True)
+
+    def php_get_middleware_groups(self, call: Call) -> Value:
+        at, release = call.at, self.laravel.release
         groups: dict[str, list[Value]] = {
             "web": [*illuminate.web_group(release), self.get("sessions")],
             "api": [self.get("stateful"), self.get("throttleapi"), illuminate.BINDINGS],
@@ -174,11 +190,13 @@ class MiddlewareSettings(Component):
             old = Array.of(groups.get(name, ()))
             groups[name] = flatten(each_option(self.get(f"group {name}"), lambda new: old if new is None else new))  # noqa: B023
             self.laravel.shared(Reader).registry.replaces(old, Array.of(groups[name]), at)
-        names = [name for name in {**groups, **self._changes} if name != _GLOBAL]
-        send(kernel, "setGlobalMiddleware", at, self._changes[_GLOBAL].apply(stack, removal_last=True))
-        changed = Array({name: self._changes[name].apply(groups.get(name, []), removal_last=False) for name in names})
-        send(kernel, "setMiddlewareGroups", at, changed)
-        send(kernel, "setMiddlewareAliases", at, self._aliases())
+        named = [name for name in {**groups, **self._changes} if name != _GLOBAL]
+        return Array({name: self._changes[name].apply(groups.get(name, []), removal_last=False) for name in named})
+
+    def apply_to(self, kernel: Value, at: Span) -> None:
+        send = self.vm.send
+        for part in ("GlobalMiddleware", "MiddlewareGroups", "MiddlewareAliases"):
+            send(kernel, f"set{part}", at, send(self, f"get{part}", at))
         if truth(self.get("priority")):
             send(kernel, "setMiddlewarePriority", at, self.get("priority"))
         for method, neighbours, middleware in sorted(self._placed, key=lambda placed: placed[0]):

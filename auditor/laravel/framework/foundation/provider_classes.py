@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.setup import Setup
+from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import flatten
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
@@ -20,10 +21,12 @@ class RouteServiceProvider(ServiceProvider):
     NAME = "Illuminate\\Foundation\\Support\\Providers\\RouteServiceProvider"
     PARENT = ServiceProvider.NAME
     DEFAULTS: ClassVar[dict[str, Value]] = {"namespace": None}
+    LOADS_ROUTES = True
+    HARMLESS = ServiceProvider.HARMLESS | names("loadCachedRoutes setRootControllerNamespace")
 
     def php_register(self, call: Call) -> Value:
         if self.laravel.release.newest_has(Feature.ROUTES_AFTER_BOOT):
-            self._callbacks["booted"].append(self._loader(call.at))
+            self.add_callback("booted", self._loader(call.at), call.at)
         return None
 
     def php_boot(self, call: Call) -> Value:
@@ -54,7 +57,12 @@ class RouteServiceProvider(ServiceProvider):
                     laravel.container.call(callback, call.at)
         return None
 
+    def php_routes_are_cached(self, call: Call) -> Value:
+        return False
+
     def missing_method(self, call: Call) -> Value:
+        if call.name.lower() in self.HARMLESS:
+            return super().missing_method(call)
         return self.vm.method(self.laravel.shared(Router), call)
 
 
@@ -63,10 +71,14 @@ class AggregateServiceProvider(ServiceProvider):
     PARENT = ServiceProvider.NAME
 
     def php_register(self, call: Call) -> Value:
-        listed = self.get("providers")
-        for provider in listed.values() if isinstance(listed, Array) else ():
-            self.laravel.shared(Providers).register(provider, call.at)
+        for provider in flatten(self.get("providers")):
+            self.vm.send(self.laravel.app, "register", call.at, provider)
         return None
+
+    def php_provides(self, call: Call) -> Value:
+        vm, app = self.vm, self.laravel.app
+        providers = (vm.send(app, "resolveProvider", call.at, name) for name in flatten(self.get("providers")))
+        return Array.of(flatten(Array.of(vm.send(provider, "provides", call.at) for provider in providers)))
 
 
 MODELS = [AggregateServiceProvider, RouteServiceProvider]

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
-from auditor.laravel.framework.foundation.service_provider import ServiceProvider
+from tree_sitter import Node
+
+from auditor.laravel.framework.foundation.container import Container
+from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
+from auditor.laravel.framework.foundation.service_provider import DEFERRABLE, ServiceProvider
+from auditor.laravel.framework.foundation.strict import heading_of
+from auditor.laravel.framework.foundation.trials import try_callback, try_out
+from auditor.laravel.project.sources import names_in
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.texts import declares
+from auditor.laravel.runtime.entries import flatten
+from auditor.laravel.runtime.kept import Kept
+from auditor.laravel.runtime.services import is_of_framework
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.paths import Guard
-from auditor.php.values import OneOf, Unknown, Value, origin_of
+from auditor.php.evaluation.functions import Method, NativeClosure
+from auditor.php.values import Array, OneOf, Unknown, Value, origin_of
 from auditor.php.values.convert import truth
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Step = Callable[[], object]
-_MOMENTS = ("configured", "registered", "booting", "boot", "booted")
+_MOMENTS = ("registered", "booting", "boot", "booted")
 
 
 class Providers:
@@ -24,12 +34,58 @@ class Providers:
 
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
-        self._registered: dict[PhpClass, Value] = {}
-        self._steps: dict[str, list[Step]] = {moment: [] for moment in _MOMENTS}
+        self.registered: dict[PhpClass, Kept] = {}
+        self._steps: dict[str, list[Kept]] = {moment: [] for moment in _MOMENTS}
+        self._deferred: dict[PhpClass, list[Value]] = {}  # with what each provides
         self.on_discovery: list[Step] = []  # run where Laravel registers the providers of packages
         self.on_package_provider: list[Callable[[str], None]] = []  # told of each provider whose code we lack
         self.booted = False
-        self.finished = False
+        self.finished = False  # nothing more runs before a request
+
+    # Registering
+
+    def load(self, listed: list[Value], at: Span) -> None:
+        """Register the providers that the app lists. Only these can be deferred."""
+        laravel = self._laravel
+        for provider in listed:
+            laravel.run(partial(self._load, provider, at), at)
+        for cls, services in self._deferred.items():
+            register = partial(self._register_deferred, cls, at)
+            for service in services:
+                if isinstance(service, str):
+                    laravel.container.deferred[laravel.container.id_of(service)] = register
+
+    def _load(self, provider: Value, at: Span) -> Value:
+        laravel, vm = self._laravel, self._laravel.vm
+        if isinstance(provider, str) and self._is_deferrable(cls := vm.classes.get(provider)):
+            instance = self.create(cls, at)
+            if truth(vm.send(instance, "isDeferred", at)):
+                self._deferred[cls] = flatten(vm.send(instance, "provides", at))
+                register = NativeClosure(vm, lambda _: self._register_deferred(cls, at))
+                laravel.shared(Dispatcher).listen(vm.send(instance, "when", at), register, at)
+                return None
+        return vm.send(laravel.app, "register", at, provider)
+
+    def _is_deferrable(self, cls: PhpClass) -> bool:
+        """What a package's class provides is not known, so its heir counts as loaded."""
+        if not cls.in_app or not (cls.ancestry[-1].model or isinstance(cls.method("provides"), Method)):
+            return False
+        return cls.is_a(DEFERRABLE) or cls.default("defer") is True or isinstance(cls.method("isdeferred"), Method)
+
+    def _register_deferred(self, cls: PhpClass, at: Span) -> Value:
+        return self._laravel.vm.send(self._laravel.app, "register", at, cls.name)
+
+    def load_deferred(self, at: Span) -> None:
+        for cls in list(self._deferred):
+            self._register_deferred(cls, at)
+
+    def try_deferred(self) -> None:
+        """The framework resolves its own services when we do not see it."""
+        for cls, services in self._deferred.items():
+            wanted = any(not isinstance(service, str) or is_of_framework(service) for service in services)
+            if wanted and cls not in self.registered and cls.heading is not None:
+                reason = "We cannot tell whether or when this deferred provider is loaded."
+                try_out(self._laravel, partial(self._register_deferred, cls, cls.heading.at), cls.heading.at, reason)
 
     def register(self, provider: Value, at: Span, *, force: bool = False) -> Value:
         laravel, vm = self._laravel, self._laravel.vm
@@ -40,8 +96,9 @@ class Providers:
             if isinstance(provider, Unknown):
                 laravel.blind(provider.at, f"A service provider is not known: it {provider.reason}.")
             return cls
-        if cls not in self._registered or force:
-            self._registered[cls] = provider
+        earlier = self.registered.get(cls)
+        if earlier is None or force or (earlier.doubt is not None and not vm.paths.guards):
+            self.registered[cls] = Kept(vm, provider, at)
             if cls.in_app or cls.model:
                 laravel.run(lambda: self._register(cls, provider, at), at)
             elif laravel.composer.owns_class(cls.name):
@@ -50,77 +107,89 @@ class Providers:
             else:
                 for listener in self.on_package_provider:
                     listener(cls.name)
-        return self._registered[cls]
+        return self.registered[cls].value
+
+    def create(self, cls: PhpClass, at: Span) -> Object:
+        laravel = self._laravel
+        model = cls.instance_type if issubclass(cls.instance_type, ServiceProvider) else ServiceProvider
+        provider = model(laravel, cls)
+        provider.set("app", laravel.app)
+        if (constructor := cls.method("__construct")) is not None:
+            constructor.invoke(Call(laravel.vm, "__construct", at, [laravel.app]), provider, cls)
+        return provider
 
     def _register(self, cls: PhpClass, given: Value, at: Span) -> None:
         laravel, vm = self._laravel, self._laravel.vm
         if cls.in_app and cls.body is None:
             return
         at = cls.heading.at if cls.heading else at
-        provider = given if isinstance(given, Object) else None
-        if provider is None:
-            model = cls.instance_type if issubclass(cls.instance_type, ServiceProvider) else ServiceProvider
-            provider = model(laravel, cls)
-            provider.set("app", laravel.app)
-            if (constructor := cls.method("__construct")) is not None:
-                constructor.invoke(Call(vm, "__construct", at, [laravel.app]), provider, cls)
-        self._registered[cls] = provider
-        _report_hooks(laravel, cls)
-        laravel.run(lambda: vm.send(provider, "register", at), at)
-        for kind in ("bindings", "singletons"):
-            laravel.container.bind_all(provider.get(kind), at, shared=kind == "singletons")
-        deferred = cls.is_a("Illuminate\\Contracts\\Support\\DeferrableProvider") or truth(provider.get("defer"))
-        if isinstance(provider, ServiceProvider) and not (deferred and cls.method("provides")):
-            self.at_boot(lambda: provider.boot(at), at)
+        provider = given if isinstance(given, Object) else vm.send(laravel.app, "resolveProvider", at, cls.name)
+        self.registered[cls].value = provider
+        if not isinstance(provider, Object):
+            return
+        vital = isinstance(provider, ServiceProvider) and provider.LOADS_ROUTES
+        laravel.run(lambda: vm.send(provider, "register", at), at, vital=vital)
+        if isinstance(app := laravel.app, Container):
+            app.bind_all(provider.get("bindings"), "bind", at)
+            app.bind_all(provider.get("singletons"), "singleton", at)
+        self.at_boot(lambda: self._boot(provider, at), at)
+
+    # Booting
+
+    def _boot(self, provider: Object, at: Span) -> None:
+        self._laravel.vm.send(self._laravel.app, "bootProvider", at, provider)
+        for method in _left_to_parent(provider.cls):
+            name = method.function.name
+            reason = f"{name}() is run by {provider.cls.ancestry[-1].short_name}, and we do not read packages."
+            try_callback(self._laravel, Array.of((provider, name)), heading_of(method), reason)
 
     def at_boot(self, step: Step, at: Span) -> None:
-        self._add("boot", step, at)
-
-    def when(self, moment: str, callback: Value, at: Span) -> None:
-        """Add one of the application's callbacks: configured, registered, booting or booted."""
-        self._add(moment, lambda: self._laravel.vm.call(callback, at, self._laravel.app), at)
-
-    def _add(self, moment: str, step: Step, at: Span) -> None:
-        laravel = self._laravel
-        guards: tuple[Guard, ...] = laravel.vm.paths.guards
-
-        def run() -> Value:
+        def run(_: Call) -> Value:
             step()
             return None
 
-        def guarded() -> Value:
-            return laravel.run(lambda: laravel.vm.paths.maybe(guards[-1].condition, run) if guards else run(), at)
+        self.when("boot", NativeClosure(self._laravel.vm, run), at)
 
+    def when(self, moment: str, callback: Value, at: Span) -> None:
+        """Add one of the application's callbacks: registered, booting or booted."""
+        step = Kept(self._laravel.vm, callback, at)
         if self.booted and moment in ("boot", "booted"):
-            laravel.run(run, at)
+            self._run(step)
         else:
-            self._steps[moment].append(guarded)
+            self._steps[moment].append(step)
+
+    def _run(self, step: Kept) -> None:
+        laravel = self._laravel
+        laravel.run(lambda: step.use(lambda: laravel.vm.call(step.value, step.at, laravel.app)), step.at)
 
     def reach(self, moment: str) -> None:
-        self.booted = moment == "booted"
         for step in self._steps[moment]:  # a step can add more
-            step()
+            if not step.used:
+                self._run(step)
 
     def boot(self) -> None:
-        for moment in _MOMENTS[1:]:
-            self.reach(moment)
-        self.finished = True
+        self.reach("booting")
+        self.reach("boot")
+        self.booted = True
+        self.reach("booted")
 
 
-def _report_hooks(laravel: Context, provider: PhpClass) -> None:
-    """A provider's parent from a package calls methods of the provider that we never get to."""
-    parent = provider.ancestry[-1]
-    if parent.in_app or parent.model or parent.name.startswith("Illuminate\\"):
-        return
-    own = [cls for cls in provider.lineage if cls.file]
-    texts = [cls.file.lowered for cls in own if cls.file]
-    for body in (cls.body for cls in own if cls.file and declares(cls.file.lowered)):
-        for name, function in body.members.methods.items() if body else ():
-            called = name in ("register", "boot") or any(f"$this->{name}(".encode() in text for text in texts)
-            if not called and declares(function.code):
-                reason = f"{function.name}() is run by {parent.short_name}, and we do not read packages."
-                laravel.blind(_first_line(function.at, function.code), reason)
+def _left_to_parent(provider: PhpClass) -> list[Method]:
+    """The methods that nothing in the app's provider calls, if it has a parent that we do not read."""
+    top = provider.ancestry[-1]
+    if top.in_app or top.model:
+        return []
+    bodies = [part.body for part in provider.lineage if part.body]
+    declared = {name for body in bodies for name in body.members.methods}
+    if left := declared - {"boot", *ServiceProvider.METHODS}:
+        for body in bodies:
+            uses = names_in(body.node, body.compiler.source)
+            left -= {name.decode(errors="replace") for name, around in uses if _is_own_call(around)}
+    return [method for name in sorted(left) if isinstance(method := provider.method(name), Method)]
 
 
-def _first_line(at: Span, code: bytes) -> Span:
-    return Span(at.file, at.start, at.start + len(code.splitlines()[0]))
+def _is_own_call(call: Node) -> bool:
+    if not call.type.endswith("_call_expression"):
+        return False
+    receiver = call.child_by_field_name("object") or call.child_by_field_name("scope")
+    return receiver is not None and (receiver.text or b"").lower() in (b"$this", b"self", b"static")

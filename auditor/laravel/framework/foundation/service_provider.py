@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from auditor.laravel.framework.foundation.container import after_resolving
+from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.routing.routing import Routing
-from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import flatten, keyed, unread_part
+from auditor.laravel.runtime.kept import Kept
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.paths import Frame
@@ -12,22 +17,44 @@ from auditor.php.values import Array, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
+DEFERRABLE = "Illuminate\\Contracts\\Support\\DeferrableProvider"
 
-class ServiceProvider(Component):
+
+class ServiceProvider(Strict):
     NAME = "Illuminate\\Support\\ServiceProvider"
+    LOADS_ROUTES = False
+    HARMLESS = names("""
+        addPublishGroup commands compiles ensurePublishArrayInitialized getProviderKey loadFactoriesFrom
+        loadJsonTranslationsFrom loadMigrationsFrom loadTranslationsFrom loadViewComponentsAs loadViewsFrom optimizes
+        publishes publishesMigrations reloads
+    """)
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         super().__init__(laravel, cls)
-        self._callbacks: dict[str, list[Value]] = {"booting": [], "booted": []}
+        self._callbacks: dict[str, list[Kept]] = {"booting": [], "booted": []}
 
     def boot(self, at: Span) -> None:
         laravel = self.laravel
-        for callback in self._callbacks["booting"]:
-            laravel.container.call(callback, at)
+        self._call_back("booting")
         if self.cls.method("boot") is not None:
-            laravel.run(lambda: laravel.container.call(Array.of((self, "boot")), at), at)
-        for callback in self._callbacks["booted"]:
-            laravel.container.call(callback, at)
+            laravel.run(lambda: laravel.container.call(Array.of((self, "boot")), at), at, vital=self.LOADS_ROUTES)
+        self._call_back("booted")
+
+    def _call_back(self, moment: str) -> None:
+        for kept in self._callbacks[moment]:  # a callback can add more
+            self.laravel.run(partial(kept.use, partial(self.laravel.container.call, kept.value, kept.at)), kept.at)
+
+    def add_callback(self, moment: str, callback: Value, at: Span) -> None:
+        self._callbacks[moment].append(Kept(self.vm, callback, at))
+
+    def php_is_deferred(self, call: Call) -> Value:
+        by_property = self.laravel.release.highest < (6, 0, 0) and self.get("defer") is True
+        return by_property or self.cls.is_a(DEFERRABLE)
+
+    def php_provides(self, call: Call) -> Value:
+        return Array({})
+
+    php_when = php_provides
 
     def php_construct(self, call: Call) -> Value:
         self.set("app", self.laravel.app)
@@ -37,7 +64,7 @@ class ServiceProvider(Component):
         return None
 
     def php_booting(self, call: Call) -> Value:
-        self._callbacks[call.name.lower()].append(call.arg(0, "callback"))
+        self.add_callback(call.name.lower(), call.arg(0, "callback"), call.at)
         return None
 
     php_booted = php_booting
@@ -54,10 +81,8 @@ class ServiceProvider(Component):
     php_replace_config_recursively_from = php_merge_config_from
 
     def php_call_after_resolving(self, call: Call) -> Value:
-        laravel, name = self.laravel, call.arg(0, "name")
-        if isinstance(name, str) and laravel.container.id_of(name) in ("router", "config", HTTP_KERNEL, RATE_LIMITER):
-            return self.vm.call(call.arg(1, "callback"), call.at, laravel.container.make(name, call.at), laravel.app)
-        return call.unfollowed()
+        after_resolving(self.laravel, call.arg(0, "name"), call.arg(1, "callback"), call.at)
+        return None
 
     @staticmethod
     def php_default_providers(call: Call) -> Value:
@@ -74,23 +99,27 @@ class DefaultProviders(Object):
 
     NAME = "Illuminate\\Support\\DefaultProviders"
 
+    def _with(self, providers: Value) -> Value:
+        changed = DefaultProviders(self.vm)
+        changed.set("providers", providers)
+        return changed
+
     def php_merge(self, call: Call) -> Value:
-        merged = Array({})
-        merged.extend(self.get("providers"))
-        merged.extend(call.arg(0, "providers"))
+        merged = Array.of(flatten(Array.of((self.get("providers"), call.arg(0, "providers")))))
         self.set("providers", merged)
-        return self
+        return self._with(merged)
 
     def php_replace(self, call: Call) -> Value:
-        replacements = call.arg(0, "replacements")
-        added = Array.of(replacements.values()) if isinstance(replacements, Array) else replacements
-        return self.php_merge(call.with_arguments(added))
+        """The framework's providers come first, and so does whatever takes the place of one."""
+        given, listed = call.arg(0, "replacements"), flatten(self.get("providers"))
+        new = keyed(given)
+        first = [provider for old, provider in new.items() if old.startswith("Illuminate\\") and old not in listed]
+        kept = (new.get(name, name) if isinstance(name, str) else name for name in listed)
+        return self._with(Array.of((*first, *kept), unread_part(given)))
 
     def php_except(self, call: Call) -> Value:
-        kept, removed = self.php_to_array(call), call.arg(0, "providers")
-        if isinstance(kept, Array) and isinstance(removed, Array):
-            self.set("providers", Array.of(name for name in kept.values() if name not in removed.values()))
-        return self
+        removed = flatten(call.arg(0, "providers"))
+        return self._with(Array.of(name for name in flatten(self.get("providers")) if name not in removed))
 
     def php_to_array(self, call: Call) -> Value:
         providers = self.get("providers")

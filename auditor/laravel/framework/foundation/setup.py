@@ -7,6 +7,8 @@ from auditor.php.values import Value
 class Setup:
     def __init__(self, laravel: Context) -> None:
         self.extra_providers: list[Value] = []
-        self.reads_provider_file = False
+        self.provider_file: Value = None
+        self.discovers_events = True
+        self.listener_folders: list[Value] = []
         self.routing_callback: Value = None
         self.exception_setups: list[Value] = []  # the callbacks of withExceptions, which the boot does not run

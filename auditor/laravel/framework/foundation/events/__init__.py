@@ -1,0 +1,1 @@
+"""Events and jobs, whose listeners and handlers can run while the app starts."""

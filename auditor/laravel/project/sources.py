@@ -1,0 +1,41 @@
+"""Questions about PHP files that need no evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from auditor.php.limits import BoundReached
+from auditor.php.syntax import parse
+from auditor.source.tree import Tree
+
+
+def php_files(tree: Tree, folder: str) -> Iterator[str]:
+    """Those in a folder and below it. Links to folders are not followed."""
+    pending = [folder]
+    while pending:
+        if tree.is_dir(path := pending.pop()):
+            if path == folder or not tree.is_link(path):
+                pending += (f"{path}/{name}" for name in reversed(tree.names(path)))
+        elif path.endswith(".php") and tree.is_file(path):
+            yield path
+
+
+def names_in(root: Node, source: bytes) -> Iterator[tuple[bytes, Node]]:
+    """Each identifier in lower case, with the syntax around it. Comments and texts have none."""
+    pending = [root]
+    while pending:
+        for child in (node := pending.pop()).named_children:
+            if child.type == "name":
+                yield source[child.start_byte : child.end_byte].lower(), node
+            else:
+                pending.append(child)
+
+
+def names_in_source(source: bytes) -> Iterator[tuple[bytes, Node]]:
+    """Of a whole file. One that is too costly to parse has none; a boot that needs it says so."""
+    try:
+        return names_in(parse(source), source)
+    except BoundReached:
+        return iter(())
