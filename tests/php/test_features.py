@@ -183,6 +183,10 @@ DOUBTFUL = {
         [2, {1, 2}],
     ),
     "an object as an array": ("class A { public $a = 1; } return (array) new A;", UNKNOWN),
+    "a property that counts unknown rounds": (
+        "$o = (object) ['n' => 0]; foreach (mystery() as $item) $o->n++; return $o->n;",
+        UNKNOWN,
+    ),
     "rival functions": (
         "if (mystery()) { function f() { return 1; } } else { function f() { return 2; } } return f();",
         {1, 2},

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.paths import Frame, Reference
+from auditor.php.evaluation.paths import Frame, Paths, Reference
 from auditor.php.limits import MAX_STEPS, OutOfSteps
-from auditor.php.values import MISSING, Array, Key, Unknown, Value, same
+from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived, same
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Result = TypeVar("Result")
@@ -56,13 +57,23 @@ def within_budget(
     return result
 
 
+def forget_counters(paths: Paths, mark: int) -> None:
+    """One round has stood for any number, so a scalar that it changed since `mark` may have gone further."""
+    for (owner, name), old in dict(reversed(paths.journal[mark:])).items():
+        if isinstance(owner, Reference) or type(owner) is Object:
+            before, after = owner.initial(name) if old is MISSING else old, owner.properties.get(name)
+            if isinstance(after, OneOf) and isinstance(before, int | float | str) and not same(before, after):
+                paths.store(owner, name, derived(after))
+
+
 def mapped(call: Call, array: Array, visit: Callable[[Value, Value], Value]) -> Array:
     """`visit` takes each value and its key. Unknown entries are visited once, on a path that may not be taken."""
     results: dict[Key, Value] = {}
 
     def visit_unknown(rest: Unknown) -> Array:
-        key = Unknown(rest.reason, rest.at)
+        key, mark = Unknown(rest.reason, rest.at), len(call.vm.paths.journal)
         result = call.vm.paths.maybe(rest, lambda: visit(rest.member("", call.at), key))
+        forget_counters(call.vm.paths, mark)
         return Array(results, Unknown(rest.reason, rest.at, (result,)))
 
     def visit_all(_: Frame) -> Array:

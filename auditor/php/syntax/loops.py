@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from tree_sitter import Node
 
 from auditor.php.evaluation.generators import Generator, LoopLeft
-from auditor.php.evaluation.iteration import within_budget
+from auditor.php.evaluation.iteration import forget_counters, within_budget
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
 from auditor.php.syntax import descendants, field, parts
@@ -108,8 +108,9 @@ class _Loop:
         for name in self._counters:  # this one round stands for all of them
             if isinstance(frame.variables.get(name), int):
                 frame.variables[name] = derived(why)
-        before = frame.snapshot()
+        before, mark = frame.snapshot(), len(frame.vm.paths.journal)
         way_out = branch(frame, why, self.one_round, nothing)
+        forget_counters(frame.vm.paths, mark)
         for name, old in before.items():
             new = frame.variables.get(name)
             if isinstance(new, OneOf) and isinstance(old, int | float | str) and not same(old, new):
