@@ -44,7 +44,7 @@ def is_secret_name(name: str, in_code: bool = False) -> bool:
     parts, holder = _words(last), _words(outer[-1])[-1:] if outer else []
     if not parts or parts[-1] in _SETTINGS or _OTHER_LISTS.intersection(holder):
         return "secret" in parts and parts[-1] in _PLACES  # a secret path is the secret
-    if _SECRET_LISTS.intersection((*holder, parts[-1])) and not in_code:
+    if (_SECRET_LISTS - {"keys", "tokens"} if in_code else _SECRET_LISTS).intersection((*holder, parts[-1])):
         return True
     if re.search(rf"(?:{_SURE})(?:_|$)", "_".join(parts)) or not _SURE_WORDS.isdisjoint(parts):
         return True

@@ -8,10 +8,10 @@ from functools import cmp_to_key
 from itertools import product, zip_longest
 
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.paths import Reference
+from auditor.php.evaluation.iteration import mapped
 from auditor.php.library.arrays import any_of, php_array_values
 from auditor.php.library.lifting import Items, Option, Undecided, closed, items_of, known_text
-from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived, either, options
+from auditor.php.values import Array, Key, Unknown, Value, derived, either, options
 from auditor.php.values.convert import negate, to_float, to_int, truth
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import compare
@@ -21,27 +21,6 @@ Visit = Callable[[Value, Value], Value]  # takes a value and its key
 _MAX_DOUBTFUL_ENTRIES = 3  # each doubles the number of arrays that a filter may give
 _BY_KEY, _BY_BOTH = 2, 1
 _AS_NUMBERS, _AS_TEXT, _NATURALLY, _ANY_CASE = 1, 2, 6, 8
-
-
-def mapped(call: Call, array: Array, visit: Visit) -> Array:
-    """Unknown entries are visited once, on a path that may not be taken."""
-    results = Array({key: visit(value, key) for key, value in array.entries.items()})
-    if (rest := array.rest) is not None:
-        mark = len(call.vm.paths.journal)
-        result = call.vm.paths.maybe(rest, lambda: visit(rest.member("", call.at), Unknown(rest.reason, rest.at)))
-        results.rest = Unknown(rest.reason, rest.at, (result,))
-        _forget_counters(call, mark)
-    return results
-
-
-def _forget_counters(call: Call, mark: int) -> None:
-    """One visit stands for any number, so a variable or a property that it changed may have gone further."""
-    paths = call.vm.paths
-    for (owner, name), old in dict(reversed(paths.journal[mark:])).items():
-        before, after = owner.initial(name) if old is MISSING else old, owner.peek(name)
-        in_php = isinstance(owner, Reference) or type(owner) is Object
-        if in_php and isinstance(before, int | float | str) and isinstance(after, OneOf):
-            paths.store(owner, name, derived(after))
 
 
 def filtered(call: Call, array: Array, test: Visit | None) -> Value:

@@ -77,8 +77,8 @@ def _in_tree(call: Call, path: str) -> Iterator[str]:
             if found and files.tree.is_file(join(app[1:], "composer.json")):
                 raise _undecided(call, path)
         yield inside
-    except Unreadable:
-        raise _undecided(call, path) from None
+    except Unreadable as error:
+        raise Undecided(Unknown(f"comes from {error.path}, which cannot be read ({error.cause})", call.at)) from None
 
 
 def php_is_dir(call: Call, filename: str) -> bool:
@@ -215,9 +215,12 @@ def _matching(call: Call, pattern: str) -> list[str]:
             paths = [f"{p}/{n}" for p, n in names if php_fnmatch(segment, n) and (n[0] != "." or segment[0] == ".")]
         else:
             paths = [f"{path}/{segment}" for path in paths]
-    return [
-        path for path in paths if php_is_dir(call, path) or path.rpartition("/")[2] in names_in(call, php_dirname(path))
-    ]
+    return [path for path in paths if php_is_dir(call, path) or _is_listed(call, path)]
+
+
+def _is_listed(call: Call, path: str) -> bool:
+    with _in_tree(call, path) as inside:
+        return call.vm.files.tree.is_file(inside)
 
 
 def php_basename(path: str, suffix: str = "") -> str:

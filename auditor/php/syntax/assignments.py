@@ -51,7 +51,10 @@ def _keys_first(compile_node: CompileExpression) -> CompileExpression:
 def _assigned(compiler: Compiler, node: Node) -> Expression:
     left, right = field(node, "left"), field(node, "right")
     takes_references = left.type == "list_literal" and any(descendants(left, "by_ref"))
-    return kept_reference(compiler, right) if takes_references else compiler.expression(right)
+    if takes_references:
+        return kept_reference(compiler, right)
+    holder = left.child_by_field_name("name") or (parts(left)[-1] if left.type == "subscript_expression" else left)
+    return compiler.named(compiler.text(holder).strip("'\""), right)
 
 
 @expression("assignment_expression")
@@ -183,7 +186,10 @@ def _static(compiler: Compiler, node: Node) -> Statement:
 @statement("const_declaration")
 def _constants(compiler: Compiler, node: Node) -> Statement:
     declared = [
-        (compiler.names.declared(compiler.text(parts(part)[0])), compiler.expression(parts(part)[1]))
+        (
+            compiler.names.declared(compiler.text(parts(part)[0])),
+            compiler.named(compiler.text(parts(part)[0]), parts(part)[1]),
+        )
         for part in parts(node)
         if part.type == "const_element"
     ]

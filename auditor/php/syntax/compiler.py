@@ -10,7 +10,9 @@ from tree_sitter import Node
 from auditor.php.limits import MAX_NESTING, BoundReached
 from auditor.php.syntax import first_error, parts
 from auditor.php.syntax.names import Names
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Array, Unknown, Value
+from auditor.php.values.secrets import concealed
+from auditor.source.secrecy import is_secret_name
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -103,6 +105,19 @@ class Compiler:
             return compile_node(self, node)
         finally:
             self._depth -= 1
+
+    def named(self, name: str, node: Node, *, whole: bool = True) -> Expression:
+        """An expression whose value is given a name, which may make a secret of it. `whole` takes in arrays."""
+        value = self.expression(node)
+        if not is_secret_name(name, True):
+            return value
+        at = self.span(node)
+
+        def evaluate(frame: Frame) -> Value:
+            result = value(frame)
+            return concealed(name, result, at, in_code=True) if whole or not isinstance(result, Array) else result
+
+        return evaluate
 
     def body(self, node: Node | None) -> Statement:
         """A block or a single statement, compiled when it first runs."""

@@ -47,7 +47,10 @@ class Initialiser:
 
     @cached_property
     def evaluate(self) -> Expression:
-        return self._compiler.expression(self._value) if self._value else lambda _: None
+        if self._value is None:
+            return lambda _: None
+        name = self._declaration.child_by_field_name("name") or parts(self._declaration)[0]
+        return self._compiler.named(self._compiler.text(name), self._value)
 
 
 class Members:

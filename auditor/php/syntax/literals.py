@@ -139,7 +139,8 @@ def _array(compiler: Compiler, node: Node) -> Expression:
     for item in parts(node):
         *key, value = parts(item)
         spread = value.type == "variadic_unpacking"
-        compiled = compiler.expression(parts(value)[0] if spread else value)
+        name = compiler.text(key[0])[1:-1] if key and key[0].type in ("string", "encapsed_string") else ""
+        compiled = compiler.named(name, parts(value)[0] if spread else value, whole=False)
         items.append((compiler.expression(key[0]) if key else None, compiled, spread))
     if not any(key or spread for key, _, spread in items):
         values = [value for _, value, _ in items]

@@ -52,8 +52,8 @@ def concealed(name: str, value: Value, at: Span, *, in_code: bool = False) -> Va
             return Secret(name, text, at) if is_secret(name, text, in_code=in_code) else value
         if isinstance(value, OneOf):
             return each_option(value, lambda option: conceal(name, option, depth + 1))
-        if isinstance(value, Text) and not in_code:
-            pieces = [conceal(name, piece, depth + 1) if len(str(piece)) > 3 else piece for piece in value.inputs]
+        if isinstance(value, Text) and not in_code:  # in code, such text is a key or a header around the secret
+            pieces = [conceal(name, p, depth + 1) if isinstance(p, str) and len(p) > 3 else p for p in value.inputs]
             return Text(value.reason, value.at, pieces, truthy=value.truthy, nullable=False)
         if not isinstance(value, Array) or not value.entries:
             return value

@@ -10,8 +10,9 @@ from auditor.laravel.framework.support.conditionable import choose, value_of
 from auditor.laravel.framework.support.macros import Macroable
 from auditor.laravel.framework.support.nested import assigned, reach, removed, segments
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays
-from auditor.php.library.callbacks import filtered, mapped
+from auditor.php.library.callbacks import filtered
 from auditor.php.library.lifting import (
     Items,
     Known,

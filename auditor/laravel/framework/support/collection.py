@@ -8,8 +8,9 @@ from auditor.laravel.framework.support import arr, queries, transforms
 from auditor.laravel.framework.support.conditionable import Conditionable, Proxy, on_condition, value_of
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
+from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays
-from auditor.php.library.callbacks import Visit, mapped
+from auditor.php.library.callbacks import Visit
 from auditor.php.library.classes.lists import ArrayHolder
 from auditor.php.library.lifting import Items, Known, Option, lift, native_methods
 from auditor.php.library.references import writing

@@ -6,8 +6,9 @@ from auditor.laravel.framework.support import arr, transforms
 from auditor.laravel.framework.support.conditionable import value_of
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, NativeClosure
+from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays, maths
-from auditor.php.library.callbacks import mapped, reduced
+from auditor.php.library.callbacks import reduced
 from auditor.php.library.lifting import Items, Known, Option, closed
 from auditor.php.library.strings import joined
 from auditor.php.values import Array, Value

@@ -6,8 +6,9 @@ from auditor.laravel.framework.support import arr
 from auditor.laravel.framework.support.nested import reach
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
+from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays
-from auditor.php.library.callbacks import Visit, filtered, mapped, ordered
+from auditor.php.library.callbacks import Visit, filtered, ordered
 from auditor.php.library.lifting import Items, Known, Option, closed, items_of, known_bool
 from auditor.php.syntax.calls import unpack
 from auditor.php.values import Array, Key, Unknown, Value
