@@ -82,6 +82,10 @@ class Counters:
         self._shared_throttles: dict[tuple[Throttle, str | None, bool, bool], AppliedThrottle] = {}
         self._quotas: dict[tuple[tuple[AppliedThrottle, ...], ...], tuple[Quota, ...]] = {}
 
+    def __reduce__(self) -> tuple[type["Counters"], tuple[Application]]:
+        """All else follows from the app, and is keyed by identities that a copy does not keep."""
+        return Counters, (self.app,)
+
     def throttles(self, route: Route, signed_in: bool) -> tuple[AppliedThrottle, ...]:
         """The throttles that such a client meets, outermost first, global ones included."""
         if (known := self._throttles.get((id(route), signed_in))) is None:

@@ -11,7 +11,7 @@ from auditor.errors import AuditError, suggest
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.environment import DEFAULTS, Environment
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 _PRODUCTION = frozenset({"prod", "production", "live"})
 _DEVELOPMENT = frozenset({"dev", "development", "local", "sail", "devcontainer"})

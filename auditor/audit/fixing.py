@@ -7,14 +7,16 @@ from itertools import cycle
 
 from msgspec import Struct
 
+from auditor.audit.quoting.diffs import safe_diff
 from auditor.audit.route_table import route_tables
 from auditor.audit.run import Audit, is_broken
 from auditor.errors import AuditError
-from auditor.findings.edits import Patch, diff
+from auditor.findings.edits import Patch
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported, Result
 from auditor.php.syntax import parse
-from auditor.source.tree import Tree, join, read_file
+from auditor.source.paths import join
+from auditor.source.tree import Tree, read_file
 from auditor.source.writing import refuse_escape, write_file
 
 MAX_TRIALS = 50
@@ -23,20 +25,26 @@ _LINE_END = re.compile(rb"\r?\n")
 _Place = tuple[str, str, str, int]
 
 
+class Diff(Struct, frozen=True):
+    text: bytes
+    starred: tuple[str, ...]  # the files whose part has stars for a secret, and so does not apply
+
+
 class Fixed(Struct, frozen=True):
     before: Tree
+    after: Tree
     files: dict[str, bytes]  # the new content of each file that changes
-    result: Result  # of auditing them
+    result: Result  # of auditing `after`
     count: int  # findings that they remove
     refused: int  # findings whose fix did not pass
 
-    def diff(self) -> bytes:
+    def diff(self) -> Diff:
         """Paths count from the working folder if the tree is in it, else from the tree's root."""
         folder = self.result.folder
         below = "" if os.path.isabs(folder) or folder.partition("/")[0] == ".." else folder
-        return b"".join(
-            diff(join(below, path), self.before.read(path), new) for path, new in sorted(self.files.items())
-        )
+        parts = {path: safe_diff(join(below, path), path, self.before, self.after) for path in sorted(self.files)}
+        starred = tuple(path for path, (_, is_exact) in parts.items() if not is_exact)
+        return Diff(b"".join(text for text, _ in parts.values()), starred)
 
     def write(self, staged: bool) -> None:
         """Only over working files that are as they were audited. With `staged`, that was in git's index."""
@@ -69,31 +77,36 @@ def fix(audit: Audit, result: Result) -> Fixed:
 
     All fixes are tried at once, which nearly always passes. A batch that fails is tried again in halves.
     """
-    first, count, trials = result, 0, 0
+    tree, count, trials = audit.tree, 0, 0
     files: dict[str, bytes] = {}
     refused: set[str] = set()
     size = len(result.findings)
-    tables = route_tables(audit.in_every_environment(result))
+    tables = route_tables(audit.in_every_environment(result, tree))
     while trials < MAX_TRIALS and (
         waiting := [each for each in _fixable(audit, result) if each.fingerprint not in refused]
     ):
         trials += 1
         patch = Patch()
         batch = [each for each in waiting[:size] if patch.add(each.finding.fix)]
-        changed = {result.tree.real_path(path) or path: new for path, new in patch.apply(result.tree).items()}
-        trial = audit.check(result.tree.with_overlay(changed))
+        changed = {tree.real_path(path) or path: new for path, new in patch.apply(tree).items()}
+        edited = tree.with_overlay(changed)
+        trial = audit.check(edited)
         after = dict(_places(trial, patch))
         if staying := [each for each in batch if _place(each) in after]:
             refused.update(each.fingerprint for each in staying)
-        elif _is_harmless(result, trial, after, changed) and route_tables(audit.in_every_environment(trial)) == tables:
+        elif (
+            all(_parses_as_well(new, tree.read(path)) for path, new in changed.items())
+            and _is_harmless(result, trial, after)
+            and route_tables(audit.in_every_environment(trial, edited)) == tables
+        ):
             count += len(result.findings) - len(trial.findings)
             files |= changed
-            result, size = trial, size * 2
+            result, tree, size = trial, edited, size * 2
         elif len(batch) > 1:
             size = len(batch) // 2
         else:
             refused.add(batch[0].fingerprint)
-    return Fixed(first.tree, files, result, count, len(_fixable(audit, result)))
+    return Fixed(audit.tree, tree, files, result, count, len(_fixable(audit, result)))
 
 
 def _fixable(audit: Audit, result: Result) -> list[Reported]:
@@ -104,15 +117,14 @@ def _fixable(audit: Audit, result: Result) -> list[Reported]:
     ]
 
 
-def _is_harmless(before: Result, trial: Result, after: dict[_Place, Reported], changed: dict[str, bytes]) -> bool:
-    """The files parse as well as they did, as much can be read, and no finding is new or worse."""
+def _is_harmless(before: Result, trial: Result, after: dict[_Place, Reported]) -> bool:
+    """As much can be read, and no finding is new or worse."""
     by_name = {each.fingerprint: each.finding.severity for each in before.findings}
     by_place: dict[_Place, Severity] = {}
     for each in before.findings:
         by_place[_place(each)] = max(each.finding.severity, by_place.get(_place(each), Severity.NOTE))
     return (
-        all(_parses_as_well(new, before.tree.read(path)) for path, new in changed.items())
-        and not is_broken(trial)
+        not is_broken(trial)
         and _reads_as_much(trial, before)
         and all(
             each.finding.severity <= max(by_name.get(each.fingerprint, 0), by_place.get(place, 0))

@@ -12,8 +12,9 @@ from auditor.laravel.project.project import is_app
 from auditor.model.application import BlindSpot
 from auditor.source.backend import Kind
 from auditor.source.git import upwards
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import Tree, Unreadable, join
+from auditor.source.tree import Tree, Unreadable
 
 MIN_DEPTH = 6  # a search that runs out of folders above this depth has seen too little to go on
 MAX_FOLDERS = 20_000

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection
 from contextlib import suppress as ignoring
-from functools import cache
 
 from msgspec.structs import replace
 
@@ -17,10 +16,11 @@ from auditor.audit.sites import boot_apps
 from auditor.errors import AuditError
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
-from auditor.findings.result import AuditedApp, Notice, Reported, Repository, Result
+from auditor.findings.result import AuditedApp, Notice, Reported, Result
 from auditor.findings.suppressions import read_suppressions, suppress
-from auditor.source.git import path_below, repository_root, tracked_files
-from auditor.source.tree import Tree, is_php, join
+from auditor.source.git import path_below, repository_prefix
+from auditor.source.paths import is_php, join
+from auditor.source.tree import Tree
 
 
 def run_audit(request: Request) -> Result:
@@ -33,6 +33,15 @@ def is_broken(result: Result) -> bool:
     return replace(result, strict=False).incomplete
 
 
+def _without_values(result: Result) -> Result:
+    """Only the boot and the rules need what a variable holds, and not every secret can be told from a setting."""
+    apps = (
+        replace(app, sites=tuple(replace(site, environment=site.environment.without_values()) for site in app.sites))
+        for app in result.apps
+    )
+    return replace(result, apps=tuple(apps))
+
+
 class Audit:
     """The apps that a request leads to, which can be audited more than once to try out a fix."""
 
@@ -40,7 +49,7 @@ class Audit:
         located = locate(request.path, request.committed_only)
         self.request = request
         self.tree = located.tree
-        self.prefix = path_below(repository_root(self.tree.root) or self.tree.root, self.tree.root)
+        self.prefix = repository_prefix(self.tree.root)
         self._rule_ids = rulebook.rule_ids()
         self._apps: dict[str, Settings] = {}
         for root in located.apps:
@@ -57,7 +66,7 @@ class Audit:
 
     def routes(self) -> Result:
         """Each app in its most production-like environment, with no rule run."""
-        return self._boot(self.tree, (), one_environment=True)
+        return _without_values(self._boot(self.tree, (), one_environment=True))
 
     def check(self, tree: Tree) -> Result:
         """Every finding that is not suppressed, baselined or not."""
@@ -78,7 +87,7 @@ class Audit:
         several = {app.root: len(app.sites) > 1 for app in result.apps}
         merged = (self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items())
         return replace(
-            result,
+            _without_values(result),
             findings=tuple(
                 each for each in merged if not self._apps[each.app].excludes(tree, each.finding.primary.at.file)
             ),
@@ -110,13 +119,13 @@ class Audit:
         write_file(location, encode_baseline(result, self.prefix))
         return replace(result, findings=(), baselined=len(result.findings))
 
-    def in_every_environment(self, result: Result) -> tuple[AuditedApp, ...]:
+    def in_every_environment(self, result: Result, tree: Tree) -> tuple[AuditedApp, ...]:
         """The apps of a result, and the same apps in the environments that the request or the settings left out."""
         if not (self.request.narrowed or any(settings.environments for settings in self._apps.values())):
             return result.apps
         apps = {root: replace(settings, environments=(), deployments={}) for root, settings in self._apps.items()}
         with ignoring(AuditError):  # none of them can be booted
-            return (*result.apps, *boot_apps(result.tree, apps, Request(self.request.path), ()).apps)
+            return (*result.apps, *boot_apps(tree, apps, Request(self.request.path), ()).apps)
         return result.apps
 
     def inputs(self) -> list[str]:
@@ -132,15 +141,13 @@ class Audit:
     def _boot(self, tree: Tree, keys: Collection[str], one_environment: bool = False) -> Result:
         booted = boot_apps(tree, self._apps, self.request, keys, one_environment)
         return Result(
-            tree=tree,
+            root=tree.root,
             apps=tuple(booted.apps),
             blind_spots=(*self._unsearched, *booted.blind_spots),
             notices=tuple(booted.notices),
             fail_on=self.request.fail_on,
             strict=self.request.strict,
             folder=self._folder(),
-            manuals=cache(rulebook.all_manuals),
-            repository=cache(self._repository),
         )
 
     def _reported(self, occurrences: list[Occurrence], fingerprint: str, several_environments: bool) -> Reported:
@@ -163,9 +170,3 @@ class Audit:
             if len(folder) <= len(self.tree.root):
                 return folder
         return self.tree.root.replace(os.sep, "/")
-
-    def _repository(self) -> Repository:
-        """A folder of which git tracks nothing, or can say nothing, is taken as it stands."""
-        with ignoring(AuditError):
-            return Repository(self.prefix, tracked_files(self.tree.root) or None)
-        return Repository(self.prefix)

@@ -7,7 +7,8 @@ from msgspec import Struct
 from auditor.findings.finding import Severity
 from auditor.model.environment import Environment
 from auditor.source.git import path_below
-from auditor.source.tree import Tree, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree
 
 
 class Deployment(Struct, frozen=True):

@@ -9,7 +9,8 @@ from auditor.errors import AuditError, suggest
 from auditor.findings.finding import Severity
 from auditor.model.environment import Environment
 from auditor.source.git import path_below, repository_root
-from auditor.source.tree import Tree, decode_text, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree, decode_text
 
 FILE_NAME = "laraudit.toml"
 _DEPLOYMENT_KEYS = ("front", "replicas")

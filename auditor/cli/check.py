@@ -8,10 +8,11 @@ import click
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
-from auditor.report.formats import CHECK_FORMATS, render_check
+from auditor.report.formats import CHECK_FORMATS, check_needs, render_check
 from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
+    from auditor.audit.fixing import Fixed
     from auditor.audit.run import Audit
     from auditor.findings.result import Result
 
@@ -44,6 +45,7 @@ def check(
 
     PATH is an app, a folder in one, or a repository with apps in subfolders. It defaults to the working folder.
     """
+    from auditor.audit.presenting import present
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
     from auditor.cli.overwriting import refuse_overwrites
@@ -56,18 +58,21 @@ def check(
         outputs = [output for output in outputs if output.file is not None]
 
     audit = Audit(Request(fail_on=Severity[fail_on.upper()], **asked))
-    result = audit.check(audit.tree)
+    tree = audit.tree
+    result = audit.check(tree)
     refuse_overwrites(audit, (output.file for output in outputs), write_baseline)
     if fix or diff:
         fixed = _fix(audit, result, write=fix)
         # Until the edits are staged, the commit still has the faults.
-        result = result if audit.request.committed_only and write_baseline is None else fixed
+        if fix and fixed and not (audit.request.committed_only and write_baseline is None):
+            result, tree = fixed.result, fixed.after
     if write_baseline is not None and not result.incomplete:
         result = audit.write_baseline(result, write_baseline)
         tell(f"accepted {_findings(result.baselined)} in {write_baseline}")
     else:
         result = audit.without_baselined(result)
 
+    result = present(result, tree, [check_needs(result, output.format) for output in outputs])
     deliver(outputs, lambda name, terminal: render_check(result, name, terminal))
     if outputs and all(output.file for output in outputs):
         written = ", ".join(str(output.file) for output in outputs)
@@ -78,26 +83,28 @@ def check(
     sys.exit(COULD_NOT_AUDIT if result.incomplete else FINDINGS if result.blocking else CLEAN)
 
 
-def _fix(audit: "Audit", result: "Result", write: bool) -> "Result":
-    """Gives the result for the files as they are on disk afterwards."""
+def _fix(audit: "Audit", result: "Result", write: bool) -> "Fixed | None":
     from auditor.audit.fixing import fix
     from auditor.audit.run import is_broken
 
     if is_broken(result):
         tell("nothing is fixed while start-up code cannot be read")
-        return result
+        return None
     fixed = fix(audit, result)
     if write:
         fixed.write(staged=audit.request.committed_only)
     else:
-        _print_diff(fixed.diff())
+        diff = fixed.diff()
+        _print_diff(diff.text)
+        for path in diff.starred:
+            tell(f"{path}: the diff has stars for a secret, so it will not apply; --fix makes the same edits")
     where = f" in {', '.join(sorted(fixed.files))}" if fixed.files else ""
     tell(f"{'fixed' if write else 'would fix'} {_findings(fixed.count)}{where}")
     if write and fixed.files and audit.request.committed_only:
         tell("the fixes are in the working copy only; stage them with `git add`")
     if fixed.refused:
         tell(f"left {_findings(fixed.refused)} alone, where a second audit did not bear the fix out")
-    return fixed.result if write else result
+    return fixed
 
 
 def _print_diff(diff: bytes) -> None:

@@ -74,10 +74,8 @@ def tell_if_incomplete(result: "Result") -> None:
     """The report has the whole list, but it may have gone to a file."""
     if not result.incomplete:
         return
-    from auditor.source.position import Positions
-
     causes = [notice.message for notice in result.notices if notice.fatal]
     spots = [spot for spot in result.blind_spots if spot.fatal] or (result.blind_spots if result.strict else ())
-    first = causes[0] if causes else f"{spots[0].at.file}:{Positions(result.tree).line(spots[0].at)}: {spots[0].reason}"
+    first = causes[0] if causes else f"{spots[0].at.file}:{result.places.lines[spots[0].at]}: {spots[0].reason}"
     others = len(causes) + len(spots) - 1
     tell(f"the audit is incomplete: {first}" + (f" (and {others} more)" if others else ""))

@@ -111,13 +111,14 @@ def _probe(
 
 
 def _sites(project: str, environments: tuple[str, ...], env_file: str | None, reports: list[str]) -> "tuple[Site, ...]":
+    from auditor.audit.presenting import present
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
 
     audit = Audit(Request(project, environments=environments, env_file=env_file))
     audited = audit.check(audit.tree)
     refuse_overwrites(audit, reports)
-    tell_if_incomplete(audited)
+    tell_if_incomplete(present(audited, audit.tree, []))
     if len(audited.apps) != 1:
         roots = ", ".join(app.root or "." for app in audited.apps) or "none"
         raise AuditError(f"{project}: --project needs exactly one app that can be read; found {roots}")

@@ -9,7 +9,7 @@ import click
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
-from auditor.report.formats import ROUTES_FORMATS, render_routes
+from auditor.report.formats import ROUTES_FORMATS, render_routes, routes_needs
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
@@ -27,6 +27,7 @@ def routes(
 
     It shows one environment and names it: the most production-like one, unless you choose.
     """
+    from auditor.audit.presenting import present
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
     from auditor.cli.overwriting import refuse_overwrites
@@ -43,6 +44,7 @@ def routes(
         matches = uri is None or fnmatchcase(f"/{route.uri}".lower(), f"*{uri.lower()}*")
         return matches and throttled in (None, id(route) in limited)
 
+    result = present(result, audit.tree, [routes_needs(result, output.format) for output in outputs])
     deliver(outputs, lambda name, terminal: render_routes(result, name, terminal, keep))
     tell_if_incomplete(result)
     sys.exit(COULD_NOT_AUDIT if result.incomplete else CLEAN)

@@ -5,7 +5,7 @@ from posixpath import basename
 
 from auditor.deploy.files import DeploymentFiles
 from auditor.deploy.names import TEST_WORDS, words
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 MAX_FOLDERS = 150
 MAX_DEPTH = 8

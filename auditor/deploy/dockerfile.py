@@ -9,8 +9,8 @@ from auditor.deploy.files import Malformed
 from auditor.deploy.interpolation import Interpolation
 from auditor.deploy.lines import SourceLine, statements
 from auditor.model.environment import Variable
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 _ASSIGNMENT = rb"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S*)"""
 

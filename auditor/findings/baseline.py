@@ -11,7 +11,8 @@ from auditor.errors import AuditError
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported, Result
 from auditor.model.environment import DEFAULTS
-from auditor.source.tree import Tree, decode_text, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree, decode_text
 
 VERSION = 1
 SeverityWord = Literal["note", "warning", "error"]

@@ -59,10 +59,10 @@ class Patch:
         )
 
 
-def diff(path: str, old: bytes, new: bytes) -> bytes:
+def diff(path: str, old: bytes, new: bytes, context: int) -> bytes:
     """A unified diff that `git apply` and `patch -p1` accept, whatever the file's encoding and line ends."""
     name = _quoted if any(letter < " " or letter in '"\\' for letter in path) else _plain
-    lines = unified_diff(_lines(old), _lines(new), name(f"a/{path}"), name(f"b/{path}"))
+    lines = unified_diff(_lines(old), _lines(new), name(f"a/{path}"), name(f"b/{path}"), n=context)
     text = "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
     return text.encode("utf-8", "surrogateescape")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from auditor.findings.merging import Identity
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 
 def fingerprints(identities: Iterable[Identity], prefix: str) -> dict[Identity, str]:

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from auditor.findings.finding import Finding, Severity
 from auditor.model.environment import DEFAULTS
+from auditor.source.paths import is_php
 from auditor.source.span import Span
-from auditor.source.tree import is_php
 
 Identity = tuple[str, str, str, Span]  # app, rule, subject, place
 _ANYWHERE = Span("", 0, 0)

@@ -1,15 +1,14 @@
-"""The result of one run, as every format needs it."""
+"""The result of one run, as plain data: it holds no tree, no file's content and no variable's value."""
 
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Severity
+from auditor.findings.places import Places, Repository
 from auditor.model.application import BlindSpot
 from auditor.source.span import Span
-from auditor.source.tree import Tree
 
 if TYPE_CHECKING:
     from rules.manual import Manual
@@ -38,15 +37,10 @@ class AuditedApp(Struct, frozen=True):
     sites: tuple[Site, ...]  # one for each environment, never empty
 
 
-class Repository(Struct, frozen=True):
-    prefix: str = ""  # the tree's root as seen from the repository's root, with `/` between folders and none at the end
-    committed: frozenset[str] | None = None  # tree paths; None outside a repository, where every file counts
-
-
 class Result(Struct, frozen=True):
-    """`manuals` and `repository` cost time, so they are functions, which only some formats call."""
+    """`places`, `manuals` and `repository` are empty until `audit.presenting` fills in what the formats need."""
 
-    tree: Tree
+    root: str  # where the audited folder is
     apps: tuple[AuditedApp, ...]
     findings: tuple[Reported, ...] = ()
     blind_spots: tuple[BlindSpot, ...] = ()
@@ -56,8 +50,9 @@ class Result(Struct, frozen=True):
     fail_on: Severity = Severity.WARNING
     strict: bool = False  # any blind spot makes the audit incomplete
     folder: str = ""  # the tree's root as seen from the working folder, so that a terminal's paths can be opened
-    manuals: "Callable[[], Mapping[str, Manual]]" = dict
-    repository: Callable[[], Repository] = Repository
+    places: Places = Places()
+    manuals: "dict[str, Manual]" = {}
+    repository: Repository = Repository()
 
     @property
     def blocking(self) -> list[Reported]:

@@ -13,8 +13,8 @@ from auditor.errors import suggest
 from auditor.findings.merging import Faults, Occurrence
 from auditor.findings.reach import lines_in_reach
 from auditor.findings.result import Notice
+from auditor.source.paths import is_php
 from auditor.source.span import Span
-from auditor.source.tree import is_php
 
 MAX_PER_FILE = 10_000
 _MAX_LINE_BYTES = 4096

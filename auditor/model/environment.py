@@ -1,6 +1,7 @@
 """One way in which the app is deployed."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.model.way_in import RealAddress, WayIn
 from auditor.source.span import Span
@@ -31,3 +32,12 @@ class Environment(Struct, frozen=True):
     development: bool = False  # for a developer's machine, so its open ports prove no harm
     # The Compose services, not for development, that load this env file; all of them load the defaults.
     loaded_by: "tuple[Environment, ...]" = ()
+
+    def without_values(self) -> "Environment":
+        """Each variable keeps its name, its place and its secrecy."""
+        dotenv, process = (
+            {name: Variable(None, known.at, known.secret) for name, known in variables.items()}
+            for variables in (self.dotenv, self.process)
+        )
+        loaded_by = tuple(service.without_values() for service in self.loaded_by)
+        return replace(self, dotenv=dotenv, process=process, loaded_by=loaded_by)

@@ -14,6 +14,7 @@ from auditor.findings.finding import Severity
 from auditor.findings.result import AuditedApp, Notice, Reported, Result
 from auditor.model.application import BlindSpot
 from auditor.report.sharing import is_limited
+from auditor.source.span import Span
 from auditor.wording import listed, plural
 
 
@@ -30,6 +31,11 @@ class FindingGroup(Struct, frozen=True, eq=False):
 
 def worst_first(findings: Iterable[Reported]) -> list[Reported]:
     return sorted(findings, key=lambda each: (-each.finding.severity, each.finding.primary.at, each.finding.rule))
+
+
+def labelled(findings: Iterable[Reported]) -> tuple[Span, ...]:
+    """Every place that these findings point at."""
+    return tuple(label.at for each in findings for label in (each.finding.primary, *each.finding.related))
 
 
 def blind_spots(result: Result) -> list[BlindSpot]:

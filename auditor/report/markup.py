@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from auditor.report import prose
 from auditor.report.terminal import visible
-from auditor.source.position import Row
+from auditor.source.span import Row
 
 _TOKENS = (
     r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)|(?P<comment>(?://|/\*|#(?!\[)).*)"""

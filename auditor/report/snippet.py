@@ -4,20 +4,20 @@ from auditor.findings.finding import Finding, Label
 from auditor.findings.result import Result
 from auditor.report.excerpts import Excerpts
 from auditor.report.terminal import Terminal, cells
-from auditor.source.position import Row
-from auditor.source.span import Span
-from auditor.source.tree import join
+from auditor.source.paths import join
+from auditor.source.span import Row, Span
 
 
 class Snippets:
     def __init__(self, result: Result, terminal: Terminal) -> None:
         self._folder = result.folder
         self._terminal = terminal
+        self._places = result.places
         self._excerpts = Excerpts(result)
 
     def place(self, span: Span) -> str:
         """`file:line:column`, as editors and terminals open it."""
-        region = self._excerpts.positions.region(span)
+        region = self._places.regions[span]
         return f"{join(self._folder, span.file) or '.'}:{region.line}:{region.column}"
 
     def lines(self, finding: Finding, colour: str, with_related: bool) -> list[str]:
@@ -27,18 +27,18 @@ class Snippets:
         files: dict[str, list[Label]] = {}
         for label in dict.fromkeys((primary, *related)):
             files.setdefault(label.at.file, []).append(label)
-        digits = max(len(str(self._excerpts.positions.line(label.at) + 3)) for label in (primary, *related)) + 1
+        digits = max(len(str(self._places.lines[label.at] + 3)) for label in (primary, *related)) + 1
         bar = terminal.paint(f"{'':{digits}} |", "blue")
         room = terminal.width - digits - 3
         lines = []
         for path, labels in files.items():
-            labels.sort(key=lambda label: self._excerpts.positions.line(label.at))
+            labels.sort(key=lambda label: self._places.lines[label.at])
             arrow, at = ("-->", primary.at) if path == primary.at.file else (" in", labels[0].at)
             lines.append(f"{'':{digits}}{terminal.paint(arrow, 'blue')} {terminal.show(self.place(at))}")
             previous = None
             for label in labels:
                 mark, style = ("^", colour) if label is primary else ("-", "blue")
-                rows = self._excerpts.rows(label.at)
+                rows = self._places.rows[label.at]
                 start = width = 0
                 for row in rows:
                     before, marked, after = self._fit(row, room)
@@ -47,7 +47,7 @@ class Snippets:
                         lines.append(source)
                     previous = source
                     start, width = cells(before + marked) - cells(marked.lstrip()), max(cells(marked.strip()), 1)
-                message = label.message if rows else f"line {self._excerpts.positions.line(label.at)}: {label.message}"
+                message = label.message if rows else f"line {self._places.lines[label.at]}: {label.message}"
                 lines += (
                     f"{bar} {terminal.paint(line, style)}"
                     for line in self._underline(" " * start + mark * width, message, room)

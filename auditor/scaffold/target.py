@@ -8,7 +8,8 @@ from msgspec import Struct
 from auditor.errors import AuditError
 from auditor.model.application import Layout
 from auditor.model.release import Release
-from auditor.source.tree import Tree, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree
 
 _NAMESPACE = r"[^\W\d]\w*(?:\\[^\W\d]\w*)*"
 

@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+
+from auditor.errors import AuditError
 
 
 def upwards(folder: str) -> Iterator[str]:
@@ -21,6 +24,11 @@ def path_below(top: str, folder: str) -> str:
     return "" if folder == top else os.path.relpath(folder, top).replace(os.sep, "/")
 
 
+def repository_prefix(folder: str) -> str:
+    """A real path as seen from the root of its repository; empty outside one."""
+    return path_below(repository_root(folder) or folder, folder)
+
+
 def is_within(location: str, folder: str) -> bool:
     """Both are real paths. A folder is within itself."""
     return os.path.join(location, "").startswith(os.path.join(folder, ""))
@@ -36,6 +44,13 @@ def tracked_files(folder: str) -> frozenset[str]:
     listed = Git(top).run("ls-files", "-z", "--recurse-submodules", "--", prefix or ".")
     start = len(prefix) + 1 if prefix else 0
     return frozenset(path[start:] for path in os.fsdecode(listed).split("\0") if path)
+
+
+def committed_files(folder: str) -> frozenset[str] | None:
+    """None where git tracks nothing, or can say nothing. Such a folder is taken as it stands, so every file counts."""
+    with suppress(AuditError):
+        return tracked_files(folder) or None
+    return None
 
 
 def _is_root(folder: str) -> bool:

@@ -12,3 +12,21 @@ class Span(Struct, frozen=True, order=True, gc=False):
 
     def starts_in(self, outer: "Span") -> bool:
         return self.file == outer.file and outer.start <= self.start < outer.end
+
+
+class Region(Struct, frozen=True, gc=False):
+    """All count from 1. Columns are in UTF-16 code units, as in editors, and the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Row(Struct, frozen=True, gc=False):
+    """One line of an excerpt, with `...` where it is cut. Bytes that are not UTF-8 are surrogate escapes."""
+
+    number: int
+    before: str
+    marked: str
+    after: str

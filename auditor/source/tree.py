@@ -1,7 +1,6 @@
 """The audited folder. Nothing outside it is read, and nothing in it is read twice."""
 
 import os
-import posixpath
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +10,8 @@ from auditor.source import stand_ins
 from auditor.source.backend import MAX_FILE_BYTES, Backend, Kind, Refused
 from auditor.source.disk import Disk
 from auditor.source.git import is_within, path_below
+from auditor.source.paths import is_php as is_php
+from auditor.source.paths import join as join
 from auditor.source.recorder import Recorder
 
 _Parsed = TypeVar("_Parsed")
@@ -223,15 +224,3 @@ def decode_text(content: bytes, shown_as: str) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Unreadable(shown_as, f"line {line} is not UTF-8; save the file in that encoding") from None
-
-
-def is_php(path: str) -> bool:
-    """Any other file that an audit reads describes a deployment, and may hold secrets."""
-    name = path.rpartition("/")[2].lower()
-    return name.endswith(".php") and not name.startswith(".env")
-
-
-def join(folder: str, path: str) -> str:
-    """A normalised tree path. One that climbs out keeps its leading `..`, and so names nothing."""
-    joined = posixpath.normpath(f"{folder}/{path}" if folder else path.lstrip("/"))
-    return "" if joined == "." else joined

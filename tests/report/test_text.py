@@ -17,8 +17,8 @@ def test_a_finding_has_its_counter_source_witness_and_fix(laraudit, clash):
     assert "2 routes spend it. The effective ceiling is 30.\n    30/min  GET /search\n" in report
     assert (
         "--> routes/web.php:8:52\n"
-        "  8 | Route::get('/search', fn () => 'page')->middleware('throttle:30,1');\n"
-        "    |                                 allows 30 a minute ^^^^^^^^^^^^^^^\n"
+        "  8 | Route::get('/search', fn () => '***')->middleware('throttle:30,1');\n"
+        "    |                                allows 30 a minute ^^^^^^^^^^^^^^^\n"
     ) in report
     assert "1. Send GET /instant/{term} 30 times: all pass.\n" in report
     assert "for i in $(seq 30); do curl -so /dev/null -w '%{http_code}\\n' \"$URL/instant/1\"; done\n" in report
@@ -36,9 +36,9 @@ def test_each_environment_has_its_answer(laraudit, showcase):
         assert re.search(rf"{re.escape(environment['name'])}(, \S+)* {re.escape(environment['answer'])}", report)
 
 
-@pytest.mark.parametrize(("comment", "width"), [("\t", 0), ("/*日本😀*/", 10), ("/*\x1b*/", 8)])
-def test_the_underline_stands_under_the_span(laraudit, make_app, comment, width):
-    app = make_app(f"<?php\n{comment}Route::get('/', 'C@a')->middleware('throttle:3:60');")
+@pytest.mark.parametrize(("before", "width"), [("\t", 0), ("/* a */", 0), ("$日本😀;", 8), ("$\x9b;", 6)])
+def test_the_underline_stands_under_the_span(laraudit, make_app, before, width):
+    app = make_app(f"<?php\n{before}Route::get('/', 'C@a')->middleware('throttle:3:60');")
 
     underline = next(line for line in laraudit("check", app).stdout.splitlines() if "^^^" in line)
 

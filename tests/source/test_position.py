@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from auditor.source.position import Positions, Region, Row
-from auditor.source.span import Span
+from auditor.source.position import Positions
+from auditor.source.span import Region, Row, Span
 from auditor.source.tree import Tree
 
 

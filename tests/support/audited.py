@@ -1,5 +1,7 @@
 """The result of an audit, in the shapes that tests assert on."""
 
+from pathlib import Path
+
 
 class Audited:
     def __init__(self, result):
@@ -26,4 +28,4 @@ class Audited:
         return next(each.environments for each in self.reported if each.finding is finding)
 
     def text(self, span):
-        return self.result.tree.read(span.file)[span.start : span.end].decode()
+        return Path(self.result.root, span.file).read_bytes()[span.start : span.end].decode()

@@ -13,7 +13,7 @@ from auditor.deploy.interpolation import HOLE
 from auditor.deploy.lines import statements
 from auditor.deploy.names import TEST_WORDS, words
 from auditor.model.environment import Variable
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 _APP_WORDS = frozenset(
     {"app", "application", "web", "www", "api", "backend", "php", "fpm", "laravel", "octane", "core", "panel", "site"}

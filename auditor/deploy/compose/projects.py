@@ -16,8 +16,8 @@ from auditor.deploy.interpolation import Interpolation
 from auditor.deploy.names import words
 from auditor.deploy.yaml_nodes import YamlNode
 from auditor.model.environment import Variable
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 MAX_SERVICES = 200
 MAX_DOCUMENTS = 20

@@ -9,8 +9,8 @@ from auditor.deploy.dockerfile import Build
 from auditor.deploy.interpolation import HOLE, Interpolation
 from auditor.deploy.yaml_nodes import YamlNode
 from auditor.model.environment import Replicas, Variable
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 
 class Port(Struct, frozen=True):

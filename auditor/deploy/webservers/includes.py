@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from auditor.deploy.files import DeploymentFiles, Malformed
 from auditor.deploy.webservers.config import MAX_DEPTH, MAX_DIRECTIVES, Directive, Documents
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 
 class Includes:

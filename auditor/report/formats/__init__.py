@@ -10,12 +10,23 @@ from typing import TYPE_CHECKING
 from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
+    from auditor.findings.places import Needs
     from auditor.findings.result import Result
     from auditor.model.routes import Route
 
 _FOR_TERMINALS = ("text", "short")
 CHECK_FORMATS = (*_FOR_TERMINALS, "json", "sarif", "html", "github", "gitlab", "markdown")
 ROUTES_FORMATS = ("text", "json")
+
+
+def check_needs(result: "Result", name: str) -> "Needs":
+    """What has to be looked up for a result before this format can render it."""
+    needs: Needs = importlib.import_module(f"auditor.report.formats.{name}").needs(result)
+    return needs
+
+
+def routes_needs(result: "Result", name: str) -> "Needs":
+    return check_needs(result, f"routes_{name}")
 
 
 def render_check(result: "Result", name: str, terminal: Terminal) -> bytes:

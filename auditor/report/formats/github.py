@@ -1,13 +1,18 @@
 """Workflow commands that make GitHub annotations. GitHub keeps ten of each level, so the worst come first."""
 
 from auditor.findings.finding import Severity
+from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
-from auditor.report.anchors import Anchors
+from auditor.report.anchors import Anchors, anchor_needs
 from auditor.report.terminal import visible
 from auditor.source.span import Span
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+
+
+def needs(result: Result) -> Needs:
+    return anchor_needs(result)
 
 
 def render(result: Result) -> bytes:
@@ -25,7 +30,7 @@ def render(result: Result) -> bytes:
 def _command(level: str, title: str, at: Span | None, text: list[str], anchors: Anchors) -> str:
     properties: dict[str, object] = {}
     if at:
-        region = anchors.positions.region(at)
+        region = anchors.places.regions[at]
         properties = {"file": anchors.path(at), "line": region.line, "endLine": region.end_line}
         if region.line == region.end_line:  # GitHub takes columns for one line only
             properties |= {"col": region.column, "endColumn": region.end_column}

@@ -3,15 +3,20 @@
 from hashlib import sha256
 
 from auditor.findings.finding import Severity
+from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
-from auditor.report.anchors import Anchors
+from auditor.report.anchors import Anchors, anchor_needs
 from auditor.report.json_text import encode
 from auditor.report.terminal import visible
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 _SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.NOTE: "info"}
+
+
+def needs(result: Result) -> Needs:
+    return anchor_needs(result)
 
 
 def render(result: Result) -> bytes:
@@ -23,7 +28,7 @@ def render(result: Result) -> bytes:
             "description": visible(text),
             "severity": severity,
             "fingerprint": fingerprint,
-            "location": {"path": anchors.path(at), "lines": {"begin": anchors.positions.line(at)}},
+            "location": {"path": anchors.path(at), "lines": {"begin": anchors.places.lines[at]}},
         }
 
     items = []

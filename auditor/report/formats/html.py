@@ -9,13 +9,15 @@ from msgspec import Struct
 
 from auditor.analysis.counters import Counter
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.places import Needs
 from auditor.findings.result import AuditedApp, Result
+from auditor.model.application import BlindSpot
 from auditor.report import digest, markup, pictures, witness
 from auditor.report.excerpts import Excerpts
 from auditor.report.page import render_page
 from auditor.report.route_rows import RouteRow, route_rows
+from auditor.source.paths import is_php
 from auditor.source.span import Span
-from auditor.source.tree import is_php
 from auditor.wording import plural
 
 _MAX_PRIORITIES = 5
@@ -48,9 +50,17 @@ class _App(Struct, frozen=True):
     routes: list[RouteRow]
 
 
+def needs(result: Result) -> Needs:
+    quoted = [spot.at for spot in result.blind_spots if _is_quotable(spot)]
+    for group in digest.groups(result, result.findings):
+        quoted += (reported.finding.primary.at for reported in group.findings)
+        quoted += digest.labelled(group.findings[: MAX_IN_FULL if group.counter else None])
+    return Needs(quoted=tuple(quoted), manuals=bool(result.findings))
+
+
 def render(result: Result) -> bytes:
     report = _Report(result)
-    name = os.path.basename(result.tree.root) or result.tree.root
+    name = os.path.basename(result.root) or result.root
     return render_page(
         "report.html",
         styles=("report.css",),
@@ -69,13 +79,18 @@ def render(result: Result) -> bytes:
     )
 
 
+def _is_quotable(spot: BlindSpot) -> bool:
+    """Outside PHP, what could not be read is not quoted: we cannot tell what it holds."""
+    return is_php(spot.at.file) and spot.at.start < spot.at.end
+
+
 class _Report:
     def __init__(self, result: Result) -> None:
         self._result = result
         self._excerpts = Excerpts(result)
         self._quotes: dict[Label, _Quote] = {}
         self.groups = digest.groups(result, result.findings)
-        self.manuals = result.manuals() if self.groups else {}
+        self.manuals = result.manuals
         problems = [group for group in self.groups if group.first.finding.severity > Severity.NOTE]
         self.priorities, self.later = problems[:_MAX_PRIORITIES], len(problems[_MAX_PRIORITIES:])
 
@@ -93,10 +108,10 @@ class _Report:
         return "good", "No fault found in the rate limits or the proxy trust"
 
     def place(self, span: Span) -> str:
-        return f"{span.file}:{self._excerpts.positions.line(span)}"
+        return f"{span.file}:{self._result.places.lines[span]}"
 
     def _rows(self, span: Span) -> list[tuple[int, Markup]]:
-        return [(row.number, markup.source_row(row, is_php(span.file))) for row in self._excerpts.rows(span)]
+        return [(row.number, markup.source_row(row, is_php(span.file))) for row in self._result.places.rows[span]]
 
     def quotes(self, finding: Finding, with_related: bool) -> list[_Quote]:
         labels = (finding.primary, *(self._excerpts.related(finding) if with_related else ()))
@@ -106,11 +121,10 @@ class _Report:
         return [self._quotes[label] for label in labels]
 
     def unread(self) -> list[_Quote]:
-        """Outside PHP, what could not be read is not quoted: we cannot tell what it holds."""
         return [
             _Quote(
                 self.place(spot.at),
-                self._rows(spot.at) if is_php(spot.at.file) and spot.at.start < spot.at.end else [],
+                self._rows(spot.at) if _is_quotable(spot) else [],
                 spot.reason + (" (so the audit is incomplete)" if spot.fatal else ""),
             )
             for spot in digest.blind_spots(self._result)

@@ -7,59 +7,65 @@ from auditor.analysis.site import Site
 from auditor.analysis.trusted import proxy_trust
 from auditor.findings.address_answer import address_answer
 from auditor.findings.finding import Label
+from auditor.findings.places import Needs, Places
 from auditor.findings.result import AuditedApp, Reported, Result
 from auditor.model.witness import Step
 from auditor.report import digest, witness
 from auditor.report.json_text import encode
-from auditor.source.position import Positions
 from auditor.source.span import Span
 from auditor.wording import route_title, whom
 
 Object = dict[str, object]
 
 
+def needs(result: Result) -> Needs:
+    counters = dict.fromkeys(group.counter for group in digest.groups(result, result.findings) if group.counter)
+    members = (member.throttle.at for shared in counters for member in shared.members)
+    return Needs(regions=digest.labelled(result.findings), lines=tuple(members))
+
+
 def render(result: Result) -> bytes:
-    positions = Positions(result.tree)
+    places = result.places
     groups = digest.groups(result, result.findings)
     counts = {f"{severity}s": count for severity, count in digest.severity_counts(result.findings).items()}
     return encode(
         {
             "summary": {**counts, "suppressed": result.suppressed, "baselined": result.baselined},
-            "findings": [_finding(reported, positions) for reported in digest.worst_first(result.findings)],
-            **caveats(result, positions),
-            "apps": [_app(app, groups, positions) for app in result.apps],
+            "findings": [_finding(reported, places) for reported in digest.worst_first(result.findings)],
+            **caveats(result, places),
+            "apps": [_app(app, groups, places) for app in result.apps],
         }
     )
 
 
-def caveats(result: Result, positions: Positions) -> Object:
+def caveats(result: Result, places: Places) -> Object:
     """What was not read. `routes` has these keys too."""
     return {
         "complete": not result.incomplete,
         "blind_spots": [
-            {**place(spot.at, positions), "reason": spot.reason, "fatal": spot.fatal}
+            {**place(spot.at, places), "reason": spot.reason, "fatal": spot.fatal}
             for spot in digest.blind_spots(result)
         ],
         "notices": [
             {"kind": notice.kind, "message": notice.message, "fatal": notice.fatal}
-            | (place(notice.at, positions) if notice.at else {})
+            | (place(notice.at, places) if notice.at else {})
             for notice in result.notices
         ],
     }
 
 
-def place(span: Span, positions: Positions) -> Object:
-    return {"file": span.file, "line": positions.line(span)}
+def place(span: Span, places: Places) -> Object:
+    return {"file": span.file, "line": places.lines[span]}
 
 
 def rate(limit: Rate) -> Object:
     return {"attempts": limit.attempts, "seconds": limit.seconds}
 
 
-def counter(shared: Counter, positions: Positions) -> Object:
+def counter(shared: Counter, places: Places) -> Object:
     members = [
         {
-            **place(member.throttle.at, positions),
+            **place(member.throttle.at, places),
             "parameters": member.throttle.parameters,
             **rate(member.rate),
             "routes": [route_title(route, all_methods=True) for route in member.routes],
@@ -79,17 +85,17 @@ def environment(site: Site) -> Object:
     }
 
 
-def _app(app: AuditedApp, groups: list[digest.FindingGroup], positions: Positions) -> Object:
+def _app(app: AuditedApp, groups: list[digest.FindingGroup], places: Places) -> Object:
     named = {group.counter.id: group.counter for group in groups if group.counter and group.first.app == app.root}
     return {
         "root": app.root or ".",
         "laravel": app.sites[0].app.release.text,
         "environments": [environment(site) for site in app.sites],
-        "counters": [counter(shared, positions) for shared in named.values()],
+        "counters": [counter(shared, places) for shared in named.values()],
     }
 
 
-def _finding(reported: Reported, positions: Positions) -> Object:
+def _finding(reported: Reported, places: Places) -> Object:
     finding = reported.finding
     text = witness.tell(finding.witness)
     return {
@@ -100,16 +106,16 @@ def _finding(reported: Reported, positions: Positions) -> Object:
         "fingerprint": reported.fingerprint,
         "app": reported.app or ".",
         "environments": reported.environments,
-        "location": _label(finding.primary, positions),
-        "related": [_label(label, positions) for label in finding.related],
+        "location": _label(finding.primary, places),
+        "related": [_label(label, places) for label in finding.related],
         "counter": finding.counter,
         "witness": [_step(step, words) for step, words in zip(finding.witness, text, strict=True)],
         "fixable": bool(finding.fix),
     }
 
 
-def _label(label: Label, positions: Positions) -> Object:
-    region = positions.region(label.at)
+def _label(label: Label, places: Places) -> Object:
+    region = places.regions[label.at]
     return {
         "file": label.at.file,
         "line": region.line,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
 from auditor.report.anchors import Anchors
@@ -11,11 +12,15 @@ from auditor.source.span import Span
 TABLE_BYTES = 200_000
 
 
+def needs(result: Result) -> Needs:
+    return Needs(repository=True)
+
+
 def render(result: Result) -> bytes:
     anchors = Anchors(result)
 
     def place(span: Span | None) -> str:
-        return f"{anchors.path(span)}:{anchors.positions.line(span)}" if span else ""
+        return f"{anchors.path(span)}:{anchors.places.lines[span]}" if span else ""
 
     findings = [
         (

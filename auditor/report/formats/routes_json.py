@@ -4,22 +4,32 @@ from collections.abc import Callable
 
 from auditor.analysis.counters import Counters, Quota
 from auditor.analysis.trusted import proxy_trust
+from auditor.findings.places import Needs, Places
 from auditor.findings.result import AuditedApp, Result
 from auditor.model.effects import HandLimiter
 from auditor.model.routes import Route
 from auditor.report import limits, sharing
 from auditor.report.formats import json
 from auditor.report.json_text import encode
-from auditor.source.position import Positions
+from auditor.source.span import Span
 from auditor.wording import CLIENTS, whom
 
 
+def needs(result: Result) -> Needs:
+    spans: list[Span] = []
+    for site in (app.sites[0] for app in result.apps):
+        spans += (route.at for route in site.app.routes)
+        spans += (limiter.at for route in site.app.routes for limiter in route.hand_limiters)
+        spans += (member.throttle.at for counter in site.counters.all for member in counter.members)
+    return Needs(lines=tuple(spans))
+
+
 def render(result: Result, keep: Callable[[Route], bool]) -> bytes:
-    positions = Positions(result.tree)
-    return encode({"apps": [_app(app, keep, positions) for app in result.apps], **json.caveats(result, positions)})
+    places = result.places
+    return encode({"apps": [_app(app, keep, places) for app in result.apps], **json.caveats(result, places)})
 
 
-def _app(app: AuditedApp, keep: Callable[[Route], bool], positions: Positions) -> json.Object:
+def _app(app: AuditedApp, keep: Callable[[Route], bool], places: Places) -> json.Object:
     site = app.sites[0]
     routes = [route for route in site.app.routes if keep(route)]
     return {
@@ -27,12 +37,12 @@ def _app(app: AuditedApp, keep: Callable[[Route], bool], positions: Positions) -
         "laravel": site.app.release.text,
         "environment": site.environment.name,
         "proxy_trust": proxy_trust(site.app.proxies),
-        "routes": [_route(route, site.counters, positions) for route in routes],
-        "counters": [json.counter(counter, positions) for counter in sharing.spent_by(routes, site.counters)],
+        "routes": [_route(route, site.counters, places) for route in routes],
+        "counters": [json.counter(counter, places) for counter in sharing.spent_by(routes, site.counters)],
     }
 
 
-def _route(route: Route, counters: Counters, positions: Positions) -> json.Object:
+def _route(route: Route, counters: Counters, places: Places) -> json.Object:
     return {
         "methods": route.methods,
         "domain": route.domain,
@@ -42,18 +52,18 @@ def _route(route: Route, counters: Counters, positions: Positions) -> json.Objec
         "origin": route.origin,
         "conditional": route.conditional,
         "guests": route.guests,
-        "location": json.place(route.at, positions),
+        "location": json.place(route.at, places),
         "middleware": route.middleware,
         "throttles": [throttle.parameters for throttle in route.throttles],
         "limits": [_limit(quota) for quota in counters.quotas(route)],
-        "hand_limiters": [_hand_limiter(limiter, positions) for limiter in route.hand_limiters],
+        "hand_limiters": [_hand_limiter(limiter, places) for limiter in route.hand_limiters],
     }
 
 
-def _hand_limiter(limiter: HandLimiter, positions: Positions) -> json.Object:
+def _hand_limiter(limiter: HandLimiter, places: Places) -> json.Object:
     return {
         "name": limiter.name,
-        **json.place(limiter.at, positions),
+        **json.place(limiter.at, places),
         "declared": [json.rate(rate) for rate in limits.hand_rates(limiter)],
         "counts": whom(limits.hand_counted_by(limiter)),
         "stores": list(dict.fromkeys(tally.backend.name.lower() for tally in limiter.tallies)),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from auditor.analysis.counters import Counter
+from auditor.findings.places import Needs
 from auditor.findings.result import AuditedApp, Result
 from auditor.model.keys import CountedBy, Part
 from auditor.model.routes import Route
@@ -19,6 +20,10 @@ _SHORT_WHOM: dict[tuple[CountedBy, ...], str] = {
     (((Part.ADDRESS,), (Part.USER,)),): "user/IP",
     (((),),): "all as 1",
 }
+
+
+def needs(result: Result) -> Needs:
+    return Needs()
 
 
 def render(result: Result, keep: Callable[[Route], bool], terminal: Terminal) -> bytes:

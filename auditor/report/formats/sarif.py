@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from auditor import __version__
 from auditor.findings.finding import Label
+from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, prose, witness
-from auditor.report.anchors import Anchors
+from auditor.report.anchors import Anchors, anchor_needs
 from auditor.report.json_text import encode
 from auditor.report.quoting import markdown_text, url_path
 from auditor.report.terminal import visible
@@ -26,8 +27,12 @@ _MAX_TAGS = 10
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
+def needs(result: Result) -> Needs:
+    return anchor_needs(result, manuals=True)
+
+
 def render(result: Result) -> bytes:
-    anchors, manuals = Anchors(result), result.manuals()
+    anchors, manuals = Anchors(result), result.manuals
     indexes = {rule: index for index, rule in enumerate(manuals)}
     # GitHub tells results apart by a hash of their line, so those of one rule on one line become one.
     by_line: dict[tuple[str, str, int], list[Reported]] = {}
@@ -35,7 +40,7 @@ def render(result: Result) -> bytes:
     for reported in digest.worst_first(result.findings):
         finding, at = reported.finding, anchors.anchor(reported).at
         if anchors.is_committed(at):
-            by_line.setdefault((finding.rule, anchors.path(at), anchors.positions.line(at)), []).append(reported)
+            by_line.setdefault((finding.rule, anchors.path(at), anchors.places.lines[at]), []).append(reported)
         else:
             remarks.append((f"{finding.rule}, in an app that is not committed: {finding.message}", at, False))
     results = [
@@ -111,7 +116,7 @@ def _notification(text: str, at: Span | None, fatal: bool, anchors: Anchors) -> 
     if at and anchors.is_committed(at):
         notification["locations"] = [_location(at, anchors)]
     elif at:
-        text += f" ({anchors.path(at)}, line {anchors.positions.line(at)})"
+        text += f" ({anchors.path(at)}, line {anchors.places.lines[at]})"
     return notification | {"message": _message(text)}
 
 
@@ -120,7 +125,7 @@ def _labelled(label: Label, anchors: Anchors) -> Object:
 
 
 def _location(span: Span, anchors: Anchors) -> Object:
-    region = anchors.positions.region(span)
+    region = anchors.places.regions[span]
     return {
         "physicalLocation": {
             "artifactLocation": {"uri": url_path(anchors.path(span))},

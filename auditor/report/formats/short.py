@@ -1,5 +1,6 @@
 """The report for a hook: what blocks, and one line for the rest."""
 
+from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
 from auditor.report.formats.text import COLOURS, TextReport
@@ -7,6 +8,10 @@ from auditor.report.terminal import Terminal
 from auditor.wording import listed, plural
 
 _MAX_PLACES = 10
+
+
+def needs(result: Result) -> Needs:
+    return Needs()
 
 
 def render(result: Result, terminal: Terminal) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.analysis.counters import Counter
 from auditor.findings.finding import Severity
+from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, sharing, witness
 from auditor.report.snippet import Snippets
@@ -13,6 +14,17 @@ from auditor.wording import plural, route_title
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _SMALL_GROUP = 3  # in a larger one, only the first finding of each severity is told in full
+
+
+def needs(result: Result) -> Needs:
+    quoted: list[Span] = []
+    for group in digest.groups(result, result.findings):
+        for reported, leader in _with_leaders(group):
+            if leader is None:
+                quoted += digest.labelled([reported])
+            elif not group.counter:
+                quoted.append(reported.finding.primary.at)
+    return Needs(quoted=tuple(quoted))
 
 
 def render(result: Result, terminal: Terminal) -> bytes:
@@ -28,6 +40,14 @@ def tier_lines(counter: Counter, terminal: Terminal, examples: int) -> Iterator[
         for number, route in enumerate(tier.examples, 1):
             more = f" (+{tier.more:,})" if tier.more and number == examples else ""
             yield f"{rate if number == 1 else '':>{width}}  {terminal.clip(route, width + 2 + len(more))}{more}"
+
+
+def _with_leaders(group: digest.FindingGroup) -> Iterator[tuple[Reported, Reported | None]]:
+    """Each finding with the one that is told in full in its stead, if there is one."""
+    leaders: dict[Severity, Reported] = {}
+    for reported in group.findings:
+        leader = leaders.setdefault(reported.finding.severity, reported)
+        yield reported, None if leader is reported or len(group.findings) <= _SMALL_GROUP else leader
 
 
 class TextReport:
@@ -85,11 +105,9 @@ class TextReport:
     def _group(self, group: digest.FindingGroup) -> Iterator[str]:
         if group.counter and group.counter.route_count > 1:
             yield from self._counter(group.counter, group.first.app)
-        leaders: dict[Severity, Reported] = {}
         others = []
-        for reported in group.findings:
-            leader = leaders.setdefault(reported.finding.severity, reported)
-            if leader is reported or len(group.findings) <= _SMALL_GROUP:
+        for reported, leader in _with_leaders(group):
+            if leader is None:
                 yield from self._in_full(reported)
             elif group.counter:
                 others.append(reported)

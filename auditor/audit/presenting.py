@@ -1,0 +1,48 @@
+"""Looking up what the formats need of the audited tree, which they cannot read themselves."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from auditor.audit import rulebook
+from auditor.findings.places import Needs, Places, Repository
+from auditor.findings.result import Result
+from auditor.source.git import committed_files, repository_prefix
+from auditor.source.position import Positions
+from auditor.source.tree import Tree
+
+
+def present(result: Result, tree: Tree, needs: Sequence[Needs]) -> Result:
+    """`tree` is the one that gave the result."""
+    positions = Positions(tree)
+    quoted = dict.fromkeys(span for each in needs for span in each.quoted)
+    spans = chain(
+        (reported.finding.primary.at for reported in result.findings),
+        (spot.at for spot in result.blind_spots),
+        (notice.at for notice in result.notices if notice.at),
+        quoted,
+        *(each.regions for each in needs),
+    )
+    regions = {span: positions.region(span) for span in dict.fromkeys(spans)}
+    lines = {span: region.line for span, region in regions.items()}
+    lines |= {span: positions.line(span) for each in needs for span in each.lines if span not in lines}
+    rows = {}
+    if quoted:
+        from auditor.audit.quoting.quotes import quote
+
+        rows = quote(quoted, result, tree, positions)
+    result = replace(result, places=Places(regions, lines, rows))
+    if any(each.manuals for each in needs):
+        result = replace(result, manuals=rulebook.all_manuals())
+    if any(each.repository for each in needs):
+        result = replace(result, repository=_repository(tree, {span.file for span in regions}))
+    return result
+
+
+def _repository(tree: Tree, files: Iterable[str]) -> Repository:
+    """A link that leaves the tree keeps its own name."""
+    real_paths = {path: tree.real_path(path) or path for path in files}
+    committed = committed_files(tree.root)
+    uncommitted = (path for path, real in real_paths.items() if committed is not None and real not in committed)
+    return Repository(repository_prefix(tree.root), real_paths, frozenset(uncommitted))
