@@ -54,6 +54,10 @@ class Feature(Enum):
     AUTH_ROUTES_IN_UI = "Auth::routes comes from laravel/ui", (7, 0, 0)
     PACKAGE_DISCOVERY = "packages register their own providers", (5, 5, 0)
     CONTROLLER_ATTRIBUTES = "attributes put middleware on controllers", (13, 0, 0)
+    INHERITED_ATTRIBUTES = "a controller has the middleware attributes of its parents", (13, 5, 0)
+    ATTRIBUTES_BESIDE_METHODS = "attributes count beside getMiddleware() and HasMiddleware", (13, 8, 0)
+    EXCLUDING_ATTRIBUTE = "the attribute WithoutMiddleware exists", (13, 20, 0)
+    LATE_CONTROLLERS = "a controller is built early only if the route's class has getMiddleware()", (9, 36, 0)
     REQUEST_FORGERY_CLASS = "the web group has PreventRequestForgery", (13, 0, 0)
     PRIORITY_BY_PARENT = "a subclass takes its parent's priority", (8, 72, 0), (8, 73, 1), (10, 10, 0)
     DOTENV_3 = "phpdotenv 3 or later reads .env", (5, 8, 0)
@@ -63,6 +67,7 @@ class Feature(Enum):
     GLOBAL_HTTP_MIDDLEWARE = "Http::globalMiddleware exists", (10, 14, 0)
 
     TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)
+    HEADERS_METHOD = "TrustProxies calls headers()", (11, 0, 0)
     COMBINED_HEADER_MASK = "a combined header mask is honoured", (10, 17, 0)
     FALLBACK_TRUSTS_PREFIX = "a mask that is not honoured falls back to one with X-Forwarded-Prefix", (9, 0, 0)
     DEFAULT_TRUSTS_PREFIX = "the default mask has X-Forwarded-Prefix", (9, 0, 0), (11, 0, 0), (11, 22, 0)

@@ -68,6 +68,8 @@ class Loss(Enum):
     GROUP = auto()  # the middleware group is defined again
     UNATTACHED = auto()  # middleware() with no group or route after it
     TOO_LATE = auto()  # added inside an action
+    INHERITED_ATTRIBUTE = auto()  # on a controller's parent, where the release does not look
+    ATTRIBUTE_BESIDE_LIST = auto()  # on a controller with getMiddleware() or HasMiddleware, which the release prefers
 
 
 class DroppedThrottle(Struct, frozen=True):

@@ -12,13 +12,16 @@ This is a note when the route gets the same limit from another declaration.
 
 ## Why
 
-In five places Laravel replaces or ignores middleware where you might expect it to add:
+In these places Laravel replaces or ignores middleware where you might expect it to add:
 
 - `Route::middleware(a)->middleware(b)->group(...)` keeps only `b`. On a single route the calls add up.
 - `Route::prefix(...)->group(...)->middleware(a)` comes too late: `group()` has already declared the routes.
 - A later route with the same method, domain and path replaces the earlier one, with its middleware.
 - A middleware group that is defined again loses its earlier members.
 - `$this->middleware(...)` inside an action runs after Laravel has gathered the route's middleware.
+- Laravel 13.0 to 13.4 ignore a `#[Middleware]` attribute on a controller's parent class.
+- Laravel 13.0 to 13.7 ignore every such attribute on a controller that extends `Illuminate\Routing\Controller`, has
+  `getMiddleware()` or implements `HasMiddleware`.
 
 ## How to fix
 
@@ -72,6 +75,8 @@ _CAUSES = {
     Loss.GROUP: "its middleware group is defined again later",
     Loss.UNATTACHED: "no group or route follows this middleware() call",
     Loss.TOO_LATE: "it is added inside an action, after the middleware has run",
+    Loss.INHERITED_ATTRIBUTE: "before 13.5, Laravel ignores the attributes of a controller's parent",
+    Loss.ATTRIBUTE_BESIDE_LIST: "before 13.8, Laravel ignores attributes on a controller that can list its middleware",
 }
 _ADVICE = {
     Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
@@ -79,6 +84,8 @@ _ADVICE = {
     Loss.GROUP: "Define the group once, or add the throttle to its last definition.",
     Loss.UNATTACHED: "Call middleware() before group().",
     Loss.TOO_LATE: "Declare the throttle on the route.",
+    Loss.INHERITED_ATTRIBUTE: "Update Laravel, or declare the throttle on the route.",
+    Loss.ATTRIBUTE_BESIDE_LIST: "Update Laravel, or declare the throttle on the route.",
 }
 
 

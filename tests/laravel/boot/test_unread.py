@@ -32,7 +32,6 @@ def controller(constructor):
         ({"routes": "module_routes('shop');"}, "cannot find that function"),
         ({"routes": "crud('posts', PostController::class);"}, "cannot find that function"),
         ({"routes": "Route::match(Verbs::all(), 'a', 'Pages');"}, "methods of this route"),
-        ({"routes": "Route::view('a', 'v')->setAction([]);"}, "replaces the route's action"),
         ({"middleware": r"Acme\Setup::apply($middleware);"}, "handed to apply()"),
         ({"middleware": r"$middleware->alias(Acme\Setup::aliases());"}, "Setup::aliases()"),
         ({"files": panel("throttle:5,1")}, "panel() is run by PanelProvider"),
@@ -86,7 +85,6 @@ def test_it_is_a_blind_spot(make_app, app, reason):
         {"files": panel("auth")},
         {"files": composer("orchid/platform") | {"routes/platform.php": "<?php"}},
         {"files": {"routes/platform.php": f"<?php {PAGE}"}},
-        controller(FAILS + "$this->middleware('auth');"),
         {
             "middleware": "$middleware->use(['a']);",
             "files": {"public/index.php": "<?php\n// $request->setTrustedProxies([$request->ip()]);"},
@@ -103,7 +101,6 @@ def test_its_harmless_neighbour_is_not(make_app, app):
     [
         (r"Route::view('a', 'v')->middleware('Acme\ThrottleMiddleware:5,1');", [r"'Acme\ThrottleMiddleware:5,1'"]),
         ("Route::view('a', 'v')->middleware('rate-limit:5');", ["'rate-limit:5'"]),
-        ("$r = Route::view('a', 'v'); $r->action['middleware'] = [];", ["$r->action['middleware'] = [];"]),
         ("app()->useEnvironmentPath(base_path('secrets'));", ["useEnvironmentPath(base_path('secrets'))"]),
         ("app()->useEnvironmentPath(base_path())->loadEnvironmentFrom('.env.'.gethostname());", []),
     ],

@@ -35,7 +35,7 @@ def classes(**sources):
             Slow="trait Slow { function slow(...$on) { $this->middleware('throttle:5,1')->only($on); } }",
         ),
         classes(
-            Posts=r"class Posts extends \Acme\Controller { function __construct() { parent::__construct();"
+            Posts=r"class Posts extends \Acme\Controller { function __construct() {"
             " $this->middleware('throttle:5,1')->only('save'); } }"
         ),
         classes(

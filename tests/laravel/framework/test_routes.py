@@ -126,7 +126,7 @@ def test_unknowns_that_hide_nothing_are_not_reported(make_app):
         View::composer('*', fn ($view) => $view->with('here', Route::currentRouteName()));
         Post::observe(Shop::observer());
     """
-    routes = "Route::view('a', 'v', Shop::data())->name(Shop::name())->middleware('role:'.Shop::role())->crumbs();"
+    routes = "Route::view('a', 'v', Shop::data())->name(Shop::name())->middleware('role:'.Shop::role());"
 
     assert Booted(make_app(routes, boot=boot)).understood == {"GET /a": []}
 

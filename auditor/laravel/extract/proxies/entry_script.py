@@ -1,25 +1,66 @@
-"""An address that public/index.php overwrites before Laravel takes its copy of the request."""
+"""What public/index.php does to the request before Laravel sees it: an address that it overwrites, or proxy trust."""
 
 from __future__ import annotations
 
+from functools import partial
+
+from tree_sitter import Node
+
 from auditor.laravel.extract.runs import perform
+from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import AddressOverwrite
-from auditor.php.evaluation.paths import Frame
+from auditor.php.evaluation.paths import RETURN, Frame
+from auditor.php.syntax import descendants, field, parts
+from auditor.php.syntax.compiler import Compiler
+from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
 from auditor.source.tree import join
 
 
+class EntryScript:
+    """The boot stands in for the script's use of bootstrap/app.php. The rest of it is run here."""
+
+    def __init__(self, laravel: Context) -> None:
+        self._laravel = laravel
+        self._at = Span(join(laravel.folder, "public/index.php"), 0, 0)
+        self._frame = Frame(laravel.vm, {})
+        self.setting: Value = None
+        visit = Visit()
+        if laravel.vm.files.tree.is_file(self._at.file):
+            perform(laravel, visit, self._run, self._at)
+        self.overwrites = visit.all(AddressOverwrite)
+
+    def _run(self) -> None:
+        """Statement by statement, since a script may exit for want of something that a deployment has."""
+        vm, log = self._laravel.vm, self._laravel.shared(ProxyLog)
+        log.put(None)
+        for compiler, statements in vm.files.codebase.file(self._at.file).sections:
+            for node in statements:
+                vm.attempt(partial(self._run_statement, compiler, node), self._at)
+        self.setting = log.in_force
+
+    def _run_statement(self, compiler: Compiler, node: Node) -> None:
+        vm, frame = self._laravel.vm, self._frame
+        for include in (*descendants(node, "require_expression"), *descendants(node, "include_expression")):
+            path = compiler.expression(parts(include)[0])(frame)
+            if isinstance(path, str) and join("", path).endswith("bootstrap/app.php"):
+                return
+        log = self._laravel.shared(ProxyLog)
+        before, unfollowed = log.in_force, vm.unfollowed_calls
+        vm.paths.converge(frame, compiler.block(lambda: [node]), RETURN)
+        if log.in_force is before and vm.unfollowed_calls > unfollowed:
+            self._doubt_trust(compiler, node)
+
+    def _doubt_trust(self, compiler: Compiler, node: Node) -> None:
+        """The script may take its request from the application, which we have kept from it."""
+        for name in (field(call, "name") for call in descendants(node, "member_call_expression")):
+            if compiler.text(name).lower() == "settrustedproxies":
+                at = compiler.span(name)
+                proxies = Unknown("is set in a script that we do not run in full", at)
+                self._laravel.shared(ProxyLog).put(Setting(self._laravel.vm, proxies, None, at))
+
+
 def overwrites_in_entry_script(laravel: Context) -> list[AddressOverwrite]:
-    """The boot stands in for this script, so only its statements about $_SERVER are run."""
-    vm, at = laravel.vm, Span(join(laravel.folder, "public/index.php"), 0, 0)
-
-    def run() -> None:
-        file = vm.files.codebase.file(at.file)
-        if b"REMOTE_ADDR" in file.source:
-            for compiler, statements in file.sections:
-                wanted = [node for node in statements if b"$_SERVER" in file.source[node.start_byte : node.end_byte]]
-                compiler.block(wanted.copy)(Frame(vm, {}))
-
-    return perform(laravel, Visit(), run, at).visit.all(AddressOverwrite) if vm.files.tree.is_file(at.file) else []
+    return laravel.shared(EntryScript).overwrites

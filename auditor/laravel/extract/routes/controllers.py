@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from msgspec import Struct
 
+from auditor.laravel.extract.routes import unread
+from auditor.laravel.extract.routes.attributes import attributes_for
+from auditor.laravel.extract.routes.constructors import is_last_call, only_stores_arguments
+from auditor.laravel.extract.runs import perform
+from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.controller import (
     Controller,
     ControllerMiddleware,
     WithoutMiddlewareAttribute,
     as_conditional,
-    listed_members,
 )
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.packages.actions import middleware_methods
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, entries_of, flatten, keyed
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.release import Feature
-from auditor.php.evaluation.attributes import attributes_of
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.functions import Method
-from auditor.php.evaluation.slices import Slice
-from auditor.php.values import Array, OneOf, Unknown, Value
-from auditor.php.values.objects import Thrown
+from auditor.php.evaluation.functions import Function, Method
+from auditor.php.limits import BoundReached
+from auditor.php.values import Array, OneOf, Unknown, Value, options
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 
-_HINTS = (b"middleware", b"authorizeresource", b"($this)", b"($this,")
+_HAS_MIDDLEWARE = "Illuminate\\Routing\\Controllers\\HasMiddleware"
+_THROWS = "A controller throws here, so the middleware that it asks for later was not read."
+_STEPS = 30_000  # for building one controller, loops included
+_USUAL_STEPS = 200  # what each run adds to the budget of the whole audit
+_MAX_COSTLY_RUNS = 3  # of one constructor, which many heirs and routes may share
 
 
 class Asked(Struct, frozen=True):
@@ -37,7 +47,8 @@ class Asked(Struct, frozen=True):
 class Controllers:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
-        self._reads_attributes = laravel.release.newest_has(Feature.CONTROLLER_ATTRIBUTES)
+        self._has = laravel.release.newest_has
+        self._costly_runs: Counter[Function] = Counter()
         self._by_class: dict[str, list[ControllerMiddleware]] = {}
 
     def asked_for(self, route: DeclaredRoute) -> Asked:
@@ -49,9 +60,9 @@ class Controllers:
         name, method = action
         if (asked := self._by_class.get(name)) is None:
             asked = self._run(name, route)
-        if self._reads_attributes:
+        if self._has(Feature.CONTROLLER_ATTRIBUTES):
             asked = asked.copy()
-            laravel.vm.attempt(lambda: self._add_attributes(asked, name, method), route.at)
+            laravel.vm.attempt(lambda: self._add_attributes(asked, route, name, method), route.at)
         if not asked:
             return Asked()
         added, removed = list[Entry](), list[Entry]()
@@ -62,76 +73,122 @@ class Controllers:
     def _run(self, name: str, route: DeclaredRoute) -> list[ControllerMiddleware]:
         """Run a controller's own code. The result serves all its routes, unless it looked at which route it has."""
         laravel, asked = self._laravel, list[ControllerMiddleware]()
-        with laravel.visiting(visit := Visit(route=route.as_model(), serving=False, current=route)):
-            result = laravel.vm.attempt(lambda: self._collect(asked, name, route.at), route.at)
-        if isinstance(result, Thrown) and any(cls.mentions(b"throttle") for cls in self._class_of(name).lineage):
-            laravel.blind(result.at, "A controller throws here, so the middleware that it asks for later was not read.")
+        visit = Visit(route=route.as_model(), serving=False)
+
+        def collect() -> None:
+            visit.current = route
+            with laravel.shared(ProxyLog).only_where(name):
+                asked.extend(self._within_budget(name, route.at))
+
+        if isinstance(result := perform(laravel, visit, collect, route.at).result, Thrown):
+            laravel.blind(result.at, _THROWS)
         if not (visit.read_route or visit.questions):
             self._by_class[name] = asked
         return asked
 
-    def _collect(self, asked: list[ControllerMiddleware], name: str, at: Span) -> None:
-        laravel, vm = self._laravel, self._laravel.vm
-        cls = self._class_of(name)
-        if not any(part.mentions(*_HINTS) for part in cls.lineage):
-            return
-        if cls.is_a("Illuminate\\Routing\\Controllers\\HasMiddleware"):
-            listed = vm.static_method(cls, Call(vm, "middleware", at, []))
-            asked += (self._listed(item, at) for item in flatten(vm.iterable(listed, at)))
-            return
-        hooks = [name for name in middleware_methods(laravel) if isinstance(cls.method(name), Method)]
-        if cls.ancestry[-1].in_app and not hooks and not cls.method("getmiddleware"):
-            return  # with no base class, it has no way to ask
-        controller = Controller(laravel, cls)
-        controller.asked = asked
-        if isinstance(cls.method("__construct"), Method):
-            for ancestor in cls.ancestry:
-                self._shorten_constructor(ancestor)
-            laravel.container.build(cls, at, instance=controller)
-        if isinstance(cls.method("getmiddleware"), Method):
-            asked[:] = self._records(vm.send(controller, "getMiddleware", at), at)
-        elif hooks:
-            asked.append(self._listed(laravel.container.call(Array.of((controller, hooks[0])), at), at))
-        elif cls.is_a(Controller.NAME):
-            asked[:0] = self._records(controller.get("middleware"), at)
+    def _within_budget(self, name: str, at: Span) -> list[ControllerMiddleware]:
+        laravel, vm, asked = self._laravel, self._laravel.vm, list[ControllerMiddleware]()
+        if self._costly_runs and any(self._costly_runs[one] >= _MAX_COSTLY_RUNS for one in self._constructors(name)):
+            laravel.blind(at, "This route's controller takes more steps than we allow, so its middleware was not read.")
+            return asked
+        vm.budget.earn(_USUAL_STEPS)
+        with vm.budget.apart(_STEPS, loop=True):
+            try:
+                asked = self._collect(name, at)
+            except BoundReached as bound:
+                laravel.blind(vm.at, f"A controller {bound}, so its middleware was not read.")
+            costly = vm.budget.left < _STEPS // 2
+        self._costly_runs.update(self._constructors(name) if costly else ())
+        return asked
 
-    def _class_of(self, name: str) -> PhpClass:
-        bound = self._laravel.container.concrete(name)
-        return self._laravel.vm.classes.get(bound if isinstance(bound, str) else name)
+    def _constructors(self, name: str) -> set[Function]:
+        methods = (cls.method("__construct") for cls in self._laravel.vm.classes.get(name).ancestry)
+        return {method.function for method in methods if isinstance(method, Method)}
+
+    def _collect(self, name: str, at: Span) -> list[ControllerMiddleware]:
+        laravel, vm = self._laravel, self._laravel.vm
+        cls = vm.classes.get(name)
+        if cls.is_a(_HAS_MIDDLEWARE):
+            listed = vm.static_method(cls, Call(vm, "middleware", at, []))
+            return [self._listed(item, at) for item in flatten(vm.iterable(listed, at))]
+        if cls.in_app and self._has(Feature.LATE_CONTROLLERS) and not self._may_ask(cls):
+            return []
+        if laravel.container.customises(name):
+            return self._of(laravel.container.make(name, at), at)
+        if not cls.in_app:
+            unread.report_missing(laravel, name, at)
+        if not cls.in_app or not self._may_ask(cls):
+            return []
+        if only_stores_arguments(cls) and not self._hooks(cls) and not unread.is_unread(cls.ancestry[-1]):
+            return []
+        return self._of(self._build(cls, at), at)
+
+    def _build(self, cls: PhpClass, at: Span) -> Object:
+        """Left to itself, the container would not know that the heir of a package's class is a controller."""
+        laravel = self._laravel
+        controller = laravel.vm.host.instance(cls) if cls.ancestry[-1].in_app else Controller(laravel, cls)
+        try:
+            laravel.container.build(cls, at, instance=controller)
+        except Thrown as thrown:
+            if not is_last_call(cls, thrown.at):
+                laravel.blind(thrown.at, _THROWS)
+        return controller
+
+    def _hooks(self, cls: PhpClass) -> list[str]:
+        return [name for name in middleware_methods(self._laravel) if isinstance(cls.method(name), Method)]
+
+    def _may_ask(self, cls: PhpClass) -> bool:
+        from_package = not cls.ancestry[-1].in_app
+        return from_package or cls.method("getmiddleware") is not None or bool(self._hooks(cls))
+
+    def _of(self, controller: Value, at: Span) -> list[ControllerMiddleware]:
+        laravel = self._laravel
+        if isinstance(controller, OneOf):
+            asked = [one for option in controller.inputs for one in self._of(option, at)]
+            return [one.with_entries(as_conditional(one.entries)) for one in asked]
+        if isinstance(controller, Unknown):
+            laravel.blind(at, f"This route's controller may add middleware, and it {controller.reason}.")
+        if not isinstance(controller, Object):
+            return []
+        cls = controller.cls
+        if isinstance(controller, Controller):
+            unread.report_inherited(laravel, controller)
+        elif cls.in_app and unread.is_unread(cls.ancestry[-1]):
+            laravel.blind(at, f"This controller's middleware is kept by {cls.ancestry[-1].name}, which we do not read.")
+        if (hooks := self._hooks(cls)) and not isinstance(cls.method("getmiddleware"), Method):
+            return [self._listed(laravel.container.call(Array.of((controller, hooks[0])), at), at)]
+        if isinstance(controller, Controller) or cls.method("getmiddleware"):
+            return self._records(laravel.vm.send(controller, "getMiddleware", at), at)
+        return []
 
     def _records(self, records: Value, at: Span) -> list[ControllerMiddleware]:
         """From the shape in which a controller keeps them: each has its `middleware` and its `options`."""
+        lists = [option.values() if isinstance(option, Array) else flatten(option) for option in options(records)]
         asked = []
-        for record in listed_members(records):
+        for record in dict.fromkeys(record for listed in lists for record in listed):
             one = self._listed(record.get("middleware") if isinstance(record, Array) else record, at)
             one.properties.update(keyed(keyed(record).get("options")))
-            asked.append(one)
+            certain = len(lists) == 1 or all(record in listed for listed in lists)
+            asked.append(one if certain else one.with_entries(as_conditional(one.entries)))
         return asked
-
-    def _shorten_constructor(self, cls: PhpClass) -> None:
-        """A base controller can do much on every request, and it is run once for each heir."""
-        constructor = cls.method("__construct")
-        if isinstance(constructor, Method) and not isinstance(constructor.function, Slice):
-            cls.replace_method("__construct", Method(Slice(constructor.function, _HINTS), constructor.owner))
 
     def _listed(self, item: Value, at: Span) -> ControllerMiddleware:
         if isinstance(item, ControllerMiddleware):
             return item
-        asked = ControllerMiddleware(self._laravel.vm)
         inner = [option for option in item.inputs if option is not None] if isinstance(item, OneOf) else []
         if len(inner) == 1 and isinstance(inner[0], ControllerMiddleware):
-            asked.entries, asked.properties = as_conditional(inner[0].entries), inner[0].properties
-        else:
-            asked.entries = entries_of(item, at)
+            return inner[0].with_entries(as_conditional(inner[0].entries))
+        asked = ControllerMiddleware(self._laravel.vm)
+        asked.entries = entries_of(item, at)
         return asked
 
-    def _add_attributes(self, asked: list[ControllerMiddleware], name: str, method: str) -> None:
-        vm = self._laravel.vm
-        cls = vm.classes.get(name)
-        on_classes = [call for ancestor in reversed(cls.ancestry) for call in attributes_of(ancestor)]
-        for call in (*on_classes, *attributes_of(cls, method.lower())):
-            attribute = vm.classes.get(call.name)
-            if issubclass(attribute.instance_type, ControllerMiddleware):
-                made = vm.instantiate(attribute, call)
-                assert isinstance(made, ControllerMiddleware)
-                asked.append(made)
+    def _add_attributes(self, asked: list[ControllerMiddleware], route: DeclaredRoute, name: str, method: str) -> None:
+        laravel = self._laravel
+        cls = laravel.vm.classes.get(name)
+        has_list = cls.is_a(_HAS_MIDDLEWARE) or cls.method("getmiddleware") is not None
+        for attribute, loss in attributes_for(laravel, cls, method, has_list=has_list):
+            if loss is None:
+                asked.append(attribute)
+            else:
+                lost = attribute.for_action(method)
+                laravel.shared(Reader).registry.losses += ((entry, loss, route.at) for entry in lost)

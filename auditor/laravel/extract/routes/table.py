@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from auditor.laravel.extract.routes.controllers import Controllers
 from auditor.laravel.extract.routes.stack import Resolver, Stack
 from auditor.laravel.extract.routes.throttles import Throttles
+from auditor.laravel.extract.routes.unread import report_routing_calls
 from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.route import DeclaredRoute
@@ -38,6 +39,7 @@ class Table:
             self._serve(index, route, controllers)
             for index, route in enumerate(laravel.shared(Routing).declared.routes)
         ]
+        report_routing_calls(laravel)
         self._throttles.removed = {entry.text for _, entry, removed in self._exclusions if removed}
         self.routes = tuple(map(self._route, self.served))
         self._mark_unused()
@@ -64,11 +66,11 @@ class Table:
 
     def _mark_unused(self) -> None:
         """Finding out takes a search, so it is done only when a plain throttle elsewhere could be a rival."""
-        routes = list(self.routes)
+        routes, named = list(self.routes), self._laravel.shared(Limiters).defined
+        plain = {index for index, route in enumerate(routes) for one in route.throttles if one.parameters not in named}
         for index, served in enumerate(self.served):
             if (in_use := served.route.in_use) is not None:
-                others = (t for route in routes if route is not routes[index] for t in route.throttles)
-                rivalled = any(throttle.parameters not in self._laravel.shared(Limiters).defined for throttle in others)
+                rivalled = len(plain) > (index in plain)
                 if rivalled and self._laravel.vm.attempt(in_use, served.route.at) is False:
                     routes[index] = replace(routes[index], used=False)
         self.routes = tuple(routes)
@@ -97,8 +99,9 @@ class Table:
         dropped: dict[Span, DroppedThrottle] = {}
         for entry, member, loss, by in lost:
             at, route = self._throttles.place(member)[0], holders.get(by) if by else None
+            replaced_by = by if loss in (Loss.REGISTRAR, Loss.ROUTE, Loss.GROUP) else None
             if at not in running and not (loss is Loss.ROUTE and route and member.text in route.middleware):
-                dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, by, route))
+                dropped.setdefault(at, DroppedThrottle(str(shown(entry.value)), at, loss, replaced_by, route))
         return tuple(dropped.values())
 
     def _idle_removals(self) -> tuple[IdleRemoval, ...]:

@@ -127,6 +127,6 @@ class Throttles:
                     return at, str(text)
         given = (at for at in reversed(places) if at.starts_in(entry.at))
         inside_call = next(given, None)
-        by_call = tree.read(entry.at.file)[entry.at.start : entry.at.start + 10].lower() == b"middleware"
+        by_call = entry.at in self._laravel.shared(Reader).registry.middleware_calls
         same_file = places and places[-1].file == entry.at.file
         return inside_call or (places[-1] if places and (same_file or not by_call) else entry.at), None

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
@@ -36,6 +39,11 @@ class Setting(Object):
         self.by_host_suffix = False
 
 
+def runs_only_where(name: str) -> str:
+    short = name.rpartition("\\")[2]
+    return f"holds only where {short} runs"
+
+
 class ProxyLog:
     def __init__(self, laravel: Context) -> None:
         self._vm = laravel.vm
@@ -45,6 +53,7 @@ class ProxyLog:
         self.always: list[Written] = []  # what those calls were given, where they surely run
         self.headers_at: Span | None = None
         self.direct: list[Setting] = []  # the app's own calls of setTrustedProxies()
+        self.local: list[tuple[Value, str]] = []  # what is in force on some routes only, and the reason
         self.losers: list[tuple[Written, Span]] = []  # each with the source that wins
         self.unusable: list[Written] = []
         self.middleware_ran = False
@@ -55,8 +64,17 @@ class ProxyLog:
     def in_force(self) -> Value:
         return self._cells.properties.get("")
 
-    def put(self, setting: Setting) -> None:
+    def put(self, setting: Value) -> None:
+        """A setting, or a choice among several."""
         self._vm.paths.store(self._cells, "", setting)
+
+    @contextmanager
+    def only_where(self, name: str) -> Iterator[None]:
+        """Run code that not every request meets, and note the setting that it leaves."""
+        before = self.in_force
+        yield
+        if self.in_force is not before:
+            self.local.append((self.in_force, runs_only_where(name)))
 
     def set_directly(self, call: Call) -> None:
         setting = Setting(self._vm, call.arg(0, "proxies"), call.arg(1, "trustedHeaderSet"), call.at)

@@ -10,7 +10,8 @@ from auditor.laravel.runtime.illuminate import TRUST_PROXIES
 from auditor.model.proxies import Header
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
-from auditor.php.values import MISSING, Array, Unknown, Value, options, origin_of, same, traced
+from auditor.php.evaluation.functions import Method
+from auditor.php.values import MISSING, Array, Unknown, Value, each_option, options, origin_of, same, traced
 from auditor.php.values.convert import truth
 from auditor.source.span import Span
 
@@ -44,6 +45,14 @@ class TrustProxies(Component):
         call.vm.paths.store(statics, "alwaysTrustHeaders", call.arg(0, "headers"))
         return None
 
+    @staticmethod
+    def php_flush_state(laravel: Context, call: Call) -> Value:
+        if not call.vm.paths.guards:
+            laravel.shared(ProxyLog).always.clear()
+        for name in ("alwaysTrustProxies", "alwaysTrustHeaders"):
+            call.vm.paths.store(call.vm.classes.get(TRUST_PROXIES).statics(name), name, None)
+        return None
+
     def _always(self, name: str) -> Value:
         return self.cls.statics(name).properties.get(name)
 
@@ -74,7 +83,7 @@ class TrustProxies(Component):
             laravel.shared(ProxyLog).losers += ((source, winner.at) for source in beaten)
         at = winner.at if winner else self._declared("proxies")
         why = value if isinstance(value, Unknown) else call.unknown()
-        return self.vm.paths.among(why, options(value), lambda option: self._apply(option, at))
+        return self.vm.paths.among(why, options(value), lambda option: self._apply(option, call.arg(0, "request"), at))
 
     def _sources(self, own: Value, configured: Written) -> list[Written]:
         """In the order in which they win."""
@@ -87,23 +96,37 @@ class TrustProxies(Component):
             return declared[1].at
         return self.cls.heading.at if self.cls.heading else self.laravel.shared(ProxyLog).home
 
-    def _apply(self, value: Value, at: Span) -> Value:
+    def _apply(self, value: Value, request: Value, at: Span) -> Value:
         laravel = self.laravel
         if value is None and self._reads_config() and (default := laravel.shared(ProxyLog).package_default) is not None:
             self._trust(default[1], at).written = default[0]
         elif value is None and (platform := self._platform()) is not None:
             self._trust_wildcard("*", at).written = platform
         elif isinstance(value, str) and value in ("*", "**"):
-            self._trust_wildcard(value, at)
+            if not self._ran_override("setTrustedProxyIpAddressesToTheCallingIp", at, request):
+                self._trust_wildcard(value, at)
         elif isinstance(value, str) and self._splits_strings():
-            self._trust(Array.of(traced(part.strip(), origin_of(value)) for part in value.split(",") if value), at)
+            parts = (traced(part.strip(), origin_of(value)) for part in value.split(",") if value)
+            self._apply(Array.of(parts), request, at)
         elif isinstance(value, Array | Unknown):
-            self._trust(value, at)
+            if not self._ran_override("setTrustedProxyIpAddressesToSpecificIps", at, request, value):
+                self._trust(value, at)
         else:
-            self._trust(Array({}), at).by_host_suffix = value is None and type(self) is TrustProxies
-            if truth(value):
-                laravel.shared(ProxyLog).unusable.append(Written(value, at))
+            self._leave(value, at)
         return None
+
+    def _ran_override(self, method: str, at: Span, *arguments: Value) -> bool:
+        if overridden := isinstance(self.cls.method(method.lower()), Method):
+            self.vm.send(self, method, at, *arguments)
+        return overridden
+
+    def _leave(self, value: Value, at: Span) -> None:
+        """With no list to use, Laravel leaves what is in force. If that is nobody, this is the place to change it."""
+        log = self.laravel.shared(ProxyLog)
+        if all(not isinstance(one, Setting) or truth(one.proxies) is False for one in options(log.in_force)):
+            self._trust(Array({}), at).by_host_suffix = value is None and type(self) is TrustProxies
+        if truth(value):
+            log.unusable.append(Written(value, at))
 
     def _platform(self) -> str | None:
         """The hosting platform that switches the wildcard on when nothing is set."""
@@ -121,8 +144,10 @@ class TrustProxies(Component):
     def _trust(self, proxies: Value, at: Span) -> Setting:
         log = self.laravel.shared(ProxyLog)
         setting = Setting(self.vm, proxies, self.vm.send(self, "getTrustedHeaderNames", at), at)
-        setting.headers_asked = self.vm.send(self, "headers", at)
+        setting.headers_asked = self._asked_headers(at)
         setting.headers_at = log.headers_at or (self._declared("headers") if self.get("headers") is not None else None)
+        if isinstance(own := self.cls.method("gettrustedheadernames"), Method):
+            setting.headers_asked, setting.headers_at = setting.headers, own.function.at
         log.put(setting)
         return setting
 
@@ -134,8 +159,18 @@ class TrustProxies(Component):
         self._trust_wildcard("*", call.at)
         return None
 
+    def _asked_headers(self, at: Span) -> Value:
+        if self.laravel.release.newest_has(Feature.HEADERS_METHOD):
+            return self.vm.send(self, "headers", at)
+        return self.php_headers(Call(self.vm, "headers", at, []))
+
     def php_get_trusted_header_names(self, call: Call) -> Value:
-        asked, has = self.vm.send(self, "headers", call.at), self.laravel.release.newest_has
+        return each_option(self._asked_headers(call.at), self._believed)
+
+    def _believed(self, asked: Value) -> Value:
+        has = self.laravel.release.newest_has
+        if isinstance(asked, Unknown):
+            return asked
         if isinstance(asked, str) and asked in _MASKS:
             return int(_MASKS[asked])
         if isinstance(asked, int) and (asked in _MASKS.values() or self._honours_masks()):

@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.routing.macroable import RoutingObject, method_names
+from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 
-class RouteCollection(Object):
+class RouteCollection(RoutingObject):
     """Packages have routes that we do not list, so a search that finds nothing has an unknown result."""
 
     NAME = "Illuminate\\Routing\\RouteCollection"
+    QUERIES = method_names("""
+        compile count dumper match refreshActionLookups refreshNameLookups toCompiledRouteCollection
+        toSymfonyRouteCollection
+    """)
 
-    def __init__(self, routing: Routing) -> None:
-        super().__init__(routing.vm)
-        self._routing = routing
+    @property
+    def _routing(self) -> Routing:
+        return self.laravel.shared(Routing)
+
+    def php_add(self, call: Call) -> Value:
+        route = call.arg(0, "route")
+        if not isinstance(route, DeclaredRoute):
+            self.laravel.blind(call.at, "We cannot tell which route is added here.")
+        elif not route.declared:
+            route.conditional |= bool(self.vm.paths.guards)
+            self._routing.declared.add(route)
+        return route
 
     def elements(self, at: Span) -> Value:
         return Array.of(self._routing.searched_routes())
@@ -42,7 +56,7 @@ class RouteCollection(Object):
         return Array.named({r.attributes.name: r for r in self._routing.searched_routes() if r.attributes.name})
 
     def php_get_by_name(self, call: Call) -> Value:
-        return self.php_get_routes_by_name(call).entries.get(shown(call.arg(0, "name")), call.unknown("Route"))
+        return self._routing.named(call.arg(0, "name")) or call.unknown("Route")
 
     def php_get_by_action(self, call: Call) -> Value:
         by_action = {route.action_name: route for route in self._routing.searched_routes()}

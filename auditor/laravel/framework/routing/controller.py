@@ -11,8 +11,9 @@ from auditor.laravel.runtime.entries import Entry, entries_of, flatten, keyed, s
 from auditor.laravel.runtime.illuminate import AUTHORIZE
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.values import Array, Value, first_unknown
+from auditor.php.values import MISSING, Array, Missing, Value, each_option, first_unknown
 from auditor.php.values.objects import Object
+from auditor.source.span import Span
 
 _ATTRIBUTES = "Illuminate\\Routing\\Attributes\\Controllers\\"
 _ABILITIES = {
@@ -40,6 +41,35 @@ class ControllerMiddleware(Object):
         return self
 
     php_except = php_only
+
+    def element(self, key: Value, at: Span) -> Value:
+        """As a record in a controller's $middleware."""
+        if key == "options":
+            return Array({name: value for name, value in self.properties.items() if value is not None})
+        return self.missing_property(shown(key), at)
+
+    def missing_property(self, name: str, at: Span) -> Value:
+        if name != "middleware":
+            return None
+        return self.entries[0].value if len(self.entries) == 1 else Array.of(entry.value for entry in self.entries)
+
+    def set(self, name: str, value: Value) -> None:
+        if name == "middleware":
+            new = entries_of(value, self.vm.at)
+            self.entries = as_conditional(self.entries + new) if self.vm.paths.guards else new
+        else:
+            super().set(name, value)
+
+    def set_element(self, key: Value, value: Value, at: Span) -> None:
+        changes = {"only": None, "except": None, **keyed(value)} if key == "options" else {shown(key): value}
+        for name, changed in changes.items():
+            self.set(name, changed)
+
+    def with_entries(self, entries: tuple[Entry, ...]) -> ControllerMiddleware:
+        """Other middleware for the same actions, even if those are chosen later."""
+        twin = type(self)(self.vm)
+        twin.entries, twin.properties = entries, self.properties
+        return twin
 
     def for_action(self, action: str) -> tuple[Entry, ...]:
         only, excepted = self.get("only"), self.get("except")
@@ -70,28 +100,45 @@ def as_conditional(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(replace(entry, conditional=True) for entry in entries)
 
 
-def listed_members(listed: Value) -> list[Value]:
-    return listed.values() if isinstance(listed, Array) else flatten(listed)
-
-
 class Controller(Component):
     NAME = "Illuminate\\Routing\\Controller"
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         super().__init__(laravel, cls)
         self.asked: list[ControllerMiddleware] = []
+        self.unknown_calls: list[Call] = []  # of methods that neither we nor the app have
         self._guards = len(self.vm.paths.guards)
 
     def php_middleware(self, call: Call) -> Value:
         reader, options = self.laravel.shared(Reader), keyed(call.arg(1, "options"))
         asked = ControllerMiddleware(self.vm)
-        asked.entries = reader.entries(call.arg(0, "middleware"), call.at, self._guards)
         asked.properties.update(options)
-        self.asked.append(asked)
+        entries = reader.given_to(call, call.arg(0, "middleware"), self._guards)
+        self.asked += (asked.with_entries((entry,)) for entry in entries)
         return asked
 
     def php_get_middleware(self, call: Call) -> Value:
-        return Array.of((*listed_members(self.get("middleware")), *self.asked))
+        return self.get("middleware")
+
+    def peek(self, name: str) -> Value | Missing:
+        """$middleware has what was written to it, and then what was asked for since."""
+        value = super().peek(name)
+        if name != "middleware":
+            return value
+        records = Array.of(self.asked)
+
+        def with_records(written: Value) -> Value:
+            joined = Array({})
+            joined.extend(written)
+            joined.extend(records)
+            return joined
+
+        return each_option(None if value is MISSING else value, with_records)
+
+    def set(self, name: str, value: Value) -> None:
+        if name == "middleware":
+            self.properties[name], self.asked = self.get(name), []  # for the paths that do not come this way
+        super().set(name, value)
 
     def php_authorize_resource(self, call: Call) -> Value:
         from auditor.laravel.framework.support.inflect import snake
@@ -107,7 +154,10 @@ class Controller(Component):
     def missing_method(self, call: Call) -> Value:
         """A controller that extends a package's class still has the framework's methods."""
         method = self.METHODS.get(call.name.lower())
-        return method.invoke(call, self, self.cls) if method else super().missing_method(call)
+        if method is not None:
+            return method.invoke(call, self, self.cls)
+        self.unknown_calls.append(call)
+        return super().missing_method(call)
 
 
 MODELS = (AuthorizeAttribute, Controller, ControllerMiddleware, MiddlewareAttribute, WithoutMiddlewareAttribute)

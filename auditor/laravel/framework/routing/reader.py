@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.registry import Registry
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, keyed, shown, unread_part
+from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, flatten, keyed, shown, unread_part
 from auditor.model.application import Layout
 from auditor.model.release import Feature
 from auditor.model.routes import Loss
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
-from auditor.php.values import Array, Text, Unknown, Value, either, origin_of, traced
+from auditor.php.values import Array, Text, Unknown, Value, either, first_unknown, origin_of, traced
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Action = Invokable | tuple[str, str] | Unknown | None
@@ -32,7 +33,10 @@ class Reader:
         self.registry = Registry(laravel.vm)
         self.origin = "app"
         self.group = Attributes()
-        self.macros: dict[tuple[str, str], Invokable] = {}  # by class and name
+        self.macros: dict[tuple[str, str], Value] = {}  # by class and name
+        self.unknown_calls: dict[Span, str] = {}  # methods of the routing classes that we do not know
+        self.stale: dict[Object, Span] = {}  # routes whose middleware was changed after Laravel had gathered it
+        self.named: dict[str, Object] = {}  # the last declared route to have had each name
 
     @contextmanager
     def declaring_for(self, origin: str) -> Iterator[None]:
@@ -43,8 +47,10 @@ class Reader:
         finally:
             self.origin = before
 
-    def unknown_macro(self, call: Call) -> None:
-        self.blind(call.at, f"{call.name}() is not Laravel's own, and may add routes or middleware that we cannot see.")
+    def given_to(self, call: Call, value: Value, guards: int) -> tuple[Entry, ...]:
+        """The argument of a middleware() method."""
+        self.registry.middleware_calls.add(call.at)
+        return self.entries(value, call.at, guards)
 
     def entries(self, value: Value, at: Span, guards: int | None = None) -> tuple[Entry, ...]:
         """`guards` is how many conditions already hold for whatever receives them."""
@@ -54,10 +60,21 @@ class Reader:
         return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
 
     def replacing(self, old: tuple[Entry, ...], value: Value, at: Span, guards: int) -> tuple[Entry, ...]:
-        """Middleware that takes the place of other. On a path that may not be taken, both may run."""
-        new = self.entries(value, at, guards)
+        """Middleware that takes the place of other, where the app may have meant to add it."""
+        new = self._in_place_of(old, self.entries(value, at, guards), guards)
+        self.lose(old, new, at)
+        return new
+
+    def rewritten(self, old: tuple[Entry, ...], value: Value, at: Span, guards: int) -> tuple[Entry, ...]:
+        """A list that the app has read and written back. What was in it before is still the same entry."""
+        before = {entry.closure or entry.text: entry for entry in old}
+        new = [(entry, before.get(entry.closure or entry.text)) for entry in self.entries(value, at)]
+        kept = (entry if was is None or entry.conditional else was for entry, was in new)
+        return self._in_place_of(old, tuple(kept), guards)
+
+    def _in_place_of(self, old: tuple[Entry, ...], new: tuple[Entry, ...], guards: int) -> tuple[Entry, ...]:
+        """On a path that may not be taken, both may run."""
         if len(self.vm.paths.guards) <= guards:
-            self.lose(old, new, at)
             return new
         was, now = {entry.text for entry in old if not entry.conditional}, {entry.text for entry in new}
         new = tuple(replace(entry, conditional=entry.text not in was) for entry in new)
@@ -91,6 +108,17 @@ class Reader:
         if (unread := unread_part(value)) is not None:
             self.blind(at, f"Some attributes of these routes are not known: this {unread.reason}.")
         return attributes
+
+    def attributes_in(self, action: Value, at: Span, given: Attributes) -> Attributes:
+        """A route's action can be a list of attributes too."""
+        listed = isinstance(action, Array) and list(action.entries) != [0, 1]
+        return self.attributes_of(action, at, given) if listed else given
+
+    def methods_of(self, value: Value, at: Span) -> list[str]:
+        listed = flatten(value)
+        if (unknown := first_unknown(Array.of(listed))) is not None:
+            self.blind(at, f"The methods of this route are not known: a value {unknown.reason}.")
+        return [shown(method).upper() for method in listed]
 
     def lose(self, old: Sequence[Entry], new: Sequence[Entry], at: Span) -> None:
         if old is not new:

@@ -17,6 +17,7 @@ class Registry:
         self.aliases = Cells()
         self.groups = Cells()
         self.defined_at: dict[str, Span] = {}
+        self.middleware_calls: set[Span] = set()  # those on one route, resource, registrar or controller
         self.losses: list[tuple[Entry, Loss, Span | None]] = []  # each with what replaced it
 
     def define_alias(self, name: str, target: Value) -> None:
@@ -39,6 +40,10 @@ class Registry:
         members = flatten(self.groups.properties.get(name))
         if member not in members and (name in self.groups.properties or not first):
             self.define_group(name, Array.of([member, *members] if first else [*members, member]), at)
+
+    def forget_groups(self) -> None:
+        for name in self.groups.properties:
+            self._paths.store(self.groups, name, Array({}))
 
     def remove_from_group(self, name: str, member: Value) -> None:
         if name in self.groups.properties:

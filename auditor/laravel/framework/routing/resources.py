@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.routing.attributes import Attributes
+from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject, method_names
 from auditor.laravel.framework.routing.routing import Routing
-from auditor.laravel.runtime.entries import Entry, flatten, keyed, shown
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import Entry, flatten, keyed, shown, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Unknown, Value, first_unknown
 from auditor.php.values.convert import concatenate, truth
-from auditor.php.values.objects import Object
 
 # Each action's verbs, whether it is about one item, and the word that ends its path.
 _ACTIONS = {
@@ -22,32 +23,44 @@ _ACTIONS = {
 }
 
 
-class PendingResource(Object):
+class PendingResource(RoutingObject):
     """Its routes are declared when PHP would destroy it, so that chained calls count."""
 
     NAME = "Illuminate\\Routing\\PendingResourceRegistration"
+    SETTERS = CONSTRAINTS | method_names("metadata missing scoped withTrashed")
 
-    def __init__(self, routing: Routing, call: Call, given: Attributes) -> None:
-        super().__init__(routing.vm)
-        kind = call.name.lower()
+    def php_construct(self, call: Call) -> Value:
+        given = (call.arg(1, "name"), call.arg(2, "controller"), call.arg(3, "options"))
+        return self.begin(Call(self.vm, self.cls.short_name, call.at, list(given)), Attributes())
+
+    def begin(self, call: Call, given: Attributes) -> PendingResource:
+        """The call's name says which kind of resource this is."""
+        kind, routing = call.name.lower(), self.laravel.shared(Routing)
         self._routing, self._at, self._group = routing, call.at, routing.reader.group
-        self._guards = routing.vm.paths.guards
+        self._guards = self.vm.paths.guards
         self._singleton = "singleton" in kind
         self._name, self._controller = call.arg(0, "name"), call.arg(1, "controller")
         self._options = options = keyed(call.arg(2, "options"))
         self._middleware = given.middleware or routing.reader.entries(options.get("middleware"), call.at)
         self._excluded = given.excluded or routing.reader.entries(options.get("excluded_middleware"), call.at)
-        self._middleware_for: dict[str, tuple[Entry, ...]] = {}
-        self._excluded_for: dict[str, tuple[Entry, ...]] = {}
+        self._middleware_for = self._by_action("middleware_for")
+        self._excluded_for = self._by_action("excluded_middleware_for")
+        if (unread := unread_part(call.arg(2, "options"))) is not None:
+            self.laravel.blind(call.at, f"Some options of this resource are not known: this {unread.reason}.")
         if given.name is not None:
             options["as"] = given.name
         if kind.startswith("api") and "only" not in options:
             options["only"] = Array.of(name for name, (_, _, page) in _ACTIONS.items() if not page)
-        routing.pending.append(self)
+        routing.pending[self] = None
+        return self
+
+    def _by_action(self, option: str) -> dict[str, tuple[Entry, ...]]:
+        listed = keyed(self._options.get(option))
+        return {action: self._reader.entries(value, self._at) for action, value in listed.items()}
 
     def php_only(self, call: Call) -> Value:
         option, given = call.name.lower(), Array.of(call.all_arguments())
-        self._options[option] = self._routing.reader.if_reached(given, self._options.get(option), len(self._guards))
+        self._options[option] = self._reader.if_reached(given, self._options.get(option), len(self._guards))
         return self
 
     php_except = php_only
@@ -66,17 +79,19 @@ class PendingResource(Object):
     php_parameter = php_name
 
     def _entries(self, call: Call, index: int) -> tuple[Entry, ...]:
-        return self._routing.reader.entries(call.arg(index, "middleware"), call.at, len(self._guards))
+        return self._reader.entries(call.arg(index, "middleware"), call.at, len(self._guards))
 
     def php_middleware(self, call: Call) -> Value:
-        new = self._routing.reader.replacing(self._middleware, call.arg(0, "middleware"), call.at, len(self._guards))
+        self._reader.registry.middleware_calls.add(call.at)
+        new = self._reader.replacing(self._middleware, call.arg(0, "middleware"), call.at, len(self._guards))
         self._middleware = new
         self._middleware_for = {action: entries + new for action, entries in self._middleware_for.items()}
         return self
 
     def php_middleware_for(self, call: Call) -> Value:
         actions = map(shown, flatten(call.arg(0, "methods")))
-        self._middleware_for.update(dict.fromkeys(actions, self._middleware + self._entries(call, 1)))
+        added = self._reader.given_to(call, call.arg(1, "middleware"), len(self._guards))
+        self._middleware_for.update(dict.fromkeys(actions, self._middleware + added))
         return self
 
     def php_without_middleware(self, call: Call) -> Value:
@@ -87,10 +102,6 @@ class PendingResource(Object):
         self._excluded_for.update(dict.fromkeys(map(shown, flatten(call.arg(0, "methods"))), self._entries(call, 1)))
         return self
 
-    def missing_method(self, call: Call) -> Value:
-        macro = self._routing.reader.macros.get((self.NAME, call.name))
-        return self if macro is None else macro.bound_to(self).invoke(call)
-
     def php_register(self, call: Call) -> Value:
         self.release()
         return None
@@ -98,7 +109,7 @@ class PendingResource(Object):
     def release(self) -> None:
         routing, paths = self._routing, self.vm.paths
         if self in routing.pending:
-            routing.pending.remove(self)
+            del routing.pending[self]
             before = routing.reader.group, paths.guards
             routing.reader.group, paths.guards = self._group, self._guards
             try:
@@ -116,9 +127,7 @@ class PendingResource(Object):
             actions = ["show", "edit", "update", *extra]
         for option in ("only", "except"):
             if (unknown := first_unknown(options.get(option))) is not None:
-                self._routing.reader.blind(
-                    self._at, f"Which routes this resource has is not known: it {unknown.reason}."
-                )
+                self._reader.blind(self._at, f"Which routes this resource has is not known: it {unknown.reason}.")
             elif options.get(option) is not None:
                 actions = [action for action in actions if (action in flatten(options[option])) is (option == "only")]
         return actions
@@ -157,3 +166,40 @@ class PendingResource(Object):
             return shown(own)
         prefix = f"{shown(self._options['as'])}." if self._options.get("as") is not None else ""
         return f"{prefix}{names if isinstance(names, str) else resource}.{action}".strip(".")
+
+
+class PendingSingleton(PendingResource):
+    NAME = "Illuminate\\Routing\\PendingSingletonResourceRegistration"
+
+
+def pending_resource(laravel: Context, call: Call, given: Attributes) -> PendingResource:
+    kind = PendingSingleton if "singleton" in call.name.lower() else PendingResource
+    return kind(laravel).begin(call, given)
+
+
+class ResourceRegistrar(RoutingObject):
+    NAME = "Illuminate\\Routing\\ResourceRegistrar"
+    QUERIES = method_names("getParameters getResourceUri getResourceWildcard")
+
+    def php_register(self, call: Call) -> Value:
+        if self.cls.in_app:
+            self.laravel.blind(call.at, f"We assume that {self.cls.short_name} declares a resource as Laravel does.")
+        pending_resource(self.laravel, call, Attributes()).release()
+        return call.unknown("Route")
+
+    php_singleton = php_register
+
+    @staticmethod
+    def php_singular_parameters(laravel: Context, call: Call) -> Value:
+        laravel.shared(Routing).resource_style.singular = call.arg(0, "singular") is not False
+        return None
+
+    @staticmethod
+    def php_set_parameters(laravel: Context, call: Call) -> Value:
+        laravel.shared(Routing).resource_style.parameters = keyed(call.arg(0, "parameters"))
+        return None
+
+    @staticmethod
+    def php_verbs(laravel: Context, call: Call) -> Value:
+        laravel.shared(Routing).resource_style.verbs.update(keyed(call.arg(0, "verbs")))
+        return call.unknown("Route")

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.reader import Action, Reader
-from auditor.laravel.runtime.entries import cause, flatten, shown, with_parameters
+from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject, method_names
+from auditor.laravel.framework.routing.reader import Action
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.entries import HOLE, Entry, cause, flatten, keyed, shown, unread_part, with_parameters
+from auditor.model.application import Layout
 from auditor.model.routes import Route, Throttle
 from auditor.php.evaluation.call import Call
-from auditor.php.values import Array, Unknown, Value
+from auditor.php.evaluation.classes import PhpClass
+from auditor.php.values import Array, Key, Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -23,24 +28,65 @@ def can(call: Call, middleware: str = "can") -> Value:
     return with_parameters(middleware, [call.arg(0, "ability"), *flatten(call.arg(1, "models"))], call.at)
 
 
-class DeclaredRoute(Object):
-    NAME = "Illuminate\\Routing\\Route"
+class _OtherKeys(Unknown):
+    """The part of a route's action that we do not keep. None of it bears on the route's address or middleware."""
 
-    def __init__(
-        self, reader: Reader, methods: tuple[str, ...], uri: str, attributes: Attributes, action: Action, at: Span
-    ) -> None:
-        super().__init__(reader.vm)
-        self._reader = reader
-        self.methods = methods
-        self.answers = methods  # those that no later route has taken
-        self.uri = without_binding_fields(uri)
-        self.attributes = attributes
-        self.action = action
-        self.at = at
-        self.origin = reader.origin
-        self.guards = len(reader.vm.paths.guards)
+    __slots__ = ()
+
+
+class DeclaredRoute(RoutingObject):
+    NAME = "Illuminate\\Routing\\Route"
+    SETTERS = CONSTRAINTS | method_names("""
+        after before bind block defaults fallback metadata missing scopeBindings setBindingFields setContainer
+        setDefaults setFallback setMetadata setRouter setWheres withTrashed withoutBlocking withoutScopedBindings
+    """)
+    QUERIES = method_names("""
+        afterFilters allowsTrashedBindings beforeFilters bindParameters bindingFieldFor bindingFields
+        controllerDispatcher controllerMiddleware enforcesScopedBindings excludedControllerMiddleware forgetParameter
+        getCompiled getMetadata getMissing getOptionalParameterNames getParameter getValidators hasParameter
+        hasParameters httpOnly httpsOnly locksFor matches originalParameter originalParameters parameter parameterNames
+        parameters parametersWithoutNulls parentOfParameter parseFilter parseFilters prepareForSerialization
+        preventsScopedBindings resolveMethodDependencies run secure setParameter signatureParameters toSymfonyRoute
+        waitsFor
+    """)
+
+    def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
+        super().__init__(laravel, cls)
+        self.methods: tuple[str, ...] = ("GET", "HEAD")
+        self.answers: tuple[str, ...] = self.methods  # those that no later route has taken
+        self.uri = HOLE
+        self.attributes = Attributes()
+        self.action: Action = None
+        self.at = self.vm.at
+        self.origin = self._reader.origin
+        self.guards = len(self.vm.paths.guards)
         self.conditional = self.guards > 0
+        self.declared = False
         self.in_use: Callable[[], bool] | None = None  # for a package's route that an app may have no use for
+        self._gathered = False  # Laravel has worked out its middleware, and keeps the result
+
+    def define(self, methods: Sequence[str], uri: str, attributes: Attributes, action: Action, at: Span) -> None:
+        with_head = "GET" in methods and "HEAD" not in methods and self.laravel.layout is not Layout.LUMEN
+        self.methods = self.answers = (*methods, "HEAD") if with_head else tuple(methods)
+        self.uri, self.attributes, self.action, self.at = without_binding_fields(uri), attributes, action, at
+
+    def php_construct(self, call: Call) -> Value:
+        reader, uri, action = self._reader, call.arg(1, "uri"), call.arg(2, "action")
+        attributes = reader.attributes_in(action, call.at, Attributes(unknown=cause(uri)))
+        methods = reader.methods_of(call.arg(0, "methods"), call.at)
+        self.define(methods, shown(uri), attributes, reader.action_of(action, Attributes()), call.at)
+        self.prepend(attributes.prefix or "")
+        return None
+
+    def clone(self) -> Object:
+        twin = super().clone()
+        assert isinstance(twin, DeclaredRoute)
+        twin.attributes, twin.answers, twin.declared = copy(self.attributes), self.methods, False
+        return twin
+
+    def index_name(self) -> None:
+        if self.declared and self.attributes.name:
+            self._reader.named[self.attributes.name] = self
 
     @property
     def domain(self) -> str | None:
@@ -63,12 +109,26 @@ class DeclaredRoute(Object):
 
     def php_middleware(self, call: Call) -> Value:
         if not (given := call.all_arguments()) or given[0] is None:
-            return Array.of(entry.value for entry in self.attributes.middleware)
-        self.attributes.middleware += self._reader.entries(Array.of(given), call.at, self.guards)
+            return _values(self.attributes.middleware)
+        self._change_middleware(self.attributes.middleware + self._reader.given_to(call, Array.of(given), self.guards))
         return self
 
+    def _change_middleware(self, middleware: tuple[Entry, ...]) -> None:
+        if self._gathered and middleware != self.attributes.middleware:
+            self._reader.stale[self] = self.vm.at
+        self.attributes.middleware = middleware
+
     def php_gather_middleware(self, call: Call) -> Value:
-        return self.php_middleware(call.with_arguments())
+        self._gathered = True
+        of_controller = call.unknown("Route") if isinstance(self.action, tuple | Unknown) else None
+        return Array.of((entry.value for entry in self.attributes.middleware), of_controller)
+
+    def php_flush_controller(self, call: Call) -> Value:
+        self.set("computedMiddleware", None)
+        return None
+
+    def php_excluded_middleware(self, call: Call) -> Value:
+        return _values(self.attributes.excluded)
 
     def php_without_middleware(self, call: Call) -> Value:
         self.attributes.excluded += self._reader.entries(call.arg(0, "middleware"), call.at, self.guards)
@@ -79,6 +139,7 @@ class DeclaredRoute(Object):
 
     def php_name(self, call: Call) -> Value:
         self.attributes.name = (self.attributes.name or "") + shown(call.arg(0, "name"))
+        self.index_name()
         return self
 
     def php_domain(self, call: Call) -> Value:
@@ -109,8 +170,33 @@ class DeclaredRoute(Object):
         return self
 
     def php_set_action(self, call: Call) -> Value:
-        self._reader.blind(call.at, "This replaces the route's action, and with it perhaps its middleware.")
+        self._set_action(call.arg(0, "action"), call.at)
         return self
+
+    def _set_action(self, action: Value, at: Span) -> None:
+        reader, attributes, given = self._reader, self.attributes, keyed(action)
+        if (unread := unread_part(action)) is not None and not isinstance(unread, _OtherKeys):
+            reader.blind(at, f"This may replace the route's middleware: its new action {unread.reason}.")
+            given = keyed(self._action_array(at)) | given
+        self._change_middleware(reader.rewritten(attributes.middleware, given.get("middleware"), at, self.guards))
+        attributes.excluded = reader.rewritten(attributes.excluded, given.get("excluded_middleware"), at, self.guards)
+        for key in ("as", "domain"):
+            reader.set_attribute(attributes, key, given.get(key), at)
+        self.action = reader.action_of(given.get("uses"), Attributes())
+        self.index_name()
+
+    def _action_array(self, at: Span) -> Array:
+        attributes, action = self.attributes, self.action
+        controller = self.action_name if isinstance(action, tuple) else None
+        known: dict[Key, Value] = {
+            "uses": controller if isinstance(action, tuple) else action,
+            "controller": controller,
+            "middleware": _values(attributes.middleware) if attributes.middleware else None,
+            "excluded_middleware": _values(attributes.excluded) if attributes.excluded else None,
+            "as": attributes.name,
+            "domain": attributes.domain,
+        }
+        return Array(known, _OtherKeys("comes from the route's action", at))
 
     def php_uri(self, call: Call) -> Value:
         return self.uri
@@ -119,6 +205,8 @@ class DeclaredRoute(Object):
 
     def php_methods(self, call: Call) -> Value:
         return Array.of(self.methods)
+
+    php_get_methods = php_methods
 
     def php_get_name(self, call: Call) -> Value:
         return self.attributes.name
@@ -135,32 +223,51 @@ class DeclaredRoute(Object):
         return self.attributes.prefix
 
     def php_get_action_name(self, call: Call) -> Value:
-        return self.action_name
+        return self.action if isinstance(self.action, Unknown) else self.action_name
 
     def php_get_action_method(self, call: Call) -> Value:
         return self.action_name.rpartition("@")[2]
 
+    def php_get_controller_class(self, call: Call) -> Value:
+        if isinstance(self.action, tuple):
+            return self.action[0]
+        return self.action if isinstance(self.action, Unknown) else None
+
     def php_get_action(self, call: Call) -> Value:
-        action = Array({"uses": self.action_name, "controller": self.action_name, "as": self.attributes.name})
-        action.rest = call.unknown("Route")
+        action = self._action_array(call.at)
         return action if (key := call.arg(0, "key")) is None else self.vm.element(action, key, call.at)
 
+    def php_when(self, call: Call) -> Value:
+        from auditor.laravel.framework.support.conditionable import when
+
+        return when(call, self)
+
+    php_unless = php_when
+
     def set(self, name: str, value: Value) -> None:
-        if name in ("action", "uri", "methods", "computedMiddleware"):
+        if name == "action":
+            self._set_action(value, self.vm.at)
+        elif name == "uri":
+            self.uri = self._address_part(value)
+        elif name == "computedMiddleware" and value is None:
+            self._gathered = False
+            self._reader.stale.pop(self, None)
+        elif name in ("methods", "computedMiddleware", "controller"):
             self._reader.blind(self.vm.at, f"A route's ${name} is changed directly, which we do not follow.")
+        else:
+            super().set(name, value)
 
     def missing_property(self, name: str, at: Span) -> Value:
+        if name == "action":
+            return self._action_array(at)
+        if name == "methods":
+            return Array.of(self.methods)
         return self.uri if name == "uri" else Unknown(f"comes from the route's {name}", at)
 
-    def missing_method(self, call: Call) -> Value:
-        if (macro := self._reader.macros.get((self.NAME, call.name))) is not None:
-            return macro.bound_to(self).invoke(call)
-        if call.name.lower() in ("when", "unless"):
-            from auditor.laravel.framework.support.conditionable import when
+    def other_method(self, call: Call) -> Value:
+        """Code that serves this route may ask it anything, and it is too late for that to change its middleware."""
+        return call.unknown("Route") if self.laravel.visit.current is self else super().other_method(call)
 
-            return when(call, self)
-        if self._reader.laravel.visit.current is self:
-            return call.unknown("Route")
-        if any(word in call.name.lower() for word in ("throttle", "limit", "middleware")):
-            self._reader.unknown_macro(call)
-        return self
+
+def _values(entries: tuple[Entry, ...]) -> Array:
+    return Array.of(entry.value for entry in entries)

@@ -6,7 +6,7 @@ from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.runtime.entries import HOLE
 from auditor.php.limits import BoundReached
 
-MAX_ROUTES = 20_000
+MAX_ROUTES = 100_000
 
 
 class RouteList:
@@ -33,6 +33,8 @@ class RouteList:
         if len(self._declared) >= MAX_ROUTES:
             raise BoundReached(f"declares more than {MAX_ROUTES:,} routes")
         self._declared.append(route)
+        route.declared = True
+        route.index_name()
         address = f"{route.domain or ''}{route.uri}"
         if HOLE in address:
             return

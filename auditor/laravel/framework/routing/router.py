@@ -4,32 +4,43 @@ from __future__ import annotations
 
 from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.collection import RouteCollection
-from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.framework.routing.macroable import RoutingObject, method_names, unknown_method
 from auditor.laravel.framework.routing.registrar import Registrar, starts_registrar
-from auditor.laravel.framework.routing.resources import PendingResource
+from auditor.laravel.framework.routing.resources import (
+    PendingResource,
+    PendingSingleton,
+    ResourceRegistrar,
+    pending_resource,
+)
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
-from auditor.laravel.runtime.aliases import also_named
-from auditor.laravel.runtime.context import Component, Context
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Invokable
+from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Array, Value
-from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
-_HARMLESS = frozenset(
-    ("bind", "model", "pattern", "patterns", "substituteimplicitbindingsusing", "filter", "before", "after")
-)
 
-
-class Router(Component):
+class Router(RoutingObject):
     NAME = "Illuminate\\Routing\\Router"
+    SETTERS = method_names("setContainer substituteImplicitBindingsUsing")
+    QUERIES = method_names("""
+        after before bind callRouteAfter callRouteBefore callRouteFilter createClassBinding currentRouteUses dispatch
+        dispatchToRoute filter findPatternFilters getBindingCallback getCurrentRequest getGroupStack getPatterns input
+        mergeGroup mergeWithLastGroup model pattern patterns prepareResponse resolveMiddleware
+        resolveMiddlewareClassName respondWithRoute substituteBindings substituteImplicitBindings toResponse
+        uniqueMiddleware uses when whenRegex
+    """)
 
-    def __init__(self, laravel: Context) -> None:
-        super().__init__(laravel)
-        self._reader, self._routing = laravel.shared(Reader), laravel.shared(Routing)
+    def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
+        super().__init__(laravel, cls)
+        self._routing = laravel.shared(Routing)
+
+    def php_construct(self, call: Call) -> Value:
+        self.laravel.blind(call.at, "The app builds a router of its own; we assume that its routes are served.")
+        return None
 
     # Declaring
 
@@ -51,7 +62,7 @@ class Router(Component):
         return self._routing.declare_page(call, "\\Illuminate\\Routing\\ViewController")
 
     def php_resource(self, call: Call) -> Value:
-        return PendingResource(self._routing, call, Attributes())
+        return pending_resource(self.laravel, call, Attributes())
 
     php_api_resource = php_singleton = php_api_singleton = php_resource
 
@@ -59,24 +70,28 @@ class Router(Component):
         listed = call.arg(0, "singletons" if "ingleton" in call.name else "resources")
         self._reader.attributes_of(Array({}, listed.rest) if isinstance(listed, Array) else listed, call.at)
         for name, controller in keyed(listed).items():
-            PendingResource(
-                self._routing, call.with_arguments(name, controller, call.arg(1, "options")), Attributes()
-            ).release()
+            one = call.with_arguments(name, controller, call.arg(1, "options"))
+            pending_resource(self.laravel, one, Attributes()).release()
         return None
 
     php_api_resources = php_soft_deletable_resources = php_singletons = php_api_singletons = php_resources
 
-    def php_singular_resource_parameters(self, call: Call) -> Value:
-        self._routing.resource_style.singular = call.arg(0, "singular") is not False
+    php_singular_resource_parameters = staticmethod(ResourceRegistrar.php_singular_parameters)
+    php_resource_parameters = staticmethod(ResourceRegistrar.php_set_parameters)
+    php_resource_verbs = staticmethod(ResourceRegistrar.php_verbs)
+
+    def php_new_route(self, call: Call) -> Value:
+        return self.vm.instantiate(self.vm.classes.get(DeclaredRoute.NAME), call)
+
+    def php_set_routes(self, call: Call) -> Value:
+        if not isinstance(call.arg(0, "routes"), RouteCollection):
+            self.laravel.blind(call.at, "This replaces the app's routes with others that we cannot see.")
         return None
 
-    def php_resource_parameters(self, call: Call) -> Value:
-        self._routing.resource_style.parameters = keyed(call.arg(0, "parameters"))
-        return None
+    php_set_compiled_routes = php_set_routes
 
-    def php_resource_verbs(self, call: Call) -> Value:
-        self._routing.resource_style.verbs.update(keyed(call.arg(0, "verbs")))
-        return None
+    def php_matched(self, call: Call) -> Value:
+        return call.unfollowed("Route")
 
     # Groups
 
@@ -113,6 +128,16 @@ class Router(Component):
         self._reader.registry.remove_from_group(shown(call.arg(0, "group")), call.arg(1, "middleware"))
         return self
 
+    def php_flush_middleware_groups(self, call: Call) -> Value:
+        self._reader.registry.forget_groups()
+        return self
+
+    def php_gather_route_middleware(self, call: Call) -> Value:
+        self.vm.send(call.arg(0, "route"), "gatherMiddleware", call.at)
+        return call.unknown("Route")
+
+    php_gather_route_middlewares = php_gather_route_middleware
+
     def php_has_middleware_group(self, call: Call) -> Value:
         return shown(call.arg(0, "name")) in self._reader.registry.groups.properties
 
@@ -128,7 +153,7 @@ class Router(Component):
         return self._routing.has_named(call)
 
     def php_get_routes(self, call: Call) -> Value:
-        return RouteCollection(self._routing)
+        return RouteCollection(self.laravel)
 
     def php_current(self, call: Call) -> Value:
         visit = self.laravel.visit
@@ -146,36 +171,11 @@ class Router(Component):
 
     php_current_route_action = php_current_route_named = php_is = php_current_route_name
 
-    # Macros
-
-    def php_macro(self, call: Call) -> Value:
-        name, macro = call.arg(0, "name"), call.arg(1, "macro")
-        if isinstance(name, str) and isinstance(macro, Invokable):
-            self._reader.macros[self.NAME if call.cls is None else call.cls.name, name] = macro
-        return None
-
-    def php_has_macro(self, call: Call) -> Value:
-        return (self.NAME, shown(call.arg(0, "name"))) in self._reader.macros or call.unknown("Route")
-
-    def php_mixin(self, call: Call) -> Value:
-        mixin = call.arg(0, "mixin")
-        if not isinstance(mixin, Object) or mixin.cls.body is None:
-            self._reader.unknown_macro(call)
-            return None
-        for function in mixin.cls.body.members.methods.values():
-            if not function.name.startswith("__"):
-                macro = call.with_arguments(function.name, self.vm.send(mixin, function.name, call.at))
-                macro.cls = call.cls
-                self.php_macro(macro)
-        return None
-
     def missing_property(self, name: str, at: Span) -> Value:
         return self.laravel.app if name in ("app", "container") else super().missing_property(name, at)
 
-    def missing_method(self, call: Call) -> Value:
+    def other_method(self, call: Call) -> Value:
         name, laravel = call.name.lower(), self.laravel
-        if (macro := self._reader.macros.get((self.NAME, call.name))) is not None:
-            return macro.bound_to(self).invoke(call)
         if name == "middleware" and len(call.args) == 2 and not laravel.release.newest_has(Feature.ROUTE_REGISTRAR):
             return self.php_alias_middleware(call)
         if (declare := self._routing.package_macros.get(name)) is not None:
@@ -185,28 +185,11 @@ class Router(Component):
 
             return implicit_routes(laravel, call)
         if starts_registrar(name):
-            return self.vm.method(Registrar(self._routing), call)
-        if name == "matched":
-            return call.unfollowed("Route")
+            return self.vm.method(Registrar(laravel), call)
         if name == "tap":
             return self.vm.call("tap", call.at, self, *call.args)
-        if name in _HARMLESS or name.startswith(("get", "input", "uses", "currentroute")):
-            return call.unknown("Route")
-        self._reader.unknown_macro(call)
-        return Registrar(self._routing)
+        laravel.blind(call.at, unknown_method(call.name))
+        return Registrar(laravel)
 
 
-class RoutingClass(Object):
-    """A routing class that the app names, which it does to add macros. The router makes the real objects."""
-
-    NAME = "a routing class"
-
-    @staticmethod
-    def php_macro(laravel: Context, call: Call) -> Value:
-        router = laravel.shared(Router)
-        return router.php_macro(call) if call.name.lower() == "macro" else router.php_mixin(call)
-
-    php_mixin = php_macro
-
-
-MODELS = also_named(RoutingClass, Router.NAME, DeclaredRoute.NAME, Registrar.NAME, PendingResource.NAME)
+MODELS = (DeclaredRoute, PendingResource, PendingSingleton, Registrar, ResourceRegistrar, Router)

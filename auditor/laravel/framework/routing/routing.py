@@ -15,7 +15,7 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.evaluation.paths import Frame
-from auditor.php.values import Array, OneOf, Value, first_unknown, origin_of
+from auditor.php.values import Array, OneOf, Value, origin_of
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -39,7 +39,7 @@ class Routing:
         self.reader = laravel.shared(Reader)
         self.declared = RouteList(keyed_by_all_methods=has(Feature.ROUTES_KEYED_BY_ALL_METHODS))
         self.resource_style = ResourceStyle(singular=has(Feature.SINGULAR_RESOURCES))
-        self.pending: list[Object] = []  # resources that are declared when they are released
+        self.pending: dict[Object, None] = {}  # resources that are declared when they are released
         self.package_macros: dict[str, Callable[[Call], Value]] = {}  # by lower-case name
 
     @property
@@ -49,19 +49,19 @@ class Routing:
         return router
 
     def finish(self) -> None:
-        for resource in self.pending.copy():
+        for resource in list(self.pending):
             resource.release()
 
     def add(
         self, methods: Sequence[str], uri: str, action: Value, own: Attributes, at: Span, written: Value = None
     ) -> DeclaredRoute:
         group, lumen = self.reader.group, self._laravel.layout is Layout.LUMEN
-        verbs = (*methods, "HEAD") if "GET" in methods and "HEAD" not in methods and not lumen else tuple(methods)
         path = f"{(group.prefix or '').strip('/')}/{uri.strip('/')}{group.suffix or ''}".strip("/") or "/"
         if (places := origin_of(written)) and places[-1].starts_in(at):
             at = Span(at.file, at.start, places[-1].end)
         attributes = own.inside(group, "." if lumen else "")
-        route = DeclaredRoute(self.reader, verbs, path, attributes, self.reader.action_of(action, group), at)
+        route = DeclaredRoute(self._laravel)
+        route.define(methods, path, attributes, self.reader.action_of(action, group), at)
         if own.prefix:
             route.prepend(own.prefix)
         self.declared.add(route)
@@ -71,19 +71,14 @@ class Routing:
         verb, skip = call.name.lower(), 0
         methods: Sequence[str] = _ALL_VERBS if verb == "any" else (verb.upper(),)
         if verb in ("match", "addroute"):
-            listed, skip = flatten(call.arg(0, "methods")), 1
-            methods = [shown(method).upper() for method in listed]
-            if (unknown := first_unknown(Array.of(listed))) is not None:
-                self.reader.blind(call.at, f"The methods of this route are not known: a value {unknown.reason}.")
+            methods, skip = self.reader.methods_of(call.arg(0, "methods"), call.at), 1
         uri, action = call.arg(skip, "uri"), call.arg(skip + 1, "action")
         if isinstance(uri, OneOf):
             rest = call.args[:skip]
             return self.vm.paths.among(
                 uri, uri.inputs, lambda one: self.declare(call.with_arguments(*rest, one, action), given)
             )
-        own = given or Attributes()
-        if isinstance(action, Array) and list(action.entries) != [0, 1]:
-            own = self.reader.attributes_of(action, call.at, own)
+        own = self.reader.attributes_in(action, call.at, given or Attributes())
         if (unknown := cause(uri)) is not None:
             own.unknown = unknown
         route = self.add(methods, shown(uri), action, own, call.at, uri)
@@ -129,6 +124,10 @@ class Routing:
         self.vm.spend(len(routes) >> 3)
         return routes
 
+    def named(self, name: Value) -> DeclaredRoute | None:
+        route = self.reader.named.get(shown(name))
+        return route if isinstance(route, DeclaredRoute) and route.attributes.name == name else None
+
     def has_named(self, call: Call) -> Value:
-        names = {route.attributes.name for route in self.searched_routes()}
-        return all(name in names for name in flatten(Array.of(call.args))) or call.unknown("Route")
+        routes = map(self.named, flatten(Array.of(call.args)))
+        return all(route and not route.conditional for route in routes) or call.unknown("Route")
