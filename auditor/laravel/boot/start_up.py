@@ -71,8 +71,10 @@ def _handle(laravel: Context, kernel: Kernel) -> Value:
     try:
         vm.send(kernel, "handle", at, laravel.container.make("request", at))
     except Thrown:  # which is how the model stops at the request
-        if not laravel.shared(Providers).booted:
+        if not (kernel.served and laravel.shared(Bootstrap).begun):
             raise
+    if not kernel.served and kernel.cls.heading is not None:
+        laravel.blind(kernel.cls.heading.at, "This kernel handles requests in its own way; we assume the usual one.")
     return None
 
 

@@ -112,12 +112,17 @@ class Container:
     def classes_of(self, name: str) -> list[str]:
         """The classes that a name may give. One that we cannot tell is taken for the name itself."""
         vm, made = self._vm, self.concrete(name)
-        if made != name or name.lower() in self._hooks["extend"]:
+        if any(self._is_computed(name, option) for option in options(made)):
             result = vm.attempt(partial(self.make, name, vm.at), vm.at)
             made = result if isinstance(result, Object | OneOf) else made
         known = (None if isinstance(one, Invokable | Injected) else one for one in options(made))
         classes = (one.cls.name if isinstance(one, Object) else one for one in known)
         return list(dict.fromkeys(one if isinstance(one, str) else name for one in classes))
+
+    def _is_computed(self, name: str, concrete: Value) -> bool:
+        if not isinstance(concrete, str) or self.concrete(concrete) != concrete:
+            return True
+        return name.lower() in self._hooks["extend"] or concrete.lower() in self._hooks["extend"]
 
     # Binding
 

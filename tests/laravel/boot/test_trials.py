@@ -34,12 +34,16 @@ WAYS = [
 ]
 
 
+def kernel(members):
+    return {"laravel": "10.50.3", "files": php_class("Http\\Kernel", members, r"extends \Illuminate\Foundation\Http\Kernel")}
+
+
 def module(code):
     return php_class("Module", f"function handle() {{ self::go(); }} static function go() {{ {code} }}")
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_what_may_run_matters_only_if_it_declares(make_app, tmp_path, way):
+def test_what_may_run_matters_only_if_it_declares(make_app, way):
     declaring = Booted(make_app(boot=way, files=module(TOUCHES[0])))
     assert (declaring.table, len(declaring.blind)) == ({"GET /a?": []}, 1)
 
@@ -104,6 +108,9 @@ def test_the_framework_may_load_a_deferred_provider(make_app, service, table):
         ({"boot": r"app(\Acme\Plugins::first())->start();"}, "name of its class"),
         ({"boot": r"$this->app->tag(\Acme\Plugins::all(), 't'); foreach (app()->tagged('t') as $p) $p->up();"}, "up()"),
         ({"boot": r"$this->app->when(\Acme\Plugins::first())->needs('$a')->give(1);"}, "which class or parameter"),
+        ({"boot": r"app()->bind(\Acme\Names::one(), \Illuminate\Http\Middleware\TrustProxies::class);"}, "the place of"),
+        (kernel("function handle($request) { return \\Acme\\Server::run($request); }"), "in its own way"),
+        (kernel(f"function dispatchToRouter() {{ return function () {{ {TOUCHES[0]} }}; }}"), "is dispatched"),
         ({"middleware": "$middleware->somethingNew();"}, "Middleware::somethingNew()"),
         ({"middleware": r"$middleware->appendToGroup(\Acme\Groups::name(), 'throttle');"}, "which group"),
         ({"files": composer("laravel/mcp") | {"routes/ai.php": "<?php Mcp::web('a', 'B');"}}, "laravel/mcp loads"),

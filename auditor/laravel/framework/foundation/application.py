@@ -77,8 +77,10 @@ class Application(Container):
             vm.send(builder, step, call.at)
         return builder
 
-    def php_macro(self, call: Call) -> Value:
-        self.set(f"macro {shown(call.arg(0, 'name'))}", call.arg(1, "macro"))
+    @staticmethod
+    def php_macro(laravel: Context, call: Call) -> Value:
+        if isinstance(app := laravel.app, Application):
+            app.set(f"macro {shown(call.arg(0, 'name'))}", call.arg(1, "macro"))
         return None
 
     def php_abort(self, call: Call) -> Value:

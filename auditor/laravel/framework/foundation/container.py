@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from auditor.php.values.objects import Object
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -81,10 +82,16 @@ class Container(Strict):
         if isinstance(name, Closure):
             for returned in classes_in(name.function, name.function.node.child_by_field_name("return_type")):
                 container.bind(returned, name, call.at, shared=shared)
+        if isinstance(name, Unknown) and not isinstance(name, OneOf) and self._is_audited(concrete):
+            self.laravel.blind(call.at, f"We cannot tell what this class takes the place of: that {name.reason}.")
         self._for_name(name, lambda one: container.bind(one, concrete, call.at, shared=shared))
         return None
 
     php_singleton = php_scoped = php_bind
+
+    def _is_audited(self, name: Value) -> bool:
+        """Whether a class extends one that we model, such as a controller or a middleware."""
+        return isinstance(name, str) and self.vm.classes.get(name).instance_type is not Object
 
     def php_bind_if(self, call: Call) -> Value:
         name = call.arg(0, "abstract")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from auditor.laravel.framework.foundation.trials import try_callback
+from auditor.php.evaluation.functions import Method
 from auditor.laravel.framework.foundation.bootstrap import USUAL_STEPS, Bootstrap
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict, heading_of, names
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime import illuminate
@@ -31,6 +33,8 @@ class Kernel(Strict):
         dispatchToRouter parseMiddleware renderException reportException requestStartedAt terminate terminateMiddleware
         whenRequestLifecycleIsLongerThan
     """)
+
+    served = False  # the request has reached the framework's own pipeline
 
     def initial(self, name: str) -> Value | Missing:
         declared = super().initial(name)
@@ -94,6 +98,8 @@ class Kernel(Strict):
         if isinstance(name := call.arg(0, "group"), str):
             groups[name] = _with(groups.get(name), call.arg(1, "middleware"), first=first)
             self.set("middlewareGroups", Array.named(groups))
+        else:
+            self.laravel.blind(call.at, "We cannot tell which group this changes.")
         return self.php_sync_middleware_to_router(call)
 
     php_prepend_middleware_to_group = php_append_middleware_to_group
@@ -134,10 +140,14 @@ class Kernel(Strict):
 
         On a path that may not be taken, the boot waits until that method has returned.
         """
+        self.served = True
         if self.vm.paths.guards:
             self.laravel.shared(Bootstrap).load_config()
             return call.unknown("Kernel")
         self.vm.send(self, "bootstrap", call.at)
+        if isinstance(own := self.cls.method("dispatchtorouter"), Method):
+            reason = "This changes routes or middleware as a request is dispatched."
+            try_callback(self.laravel, self.vm.send(self, "dispatchToRouter", call.at), heading_of(own), reason)
         return self.vm.throw(None, call.at)
 
 

@@ -21,6 +21,7 @@ from auditor.source.span import Span
 
 QUEUED = "Illuminate\\Contracts\\Queue\\ShouldQueue"
 _UNKNOWN_EVENT = ""
+_MAX_NAME = 200  # characters by which patterns are looked up
 
 
 class Dispatcher(Strict):
@@ -35,6 +36,8 @@ class Dispatcher(Strict):
         super().__init__(laravel, cls)
         self.listeners: dict[str, list[Kept]] = {}
         self._wildcards: dict[str, list[Kept]] = {}
+        self._patterns: dict[str, dict[str, int]] = {}  # by what stands before the first star, each with its place
+        self._untried: dict[str, None] = {}  # the events that an unknown one has not yet been taken for
         self.discoverers: list[Callable[[PhpClass], list[Kept]]] = []  # each finds the listeners of an event's class
 
     def listen(self, event: Value, listener: Value, at: Span) -> None:
@@ -42,6 +45,10 @@ class Dispatcher(Strict):
             key = name.lstrip("\\") if isinstance(name, str) else _UNKNOWN_EVENT
             table = self._wildcards if "*" in key else self.listeners
             table.setdefault(key, []).append(Kept(self.vm, listener, at))
+            if "*" in key:
+                self._patterns.setdefault(key.partition("*")[0][:_MAX_NAME], {}).setdefault(key, len(self._wildcards))
+            elif not key.startswith(("Illuminate\\", "bootstrapp")):
+                self._untried[key] = None
 
     def php_listen(self, call: Call) -> Value:
         events = call.arg(0, "events")
@@ -115,11 +122,19 @@ class Dispatcher(Strict):
         found = [listener for discover in self.discoverers for listener in discover(cls)] if cls else []
         yield from ((listener, arguments) for listener in (*self.listeners.get(name, ()), *found))
         with_name: list[Value] = [name, Array.of(arguments)]
-        for pattern, listeners in list(self._wildcards.items()):
-            if _matches(pattern, name):
-                yield from ((listener, with_name) for listener in listeners.copy())
+        for pattern in self._patterns_of(name):
+            yield from ((listener, with_name) for listener in self._wildcards.get(pattern, []).copy())
         for interface in cls.interfaces if cls else ():
             yield from ((listener, arguments) for listener in self.listeners.get(interface.name, []).copy())
+
+    def _patterns_of(self, name: str) -> list[str]:
+        if not self._patterns:
+            return []
+        from auditor.laravel.framework.support.strings import matches
+
+        starts = (name[:length] for length in range(min(len(name), _MAX_NAME) + 1))
+        places = {pattern: place for start in starts for pattern, place in self._patterns.get(start, {}).items()}
+        return sorted((pattern for pattern in places if matches(pattern, name)), key=places.__getitem__)
 
     def call_listener(self, kept: Kept, arguments: list[Value]) -> Value:
         listener, vm = kept.value, self.vm
@@ -138,11 +153,10 @@ class Dispatcher(Strict):
     def _try_any(self, event: Unknown, arguments: list[Value], at: Span) -> None:
         start = event.inputs[0] if isinstance(event, Text) and isinstance(event.inputs[0], str) else ""
         reason = f"This event may have a listener that matters, and it {event.reason}."
-        for name, listeners in list(self.listeners.items()):
-            if name.startswith(start) and not name.startswith(("Illuminate\\", "bootstrapp")):
-                for listener in (listener for listener in listeners if not listener.used):
-                    listener.used = True
-                    try_out(self.laravel, partial(self.call_listener, listener, arguments), at, reason)
+        for name in [name for name in self._untried if name.startswith(start)]:
+            self._untried.pop(name, None)
+            for listener in self.listeners.get(name, []).copy():
+                try_out(self.laravel, partial(self.call_listener, listener, arguments), at, reason)
 
     def try_package_events(self) -> None:
         """A package may fire its own events while it boots."""
@@ -167,12 +181,6 @@ def first_parameter_types(function: Function) -> list[str]:
     """The classes that a listener takes."""
     first = parts(field(function.node, "parameters"))[:1]
     return [name for node in first for name in classes_in(function, node.child_by_field_name("type"))]
-
-
-def _matches(pattern: str, name: str) -> bool:
-    from auditor.laravel.framework.support.strings import matches
-
-    return matches(pattern, name)
 
 
 def php_event(laravel: Context, call: Call) -> Value:
