@@ -14,17 +14,6 @@ from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 _SHORT = 600  # bytes, with the comment on the next method
-_HINTS = (b"route", b"limiter", b"proxies", b"throttle")
-_DECLARES = (
-    rb"(?:route::|\$router->)(?:get|post|put|patch|delete|any|match|\w*resources?|group|middleware|prefix|domain|view)\("
-    rb"|ratelimiter::for\(|trustproxies::at\(|trustproxies\(|settrustedproxies\("
-    rb"""|['"]throttle:|throttlerequests(?:withredis)?::"""
-)
-
-
-def declares(code: bytes) -> bool:
-    """Whether source text in lower case has a route, a throttle, a limiter or a proxy setting in it."""
-    return any(word in code for word in _HINTS) and re.search(_DECLARES, code) is not None
 
 
 def mentions(text: bytes, words: Iterable[bytes]) -> bool:

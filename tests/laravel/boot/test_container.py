@@ -2,6 +2,11 @@
 
 import pytest
 
+from auditor.deploy.environments import environments
+from auditor.laravel.boot.host import LaravelHost
+from auditor.laravel.boot.start_up import start_up
+from auditor.laravel.project.project import Project
+from auditor.source.tree import Tree
 from tests.laravel.booting import Booted, php_class
 
 ATTRIBUTES = "\\Illuminate\\Container\\Attributes\\"
@@ -45,13 +50,17 @@ def test_an_attribute_says_what_to_inject(make_app, parameter, value, expected):
         app()->whenHasAttribute(\App\Handled::class, fn () => 'handled');"""
     files = NAMED | php_class("Own", own, contextual) | php_class("Handled", "", contextual)
 
-    assert paths(make_app(f"app()->call(function ({parameter}) {{ {show(value)} }});", boot=boot, files=files)) == [expected]
+    assert paths(make_app(f"app()->call(function ({parameter}) {{ {show(value)} }});", boot=boot, files=files)) == [
+        expected
+    ]
 
 
 @pytest.mark.parametrize(("environment", "expected"), [("production", "one"), ("local", "two")])
 def test_an_interface_can_name_its_own_class(make_app, environment, expected):
     attributes = f"#[{ATTRIBUTES}Bind(One::class)] #[{ATTRIBUTES}Bind(Two::class, environments: ['local'])]"
-    files = NAMED | {"app/Named.php": f"<?php namespace App; {attributes} #[{ATTRIBUTES}Singleton] interface Named {{}}"}
+    files = NAMED | {
+        "app/Named.php": f"<?php namespace App; {attributes} #[{ATTRIBUTES}Singleton] interface Named {{}}"
+    }
     files["config/app.php"] = f"<?php return ['env' => '{environment}'];"
     routes = r"app(App\Named::class)->name .= '!';" + show(r"app(App\Named::class)->name")
 
@@ -61,17 +70,26 @@ def test_an_interface_can_name_its_own_class(make_app, environment, expected):
 @pytest.mark.parametrize(
     ("routes", "expected"),
     [
-        (rf"app()->bind(fn (): App\One => new App\Two); " + show(r"app(App\One::class)->name"), ["two"]),
+        (r"app()->bind(fn (): App\One => new App\Two); " + show(r"app(App\One::class)->name"), ["two"]),
         (f"app()::macro('mine', fn () => 'a'); {show('app()->mine()')}", ["a"]),
         (show("app()->joinPaths('a', 'b')"), ["a/b"]),
         (show("basename(app()->getNamespace(), '\\\\').app()->version()"), ["App12.67.0"]),
         (f"Event::defer(function () {{ {show(1)} }});", ["1"]),
-        (f"app()->instance('a', 'one'); if ({MAYBE}) app()->instance('a', 'two'); " + show("app('a')"), ["two?", "one?"]),
-        (f"app()->bind('a', fn () => 'one'); if ({MAYBE}) app()->extend('a', fn () => 'two'); " + show("app('a')"), ["two?", "one?"]),
+        (
+            f"app()->instance('a', 'one'); if ({MAYBE}) app()->instance('a', 'two'); " + show("app('a')"),
+            ["two?", "one?"],
+        ),
+        (
+            f"app()->bind('a', fn () => 'one'); if ({MAYBE}) app()->extend('a', fn () => 'two'); " + show("app('a')"),
+            ["two?", "one?"],
+        ),
         (f"if ({MAYBE}) Event::listen('a', function () {{ {show(1)} }}); event('a');", ["1?"]),
-        (rf"if ({MAYBE}) app()->tag(App\One::class, 't'); foreach (app()->tagged('t') as $it) {show('$it->name')}", ["one?"]),
+        (
+            rf"if ({MAYBE}) app()->tag(App\One::class, 't'); foreach (app()->tagged('t') as $it) {show('$it->name')}",
+            ["one?"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_newer_and_conditional_uses(make_app, routes, expected):
     assert sorted(paths(make_app(routes, files=NAMED))) == sorted(expected)
 
@@ -115,7 +133,9 @@ def test_the_default_providers_can_be_changed(make_app, calls, expected):
     listed = rf"Illuminate\Support\ServiceProvider::defaultProviders(){calls}->toArray()"
     files = {"config/app.php": f"<?php return ['providers' => {listed}];"}
     for name in "AB":
-        files |= php_class(name, f"function boot() {{ \\{show(repr(name))} }}", r"extends \Illuminate\Support\ServiceProvider")
+        files |= php_class(
+            name, f"function boot() {{ \\{show(repr(name))} }}", r"extends \Illuminate\Support\ServiceProvider"
+        )
 
     assert paths(make_app(files=files)) == expected
 
@@ -134,3 +154,23 @@ def test_the_kernel_s_own_handle_counts_up_to_the_request(make_app, handle, stac
     booted = Booted(make_app(show("'a'"), laravel="10.50.3", files=files))
 
     assert (booted.understood, booted.stack("a")) == ({"GET /a": []}, stack)
+
+
+@pytest.mark.parametrize(
+    ("boot", "expected"),
+    [
+        ("", False),
+        (r"app()->bind(\App\Two::class); app()->resolving(\App\Two::class, fn () => 1);", False),
+        (r"app()->singleton(\App\One::class);", True),
+        (r"app()->extend(\App\One::class, fn ($it) => $it);", True),
+        (r"app()->when(\App\One::class)->needs('$a')->give(1);", True),
+        ("app()->afterResolving(fn () => 1);", True),
+    ],
+)
+def test_the_container_says_whether_it_has_a_hand_in_a_class(make_app, boot, expected):
+    tree = Tree(str(make_app(boot=boot, files=NAMED)))
+    project = Project(tree, "")
+    laravel = LaravelHost(project, environments(tree, "", project.release, None, {}).environments[0]).laravel
+    start_up(laravel)
+
+    assert laravel.container.customises("App\\One") is expected

@@ -35,7 +35,10 @@ WAYS = [
 
 
 def kernel(members):
-    return {"laravel": "10.50.3", "files": php_class("Http\\Kernel", members, r"extends \Illuminate\Foundation\Http\Kernel")}
+    return {
+        "laravel": "10.50.3",
+        "files": php_class("Http\\Kernel", members, r"extends \Illuminate\Foundation\Http\Kernel"),
+    }
 
 
 def module(code):
@@ -108,7 +111,10 @@ def test_the_framework_may_load_a_deferred_provider(make_app, service, table):
         ({"boot": r"app(\Acme\Plugins::first())->start();"}, "name of its class"),
         ({"boot": r"$this->app->tag(\Acme\Plugins::all(), 't'); foreach (app()->tagged('t') as $p) $p->up();"}, "up()"),
         ({"boot": r"$this->app->when(\Acme\Plugins::first())->needs('$a')->give(1);"}, "which class or parameter"),
-        ({"boot": r"app()->bind(\Acme\Names::one(), \Illuminate\Http\Middleware\TrustProxies::class);"}, "the place of"),
+        (
+            {"boot": r"app()->bind(\Acme\Names::one(), \Illuminate\Http\Middleware\TrustProxies::class);"},
+            "the place of",
+        ),
         (kernel("function handle($request) { return \\Acme\\Server::run($request); }"), "in its own way"),
         (kernel(f"function dispatchToRouter() {{ return function () {{ {TOUCHES[0]} }}; }}"), "is dispatched"),
         ({"middleware": "$middleware->somethingNew();"}, "Middleware::somethingNew()"),

@@ -245,3 +245,76 @@ def test_a_package_that_another_brings_in_is_placed_at_that_one(make_app):
     )
 
     assert [booted.text(route.throttles[0].at) for route in booted.app.routes] == ['"filament/filament"']
+
+
+@pytest.mark.parametrize(
+    ("chooser", "table"),
+    [
+        ("fn ($routes) => $routes -> forAccessTokens ()", {"POST /oauth/token": [""]}),
+        ("fn ($routes) => $routes->forClients() /* not all() */", {}),
+    ],
+)
+def test_the_callback_of_an_old_passport_is_run(with_packages, chooser, table):
+    app = with_packages({"laravel/passport": "v10.4.2"}, boot=rf"\Laravel\Passport\Passport::routes({chooser});")
+
+    assert Booted(app).understood == table
+
+
+def test_livewire_and_volt_declare_the_routes_that_the_app_gives_them(with_packages):
+    routes = r"""
+        Livewire\Livewire::setUpdateRoute(fn ($action) => Route::post('update', $action)->middleware('throttle:5,1'));
+        Livewire\Livewire::setScriptRoute(fn ($action) => Route::get('script', $action));
+        Livewire\Volt\Volt::route('page', 'component');
+    """
+    booted = Booted(with_packages({"livewire/livewire": "v3.5.0"}, routes))
+
+    assert {"POST /update": ["5,1"], "GET /script": [], "GET /page": []}.items() <= booted.understood.items()
+    assert "livewire.update" in [route.name for route in booted.app.routes]
+
+
+def test_fortify_answers_from_its_config(with_packages):
+    routes = (
+        rf"if ({FEATURES}::enabled({FEATURES}::registration())) Route::view(Laravel\Fortify\Fortify::username(), 'v');"
+    )
+    files = {"config/fortify.php": f"<?php return ['username' => 'name', 'features' => [{FEATURES}::registration()]];"}
+
+    assert "GET /name" in Booted(with_packages({"laravel/fortify": "v1.25.4"}, routes, files)).understood
+
+
+def test_a_package_tools_provider_merges_its_config(with_packages):
+    members = "function configurePackage($package) { $package->name('laravel-shop')->hasViews()->hasConfigFile(); }"
+    files = php_class("Shop", members, r"extends \Spatie\LaravelPackageTools\PackageServiceProvider") | {
+        "bootstrap/providers.php": r"<?php return [App\Shop::class];",
+        "config/shop.php": "<?php return ['path' => 'a'];",
+    }
+    app = with_packages({"spatie/laravel-package-tools": "1.16.0"}, "Route::view(config('shop.path'), 'v');", files)
+
+    assert Booted(app).understood == {"GET /a": []}
+
+
+def test_every_module_of_concord_is_registered(with_packages):
+    files = php_class("Pages", r"static function add() { \Route::view('a', 'v'); }")
+    files |= php_class(
+        "Shop", "function boot() { Pages::add(); }", r"extends \Konekt\Concord\BaseModuleServiceProvider"
+    )
+    files["config/concord.php"] = r"<?php return ['modules' => [App\Shop::class]];"
+
+    assert Booted(with_packages({"konekt/concord": "1.15.0"}, files=files)).understood == {"GET /a": []}
+
+
+def test_lumen_takes_global_middleware(make_app):
+    start = r"""<?php $app = new Laravel\Lumen\Application(dirname(__DIR__));
+        $app->withFacades(); $app->configure('app'); $app->middleware(['throttle:5,1']);
+        $app->routeMiddleware(['throttle' => Illuminate\Routing\Middleware\ThrottleRequests::class]);
+        $app->router->get('a', fn () => 1); return $app;"""
+    files = {
+        "bootstrap/app.php": start,
+        "composer.lock": None,
+        "composer.json": '{"require": {"laravel/lumen-framework": "^10.0"}}',
+    }
+    booted = Booted(make_app(files=files))
+
+    assert (list(booted.understood), [throttle.parameters for throttle in booted.app.global_throttles]) == (
+        ["GET /a"],
+        ["5,1"],
+    )

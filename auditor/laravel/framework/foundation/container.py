@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from auditor.php.values.objects import Object
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -16,6 +15,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Invokable, NativeClosure
 from auditor.php.values import Array, OneOf, Unknown, Value, each_option
 from auditor.php.values.convert import truth
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 

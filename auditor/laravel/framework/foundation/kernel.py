@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.foundation.trials import try_callback
-from auditor.php.evaluation.functions import Method
 from auditor.laravel.framework.foundation.bootstrap import USUAL_STEPS, Bootstrap
 from auditor.laravel.framework.foundation.strict import Strict, heading_of, names
+from auditor.laravel.framework.foundation.trials import try_callback
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Method
 from auditor.php.values import MISSING, Array, Missing, Value
 
 _PROPERTIES = {
