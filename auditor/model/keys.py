@@ -21,7 +21,6 @@ class Part(Enum):
     INPUT = "request input"
     HEADER = "request header"
     COOKIE = "cookie"
-    VETTED = "checked input"
     TIME = "time"
     UNKNOWN = "unknown"
 
@@ -31,6 +30,13 @@ class KeyPart(Struct, frozen=True):
 
     kind: Part
     name: str = ""
+
+
+class VettedPart(KeyPart, frozen=True, kw_only=True):
+    """A part that comes from the client, and the code that seems to check or to replace it."""
+
+    at: Span
+    proven: bool = False
 
 
 Key = tuple[KeyPart, ...]
@@ -78,3 +84,4 @@ class Limit(Struct, frozen=True):
     at: Span
     keyed_at: Span | None = None  # the call of by(), if there is one
     counts_selectively: bool = False  # after() decides which responses count
+    vetted: tuple[VettedPart, ...] = ()

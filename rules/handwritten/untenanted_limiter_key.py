@@ -16,6 +16,11 @@ package is set up to prefix its keys.
 The rule knows stancl/tenancy, spatie/laravel-multitenancy, hyn/multi-tenant, tenancy/tenancy, and middleware on the
 route that switches the database for a tenant.
 
+It judges hand-written limiters, named limiters and throttle subclasses. Laravel's rate limiter keeps the cache store
+that it was given at start-up, so a package that switches the cache for each tenant does not separate its counters. The
+finding is a note where something may keep tenants apart after all, such as a prefix, and for a named limiter on routes
+that have no tenancy middleware.
+
 ## How to fix
 
 Start the key with the tenant's id.
@@ -113,12 +118,20 @@ from collections.abc import Iterator
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.effects import HandLimiter
-from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Part
+from auditor.model.effects import Backend, Guess, HandLimiter, Tenancy
+from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Limit, Part
+from auditor.source.span import Span
+from auditor.wording import capitalised
 
-from ..limiters._uses import grouped, uses
+from ..limiters._uses import Use, UseGroup, grouped, uses
 
 SEVERITY = Severity.WARNING
+
+# For each guess: how it completes the message, and the label of its place.
+_DOUBTS = {
+    Guess.KEY_PREFIX: ("the prefix that middleware sets keeps them apart", "this may prefix the keys"),
+    Guess.TENANT_SETTING: ("a setting in its key names the tenant", "this may differ for each tenant"),
+}
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -127,21 +140,45 @@ def check(site: Site) -> Iterator[Finding]:
     untenanted = (
         ((use.limiter.name, limit.at), use)
         for use in uses(site)
-        if isinstance(use.limiter, HandLimiter)
         for limit, _ in use.limits()
-        if _is_bare_id(limit.key)
-        and any(tally.at == limit.at and tally.backend not in tenancy.separated for tally in use.limiter.tallies)
+        if _is_bare_id(limit.key) and not _is_separated(use, limit, tenancy)
     )
     for (name, at), group in grouped(untenanted).items():
-        yield Finding(
-            subject=name,
-            message=f"{name} counts by the user's id without the tenant, so on {group.coverage} users of different "
-            "tenants who have the same id share one allowance.",
-            advice="Start the key with the tenant's id.",
-            primary=Label(at, "this key has no tenant"),
-            related=group.context(at, Label(tenancy.at, "each tenant has its own database")),
-            severity=SEVERITY,
-        )
+        for_tenants = [use for use in group.members if _serves_tenants(use, tenancy)]
+        yield _finding(site, name, at, UseGroup(for_tenants) if for_tenants else group, tenancy)
+
+
+def _finding(site: Site, name: str, at: Span, group: UseGroup, tenancy: Tenancy) -> Finding:
+    use, labels, unless = group.use, [Label(tenancy.at, "each tenant has its own database")], ""
+    if tenancy.hints:
+        unless, label = _DOUBTS[tenancy.hints[0].guess]
+        labels.append(Label(tenancy.hints[0].at, label))
+    elif not _serves_tenants(use, tenancy):
+        unless = "only central users come this way"
+    elif use.throttle and Backend.REDIS in tenancy.separated and site.app.store.driver in ("redis", None):
+        unless = "the store's Redis connection gets the tenant's prefix"
+    return Finding(
+        subject=name,
+        message=f"{capitalised(use.title)} counts by the user's id without the tenant, so on {group.coverage} users of "
+        f"different tenants who have the same id share one allowance{unless and ', unless '}{unless}.",
+        advice="Start the key with the tenant's id.",
+        primary=Label(at, "this key has no tenant"),
+        related=group.context(at, *labels),
+        severity=Severity.NOTE if unless else SEVERITY,
+    )
+
+
+def _is_separated(use: Use, limit: Limit, tenancy: Tenancy) -> bool:
+    """Laravel's rate limiter keeps the store that it was given at start-up, before any tenant was known."""
+    if not isinstance(use.limiter, HandLimiter):
+        return False
+    return all(tally.backend in tenancy.separated for tally in use.limiter.tallies if tally.at == limit.at)
+
+
+def _serves_tenants(use: Use, tenancy: Tenancy) -> bool:
+    """A named limiter may be the skeleton's, on central routes, unless the route's middleware shows otherwise."""
+    classes = (written.partition(":")[0] for written in use.routes[0].middleware)
+    return use.throttle is None or any(name == tenancy.middleware or "tenan" in name.lower() for name in classes)
 
 
 def _is_bare_id(key: Key) -> bool:

@@ -9,10 +9,10 @@ Examples run on: Laravel 12.67.0
 A client that sends a new value with each request is never refused. Adding the address to the key does not help: a new
 value still makes a new key. This applies to named limiters, throttle subclasses and hand-written limiters.
 
-The rule is quiet when the input names the account under attack, as an email field does. It is also quiet when other
-middleware on the route checks the input, or the function that reads it first looks it up in a list or a table. It is a
-note when a form field may name what is under attack, as the id of a record does, or when the same list has a limit that
-the client cannot dodge.
+The rule is quiet when the input names the account under attack, as an email field does, and when the client cannot
+forge it: an encrypted cookie, a signed address, or a value that middleware always replaces. It is a note when the value
+seems to be checked, by other middleware or against a list or a table; when a form field may name what is under attack,
+as the id of a record does; or when the same list has a limit that the client cannot dodge.
 
 ## Why
 
@@ -86,14 +86,23 @@ Route::post('/vote', fn () => 'counted')->middleware('throttle:votes');
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared, names_account, names_address
+from auditor.model.keys import (
+    CHOSEN_BY_CLIENT,
+    KeyPart,
+    Limit,
+    Part,
+    VettedPart,
+    is_shared,
+    names_account,
+    names_address,
+)
 from auditor.model.routes import Route
 from auditor.model.witness import Step
 from auditor.wording import capitalised
@@ -113,16 +122,35 @@ _CREDENTIAL = r"authorization|key|token"
 def check(site: Site) -> Iterator[Finding]:
     found = (((use.limiter.name, part), use) for use in uses(site) for part in _chosen_first(use) if use.served)
     for (_, part), group in grouped(found).items():
-        yield _finding(site, group, part)
+        unchecked = [use for use in group.members if _vetting(use, _limit_with(use, part)[0], part) is None]
+        yield _finding(site, UseGroup(unchecked) if unchecked else group, part)
+
+
+def _limit_with(use: Use, part: KeyPart) -> tuple[Limit, tuple[Limit, ...]]:
+    """A limit that has the part in its key, for choice one in which it is not checked, and the list that it is in."""
+    found = (each for each in use.limits() if part in each[0].key)
+    return min(found, key=lambda each: _vetting(use, each[0], part) is not None)
 
 
 def _chosen_first(use: Use) -> list[KeyPart]:
     """One part at most, since one change to the key removes them all."""
-    return [part for limit, _ in use.limits() for part in limit.key if _is_free(use, part)][:1]
+    free = [(part, limit) for limit, _ in use.limits() for part in limit.key if _is_free(use, part)]
+    unchecked = [part for part, limit in free if _vetting(use, limit, part) is None]
+    return (unchecked or [part for part, _ in free])[:1]
+
+
+def _vetting(use: Use, limit: Limit, part: KeyPart) -> VettedPart | None:
+    return next(_vettings((*limit.vetted, *use.routes[0].vetted), part), None)
+
+
+def _vettings(vetted: Iterable[KeyPart], part: KeyPart) -> Iterator[VettedPart]:
+    return (each for each in vetted if isinstance(each, VettedPart) and KeyPart(each.kind, each.name) == part)
 
 
 def _is_free(use: Use, part: KeyPart) -> bool:
-    if part.kind not in CHOSEN_BY_CLIENT or not part.name or names_account(part) or part in use.routes[0].vetted:
+    if part.kind not in CHOSEN_BY_CLIENT or not part.name or names_account(part):
+        return False
+    if any(each.proven for each in _vettings(use.routes[0].vetted, part)):
         return False
     if use.signed_in and re.search(_CREDENTIAL, part.name.lower()):
         return False
@@ -138,12 +166,15 @@ def _may_name_target(part: KeyPart, limit: Limit) -> bool:
 
 
 def _is_sound(use: Use, limit: Limit) -> bool:
-    return not is_shared(limit.key) and not any(_is_free(use, part) for part in limit.key)
+    return not is_shared(limit.key) and not any(
+        _is_free(use, part) and not _vetting(use, limit, part) for part in limit.key
+    )
 
 
 def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
     use = group.use
-    limit, outcome = next(each for each in use.limits() if part in each[0].key)
+    limit, outcome = _limit_with(use, part)
+    vetting = _vetting(use, limit, part)
     backed = any(_is_sound(use, other) for other in outcome)
     advice = "Key the limit by $request->ip() or by the signed-in user."
     if names_address(part.name):
@@ -151,16 +182,19 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
     elif part == KeyPart(Part.INPUT, "ip"):
         advice = "Write $request->ip(): without the brackets it is a form field."
     at = limit.keyed_at or limit.at
+    caveats, labels = ", up to the other limit in the list" * backed, []
+    if vetting:
+        caveats += ", unless what looks like a check of the value keeps out new ones"
+        labels.append(Label(vetting.at, "this looks like a check"))
     return Finding(
         subject=f"{use.limiter.name} by {part.name}",
         message=f"{capitalised(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
-        f"{group.coverage}, each new value gets a fresh {allowance(limit)}"
-        f"{', up to the other limit in the list' * backed}.",
+        f"{group.coverage}, each new value gets a fresh {allowance(limit)}{caveats}.",
         advice=advice,
         primary=Label(at, "the client chooses this key"),
-        related=group.context(at),
-        severity=Severity.NOTE if backed or _may_name_target(part, limit) else SEVERITY,
-        witness=_witness(site, group, part),
+        related=group.context(at, *labels),
+        severity=Severity.NOTE if backed or vetting or _may_name_target(part, limit) else SEVERITY,
+        witness=() if vetting else _witness(site, group, part),
     )
 
 

@@ -102,7 +102,7 @@ from ._uses import Use, UseGroup, allowance, second_client_is_refused, uses
 SEVERITY = Severity.WARNING
 
 
-class _Shared(Struct, frozen=True):
+class _SharedLimit(Struct, frozen=True):
     """A limit that has one key for all the clients of a use."""
 
     use: Use
@@ -116,7 +116,7 @@ class _Shared(Struct, frozen=True):
 
 
 def check(site: Site) -> Iterator[Finding]:
-    faults: dict[tuple[str, Span], list[_Shared]] = {}
+    faults: dict[tuple[str, Span], list[_SharedLimit]] = {}
     for use in uses(site):
         for shared in _shared_limits(use) if use.served else ():
             if use.throttle or (shared.lacks_user and not use.has_user):
@@ -127,7 +127,7 @@ def check(site: Site) -> Iterator[Finding]:
         yield _finding(site, group, found[0].limit, shown.lacks_user, all(shared.is_meant for shared in found))
 
 
-def _shared_limits(use: Use) -> Iterator[_Shared]:
+def _shared_limits(use: Use) -> Iterator[_SharedLimit]:
     # An empty key that is one alternative among others may lie on a path that no request takes.
     sometimes_keyed = {limit.at for limit, _ in use.limits() if not is_shared(limit.key)}
     # The key of a chained limit went with the limit that it replaced, which `ineffective-limiter` reports.
@@ -140,7 +140,9 @@ def _shared_limits(use: Use) -> Iterator[_Shared]:
         beside_keyed = not all(is_shared(limit.key) for limit in outcome)
         for limit in outcome:
             if limit.at not in sometimes_keyed and limit.at not in chained:
-                yield _Shared(use, limit, _lacks_user(limit.key, user_constants.get(limit.at, set())), beside_keyed)
+                yield _SharedLimit(
+                    use, limit, _lacks_user(limit.key, user_constants.get(limit.at, set())), beside_keyed
+                )
 
 
 def _lacks_user(key: Key, user_constants: set[str]) -> bool:

@@ -18,9 +18,13 @@ that the trait's own method has.
 Any throttle on the route counts as a limit. So do the login traits, Fortify's pipeline, and `RateLimiter` calls in the
 controller or its form request, provided that they both check the count and add a failure to it.
 
-An action is examined if it is named like a login, or if its own text checks a password. One that seems to count
-failures in a way of its own, in the cache or the database, gets the benefit of the doubt. A captcha does not count as a
-limit, and a lockout that only an event listener or a firewall keeps is not seen.
+An action is examined if it is named like a login or calls a password check. One that guests can send a form to is also
+examined if it, or a method that it calls in another class, names a password. The check is then followed wherever it
+is: in a service, a model's method, a transaction, a pipeline or a validation rule.
+
+A count in the cache or Redis is a limit if a high count keeps the password from being tried. Where the code only looks
+protected, the finding is a note that says why: a column or middleware that is named like a lockout, a listener that
+counts, a captcha, a route that makes the account, or a package that is handed the password. A firewall is not seen.
 
 ## How to fix
 
@@ -64,12 +68,23 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.effects import Guess
 from auditor.model.release import Feature
 from auditor.wording import route_title
 
 SEVERITY = Severity.WARNING
 
 _GUESSES = 100
+# For each guess: how it completes the message, and the label of its place.
+_DOUBTS = {
+    Guess.UNREAD_CHECK: ("the code that is handed the password, which we cannot read, limits them", "not read"),
+    Guess.NEW_ACCOUNT: ("it only signs in the account that it has just made", "this may make the account"),
+    Guess.COUNT: ("its own count leads to a refusal", "this may be part of a limit"),
+    Guess.LOCKOUT: ("what looks like a lockout is one", "this looks like a lockout"),
+    Guess.LIMITER_NAME: ("the middleware that is named like a limiter is one", "named like a limiter"),
+    Guess.LISTENER: ("a listener counts the failures", "a listener counts here"),
+    Guess.CAPTCHA: ("its captcha is switched on", "this looks like a captcha"),
+}
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -79,18 +94,25 @@ def check(site: Site) -> Iterator[Finding]:
     for route in site.app.routes:
         if route.password_check is None:
             continue
+        guests = route.guests and not route.password_check.of_user
         simulation = Simulation(site.counters)
         simulation.send(
-            route, _GUESSES, SimulatedClient(signed_in=not route.guests), note="wrong passwords, and none is refused"
+            route, _GUESSES, SimulatedClient(signed_in=not guests), note="wrong passwords, and none is refused"
         )
         cause = "its throttle sets no limit here" if route.throttles else "nothing limits the attempts"
+        who = "anyone" if guests else "whoever has a session"
+        message = f"{route_title(route)} checks a password and {cause}, so {who} can guess without end."
+        labels = {route.password_check.at: "the password is checked here"}
+        if hints := route.password_check.hints:
+            unless, label = _DOUBTS[hints[0].guess]
+            message = f"{route_title(route)} checks a password and we see no limit on the attempts, unless {unless}."
+            labels.setdefault(hints[0].at, label)
         yield Finding(
             subject=route_title(route),
-            message=f"{route_title(route)} checks a password and {cause}, so "
-            f"{'anyone' if route.guests else 'whoever has a session'} can guess without end.",
+            message=message,
             advice=advice,
             primary=Label(route.at, "has no limit"),
-            related=(Label(route.password_check.at, "the password is checked here"),),
-            severity=SEVERITY if route.guests else Severity.NOTE,
-            witness=simulation.witness,
+            related=tuple(Label(at, text) for at, text in labels.items() if at != route.at),
+            severity=SEVERITY if guests and not hints else Severity.NOTE,
+            witness=() if hints else simulation.witness,
         )

@@ -15,6 +15,7 @@ class Passed(Struct, frozen=True):
     """The middleware calls `$next`. `signed_in` says whether it has itself put a user on the request; None is maybe."""
 
     signed_in: bool | None
+    conditional: bool
 
 
 def handle(laravel: Context, middleware: Value, parameters: str | None, at: Span) -> Value:
@@ -23,7 +24,8 @@ def handle(laravel: Context, middleware: Value, parameters: str | None, at: Span
     def proceed(call: Call) -> Value:
         visit = laravel.visit
         user = visit.peek("user")
-        visit.events.append(Passed(False if user is MISSING else None if None in options(user) else True))
+        signed_in = False if user is MISSING else None if None in options(user) else True
+        visit.events.append(Passed(signed_in, conditional=bool(vm.paths.guards)))
         return Unknown("is the response", call.at, truthy=True)
 
     given = () if parameters is None else parameters.split(",")

@@ -9,14 +9,16 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.actions import NONE, Actions
 from auditor.laravel.extract.limiters.error_pages import throttled_pages
-from auditor.laravel.extract.limiters.stacks import Stacks
+from auditor.laravel.extract.limiters.stacks import Limits, Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
-from auditor.laravel.extract.routes.stack import Resolver
+from auditor.laravel.extract.relevance import last_word
+from auditor.laravel.extract.routes.stack import Resolver, Stack
+from auditor.laravel.extract.serving import serving
 from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
-from auditor.model.effects import AddressOverwrite, Tenancy
+from auditor.model.effects import AddressOverwrite, Guess, HandLimiter, Hint, PasswordCheck, Tenancy
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
@@ -27,13 +29,14 @@ if TYPE_CHECKING:
     from auditor.laravel.runtime.entries import Entry
 
 _STEPS_PER_ROUTE = 100
+_MAKES_ACCOUNT = Vocabulary("*regist* *signup* *install* *setup* *invit* *reset*")
 
 
 def with_request_facts(laravel: Context, app: Application, served: Sequence[Served]) -> Application:
     """`served[i]` belongs to `app.routes[i]`."""
     laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
     at_start = laravel.visit.all(AddressOverwrite)
-    with laravel.visiting(Visit()):
+    with serving(laravel):
         return _Requests(laravel, app).finish(served, at_start)
 
 
@@ -45,6 +48,7 @@ class _Requests:
         self._actions = Actions(laravel)
         self._global = self._stacks.global_limits(app.global_throttles)
         self._too_late: dict[Span, DroppedThrottle] = {}
+        self._by_user: dict[int, Stack] = {}  # the middleware of the routes on which a limiter counts by user
 
     def finish(self, served: Sequence[Served], at_start: list[AddressOverwrite]) -> Application:
         laravel, app = self._laravel, self._app
@@ -68,7 +72,7 @@ class _Requests:
             dropped=(*app.dropped, *self._too_late.values()),
             address_overwrites=tuple({each.at: each for each in overwrites}.values()),
             throttled_pages=throttled_pages(laravel) if throttled else (),
-            tenancy=self._tenancy(routes, served),
+            tenancy=self._tenancy(),
             limited_alike=tuple(map(tuple, alike.values())),
         )
 
@@ -77,14 +81,19 @@ class _Requests:
         if limits.throttles or limits.hand_limiters or self._global.vetted:
             vetted = limits.vetted + self._global.vetted
             route = replace(route, throttles=limits.throttles, hand_limiters=limits.hand_limiters, vetted=vetted)
-        effects = self._actions.effects(served.action, route, unlimited=limits.unlimited and self._global.unlimited)
+        if not self._global.unlimited:
+            limits = replace(limits, unlimited=False)
+        effects = self._actions.effects(served.action, route, limits)
+        if limits.by_user or (effects.limiter and _counts_by_user(effects.limiter)):
+            self._by_user[id(served.stack)] = served.stack
         if effects is NONE:
             return route
         if effects.password_check and route.guests:
             guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
         own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
-        route = replace(route, hand_limiters=route.hand_limiters + own, password_check=effects.password_check)
+        check = effects.password_check and _with_hints(effects.password_check, route, limits)
+        route = replace(route, hand_limiters=route.hand_limiters + own, password_check=check)
         for entry in effects.late_middleware:
             self._note_too_late(entry, route)
         return route
@@ -102,15 +111,22 @@ class _Requests:
         definition = self._laravel.shared(Limiters).defined[name]
         return Limiter(name, definition.at, Answer(), Answer(), definition.in_route_file, definition.conditional)
 
-    def _tenancy(self, routes: Sequence[Route], served: Sequence[Served]) -> Tenancy | None:
-        stacks = {id(each.stack): each.stack for route, each in zip(routes, served, strict=True) if _by_user(route)}
-        if not stacks:
+    def _tenancy(self) -> Tenancy | None:
+        if not (self._by_user or self._global.by_user):
             return None
         from auditor.laravel.extract.limiters.tenancy import tenancy
 
-        return tenancy(self._laravel, [each for stack in stacks.values() for each in self._stacks.pipeline(stack)])
+        stacks = (*self._by_user.values(), ())
+        return tenancy(self._laravel, [each for stack in stacks for each in self._stacks.pipeline(stack)])
 
 
-def _by_user(route: Route) -> bool:
-    limits = (limit for limiter in route.hand_limiters for outcome in limiter.user.outcomes for limit in outcome)
-    return any(part.kind is Part.USER for limit in limits for part in limit.key)
+def _counts_by_user(limiter: HandLimiter) -> bool:
+    return any(part.kind is Part.USER for outcome in limiter.user.outcomes for limit in outcome for part in limit.key)
+
+
+def _with_hints(check: PasswordCheck, route: Route, limits: Limits) -> PasswordCheck:
+    """Add what the route's middleware and its name suggest."""
+    hints = [*check.hints, *limits.hints]
+    if last_word(route) in _MAKES_ACCOUNT:
+        hints.append(Hint(Guess.NEW_ACCOUNT, route.at))
+    return replace(check, hints=tuple(hints))

@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
 
+from auditor.laravel.extract.usage import own_code
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import parts_in
 from auditor.laravel.runtime.visit import Question, Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import CHOSEN_BY_CLIENT
 from auditor.php.values import Unknown, Value
-from auditor.php.values.objects import Thrown
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
+    from auditor.php.evaluation.classes import PhpClass
 
 Result = TypeVar("Result")
 
@@ -26,6 +29,7 @@ class Run(Struct, frozen=True):
     result: Value | Thrown
     nulls: dict[Span, bool]  # each use of null, and whether any client can bring it about
     followed: bool  # no call went into code that we do not have
+    may_throw: bool
 
 
 def perform(
@@ -55,6 +59,7 @@ def perform(
     visit.current = CurrentRoute(laravel)
     paths.clock += 1
     start, mark, unfollowed = paths.clock, len(paths.journal), vm.unfollowed_calls
+    abandoned = paths.abandoned
     with laravel.visiting(visit):
         result = vm.attempt(action, at)
     for (owner, name), before in reversed(paths.journal[mark:]):
@@ -63,7 +68,7 @@ def perform(
     del paths.journal[mark:]
     if isinstance(result, Thrown) and result.value is crash:
         nulls[result.at] = True
-    return Run(visit, result, nulls, vm.unfollowed_calls == unfollowed)
+    return Run(visit, result, nulls, vm.unfollowed_calls == unfollowed, paths.abandoned > abandoned)
 
 
 def as_both(laravel: Context, action: Callable[[], Value], at: Span, route: Route | None = None) -> tuple[Run, Run]:
@@ -75,6 +80,40 @@ def as_both(laravel: Context, action: Callable[[], Value], at: Span, route: Rout
 def null_user(guest: Run) -> Span | None:
     """Where a guest's request crashes for want of a user."""
     return next((at for at, reachable in guest.nulls.items() if reachable), None)
+
+
+def class_named(laravel: Context, name: str, at: Span) -> PhpClass | None:
+    """The app's class that the container would build. None if its relatives cannot be read, which is then reported."""
+    found: list[PhpClass] = []
+
+    def load() -> None:
+        bound = laravel.container.concrete(name)
+        found.append(laravel.vm.classes.get(bound if isinstance(bound, str) else name).lineage[0])
+
+    laravel.vm.attempt(load, at)
+    return found[0] if found and found[0].in_app else None
+
+
+class Reach:
+    """How far a run with one question is followed: within a class, and into methods whose own code uses some names.
+
+    Some apps have a whole layer of settings behind one call. What is not followed gives an unknown value.
+    """
+
+    def __init__(self, laravel: Context, names: Vocabulary) -> None:
+        self._running = laravel.vm.active
+        self._names = names
+
+    def skips(self, cls: PhpClass, method: str) -> bool:
+        if cls.file is None or not self._running:
+            return False
+        caller = next(reversed(self._running)).compiler.path
+        if cls.instance_type is not Object or any(part.file and part.file.path == caller for part in cls.lineage):
+            return False
+        name = method.lower()
+        if not any(part.may_declare(name) for part in cls.lineage):
+            return False
+        return not (self._names.may_be_in(cls) and any(usage.uses(self._names) for usage in own_code(cls, name)))
 
 
 class _Fork(Struct, Generic[Result]):

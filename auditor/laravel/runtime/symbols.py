@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from auditor.model.keys import Key, KeyPart, Limit, Part, names_account
+from msgspec import Struct
+
+from auditor.model.keys import Key, KeyPart, Limit, Part
 from auditor.php.limits import MAX_ALTERNATIVES
 from auditor.php.values import Array, OneOf, Unknown, Value, options
 from auditor.php.values.convert import numeric, to_int, to_text
@@ -14,12 +17,14 @@ from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.laravel.runtime.context import Context
+    from auditor.laravel.runtime.visit import Visit
+    from auditor.php.evaluation.call import Call
     from auditor.php.evaluation.functions import Function
-    from auditor.php.evaluation.machine import Machine
 
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
 _MAX_PIECES = 200  # of one key
-_CLOCKS = ("time()", "now()", "today()", "date()", "getTimestamp()")
+_CLOCKS = ("time", "microtime", "hrtime", "strtotime", "date", "gmdate", "now", "today")
 
 
 class Symbol(Unknown):
@@ -38,34 +43,57 @@ class Symbol(Unknown):
             return Symbol(kind, f"{self.part.name}.{name}".strip("."), at)
         return Symbol(kind, self.part.name, at, truthy=self.truthy)
 
-    def key_part(self) -> KeyPart:
-        return self.part
-
 
 class Claim(Symbol):
     """A header, an input or a cookie: the client's to choose, unless a function that handles it checks it."""
 
-    __slots__ = ("_helpers", "_key_part", "_reader")
+    __slots__ = ("helpers", "reader")
 
-    def __init__(self, vm: Machine, kind: Part, name: Value, at: Span) -> None:
+    def __init__(self, laravel: Context, kind: Part, name: Value, at: Span) -> None:
         super().__init__(kind, name if isinstance(name, str) else "", at)
-        self._reader = next(reversed(vm.active), None)
-        self._helpers: dict[Function, str] = {}
-        self._key_part: KeyPart | None = None
+        self.reader = next(reversed(laravel.vm.active), None)
+        self.helpers: dict[Function, str] = {}  # each function that is given it, and its parameter
+        if laravel.visit.serving:
+            laravel.visit.events.append(self)
 
     def passed_to(self, function: Function, parameter: str) -> None:
-        self._helpers[function] = parameter
+        self.helpers[function] = parameter
 
-    def key_part(self) -> KeyPart:
-        if self._key_part is None:
-            from auditor.laravel.runtime.vetting import is_vetted, vets_parameter
 
-            vetted = not names_account(self.part) and (
-                (self._reader is not None and is_vetted(self._reader, self.at))
-                or any(vets_parameter(*helper) for helper in self._helpers.items())
-            )
-            self._key_part = KeyPart(Part.VETTED, self.part.name) if vetted else self.part
-        return self._key_part
+class FieldRead(Struct, frozen=True):
+    """A property or an element of a `ForeignValue`, such as a column of a record."""
+
+    name: str
+    at: Span
+
+
+class ForeignValue(Unknown):
+    """What a request got from code that we do not have. `earlier` is what the call was made on, if that is one too."""
+
+    __slots__ = ("_earlier", "_visit", "call", "first", "part")
+
+    def __init__(self, visit: Visit, result: Unknown, call: Call, earlier: ForeignValue | None) -> None:
+        super().__init__(result.reason, result.at)
+        self._visit, self._earlier = visit, earlier
+        self.call = call
+        self.first: Call = call if earlier is None else earlier.first
+        self.part: KeyPart = KeyPart(Part.UNKNOWN, result.reason) if earlier is None else earlier.part
+        name = call.name.lower()
+        if name == "gettimestamp" or (earlier is None and name in _CLOCKS):
+            self.part = KeyPart(Part.TIME)
+        elif "tenan" in name or (call.cls is not None and "tenan" in call.cls.name.lower()):
+            self.part = KeyPart(Part.TENANT)
+
+    def calls(self) -> Iterator[Call]:
+        """The chain of calls that gave it, the last first."""
+        value: ForeignValue | None = self
+        while value is not None:
+            yield value.call
+            value = value._earlier
+
+    def member(self, name: str, at: Span) -> Value:
+        self._visit.events.append(FieldRead(name, at))
+        return copy(self)
 
 
 def named_value(name: Value, kind: Part, at: Span) -> Symbol:
@@ -91,6 +119,10 @@ def parts_in(value: Value) -> set[KeyPart]:
     return {_part(unknown) for unknown in ingredients(value) if not unknown.inputs}
 
 
+def is_input(value: Value) -> bool:
+    return any(part.kind is Part.INPUT for part in parts_in(value))
+
+
 def keys_of(value: Value) -> list[Key]:
     """The keys that a value can be, one for each alternative in it."""
     budget = iter(range(_MAX_PIECES))
@@ -103,7 +135,7 @@ def keys_of(value: Value) -> list[Key]:
             return [(KeyPart(Part.CONSTANT, str(text)),)] if isinstance(text, str) else spell(text)
         pieces = value.inputs if isinstance(value, Unknown) else value.values()
         if isinstance(value, Unknown) and not pieces:
-            return [(value.key_part() if isinstance(value, Symbol) else _part(value),)]
+            return [(_part(value),)]
         if isinstance(value, OneOf):
             return [key for option in pieces for key in spell(option)]
         return [sum(chosen, ()) for chosen in islice(product(*map(spell, pieces)), MAX_ALTERNATIVES)]
@@ -135,12 +167,7 @@ def whole_number(value: Value) -> int | None:
 
 
 def _part(unknown: Unknown) -> KeyPart:
-    if isinstance(unknown, Symbol):
-        return unknown.part
-    if unknown.reason.endswith(_CLOCKS):
-        return KeyPart(Part.TIME)
-    of_tenant = "tenant" in unknown.reason.lower() or "tenancy" in unknown.reason.lower()
-    return KeyPart(Part.TENANT) if of_tenant else KeyPart(Part.UNKNOWN, unknown.reason)
+    return unknown.part if isinstance(unknown, Symbol | ForeignValue) else KeyPart(Part.UNKNOWN, unknown.reason)
 
 
 def _tidy(key: Key) -> Key:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, TypeVar
 
-from msgspec import Struct
-
+from auditor.php.values import Unknown
 from auditor.php.values.objects import Cells, Object
 
 if TYPE_CHECKING:
@@ -16,10 +15,6 @@ if TYPE_CHECKING:
 
 Event = TypeVar("Event")
 Question = Callable[["Route"], Hashable]
-
-
-class FormValidated(Struct, frozen=True):
-    form: PhpClass
 
 
 class Visit(Cells):
@@ -44,7 +39,8 @@ class Visit(Cells):
         self.route = route
         self.serving = serving  # False while the app starts and its controllers say what middleware they want
         self.current = current  # the route as PHP sees it, if not a symbolic one
-        self.skips = skips  # which of the app's methods are not worth running
+        self.skips = skips  # which of the app's methods count as code that we do not have
+        self.foreign: dict[Span, Unknown] = {}  # the latest in each chain of calls, by where it began
         self.null_uses: list[Callable[[Span], None]] = []  # each is told when code uses null as an object
         self.read_route = False
         self.events: list[object] = []

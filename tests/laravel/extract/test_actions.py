@@ -10,6 +10,7 @@ from tests.support.limiter_snippets import limiter, middleware, php_class, route
 LOGIN = "Route::post('/enter', [App\\Door::class, 'open'])"
 ATTEMPT = "Auth::attempt($r->only('email', 'password'))"
 UNTHROTTLED = ["warning unthrottled-login"]
+DOUBTFUL = ["note unthrottled-login"]
 TRAIT = "use \\Illuminate\\Foundation\\Auth\\AuthenticatesUsers"
 COUNT = "RateLimiter::hit($r->ip());"
 CHECK = "if (RateLimiter::tooManyAttempts($r->ip(), 5)) { return back(); }"
@@ -28,13 +29,13 @@ def door(body, members=""):
         ("$u = \\App\\User::first(); abort_if(! $u || ! Hash::check($r->password, $u->password), 401);", UNTHROTTLED),
         ("return password_verify($r->input('pass'), DB::scalar('select password'));", UNTHROTTLED),
         ("return Hash::check($r->token, DB::scalar('select token from password_resets'));", []),
-        (f"\\App\\User::create(['password' => bcrypt($r->password)]); {ATTEMPT};", []),
+        (f"\\App\\User::create(['password' => bcrypt($r->password)]); {ATTEMPT};", DOUBTFUL),
         (f"{CHECK} if (! {ATTEMPT}) {{ {COUNT} }}", []),
         (f"{CHECK} if ({ATTEMPT}) {{ {COUNT} }}", UNTHROTTLED),
         (f"{CHECK} {ATTEMPT};", UNTHROTTLED),
         (f"{COUNT} {ATTEMPT};", UNTHROTTLED),
         (f"return RateLimiter::attempt($r->ip(), 5, fn () => {ATTEMPT});", []),
-        (f"abort_if(\\App\\User::first()->failed_attempts > 4, 403); {ATTEMPT};", []),
+        (f"abort_if(\\App\\User::first()->failed_attempts > 4, 403); {ATTEMPT};", DOUBTFUL),
         (f"{CHECK} {COUNT} {ATTEMPT};".replace("ip()", "header('X-Real-IP')"), ["warning spoofable-limiter-key"]),
     ],
 )
@@ -47,7 +48,9 @@ def test_a_password_check_needs_a_limit(audit, body, expected):
     [
         ("'throttle:5,1'", []),
         ("'throttle:quota'", UNTHROTTLED),
-        ("'Vendor\\FloodGate'", []),
+        ("'Vendor\\FloodGate'", DOUBTFUL),
+        ("'Vendor\\VerifyCaptcha'", DOUBTFUL),
+        ("'Vendor\\CreateFreshApiToken'", UNTHROTTLED),
         ("'auth'", ["note unthrottled-login"]),
         ("App\\Gate::class", ["note unthrottled-login"]),
     ],

@@ -5,6 +5,7 @@ import pytest
 from tests.support.limiter_snippets import REFUSE, limiter, middleware, php_class, route, verdicts
 
 SPOOFABLE = ["warning spoofable-limiter-key"]
+CHECKED = ["note spoofable-limiter-key"]
 FILES = {"app/Plan.php": "<?php namespace App; enum Plan: string { case Free = 'free'; }"} | php_class(
     "Apps", "static function ok($name) { return $name === 'ios'; }"
 )
@@ -14,17 +15,22 @@ STRICT = "return Limit::perMinute(1)->by($r->ip());"
 @pytest.mark.parametrize(
     ("check", "expected"),
     [
-        (f"if (!in_array($k, config('app.keys', ['a']), true)) {STRICT}", []),
-        ("if (!in_array($k, ['a', 'b'])) $k = 'a';", []),
-        ("abort_unless(in_array($k, ['a', 'b']), 403);", []),
-        ("$k = match ($k) { 'a', 'b' => $k, default => $r->ip() };", []),
-        ("switch ($k) { case 'a': break; default: $k = $r->ip(); }", []),
-        ("if (\\App\\Plan::tryFrom($k) === null) $k = $r->ip();", []),
-        (f"$client = \\App\\Client::firstWhere('key', $k); if (!$client) {STRICT}", []),
-        ("\\App\\Client::where('key', $k)->firstOrFail();", []),
-        ("if (!isset(['a' => 1][$k])) $k = $r->ip();", []),
-        ("if ($k !== 'mobile') $k = $r->ip();", []),
-        ("if (!\\App\\Apps::ok($k)) $k = $r->ip();", []),
+        (f"if (!in_array($k, config('app.keys', ['a']), true)) {STRICT}", CHECKED),
+        ("if (!in_array($k, ['a', 'b'])) $k = 'a';", CHECKED),
+        ("abort_unless(in_array($k, ['a', 'b']), 403);", CHECKED),
+        ("$k = match ($k) { 'a', 'b' => $k, default => $r->ip() };", CHECKED),
+        ("switch ($k) { case 'a': break; default: $k = $r->ip(); }", CHECKED),
+        ("if (\\App\\Plan::tryFrom($k) === null) $k = $r->ip();", CHECKED),
+        (f"$client = \\App\\Client::firstWhere('key', $k); if (!$client) {STRICT}", CHECKED),
+        ("\\App\\Client::where('key', $k)->firstOrFail();", CHECKED),
+        ("if (!isset(['a' => 1][$k])) $k = $r->ip();", CHECKED),
+        ("if ($k !== 'mobile') $k = $r->ip();", CHECKED),
+        ("if (!\\App\\Apps::ok($k)) $k = $r->ip();", CHECKED),
+        ("if ( ! in_array /* ; */ ( $k , ['a'] ) ) abort ( 403 , 'Too many guesses end in a 429' ) ;", CHECKED),
+        pytest.param(f"{'$n = 1; ' * 2000} if (!in_array($k, ['a'])) $k = 'a';", CHECKED, id="long"),
+        ("if (!$k) abort(400, 'We verify($k) and return it');", SPOOFABLE),
+        ("if (!in_array($r->header('X-Key'), ['a'])) abort(403);", CHECKED),
+        ("$grant = \\App\\Apps::getGrant($k); if (!$grant) abort(403);", CHECKED),
         ("if (!$k) $k = $r->ip();", SPOOFABLE),
         ("if (!\\Str::isUuid($k)) $k = $r->ip();", SPOOFABLE),
         ("if (!filter_var($k, FILTER_VALIDATE_IP)) $k = $r->ip();", SPOOFABLE),
@@ -34,7 +40,7 @@ STRICT = "return Limit::perMinute(1)->by($r->ip());"
         ("$n = \\App\\Client::where('key', $k)->value('limit') ?? 5;", SPOOFABLE),
     ],
 )
-def test_a_header_that_is_looked_up_is_not_the_clients_to_choose(audit, check, expected):
+def test_a_header_that_is_looked_up_may_not_be_the_clients_to_choose(audit, check, expected):
     boot = limiter(f"$k = $r->header('X-Key'); {check} return Limit::perMinute(5)->by($k);")
 
     assert verdicts(audit(route("throttle:quota"), boot=boot, files=FILES)) == expected
@@ -42,7 +48,7 @@ def test_a_header_that_is_looked_up_is_not_the_clients_to_choose(audit, check, e
 
 @pytest.mark.parametrize(
     ("check", "expected"),
-    [("if (!Client::where('key', $k)->exists()) abort(401);", []), ("if (!$k) abort(401);", SPOOFABLE)],
+    [("if (!Client::where('key', $k)->exists()) abort(401);", CHECKED), ("if (!$k) abort(401);", SPOOFABLE)],
 )
 def test_the_same_holds_in_middleware(audit, check, expected):
     count = f"Cache::add($k, 0, 60); if (Cache::increment($k) > 5) {REFUSE}"
@@ -58,7 +64,7 @@ def test_an_address_header_may_be_read_before_the_peer_is_checked(audit):
         return Limit::perMinute(5)->by($ip);
     """)
 
-    assert verdicts(audit(route("throttle:quota"), boot=boot)) == []
+    assert verdicts(audit(route("throttle:quota"), boot=boot)) == CHECKED
 
 
 @pytest.mark.parametrize(
@@ -70,7 +76,7 @@ def test_an_address_header_may_be_read_before_the_peer_is_checked(audit):
         ("$r->input('installation_id')", [], SPOOFABLE),
         ("$r->input('user_agent').$r->ip()", [], SPOOFABLE),
         ("$r->query('signature')", ["signed"], []),
-        ("$r->header('X-Tenant').$r->ip()", ["InitializeTenancyByRequestData"], []),
+        ("$r->header('X-Tenant').$r->ip()", ["InitializeTenancyByRequestData"], CHECKED),
         ("$r->header('X-Tenant').$r->ip()", [], SPOOFABLE),
     ],
 )
@@ -82,7 +88,7 @@ def test_what_an_input_names_decides(audit, key, ahead, expected):
 
 @pytest.mark.parametrize(
     ("body", "expected"),
-    [("return in_array($name, ['ios', 'web']) ? $name : 'other';", []), ("return trim($name);", SPOOFABLE)],
+    [("return in_array($name, ['ios', 'web']) ? $name : 'other';", CHECKED), ("return trim($name);", SPOOFABLE)],
 )
 def test_a_helper_can_do_the_checking(audit, body, expected):
     boot = limiter("Limit::perMinute(5)->by(\\App\\Names::clean($r->header('X-App')).$r->ip())")
@@ -104,3 +110,20 @@ def test_rewriting_the_forwarded_header_matters_behind_a_listed_proxy(audit, pro
     report = audit(route("throttle:5,1"), middleware="$middleware->prepend('App\\Gate');", proxies=proxies, files=files)
 
     assert [str(finding.severity) for finding in report.of("raw-forwarded-header")] == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("$r->headers->set('x-key', $r->ip());", []),
+        ("$r->headers->set('X-Key', trim($r->header('X-Key')));", CHECKED),
+        ("if (!Client::knows($r->header('X-Key'))) abort(401);", CHECKED),
+        ("if (!Client::knows($r->header('X-Key'))) return redirect('/');", CHECKED),
+        ("logger($r->header('X-Key'), 'The client is unauthorized, so abort');", SPOOFABLE),
+        ("if (!$r->header('X-Other')) abort(401); // as for 'X-Key'", SPOOFABLE),
+    ],
+)
+def test_other_middleware_may_check_or_replace_the_value(audit, body, expected):
+    boot = limiter("Limit::perMinute(5)->by($r->header('X-Key'))")
+
+    assert verdicts(audit(route("Gate", "throttle:quota"), boot=boot, files=middleware(body))) == expected

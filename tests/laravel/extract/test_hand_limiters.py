@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.limiter_snippets import REFUSE, middleware, php_class, route, spelled, verdicts
+from tests.support.limiter_snippets import REFUSE, limiter, middleware, php_class, route, spelled, verdicts
 
 KEY = "$k = 'calls:'.$r->ip();"
 COUNTED = f"if (Redis::incr($k) > 5) {{ {REFUSE} }} Redis::expire($k, 60);"
@@ -41,6 +41,9 @@ def refuse_if(condition):
             [],
             "5/60",
         ),
+        (f"$c = new \\Redis; $c->connect('redis'); {refuse_if('$c->incr($k) > 5')}", NO_EXPIRY, "5/None"),
+        (f"{refuse_if('Redis::incr($k) > 5')} Redis::getex($k, ['EX' => 60]);", [], "5/None"),
+        (f"{refuse_if('Redis::incr($k) > 5')} Redis::ttl($k);", NO_EXPIRY, "5/None"),
         (refuse_if("Cache::increment($k) > 5"), NO_EXPIRY, "5/None"),
         (refuse_if("Redis::command('INCR', [$k]) > 5"), NO_EXPIRY, "5/None"),
         (f"{refuse_if('Redis::incr($k) > 5')} $next($r); Redis::decr($k);", [], "5/None"),
@@ -142,6 +145,7 @@ def test_scripts(audit, script, arguments, expected, words):
     [
         (f"const LUA = '{WINDOW}';", "eval(static::LUA"),
         (f"private function lua() {{ return <<<LUA{WINDOW}LUA; }}", "eval($this->lua()"),
+        (f"const LUA = '{WINDOW}';", "evalsha(sha1(self::LUA)"),
         (f"private $lua = '{WINDOW}';", "evalsha(Redis::script('load', $this->lua)"),
     ],
 )
@@ -149,6 +153,21 @@ def test_the_script_is_found_wherever_it_is_kept(audit, members, call):
     report = run(audit, refuse_if(f"! Redis::{call}, 2, {VALUES})"), members)
 
     assert verdicts(report) == ["error redis-eval-key-count"]
+
+
+@pytest.mark.parametrize("digest", ["'e0e1f9fabfc9d4800c877a703b823ac0578ff8db'", "Cache::get('digest')"])
+def test_a_script_that_is_known_only_by_its_digest_is_disclosed(audit, digest):
+    report = run(audit, refuse_if(f"! Redis::evalsha({digest}, 1, $k)"))
+
+    assert [spot.reason for spot in report.blind_spots] == [
+        "We cannot tell how Gate limits requests: we do not have this script's text."
+    ]
+
+
+def test_a_macro_may_give_a_refusal_its_header(audit):
+    body = COUNTED.replace(REFUSE, "$response = response('', 429); $response->withWait(); return $response;")
+
+    assert verdicts(run(audit, body)) == []
 
 
 @pytest.mark.parametrize("script", ["redis.call(" * 5000, "redis.call('INCR', KEYS[1] '\"" + "a," * 5000, "redis. = ]"])
@@ -215,3 +234,45 @@ def test_user_ids_repeat_where_each_tenant_has_a_database(audit, package, files,
     files = {**middleware("", name="Home"), **files, "composer.json": json.dumps(manifest)}
 
     assert verdicts(run(audit, f"$k = {key}; {COUNTED}", "", files, route("auth", "Home", "Gate"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("ahead", "switch", "key", "expected"),
+    [
+        ("InitializeTenancyByDomain", "", "$r->user()->id", UNTENANTED),
+        ("InitializeTenancyByDomain", "", "tenant()->getKey().$r->user()->id", []),
+        ("Home", "", "$r->user()->id", ["note untenanted-limiter-key"]),
+        (
+            "Home",
+            "\\Tenant::current(); Cache::setPrefix($r->getHost());",
+            "auth()->id()",
+            ["note untenanted-limiter-key"],
+        ),
+    ],
+)
+def test_so_they_do_for_a_named_limiter(audit, ahead, switch, key, expected):
+    manifest = {
+        "require": {"laravel/framework": "^12.0", "stancl/tenancy": "*"},
+        "autoload": {"psr-4": {"App\\": "app/"}},
+    }
+    files = middleware(switch, name="Home") | {"composer.json": json.dumps(manifest)}
+    boot = limiter(f"Limit::perMinute(5)->by({key})")
+
+    assert verdicts(audit(route("auth", ahead, "throttle:quota"), boot=boot, files=files)) == expected
+
+
+@pytest.mark.parametrize(
+    ("switch", "expected"),
+    [
+        ("config(['database.connections.tenant.database' => $r->getHost()]);", UNTENANTED),
+        ("DB::statement('SET search_path TO '.tenant('id'));", UNTENANTED),
+        ("DB::setDefaultConnection('tenant'); // there is no prefix", UNTENANTED),
+        ("DB::setDefaultConnection('tenant'); config(['cache.prefix' => 'a']);", ["note untenanted-limiter-key"]),
+        ("DB::setDefaultConnection('replica'); // for each tenant", []),
+        ("logger(tenant('id'), config('database.default'));", []),
+    ],
+)
+def test_middleware_is_seen_to_switch_the_database(audit, switch, expected):
+    files = middleware(switch, name="Home")
+
+    assert verdicts(run(audit, f"$k = Auth::id(); {COUNTED}", "", files, route("auth", "Home", "Gate"))) == expected

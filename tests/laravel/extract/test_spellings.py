@@ -109,6 +109,22 @@ def test_any_action_may_be_a_limiter(audit):
     assert verdicts(audit("Route::post('/code', [App\\Codes::class, 'send']);", files=files)) == RACY
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (RateLimiter::tooManyAttempts($k, 5)) return back(); RateLimiter::hit($k);",
+        "return RateLimiter::attempt($k, 5, fn () => 'sent');",
+        "$this->count($k);",
+    ],
+)
+def test_an_ordinary_action_may_ask_the_rate_limiter(audit, body):
+    members = f"""function send(Request $r) {{ $k = $r->header('X-Device'); {body} }}
+        private function count($k) {{ RateLimiter :: attempt($k, 5, fn () => 1); }}"""
+    report = audit("Route::get('/code', [App\\Codes::class, 'send']);", files=php_class("Codes", members))
+
+    assert verdicts(report) == ["warning spoofable-limiter-key"]
+
+
 def test_a_setting_that_a_tenant_switches_may_name_it(audit):
     required = {"laravel/framework": "^12.0", "stancl/tenancy": "^3.9"}
     manifest = json.dumps({"require": required, "autoload": {"psr-4": {"App\\": "app/"}}})
@@ -116,10 +132,10 @@ def test_a_setting_that_a_tenant_switches_may_name_it(audit):
 
     def judged(key):
         files = middleware(f"$k = {key}; {count}") | {"composer.json": manifest, "composer.lock": None}
-        return audit(route("auth", "Gate"), files=files).of("untenanted-limiter-key")
+        return verdicts(audit(route("auth", "Gate"), files=files))
 
-    assert judged("auth()->id()")
-    assert not judged("config('database.connections.tenant.database').auth()->id()")
+    assert judged("auth()->id()") == ["warning untenanted-limiter-key"]
+    assert judged("config('database.connections.tenant.database').auth()->id()") == ["note untenanted-limiter-key"]
 
 
 @pytest.mark.parametrize(("headers", "expected"), [("[]", NO_WAIT), ("$response->headers->all()", [])])

@@ -29,11 +29,11 @@ def test_the_fault_and_its_near_misses(audit, routes, body, expected):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("abort_unless(\\App\\Keys::has($r->header('x-api-key')), 401);", []),
+        ("abort_unless(\\App\\Keys::has($r->header('x-api-key')), 401);", ["note spoofable-limiter-key"]),
         ("logger($r->header('X-Api-Key'));", ["warning spoofable-limiter-key"]),
     ],
 )
-def test_a_header_that_other_middleware_checks_is_not_the_clients_choice(audit, body, expected):
+def test_a_header_that_other_middleware_seems_to_check_is_a_note(audit, body, expected):
     boot = limiter(f"{FIVE}->by($r->header('X-API-KEY'))")
 
     assert (

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from auditor.laravel.extract.runs import perform
+from auditor.laravel.extract.runs import Reach, perform
 from auditor.laravel.framework.foundation.setup import Setup
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.texts import Relevance, mentions
 from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary, node_at
 from auditor.model.limiters import Refusal
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Method
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from auditor.source.span import Span
 
 _HANDLER = "Illuminate\\Contracts\\Debug\\ExceptionHandler"
-_NAMES_THE_EXCEPTION = (b"throttlerequestsexception", b"toomanyrequestshttpexception", b"429")
+_NAMES_THE_EXCEPTION = Vocabulary("throttlerequestsexception toomanyrequestshttpexception *too_many_requests 429")
 
 
 class _Handler(Object):
@@ -41,7 +41,7 @@ class _Handler(Object):
         kept = {"render": self.renderers, "renderable": self.renderers, "respond": self.finishers}
         if call.name.lower() in kept and isinstance(callback := call.arg(0, "using"), Closure):
             kept[call.name.lower()].append(callback)
-        return self if self.cls.model else call.unknown()
+        return self if self.cls.model else call.unfollowed(self.cls.short_name)
 
 
 def throttled_pages(laravel: Context) -> tuple[Refusal, ...]:
@@ -52,24 +52,27 @@ def throttled_pages(laravel: Context) -> tuple[Refusal, ...]:
             from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 
             render = partial(laravel.vm.call, renderer, at, *arguments)
-            run = perform(laravel, Visit(skips=Relevance(_NAMES_THE_EXCEPTION).skips), render, at)
-            others = {reply.made_by.at for reply in refusing(run) if reply.made_by and _for_another(reply.guards)}
+            run = perform(laravel, Visit(skips=Reach(laravel, _NAMES_THE_EXCEPTION).skips), render, at)
+            others = {
+                reply.made_by.at for reply in refusing(run) if reply.made_by and _for_another(laravel, reply.guards)
+            }
             found.extend(refusal for refusal in refusals_of(run) if refusal.at not in others)
 
     laravel.vm.attempt(render_all, at)
     return tuple(dict.fromkeys(found))
 
 
-def _for_another(guards: tuple[Guard, ...]) -> bool:
+def _for_another(laravel: Context, guards: tuple[Guard, ...]) -> bool:
     """The evaluator cannot rule out that the exception is an instance of a package's class, but we can."""
-    return any(guard.holds and guard.condition.reason.endswith("inherits") for guard in guards)
+    conditions = (node_at(laravel.vm, guard.condition.at) for guard in guards if guard.holds)
+    return any(child.type == "instanceof" for condition in conditions for child in condition.children)
 
 
 def _renderers(laravel: Context, at: Span) -> Iterator[tuple[Value, tuple[Value, ...]]]:
     """Each callable that may render the exception, with its arguments."""
     vm = laravel.vm
     setups = [each for each in laravel.shared(Setup).exception_setups if isinstance(each, Closure)]
-    setups = [each for each in setups if mentions(each.function.code, _NAMES_THE_EXCEPTION)]
+    setups = [each for each in setups if _NAMES_THE_EXCEPTION.place_in(each.function)]
     cls = _own_handler(laravel)
     if not setups and cls is None:
         return
@@ -95,4 +98,4 @@ def _renderers(laravel: Context, at: Span) -> Iterator[tuple[Value, tuple[Value,
 def _own_handler(laravel: Context) -> PhpClass | None:
     bound = laravel.container.concrete(_HANDLER)
     cls = laravel.vm.classes.get(bound) if isinstance(bound, str) else None
-    return cls if cls is not None and cls.mentions(*_NAMES_THE_EXCEPTION) else None
+    return cls if cls is not None and _NAMES_THE_EXCEPTION.place_in_class(cls) else None

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from auditor.laravel.extract.limiters.inputs import vettings_of
 from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run, null_user
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
+from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import computed_key, ingredients, paired_off, parts_in, whole_number
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_shared
@@ -20,10 +22,12 @@ from auditor.source.span import Span
 Trial = Callable[[int], Run]
 
 
-_PAST_ANY_LIMIT = 10**12
+PAST_ANY_LIMIT = 10**12
 
 
-def recognise(name: str, guest: Run, user: Run, trial: Trial, *, likely: bool = False) -> HandLimiter | None:
+def recognise(
+    laravel: Context, name: str, guest: Run, user: Run, trial: Trial, *, likely: bool = False
+) -> HandLimiter | None:
     """None unless the code counts in a store and refuses. Middleware that is `likely` to may refuse in any way."""
     runs = (user,) if guest is user else (guest, user)
     sides = [_Counting(run) for run in runs]
@@ -32,6 +36,10 @@ def recognise(name: str, guest: Run, user: Run, trial: Trial, *, likely: bool = 
     limiting = [side for side in sides if side.limits_requests]
     if not limiting:
         return None
+    commands = limiting[-1].run.visit.all(Command)
+    for command in limiting[-1].counted:
+        if command.verb is Verb.OPAQUE and not any(each.scripted and _same_key(each, command) for each in commands):
+            laravel.blind(command.at, f"We cannot tell how {name} limits requests: we do not have this script's text.")
     answers = [side.answer(trial if side.run is user else None) for side in sides]
     tallies = {(tally.at, tally.is_log, tally.expires): tally for side in limiting for tally in side.tallies()}
     scripts = {script.at: script for side in limiting for script in side.run.visit.all(ScriptCall)}
@@ -49,7 +57,7 @@ def _stops_at(run: Run, trial: Trial) -> Span | None:
     """The command after which middleware stops a request, once the count is high."""
     if not run.visit.all(Passed) or not run.visit.all(Command):
         return None
-    visit = trial(_PAST_ANY_LIMIT).visit
+    visit = trial(PAST_ANY_LIMIT).visit
     asked = (command.at for command in reversed(visit.all(Command)) if command.verb in (Verb.READ, Verb.ADD))
     return None if visit.all(Passed) else next(asked, None)
 
@@ -114,7 +122,14 @@ class _Counting:
         lifetimes = [command.seconds for command in commands if command.seconds is not None]
         limits = [command.limit for command in commands if command.verb is Verb.CHECK]
         attempts = whole_number(limits[0]) if limits else self._tried_out(trial)
-        return Limit(attempts, whole_number(lifetimes[0]) if lifetimes else None, key, counted.at, counted.at)
+        return Limit(
+            attempts,
+            whole_number(lifetimes[0]) if lifetimes else None,
+            key,
+            counted.at,
+            counted.at,
+            vetted=vettings_of(counted.key),
+        )
 
     def _tried_out(self, trial: Trial | None) -> int | None:
         """Whether `> 5` admits five or six depends on the order of commands, so the counts around it are tried."""
@@ -133,7 +148,7 @@ class _Counting:
         if any(command.seconds is not None for command in commands):
             return True
         stray = [each for each in self._commands if each.verb is Verb.EXPIRE and not self._is_counted(each)]
-        taken_back = any(command.verb is Verb.SUBTRACT for command in commands)
+        taken_back = any(command.verb in (Verb.SUBTRACT, Verb.OTHER) for command in commands)
         doubtful = (
             taken_back or counted.verb is Verb.OPAQUE or (stray and any(map(_has_doubtful_key, (counted, *stray))))
         )

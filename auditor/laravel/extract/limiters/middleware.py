@@ -1,33 +1,40 @@
-"""What the app's own middleware does to a request. Each is run only if its text says that it may matter."""
+"""What the app's own middleware does to a request. It is run for a question if it uses a name that bears on it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from auditor.laravel.extract.pipeline import Passed, handle
-from auditor.laravel.extract.runs import ByRoute, Run, as_both, perform
+from auditor.laravel.extract.runs import ByRoute, Reach, Run, as_both, class_named, perform
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.texts import Relevance, class_named, files_of, mentions
 from auditor.laravel.runtime.visit import Question, Visit
-from auditor.model.effects import AddressOverwrite, HandLimiter
-from auditor.model.keys import KeyPart, Part
-from auditor.php.evaluation.functions import Closure
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.effects import AddressOverwrite, Guess, HandLimiter, Hint
+from auditor.model.keys import KeyPart, Part, VettedPart
+from auditor.php.evaluation.functions import Closure, Method
 from auditor.php.values import Unknown, Value
+from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.laravel.runtime.entries import Entry
     from auditor.model.routes import Route
 
-_MAY_LIMIT = (b"429", b"toomany", b"too_many", b"limiter", b"throttlerequestsexception")
-_LIMITER_NAMES = ("limit", "throttl", "quota", "flood", "backpressure")
-_MAY_NEED_USER = (b"auth(", b"auth::", b"auth->", b"guard(", b"user(", b"userresolver")
-_GUARD_NAMES = ("auth", "jwt", "role", "permission", "verified", "admin", "login", "apikey", "apitoken", "passport")
-_NOT_GUARD_NAMES = ("session", "redirectif", "guest", "optional")
-_MAY_OVERWRITE = (b"remote_addr", b"set('x-forwarded-for", b'set("x-forwarded-for', b"set('x_forwarded_for")
-_MAY_VET = (b"abort", b"throw", b"401", b"403", b"unauthori", b"forbidden", b"redirect", b"merge(", b"set(", b"add(")
+# Names in its code.
+_MAY_LIMIT = Vocabulary("429 *toomany* *too_many* *limiter* throttlerequestsexception")
+_MAY_NEED_USER = Vocabulary("auth guard user *userresolver")
+_MAY_OVERWRITE = Vocabulary("remote_addr x-forwarded-for x_forwarded_for")
+_MAY_CHANGE_REQUEST = Vocabulary("request *tenant* *tenancy*")
+
+# Its own name.
+_LIMITER = Vocabulary("*limit* *throttl* *quota* *flood* *backpressure*")
+_GUARD = Vocabulary("*auth* *jwt* *role* *permission* *verified* *admin* *login* *apikey* *apitoken*")
+_NO_GUARD = Vocabulary("*session* *redirectif* *guest* *optional* create*")
+CAPTCHA = Vocabulary("*captcha* *turnstile*")
+TENANCY = Vocabulary("*tenant* *tenancy*")
+
 _VOUCHES_FOR = {"EncryptCookies": Part.COOKIE, "ValidateSignature": Part.INPUT}
 
 # Whether a guest comes out of middleware as a guest, and whether it gives any request a user.
@@ -41,48 +48,67 @@ class Middleware:
         self._laravel = laravel
         self.entry = entry
         self._kind = kind
-        self._name = entry.name.rpartition("\\")[2]
+        self._name = name = entry.name.rpartition("\\")[2]
         self.is_throttle = kind in (illuminate.THROTTLE, illuminate.REDIS_THROTTLE)
-        self.named_like_limiter = not self.is_throttle and self._is_named(_LIMITER_NAMES)
-        self._files = [] if self.is_throttle or entry.closure else files_of(class_named(laravel, entry.name, entry.at))
+        self.named_like_guard = name in _GUARD and name not in _NO_GUARD
+        self._named_like_limiter = not self.is_throttle and name in _LIMITER
+        self._cls = None if self.is_throttle or entry.closure else class_named(laravel, entry.name, entry.at)
         self.overwrites: list[AddressOverwrite] = []
         self.limiter: HandLimiter | None = None
-        self._may_limit = (self.named_like_limiter and bool(self._files)) or self._says(_MAY_LIMIT)
-        if self._may_limit or self._says(_MAY_OVERWRITE):
+        self._may_limit = (self._named_like_limiter and self._cls is not None) or bool(self.uses(_MAY_LIMIT))
+        if self._may_limit or self.uses(_MAY_OVERWRITE):
             self._run()
-
-    @cached_property
-    def text(self) -> bytes:
-        if isinstance(closure := self.entry.closure, Closure):
-            return closure.function.code
-        return b"".join(file.lowered for file in self._files)
 
     @cached_property
     def treatment(self) -> ByRoute[Treatment]:
         return ByRoute(self._treat_guest)
 
-    def vets(self, part: KeyPart) -> bool:
+    @cached_property
+    def hints(self) -> tuple[Hint, ...]:
+        """What its name suggests that it does against guessing."""
+        named = {Guess.LIMITER_NAME: self._named_like_limiter, Guess.CAPTCHA: self._name in CAPTCHA}
+        return tuple(Hint(guess, self.entry.at) for guess, holds in named.items() if holds)
+
+    def uses(self, names: Vocabulary) -> Span | None:
+        """A place at which its code has one of these names."""
+        if isinstance(closure := self.entry.closure, Closure):
+            return names.place_in(closure.function)
+        return None if self._cls is None else names.place_in_class(self._cls)
+
+    def vetting(self, part: KeyPart) -> VettedPart | None:
         """Whether it checks or sets an input, so that the client is not free to choose it."""
-        name = part.name.lower().encode()
-        if _VOUCHES_FOR.get(self._name) is part.kind or (b"tenant" in name and self._is_named(("tenant", "tenancy"))):
-            return True
-        words = [b"bearertoken"] if name == b"authorization" else []
-        words += (b"'%s'" % name, b'"%s"' % name, b"->%s =" % name, b"'http_%s'" % name.replace(b"-", b"_"))
-        return self.limiter is None and mentions(self.text, words) and mentions(self.text, _MAY_VET)
+        if _VOUCHES_FOR.get(self._name) is part.kind:
+            return VettedPart(part.kind, part.name, at=self.entry.at, proven=True)
+        if part.name in TENANCY and self._name in TENANCY:
+            return VettedPart(part.kind, part.name, at=self.entry.at)
+        from auditor.laravel.extract.limiters.inputs import vetting_in
 
-    def _says(self, words: tuple[bytes, ...]) -> bool:
-        """A file remembers its answer, and one class may be met with hundreds of parameters."""
-        return mentions(self.text, words) if self.entry.closure else any(file.mentions(words) for file in self._files)
+        return vetting_in(self._plain_run, part) if self.limiter is None and self._has_code else None
 
-    def _is_named(self, words: Sequence[str]) -> bool:
-        name = self._name.lower()
-        return any(word in name for word in words)
+    def run(self, afterwards: Callable[[], object] = lambda: None) -> Run:
+        """For a client who may be signed in. `afterwards` sees what the middleware has changed."""
+
+        def action() -> Value:
+            response = self._handle()
+            afterwards()
+            return response
+
+        reach = Reach(self._laravel, _MAY_CHANGE_REQUEST)
+        return perform(self._laravel, Visit(skips=reach.skips), action, self.entry.at)
+
+    @cached_property
+    def _plain_run(self) -> Run:
+        return self.run()
+
+    @property
+    def _has_code(self) -> bool:
+        return self._cls is not None or isinstance(self.entry.closure, Closure)
 
     def _handle(self) -> Value:
         laravel, entry = self._laravel, self.entry
         instance = entry.closure or laravel.container.make(entry.name, entry.at)
         response = handle(laravel, instance, entry.parameters, entry.at)
-        if self._may_limit and b"function terminate(" in self.text:
+        if self._may_limit and self._cls and isinstance(self._cls.method("terminate"), Method):
             request, sent = laravel.container.make("request", entry.at), Unknown("is the response", entry.at)
             laravel.vm.send(instance, "terminate", entry.at, request, sent)
         return response
@@ -98,16 +124,17 @@ class Middleware:
         def trial(count: int) -> Run:
             return perform(laravel, Visit(True, count=count), self._handle, at)
 
-        self.limiter = recognise(self._name, guest, user, trial, likely=self.named_like_limiter or bool(refusing(user)))
+        likely = self._named_like_limiter or bool(refusing(user))
+        self.limiter = recognise(laravel, self._name, guest, user, trial, likely=likely)
 
     def _treat_guest(self, route: Route) -> tuple[Treatment, list[Question]]:
         if self._kind is not None or self.limiter is not None:
             return (self._kind not in (illuminate.AUTHENTICATES, illuminate.BASIC_AUTH), False), []
-        is_guard = self._is_named(_GUARD_NAMES) and not self._is_named(_NOT_GUARD_NAMES)
-        if not self.text or not (is_guard or self._says(_MAY_NEED_USER)):
+        is_guard = self.named_like_guard
+        if not self._has_code or not (is_guard or self.uses(_MAY_NEED_USER)):
             return (not is_guard, False), []
-        visit = Visit(False, route, skips=Relevance(_MAY_NEED_USER).skips)
-        run = perform(self._laravel, visit, self._handle, self.entry.at)
+        reach = Reach(self._laravel, _MAY_NEED_USER)
+        run = perform(self._laravel, Visit(False, route, skips=reach.skips), self._handle, self.entry.at)
         return _treatment(run, is_guard), run.visit.questions
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from auditor.laravel.extract.limiters.inputs import vettings_of
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.framework.cache.limit import LimitObject, Unlimited
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ingredients, keys_of, paired_off, whole_numbers
-from auditor.laravel.runtime.texts import nodes_of
+from auditor.laravel.runtime.vocabulary import nodes_of
 from auditor.model.keys import Key, KeyPart, Limit, Part, is_shared
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
 from auditor.php.evaluation.functions import Closure
@@ -127,8 +128,9 @@ def _limits(value: Value) -> list[Limit | None]:
     selective = value.get("afterCallback") is not None
     # When by() is called on one of several limits, each of them seems to keep its empty key on some path.
     given = [option for option in options(value.get("key")) if option != ""] or [""]
+    vetted = vettings_of(value.get("key"))
     return [
-        Limit(attempts, seconds, key, value.at, value.keyed_at, selective)
+        Limit(attempts, seconds, key, value.at, value.keyed_at, selective, vetted)
         for key in dict.fromkeys(key for option in given for key in _keys(option))
         for attempts in whole_numbers(value.get("maxAttempts"))
         for seconds in whole_numbers(value.seconds)

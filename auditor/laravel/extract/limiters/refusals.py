@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from auditor.laravel.extract.runs import Run, perform
-from auditor.laravel.framework.http.responses import Reply, Response, prepared_refusal
+from auditor.laravel.framework.http.responses import Outgoing, Response, prepared_refusal
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary, node_at
 from auditor.model.limiters import Refusal
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function
-from auditor.php.syntax import field, parts
+from auditor.php.syntax import child_of_type, field, parts
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Thrown
 from auditor.source.span import Span
@@ -17,8 +18,8 @@ from auditor.source.span import Span
 _Insertions = tuple[tuple[Span, str], ...]
 
 
-def refusing(run: Run) -> list[Reply]:
-    return [reply for reply in run.visit.all(Reply) if reply.refuses]
+def refusing(run: Run) -> list[Outgoing]:
+    return [reply for reply in run.visit.all(Outgoing) if reply.refuses]
 
 
 def refusals_of(run: Run, callback: Function | None = None) -> tuple[Refusal, ...]:
@@ -47,7 +48,7 @@ def custom_refusals(laravel: Context, callback: Value, signed_in: bool, at: Span
     return refusals_of(run, callback.function if isinstance(callback, Closure) else None)
 
 
-def _repair(callback: Function, reply: Reply, call: Call) -> _Insertions:
+def _repair(callback: Function, reply: Outgoing, call: Call) -> _Insertions:
     """Declare the callback's second parameter if need be, and pass it on. Empty unless that is surely right."""
     parameters = callback.parameters
     if call.frame is None or call.frame.function is not callback or any(each.variadic for each in parameters):
@@ -55,7 +56,7 @@ def _repair(callback: Function, reply: Reply, call: Call) -> _Insertions:
     declaration: _Insertions = ()
     if len(parameters) >= 2:
         name = parameters[1].name
-        if callback.code.count(f"${name}".lower().encode()) > 1:
+        if _uses(callback, name) > 1:
             return ()
     else:
         name = _unused(callback, "headers", "limitHeaders")
@@ -71,21 +72,24 @@ def _repair(callback: Function, reply: Reply, call: Call) -> _Insertions:
     return (*declaration, *use) if use else ()
 
 
-def _passing(reply: Reply, call: Call, name: str) -> _Insertions:
-    source = call.vm.files.codebase.file(call.at.file).source
-    arguments = source[call.at.start : call.at.end - 1].rstrip()
-    last_line = arguments.rpartition(b"\n")[2]
-    plain = not call.named and not any(sign in last_line for sign in (b"//", b"#", b"/*", b"..."))
-    if plain and len(call.args) == reply.headers_position:
-        end = call.at.start + len(arguments.removesuffix(b","))
-        return ((_point(call.at, end), f", ${name}"),)
+def _passing(reply: Outgoing, call: Call, name: str) -> _Insertions:
+    closing = node_at(call.vm, Span(call.at.file, call.at.end - 1, call.at.end))
+    arguments = parts(closing.parent) if closing.parent else []
+    spreads = any(child_of_type(argument, "variadic_unpacking") for argument in arguments)
+    if arguments and not (call.named or spreads) and len(call.args) == reply.headers_position:
+        return ((_point(call.at, arguments[-1].end_byte), f", ${name}"),)
     if isinstance(reply, Response) and call.name != "__construct":
         return ((_point(call.at, call.at.end), f"->withHeaders(${name})"),)
     return ()
 
 
 def _unused(callback: Function, name: str, instead: str) -> str:
-    return instead if f"${name}".encode() in callback.code else name
+    return instead if _uses(callback, name) else name
+
+
+def _uses(callback: Function, variable: str) -> int:
+    tokens = Vocabulary(variable.lower()).uses(callback.compiler.source, callback.node)
+    return sum(token.parent is not None and token.parent.type == "variable_name" for token in tokens)
 
 
 def _point(within: Span, offset: int) -> Span:

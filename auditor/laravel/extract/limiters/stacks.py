@@ -14,8 +14,8 @@ from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
-from auditor.model.effects import HandLimiter
-from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, is_shared
+from auditor.model.effects import HandLimiter, Hint
+from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, is_shared, names_account
 from auditor.model.limiters import Limiter
 from auditor.model.routes import Route, Throttle
 from auditor.php.evaluation.functions import Method
@@ -33,8 +33,11 @@ _REFUSING_METHODS = ("buildexception", "buildresponse")
 class Limits(Struct, frozen=True):
     throttles: tuple[Throttle, ...]
     hand_limiters: tuple[HandLimiter, ...]
-    vetted: tuple[KeyPart, ...]
+    vetted: tuple[VettedPart, ...]
     unlimited: bool  # nothing among them could limit a guest or a user
+    hints: tuple[Hint, ...]  # that other middleware may slow down guessing
+    public: bool  # no middleware is named like a guard
+    by_user: bool  # a limiter of the app's has the user in its key
 
 
 class Stacks:
@@ -100,13 +103,18 @@ class Stacks:
         )
         keys = [key for throttle, limiter in resolved for key in _keys(throttle, limiter)]
         keys += (key for limiter in hand_limiters for key in _keys(None, limiter))
-        chosen = dict.fromkeys(part for key in keys for part in key if part.kind in CHOSEN_BY_CLIENT)
+        chosen = dict.fromkeys(part for key in keys for part in key if _is_chosen(part))
+        by_middleware = (middleware.vetting(part) for part in chosen for middleware in pipeline)
+        subclasses = filter(None, (self._subclass(each) for each in throttles if each.readable))
         limited = hand_limiters or any(_may_limit(*each) for each in resolved)
         return Limits(
             tuple(throttle for throttle, _ in resolved),
             hand_limiters,
-            tuple(part for part in chosen if any(middleware.vets(part) for middleware in pipeline)),
-            unlimited=not (limited or any(middleware.named_like_limiter for middleware in pipeline)),
+            (*filter(None, by_middleware), *(part for each in subclasses for part in each.vetted)),
+            unlimited=not limited,
+            hints=tuple(hint for middleware in pipeline for hint in middleware.hints),
+            public=not any(middleware.named_like_guard for middleware in pipeline[len(self._global) :]),
+            by_user=any(part.kind is Part.USER for key in keys for part in key),
         )
 
     def _throttle(
@@ -158,6 +166,10 @@ class Stacks:
             from auditor.laravel.extract.limiters.subclasses import Subclass
 
             self._subclasses[key] = Subclass(self._laravel, cls, methods, throttle)
+
+
+def _is_chosen(part: KeyPart) -> bool:
+    return part.kind in CHOSEN_BY_CLIENT and not names_account(part)
 
 
 def _is_pooled(key: Key | None) -> bool:

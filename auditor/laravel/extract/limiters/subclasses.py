@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from auditor.laravel.extract.limiters.inputs import vettings_of
 from auditor.laravel.extract.limiters.refusals import refusals_of
 from auditor.laravel.extract.pipeline import Passed, handle
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
@@ -13,7 +14,7 @@ from auditor.laravel.framework.routing.throttle_methods import NamedLimiterUsed
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import whole_numbers
-from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, plain_key
+from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, plain_key
 from auditor.model.parameters import read_parameters
 from auditor.model.routes import Override, Route, Throttle
 from auditor.php.evaluation.functions import Method
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from auditor.php.evaluation.classes import PhpClass
 
 
-class _Unreadable(Exception):
+class _CannotTell(Exception):
     """The message completes "We cannot tell ..." for the user."""
 
 
@@ -41,6 +42,7 @@ class Subclass:
         self._throttle = throttle
         self._in_doubt = False
         self.refusals: tuple[Refusal, ...] = ()
+        self.vetted: tuple[VettedPart, ...] = ()
         self._anywhere, questions = self._work_out(None)
         self._by_route = ByRoute(self._work_out) if questions and self._in_doubt else None
 
@@ -67,10 +69,11 @@ class Subclass:
         guest, user = as_both(laravel, action, self._at, route)
         questions = user.visit.questions + guest.visit.questions
         self.refusals = self.refusals or refusals_of(user)
+        self.vetted = self.vetted or tuple(each for check in _checks(guest) for each in vettings_of(check.key))
         self._in_doubt |= any(len(run.visit.all(Passed)) > 1 for run in (guest, user))
         try:
             return self._override(guest, user), questions
-        except _Unreadable as doubt:
+        except _CannotTell as doubt:
             self._in_doubt = True
             return str(doubt), questions
 
@@ -82,9 +85,9 @@ class Subclass:
         if not counting:
             if all(run.followed and run.visit.all(Passed) for run in runs):
                 return Override(idle=True)
-            raise _Unreadable(f"how {name} counts requests")
+            raise _CannotTell(f"how {name} counts requests")
         if self._throttle.parameters in self._laravel.shared(Limiters).defined:
-            raise _Unreadable(f"what {name} makes of the limiter '{self._throttle.parameters}': it does not look it up")
+            raise _CannotTell(f"what {name} makes of the limiter '{self._throttle.parameters}': it does not look it up")
         (guest_key, attempts, seconds), (user_key, user_attempts, _) = (
             self._differences(signed_in, dict(counting).get(signed_in, counting[0][1])) for signed_in in (False, True)
         )
@@ -116,7 +119,7 @@ class Subclass:
         known = [key for key in keys if _tells_who_shares(key)]
         self._in_doubt |= len(keys) > 1
         if not known:
-            raise _Unreadable(f"whom {self._cls.short_name} counts")
+            raise _CannotTell(f"whom {self._cls.short_name} counts")
         key = min(known, key=lambda key: (all(part.kind not in CHOSEN_BY_CLIENT for part in key), key != inherited))
         windows = [command.seconds for command in run.visit.all(Command) if command.verb is Verb.ADD]
         limit = self._number([check.limit for check in checks], attempts, "limit")
@@ -128,7 +131,7 @@ class Subclass:
         numbers = {number for value in changed for number in whole_numbers(value)}
         self._in_doubt |= len(numbers) > 1
         if numbers == {None} or not values:
-            raise _Unreadable(f"what {noun} {self._cls.short_name} sets")
+            raise _CannotTell(f"what {noun} {self._cls.short_name} sets")
         smallest = min((number for number in numbers if number is not None), default=declared)
         return None if smallest == declared else smallest
 

@@ -2,28 +2,68 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
+from auditor.laravel.extract.limiters.middleware import TENANCY, Middleware
 from auditor.laravel.packages.tenancy import package_tenancy
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.texts import mentions
-from auditor.model.effects import Tenancy
+from auditor.laravel.runtime.symbols import ForeignValue
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.effects import Guess, Hint, Tenancy
+from auditor.php.values import Array, Text, Unknown, Value
 
-if TYPE_CHECKING:
-    from auditor.laravel.extract.limiters.middleware import Middleware
-
-_READS_SWITCHED_SETTING = rb"config(?:::get)?\(.(?:database|[\w.]*tenant)"  # looks constant, and may name the tenant
-_SWITCHES_DATABASE = (b"setdefaultconnection(", b"database.connections.", b"database.default", b"search_path")
+_DATABASE = ("database.default", "database.connections")
+_PREFIXES = ("cache.prefix", "database.redis")
+_SETS_PREFIX = Vocabulary("*prefix*")
+_SWITCHED_SETTING = Vocabulary("database.* *.tenant* tenant.* tenancy.*")  # looks constant, and may name the tenant
 
 
 def tenancy(laravel: Context, middleware: Sequence[Middleware]) -> Tenancy | None:
-    """`middleware` is that of the routes that have a limiter."""
-    if any(each.limiter and re.search(_READS_SWITCHED_SETTING, each.text) for each in middleware):
+    """`middleware` is that of the routes whose limiters count by user."""
+    distinct = list(dict.fromkeys(middleware))
+    aware = [_Switch(laravel, each) for each in distinct if each.limiter is None and each.uses(TENANCY)]
+    by_middleware = (Tenancy(each.entry.at, middleware=each.entry.name) for each in aware if each.changes_database)
+    found = package_tenancy(laravel) or next(by_middleware, None)
+    if found is None:
         return None
-    if (by_package := package_tenancy(laravel)) is not None:
-        return by_package
-    aware = [each for each in middleware if b"tenant" in each.text and each.limiter is None]
-    switch = next((each for each in aware if mentions(each.text, _SWITCHES_DATABASE)), None)
-    return None if switch is None or any(b"prefix" in each.text for each in aware) else Tenancy(switch.entry.at)
+    settings = filter(None, (each.uses(_SWITCHED_SETTING) for each in distinct if each.limiter))
+    hints = (*(hint for each in aware for hint in each.hints()), *(Hint(Guess.TENANT_SETTING, at) for at in settings))
+    return replace(found, hints=hints)
+
+
+class _Switch:
+    """What a middleware that names tenants changes."""
+
+    def __init__(self, laravel: Context, middleware: Middleware) -> None:
+        self._middleware = middleware
+        self.entry = middleware.entry
+        config, after = laravel.config, dict[str, Value]()
+        keys = (*_DATABASE, *_PREFIXES)
+        run = middleware.run(lambda: after.update((key, config.get(key)) for key in keys))
+        self._changed = {key for key, value in after.items() if _outline(value) != _outline(config.get(key))}
+        calls = run.visit.all(ForeignValue)
+        self.changes_database = not self._changed.isdisjoint(_DATABASE) or any(map(_switches, calls))
+
+    def hints(self) -> Iterator[Hint]:
+        """A store that was made before the prefix changed keeps the old one, so a new prefix proves nothing."""
+        at = self._middleware.uses(_SETS_PREFIX)
+        if at is not None or not self._changed.isdisjoint(_PREFIXES):
+            yield Hint(Guess.KEY_PREFIX, at or self.entry.at)
+
+
+def _outline(value: Value) -> object:
+    """Something to compare. A value that is not known is a new object each time that it is read."""
+    if isinstance(value, Array):
+        return {key: _outline(entry) for key, entry in value.entries.items()}
+    return (value.reason,) if isinstance(value, Unknown) else value
+
+
+def _switches(result: ForeignValue) -> bool:
+    name, statement = result.call.name.lower(), result.call.arg(0, "query")
+    if name in ("statement", "unprepared"):
+        start = statement.inputs[0] if isinstance(statement, Text) else statement
+        words = start.lower().split() if isinstance(start, str) else []
+        return "search_path" in words or words[:1] == ["use"]
+    return name == "setdefaultconnection"

@@ -1,68 +1,133 @@
-"""Whether an action that tries a password lets a client go on guessing."""
+"""What the run of an action shows of a password check: that it is there, that it is limited, or that it may be."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 
+from auditor.laravel.extract.limiters.handwritten import PAST_ANY_LIMIT, Trial
+from auditor.laravel.extract.limiters.middleware import CAPTCHA
 from auditor.laravel.extract.limiters.refusals import refusing
 from auditor.laravel.extract.runs import Run
-from auditor.laravel.framework.auth.guards import PasswordStored, PasswordTried
+from auditor.laravel.extract.secret_checks.listeners import Listeners
+from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordHashed, PasswordTried
+from auditor.laravel.framework.auth.user import user_model
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Verb
+from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.texts import method_text, without_comments
-from auditor.laravel.runtime.visit import FormValidated
-from auditor.model.effects import Backend, PasswordCheck
-from auditor.model.keys import is_shared
-from auditor.source.tree import is_php, join
+from auditor.laravel.runtime.symbols import Claim, FieldRead, ForeignValue, parts_in
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.effects import Backend, Guess, Hint, PasswordCheck
+from auditor.model.keys import Part, is_shared
+from auditor.php.values import Array
+from auditor.source.span import Span
 
-_MAKES_ACCOUNT = ("regist", "signup", "install", "setup", "invit", "reset")
-_CREATES_USER = rb"user::create\("
-_OWN_LOCKOUT = (
-    rb"throttl|lockout|(?<!b)locked|rate_?limit|attempts|too many|failed_?logins|failed_login_|fail\w*count|failures"
-    rb"|increment\(.(?:fail|wrong|bad|invalid|error)|>count\(\)\s*>"
-)
-_FORGIVES = rb"ratelimiter::clear\([^;]*"
-_VALIDATION = ("rules", "withValidator", "after")
-_LISTENER_FOLDERS = ("app/Listeners", "app/Listeners/Auth", "app/Providers")
+_LOCKOUT = Vocabulary("""
+    *throttl* *lockout* locked* *_locked* islocked* *ratelimit* *rate_limit* *attempts* *loginattempt* *login_attempt*
+    *failedlogins* *failed_login* *_failures *loginfailures *failcount* *fail_count* *failed_count* *failure_count*
+""")
+_FAILURES = Vocabulary("fail* wrong* bad* invalid* error*")
+_TAKES_COLUMNS = Vocabulary("table where* increment update value")
+_CREATES = Vocabulary("create forcecreate firstorcreate updateorcreate")
 
 
-def unlimited_check(laravel: Context, run: Run, last_word: str) -> PasswordCheck | None:
-    """The first password that a run tries, unless it has just stored it or may be counting in a way of its own."""
-    first = next((event for event in run.visit.events if isinstance(event, PasswordTried | PasswordStored)), None)
-    if not isinstance(first, PasswordTried) or any(word in last_word for word in _MAKES_ACCOUNT):
+def password_check(laravel: Context, run: Run, trial: Trial) -> PasswordCheck | None:
+    """The first password that a run tries, unless enough failures keep it from being tried."""
+    events = run.visit.events
+    checks: list[PasswordTried | PasswordHandedOver] = [
+        *run.visit.all(PasswordTried),
+        *run.visit.all(PasswordHandedOver),
+    ]
+    if not checks:
         return None
-    code = without_comments(b"\n".join(caller.code for caller in first.callers))
-    validation = (method_text(each.form, name) for each in run.visit.all(FormValidated) for name in _VALIDATION)
-    commands = run.visit.all(Command)
-    if re.search(_CREATES_USER, code) or _speaks_of_lockout(without_comments(b"\n".join(validation))):
+    check, counting = checks[0], _counting(run.visit.all(Command))
+    if counting and not trial(PAST_ANY_LIMIT).visit.all(type(check)):
         return None
-    if commands and all(command.backend is Backend.RATE_LIMITER for command in commands):
-        limited = _is_whole_limit(laravel, commands)
-    else:
-        limited = bool(refusing(run)) or _speaks_of_lockout(code) or _keeps_count(commands)
-    return None if limited else PasswordCheck(first.at)
+    earlier = events[: events.index(check)]
+    places = {
+        Guess.UNREAD_CHECK: [check.at] if isinstance(check, PasswordHandedOver) else [],
+        Guess.NEW_ACCOUNT: _new_accounts(laravel, earlier),
+        Guess.COUNT: [command.at for command in counting] or _refusals(run),
+        Guess.LOCKOUT: (*_named(_LOCKOUT, events), *_counts_in_database(laravel, run)),
+        Guess.LISTENER: laravel.shared(Listeners).counting,
+        Guess.CAPTCHA: _captchas(events),
+    }
+    firsts = ((guess, next(iter(found), None)) for guess, found in places.items())
+    hints = tuple(Hint(guess, at) for guess, at in firsts if at is not None)
+    return PasswordCheck(
+        check.at, hints, of_user=all(isinstance(each, PasswordTried) and each.of_user for each in checks)
+    )
 
 
-def _speaks_of_lockout(code: bytes) -> bool:
-    return re.search(_OWN_LOCKOUT, re.sub(_FORGIVES, b"", code)) is not None
+def _counting(commands: list[Command]) -> list[Command]:
+    """The commands that count a failure, in a key that is read. Laravel's limiter never answers by itself."""
+    reads = [command for command in commands if command.verb in (Verb.READ, Verb.EXISTS, Verb.CHECK)]
+    read = {key for command in reads for key in command.keys}
+
+    def counts(command: Command) -> bool:
+        if command.backend is Backend.RATE_LIMITER:
+            return any(each.backend is command.backend for each in reads)
+        return any(not is_shared(key) and (command.verb is Verb.ADD or key in read) for key in command.keys)
+
+    return [command for command in commands if command.verb in COUNTING and counts(command)]
 
 
-def _is_whole_limit(laravel: Context, commands: list[Command]) -> bool:
-    """Laravel's rate limiter needs both a look at the count and a hit."""
-    verbs = {command.verb for command in commands}
-    return verbs != {Verb.ADD} and (Verb.ADD in verbs or _listener_counts(laravel))
+def _refusals(run: Run) -> list[Span]:
+    """A 429 that hangs on Laravel's limiter alone is never sent, as nothing adds to it."""
+    checks = [command for command in run.visit.all(Command) if command.backend is Backend.RATE_LIMITER]
+    return [
+        reply.made_by.at
+        for reply in refusing(run)
+        if reply.made_by and not any(check.decides(guard.condition) for check in checks for guard in reply.guards)
+    ]
 
 
-def _keeps_count(commands: list[Command]) -> bool:
-    """Whether a failed attempt adds to a key of the client's, or reads one and writes it."""
-    read = {key for command in commands if command.verb not in COUNTING for key in command.keys}
-    written = ((command, key) for command in commands if command.verb in COUNTING for key in command.keys)
-    return any(not is_shared(key) and (command.verb is Verb.ADD or key in read) for command, key in written)
+def _new_accounts(laravel: Context, events: list[object]) -> Iterator[Span]:
+    for event in events:
+        if isinstance(event, PasswordHashed):
+            yield event.at
+        elif isinstance(event, ForeignValue) and event.call.name in _CREATES and _is_about_users(laravel, event):
+            yield event.call.at
 
 
-def _listener_counts(laravel: Context) -> bool:
-    files = laravel.vm.files
-    folders = (join(laravel.folder, folder) for folder in _LISTENER_FOLDERS)
-    paths = (join(folder, name) for folder in folders for name in files.tree.names(folder) if is_php(name))
-    opened = (files.open(path, laravel.vm.at) for path in paths if files.tree.is_file(path))
-    return any(file and b"events\\failed" in file.lowered and b"hit(" in file.lowered for file in opened)
+def _is_about_users(laravel: Context, query: ForeignValue) -> bool:
+    model = query.first.cls
+    return model is not None and (model.short_name.endswith("User") or model is user_model(laravel))
+
+
+def _named(names: Vocabulary, events: list[object]) -> Iterator[Span]:
+    """Where the run used a field, a column, a class or a method that we cannot read and that has such a name."""
+    for event in events:
+        if isinstance(event, FieldRead) and event.name in names:
+            yield event.at
+        elif isinstance(event, ForeignValue):
+            call = event.call
+            if any(name in names for name in (call.name, call.cls.short_name if call.cls else "", *_columns(event))):
+                yield call.at
+
+
+def _columns(query: ForeignValue) -> list[str]:
+    if query.call.name not in _TAKES_COLUMNS:
+        return []
+    first = query.call.arg(0, "column")
+    return [name for name in (first.entries if isinstance(first, Array) else (first,)) if isinstance(name, str)]
+
+
+def _counts_in_database(laravel: Context, run: Run) -> Iterator[Span]:
+    """A column of failures goes up, or the client's rows are counted in a table other than that of the users."""
+    for query in run.visit.all(ForeignValue):
+        name = query.call.name.lower()
+        if name == "increment" and any(column in _FAILURES for column in _columns(query)):
+            yield query.call.at
+        elif name == "count" and not _is_about_users(laravel, query):
+            kinds = {part.kind for call in query.calls() for value in call.args for part in parts_in(value)}
+            if not kinds.isdisjoint((Part.ADDRESS, Part.PEER, Part.TIME)):
+                yield query.call.at
+
+
+def _captchas(events: list[object]) -> Iterator[Span]:
+    yield from _named(CAPTCHA, events)
+    for event in events:
+        if (isinstance(event, Claim) and event.part.name in CAPTCHA) or (
+            isinstance(event, RuleApplied) and (event.field in CAPTCHA or event.rule in CAPTCHA)
+        ):
+            yield event.at

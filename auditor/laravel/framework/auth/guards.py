@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from typing import TYPE_CHECKING
-
-from msgspec import Struct
-
+from auditor.laravel.framework.auth.passwords import PasswordHashed, takes_password, try_password
 from auditor.laravel.framework.auth.user import User
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, parts_in
+from auditor.laravel.runtime.unmodelled import unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Function
 from auditor.php.values import MISSING, Unknown, Value, each_option, either
 from auditor.php.values.convert import negate, to_bool
-from auditor.source.span import Span
 
-if TYPE_CHECKING:
-    pass
-
-_PASSWORD_WORDS = ("pass", "pwd")
-_PASSWORD_ARGUMENT = rb"(?i)password(?:_?hash)?['\"\]()]*\s*[,)]"
-
-
-class PasswordTried(Struct, frozen=True):
-    at: Span
-    callers: tuple[Function, ...]
-
-
-class PasswordStored(Struct, frozen=True):
-    """A password is hashed, as it is when an account is made."""
+_HARMLESS = Vocabulary("get* viaremember logout logoutcurrentdevice shoulduse setdefaultdriver")
 
 
 def current_user(laravel: Context, call: Call, guard: Value = None) -> Value:
@@ -104,7 +87,7 @@ class Auth(Component):
     php_create_user_provider = php_get_provider
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Auth")
+        return unmodelled(call, "Auth", _HARMLESS)
 
 
 class Hasher(Component):
@@ -120,41 +103,25 @@ class Hasher(Component):
         return self
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Hash")
+        return unmodelled(call, "Hash", ("needsrehash", "info", "ishashed"))
 
 
 def php_auth(laravel: Context, call: Call) -> Value:
     return Auth(laravel).php_guard(call)
 
 
-def try_password(laravel: Context, call: Call) -> Value:
-    laravel.visit.events.append(PasswordTried(call.at, tuple(call.vm.active)))
-    if laravel.visit.guessing:
-        return False
-    return Unknown("depends on whether the password is right", call.at, nullable=False)
-
-
 def php_password_verify(laravel: Context, call: Call) -> Value:
     """Hashes also guard tokens and keys, which nobody can guess. Only what is called a password counts."""
-    return try_password(laravel, call) if _takes_password(call) else call.unknown()
+    return try_password(laravel, call) if takes_password(call) else call.unknown()
 
 
 def php_password_hash(laravel: Context, call: Call) -> Value:
-    if _takes_password(call):
-        laravel.visit.events.append(PasswordStored())
+    if takes_password(call):
+        laravel.visit.events.append(PasswordHashed(call.at))
     return call.unknown()
 
 
 php_bcrypt = php_password_hash
-
-
-def _takes_password(call: Call) -> bool:
-    """By the name of the input, or where that says nothing, by the words in the call."""
-    parts = [part for part in parts_in(call.arg(0, "value")) if part.kind in (Part.INPUT, Part.UNKNOWN)]
-    if any(word in part.name.lower() for part in parts if part.kind is Part.INPUT for word in _PASSWORD_WORDS):
-        return True
-    written = call.vm.files.tree.read(call.at.file)[call.at.start : call.at.end]
-    return bool(parts) and re.search(_PASSWORD_ARGUMENT, written) is not None
 
 
 MODELS = [

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from auditor.laravel.runtime.context import Component
+from auditor.laravel.framework.auth.passwords import holds_password
+from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, named_value
+from auditor.laravel.runtime.unmodelled import has_callback
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
@@ -13,10 +16,17 @@ from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 _USUAL_MODEL = "App\\Models\\User"
+_LIMIT = Vocabulary("limit")
+
+
+def user_model(laravel: Context) -> PhpClass | None:
+    name = laravel.config.get("auth.providers.users.model", laravel.vm.at)
+    cls = laravel.vm.classes.get(name if isinstance(name, str) else _USUAL_MODEL)
+    return cls if cls.in_app else None
 
 
 class User(Component):
-    """The app's own model is opened only for `instanceof`, and for a method or an enum that makes a Limit."""
+    """The app's own model is opened only for `instanceof`, for what names a Limit, and for a password."""
 
     NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
 
@@ -38,34 +48,33 @@ class User(Component):
         return self.missing_property(key if isinstance(key, str) else "attribute", at)
 
     def missing_method(self, call: Call) -> Value:
-        if (model := self._opened()) and model.mentions(b"limit::"):
-            method = model.method(call.name.lower())
-            if isinstance(method, Method) and b"limit::" in method.function.code:
+        is_tried = self.laravel.visit.guessing and any(map(holds_password, call.all_arguments()))
+        if model := user_model(self.laravel) if is_tried else self._opened():
+            name = call.name.lower()
+            method = model.method(name) if is_tried or _LIMIT.may_be_in(model) else None
+            if isinstance(method, Method) and (is_tried or _LIMIT.place_in(method.function)):
                 return method.invoke(call, self, model)
+        if has_callback(call):
+            return call.unfollowed("User")
         return named_value(f"{call.name}()", Part.USER, call.at)
 
     def as_text(self) -> Value:
         return Symbol(Part.USER, "as JSON", self.vm.at, truthy=True)
 
     def real(self) -> Value:
-        model = self._model()
+        model = user_model(self.laravel)
         return Object(self.vm, model) if model else Unknown("is the user", self.vm.at, truthy=True)
 
-    def _model(self) -> PhpClass | None:
-        name = self.laravel.config.get("auth.providers.users.model", self.vm.at)
-        cls = self.vm.classes.get(name if isinstance(name, str) else _USUAL_MODEL)
-        return cls if cls.in_app else None
-
     def _opened(self) -> PhpClass | None:
-        return self._model() if self.laravel.visit.opens_user else None
+        return user_model(self.laravel) if self.laravel.visit.opens_user else None
 
     def _limiting_cases(self, attribute: str, at: Span) -> list[Object]:
         """Those of the enum that an attribute is cast to."""
         model = self._opened()
-        if model is None or not model.mentions(f"'{attribute.lower()}'".encode()):
+        if model is None or not Vocabulary(attribute.lower()).may_be_in(model):
             return []
         method = model.method("casts")
         casts = method.invoke(Call(self.vm, "casts", at, []), self, model) if method else model.default("casts")
         cast = casts.get(attribute) if isinstance(casts, Array) else None
         enum = self.vm.classes.get(cast) if isinstance(cast, str) else None
-        return list(enum.cases.values()) if enum and enum.mentions(b"limit::") else []
+        return list(enum.cases.values()) if enum and _LIMIT.place_in_class(enum) else []

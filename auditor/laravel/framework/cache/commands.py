@@ -28,6 +28,7 @@ class Verb(Enum):
     CLAIM = auto()  # set, unless the key is there
     EXPIRE = auto()
     SUBTRACT = auto()
+    OTHER = auto()  # a command that we do not model, which may do anything to its key
     OPAQUE = auto()  # a script that we cannot read
 
 

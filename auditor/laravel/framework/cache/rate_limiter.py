@@ -8,6 +8,7 @@ from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.entries import enum_value
 from auditor.laravel.runtime.illuminate import RATE_LIMITER
+from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.model.effects import Backend
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value, options, origin_of
@@ -62,7 +63,7 @@ class RateLimiter(Component):
     php_increment = php_hit
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("RateLimiter")
+        return unmodelled(call, "RateLimiter", ("availablein", "clear", "resetattempts", "cleanratelimiterkey"))
 
     def _issue(self, call: Call, verb: Verb, seconds: Value = None, limit: Value = None) -> Value:
         command = Command(verb, Backend.RATE_LIMITER, call.arg(0, "key"), call.at, seconds, limit)

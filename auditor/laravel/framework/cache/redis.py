@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,7 +10,9 @@ from auditor.laravel.framework.cache.commands import Command, Locked, Verb, coun
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.symbols import Symbol, parts_in, whole_number
+from auditor.laravel.runtime.symbols import ForeignValue, Symbol, parts_in, whole_number
+from auditor.laravel.runtime.unmodelled import has_callback
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, ScriptCall
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
@@ -19,9 +20,6 @@ from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Text, Unknown, Value, options
 from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
-
-if TYPE_CHECKING:
-    pass
 
 _VERBS = {
     name: verb
@@ -39,10 +37,16 @@ _VERBS = {
 }
 
 
+_HARMLESS = Vocabulary("""
+    ttl pttl del unlink hdel ltrim lpop rpop zremrange* zrevrange* zscore smembers sismember type keys scan publish
+    ping connect pconnect auth select close getoption getlasterror
+""")
+
+
 def _command(name: str, arguments: Sequence[Value], at: Span, *, batch: Span | None = None) -> Command | None:
-    if name not in _VERBS or not arguments:
+    if name in _HARMLESS or not arguments:
         return None
-    verb, (key, *rest) = _VERBS[name], arguments
+    verb, (key, *rest) = _VERBS.get(name, Verb.OTHER), arguments
     seconds = member = None
     if (verb is Verb.EXPIRE or name.endswith("setex")) and rest:
         seconds = _seconds(rest[0], at, in_milliseconds=name[0] == "p", moment=name.endswith("at"))
@@ -81,7 +85,7 @@ class Redis(Component):
     def php_command(self, call: Call) -> Value:
         name, arguments = call.arg(0, "method"), call.arg(1, "parameters", Array({}))
         if not isinstance(name, str) or not isinstance(arguments, Array):
-            return call.unknown("Redis")
+            return call.unfollowed("Redis")
         return self.vm.send(self, name, call.at, *arguments.values())
 
     def php_execute_raw(self, call: Call) -> Value:
@@ -117,7 +121,7 @@ class Redis(Component):
         return call.arg(1, "script", call.unknown("Redis"))
 
     def php_eval(self, call: Call) -> Value:
-        script, declared, values = call.arg(0, "script"), call.arg(1, "numberOfKeys", 0), call.args[2:]
+        script, declared, values = _script_of(call), call.arg(1, "numberOfKeys", 0), call.args[2:]
         if isinstance(declared, Array):  # as the phpredis client takes them
             values = declared.values()
             declared = call.arg(2, "num_keys", 0)
@@ -126,7 +130,10 @@ class Redis(Component):
         return self._reply(call.unknown("Redis"))
 
     def php_throttle(self, call: Call) -> Value:
-        return _Throttle(self.laravel, call.arg(0, "name"))
+        return _DurationBuilder(self.laravel, call.arg(0, "name"))
+
+    def php_funnel(self, call: Call) -> Value:
+        return call.unfollowed("Redis")
 
     php_client = php_connection
     php_raw_command = php_execute_raw
@@ -135,6 +142,8 @@ class Redis(Component):
     php_evalsha = php_eval
 
     def missing_method(self, call: Call) -> Value:
+        if has_callback(call):
+            return call.unfollowed("Redis")
         command = _command(call.name.lower(), call.args, call.at, batch=self.laravel.visit.batch)
         return self._reply(call.unknown("Redis") if command is None else issue(self.laravel, call, command))
 
@@ -146,10 +155,29 @@ class Redis(Component):
         return self
 
 
+def _script_of(call: Call) -> Value:
+    """A digest stands for a script that the caller has in a variable, a constant or a property."""
+    script, frame = call.arg(0, "script"), call.frame
+    if call.name.lower() != "evalsha" or not isinstance(script, str) or frame is None:
+        return script
+    at_hand = [frame.lookup(name) for name in frame.variables]
+    for cls in frame.cls.lineage if frame.cls else ():
+        if cls.body is not None:
+            at_hand += map(cls.constant, cls.body.members.constants)
+            at_hand += map(cls.default, cls.body.members.properties)
+    return next((text for text in at_hand if isinstance(text, str) and _digest(text) == script.lower()), script)
+
+
+def _digest(script: str) -> str:
+    from hashlib import sha1
+
+    return sha1(script.encode(errors="surrogateescape"), usedforsecurity=False).hexdigest()
+
+
 def _script_events(script: Value, declared: int | None, values: list[Value], at: Span) -> list[object]:
     from auditor.laravel.framework.cache.lua import Script
 
-    spread = bool(values) and any(part.kind is Part.UNKNOWN for part in parts_in(values[-1])) and _is_bare(values[-1])
+    spread = bool(values) and _is_bare(values[-1])
     given = None if spread else len(values)
     numbers = (place for place, value in enumerate(values[: declared or 0], 1) if _is_number(value))
     number_as_key = next(numbers, None)
@@ -168,17 +196,18 @@ def _script_events(script: Value, declared: int | None, values: list[Value], at:
 
 def _is_bare(value: Value) -> bool:
     """Whether nothing is known of a value, so that it could as well be an array that was spread."""
-    return type(value) is Unknown and not value.inputs
+    is_plain = isinstance(value, Unknown) and not value.inputs
+    return is_plain and not isinstance(value, Symbol) and all(part.kind is Part.UNKNOWN for part in parts_in(value))
 
 
 def _is_number(value: Value) -> bool:
     if isinstance(value, int | float):
         return True
     is_time = {part.kind for part in parts_in(value)} == {Part.TIME}
-    return is_time and all(type(option) in (Unknown, Symbol) for option in options(value))
+    return is_time and all(type(option) in (Unknown, Symbol, ForeignValue) for option in options(value))
 
 
-class _Throttle(Component):
+class _DurationBuilder(Component):
     """Redis::throttle($name)->allow(10)->every(60)->then(...)"""
 
     NAME = "Illuminate\\Redis\\Limiters\\DurationLimiterBuilder"

@@ -6,12 +6,16 @@ from auditor.laravel.framework.cache.commands import Command, Locked, Verb, cach
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import computed_key
+from auditor.laravel.runtime.unmodelled import unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, Value
 from auditor.php.values.convert import negate
 from auditor.php.values.objects import Object
+
+_HARMLESS = Vocabulary("forget delete flush clear many get* supportstags")
 
 
 class Cache(Component):
@@ -57,11 +61,15 @@ class Cache(Component):
 
     def php_lock(self, call: Call) -> Value:
         self.laravel.visit.events.append(Locked())
-        return _Lock(self.vm)
+        return _CacheLock(self.vm)
+
+    def php_without_overlapping(self, call: Call) -> Value:
+        return self.vm.send(self.php_lock(call), "block", call.at, call.arg(1, "callback"))
 
     php_driver = php_tags = php_memo = php_store
-    php_integer = php_get
+    php_integer = php_pull = php_get
     php_set = php_forever = php_put
+    php_sear = php_remember_forever
     php_flexible = php_remember
 
     def _issue(self, call: Call, verb: Verb, lifetime: Value = None) -> Value:
@@ -72,10 +80,12 @@ class Cache(Component):
         )
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Cache")
+        if call.name not in _HARMLESS:
+            self._issue(call, Verb.OTHER)
+        return unmodelled(call, "Cache", _HARMLESS)
 
 
-class _Lock(Object):
+class _CacheLock(Object):
     NAME = "Illuminate\\Cache\\Lock"
 
     def missing_method(self, call: Call) -> Value:

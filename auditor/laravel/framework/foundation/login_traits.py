@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.auth.guards import Auth, try_password
+from auditor.laravel.framework.auth.guards import Auth
+from auditor.laravel.framework.auth.passwords import try_password
 from auditor.laravel.framework.cache.commands import Command, Verb, issue
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.context import Component

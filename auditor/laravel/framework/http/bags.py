@@ -3,33 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Claim, Symbol, named_value, parts_in
+from auditor.laravel.runtime.unmodelled import unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import AddressOverwrite
-from auditor.model.keys import Part, names_address
+from auditor.model.keys import KeyPart, Part, names_address
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Unknown, Value, derived, either
 from auditor.php.values.convert import is_null
 from auditor.source.span import Span
 
-if TYPE_CHECKING:
-    pass
-
 Reader = Callable[[Context, Value, Span], Value]
+
+
+# What the session holds is unknown before these and after them.
+_SESSION_METHODS = Vocabulary("has* exists missing all put push forget remove flash* flush regenerate* invalidate save")
+
+
+class InputSet(Struct, frozen=True):
+    """Code puts a value of its own in place of a header, an input or a cookie."""
+
+    part: KeyPart
+    value: Value
+    at: Span
+    conditional: bool
+
+
+def _spelled(header_name: str) -> str:
+    return header_name.replace("_", "-").title()
 
 
 def header(laravel: Context, name: Value, at: Span) -> Value:
     if not isinstance(name, str):
         return Unknown("is a request header whose name is computed", at)
-    spelled = name.replace("_", "-").title()
+    spelled = _spelled(name)
     if spelled == "Host":
         return Symbol(Part.TENANT, "host", at, truthy=True)
     if names_address(spelled) and _peer_is_checked(laravel):
         return Unknown("is an address that a known proxy reports", at, (Symbol(Part.ADDRESS, "", at),))
-    return Claim(laravel.vm, Part.HEADER, spelled, at)
+    return Claim(laravel, Part.HEADER, spelled, at)
 
 
 def server_variable(laravel: Context, name: Value, at: Span) -> Value:
@@ -47,11 +64,11 @@ def server_variable(laravel: Context, name: Value, at: Span) -> Value:
 
 def field(laravel: Context, name: Value, at: Span) -> Value:
     """An input without a name is all of them, or one whose name is computed."""
-    return Claim(laravel.vm, Part.INPUT, name, at)
+    return Claim(laravel, Part.INPUT, name, at)
 
 
 def cookie(laravel: Context, name: Value, at: Span) -> Value:
-    return Claim(laravel.vm, Part.COOKIE, name, at)
+    return Claim(laravel, Part.COOKIE, name, at)
 
 
 def attribute(laravel: Context, name: Value, at: Span) -> Value:
@@ -60,6 +77,9 @@ def attribute(laravel: Context, name: Value, at: Span) -> Value:
 
 def _session_value(laravel: Context, name: Value, at: Span) -> Value:
     return named_value(name, Part.SESSION, at)
+
+
+_CHOSEN: dict[Reader, Part] = {header: Part.HEADER, field: Part.INPUT, cookie: Part.COOKIE}
 
 
 def read(laravel: Context, reader: Reader, name: Value, at: Span, default: Value = None) -> Value:
@@ -75,10 +95,13 @@ def read(laravel: Context, reader: Reader, name: Value, at: Span, default: Value
 def write(laravel: Context, reader: Reader, name: Value, value: Value, at: Span) -> None:
     if reader is server_variable and name == "REMOTE_ADDR":
         _note_overwrite(laravel, value, at)
-    elif reader is header and isinstance(name, str) and name.replace("_", "-").lower() == "x-forwarded-for":
+    elif reader is header and isinstance(name, str) and _spelled(name) == "X-Forwarded-For":
         _note_overwrite(laravel, value, at, through_proxy=True)
     elif isinstance(name, str) and laravel.visit.serving:
         laravel.vm.paths.store(laravel.visit, f"{reader.__name__} {name}", value)
+        if (kind := _CHOSEN.get(reader)) is not None:
+            part = KeyPart(kind, _spelled(name) if kind is Part.HEADER else name)
+            laravel.visit.events.append(InputSet(part, value, at, bool(laravel.vm.paths.guards)))
 
 
 def write_all(laravel: Context, call: Call, reader: Reader) -> None:
@@ -123,6 +146,7 @@ class Bag(Component):
         write_all(self.laravel, call, self.reader)
         return None
 
+    php_replace = php_add
     php_get_string = php_get_int = php_get
 
 
@@ -139,7 +163,7 @@ class Session(Component):
     php_id = php_token = php_get_id
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Session")
+        return unmodelled(call, "Session", _SESSION_METHODS)
 
 
 def php_session(laravel: Context, call: Call) -> Value:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from auditor.laravel.framework.support import strings
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, named_value
+from auditor.laravel.runtime.unmodelled import unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Unknown, Value
@@ -15,6 +17,9 @@ from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
+
+
+_READERS = Vocabulary("get* has* parameter* middleware gathermiddleware")
 
 
 def ask(laravel: Context, call: Call, question: Callable[[Route], str | bool | None], *, text: bool = True) -> Value:
@@ -98,4 +103,4 @@ class CurrentRoute(Component):
         return self.vm.send(self, "uri", at) if name == "uri" else parameter(name, at)
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Route")
+        return unmodelled(call, "Route", _READERS)

@@ -18,6 +18,8 @@ from auditor.laravel.framework.http.current_route import (
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol
+from auditor.laravel.runtime.unmodelled import unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import Part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
@@ -38,6 +40,10 @@ _BAGS: dict[str, bags.Reader] = {
     "attributes": bags.attribute,
 }
 _METHODS = ("HEAD", "GET", "POST", "PUT", "PATCH", "DELETE", "PURGE", "OPTIONS", "TRACE", "CONNECT")
+_READERS = Vocabulary("""
+    get* has* is* accepts* wants* expects* any* ajax pjax prefers prefetch secure exists missing keys boolean float date
+    enum* array collect file allfiles toarray old format fullurl* schemeandhttphost flash*
+""")
 
 
 class SymfonyRequest(Component):
@@ -122,7 +128,9 @@ class SymfonyRequest(Component):
 
     def missing_method(self, call: Call) -> Value:
         macro = _macros(self.vm).peek(call.name)
-        return macro.bound_to(self).invoke(call) if isinstance(macro, Invokable) else call.unknown("Request")
+        return (
+            macro.bound_to(self).invoke(call) if isinstance(macro, Invokable) else unmodelled(call, "Request", _READERS)
+        )
 
 
 class Request(SymfonyRequest):
@@ -176,6 +184,14 @@ class Request(SymfonyRequest):
     def php_all(self, call: Call) -> Value:
         return bags.field(self.laravel, None, call.at)
 
+    def php_validate(self, call: Call) -> Value:
+        from auditor.laravel.framework.http.validation import validate_input
+
+        return validate_input(self.laravel, call.arg(0, "rules"), call.at).php_validated(call)
+
+    def php_validate_with_bag(self, call: Call) -> Value:
+        return self.php_validate(call.with_arguments(call.arg(1, "rules")))
+
     def php_only(self, call: Call) -> Value:
         names = call.args[0].values() if call.args and isinstance(call.args[0], Array) else call.args
         if not all(isinstance(name, str) and "." not in name for name in names):
@@ -228,7 +244,8 @@ class Request(SymfonyRequest):
     php_session = SymfonyRequest.php_get_session
     php_filled = php_has
     php_str = php_string
-    php_validate = php_except = php_all
+    php_except = php_all
+    php_replace = php_merge
     php_decoded_path = php_path
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
+from auditor.laravel.runtime.unmodelled import has_callback, unmodelled
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.php.evaluation.call import Call
 from auditor.php.library.exceptions import Throwable
 from auditor.php.values import Array, OneOf, Unknown, Value, options
@@ -26,9 +28,13 @@ _STATUSES = {
     "TOO_MANY_REQUESTS": 429,
     "SERVICE_UNAVAILABLE": 503,
 }
+_KEEP_HEADERS = Vocabulary("""
+    get* is* cookie withcookie withoutcookie withexception withcallback setcontent setdata setjson setencodingoptions
+    setcharset setcache setpublic setprivate setmaxage setetag
+""")
 
 
-class Reply(Component):
+class Outgoing(Component):
     """Something that becomes the response. A status or a header that any path gives it counts as given."""
 
     made_by: Call | None = None
@@ -76,7 +82,7 @@ class Reply(Component):
 class _HeaderBag(Object):
     NAME = "Symfony\\Component\\HttpFoundation\\ResponseHeaderBag"
 
-    def __init__(self, reply: Reply) -> None:
+    def __init__(self, reply: Outgoing) -> None:
         super().__init__(reply.vm)
         self._reply = reply
 
@@ -89,8 +95,11 @@ class _HeaderBag(Object):
 
     php_replace = php_add
 
+    def missing_method(self, call: Call) -> Value:
+        return unmodelled(call, "ResponseHeaderBag", ("get", "has", "all", "setcookie"))
 
-class SymfonyResponse(Reply):
+
+class SymfonyResponse(Outgoing):
     NAME = "Symfony\\Component\\HttpFoundation\\Response"
     CONSTANTS: ClassVar[dict[str, Value]] = {f"HTTP_{name}": status for name, status in _STATUSES.items()}
 
@@ -106,13 +115,17 @@ class SymfonyResponse(Reply):
         self.give_header(call.arg(0, "key"))
         return self
 
-    php_with_headers = Reply.php_set_headers
+    php_with_headers = Outgoing.php_set_headers
 
     def missing_property(self, name: str, at: object) -> Value:
         return _HeaderBag(self) if name == "headers" else Unknown("comes from a response", self.vm.at)
 
     def missing_method(self, call: Call) -> Value:
-        return self if call.name.lower().startswith(("set", "with", "cookie")) else call.unknown("Response")
+        """One that we do not know, such as a macro, may add a header."""
+        if call.name in _KEEP_HEADERS and not has_callback(call):
+            return call.unknown("Response") if call.name.lower().startswith(("get", "is")) else self
+        self.unseen_headers = True
+        return call.unfollowed("Response")
 
 
 class Response(SymfonyResponse):
@@ -141,10 +154,10 @@ class ResponseFactory(Component):
         return response
 
     def missing_method(self, call: Call) -> Value:
-        return call.unknown("Response")
+        return unmodelled(call, "Response", ("redirectto", "redirecttoroute", "download", "file"))
 
 
-class HttpException(Reply, Throwable):
+class HttpException(Outgoing, Throwable):
     NAME = "Symfony\\Component\\HttpKernel\\Exception\\HttpException"
     PARENT = "RuntimeException"
     INTERFACES = ("Throwable", "Symfony\\Component\\HttpKernel\\Exception\\HttpExceptionInterface")
@@ -197,7 +210,7 @@ def prepared_refusal(laravel: Context) -> ThrottleRequestsException:
 
 def mark_as_sent(response: Value) -> None:
     for option in options(response):
-        if isinstance(option, Reply):
+        if isinstance(option, Outgoing):
             option.thrown = True
 
 
@@ -221,7 +234,7 @@ def php_abort_unless(laravel: Context, call: Call) -> Value:
 def _abort(laravel: Context, call: Call, position: int) -> Value:
     code, exception = call.arg(position, "code"), HttpException(laravel)
     laravel.visit.may_have_aborted = True
-    if isinstance(code, Reply | OneOf):
+    if isinstance(code, Outgoing | OneOf):
         mark_as_sent(code)
     exception.begin(call, code, position + 2)
     return call.vm.throw(exception, call.at)

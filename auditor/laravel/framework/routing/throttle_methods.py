@@ -9,10 +9,11 @@ from msgspec import Struct
 from auditor.laravel.framework.auth.guards import current_user
 from auditor.laravel.framework.cache.commands import count_up_to
 from auditor.laravel.framework.cache.limiters import Limiters
-from auditor.laravel.framework.http.responses import Reply, mark_as_sent, prepared_refusal
+from auditor.laravel.framework.http.responses import Outgoing, mark_as_sent, prepared_refusal
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.runtime.context import Component
 from auditor.laravel.runtime.symbols import Symbol
+from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.model.effects import Backend
 from auditor.model.keys import plain_key
 from auditor.model.release import Feature
@@ -22,6 +23,8 @@ from auditor.php.values.convert import concatenate, numeric
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 
+_ARITHMETIC = ("calculateremainingattempts", "gettimeuntilnextretry", "availableat", "secondsuntil", "currenttime")
+
 
 class NamedLimiterUsed(Struct, frozen=True):
     name: str
@@ -29,7 +32,7 @@ class NamedLimiterUsed(Struct, frozen=True):
 
 def serve(throttle: Component, call: Call) -> Value:
     method = _METHODS.get(call.name.lower())
-    return call.unknown("ThrottleRequests") if method is None else method(throttle, call)
+    return unmodelled(call, "ThrottleRequests", _ARITHMETIC) if method is None else method(throttle, call)
 
 
 def _handle(throttle: Component, call: Call) -> Value:
@@ -87,7 +90,7 @@ def _headers(call: Call, retry_after: Value) -> Array:
 def _add_headers(throttle: Component, call: Call) -> Value:
     response = call.arg(0, "response")
     for option in options(response):
-        if isinstance(option, Reply):
+        if isinstance(option, Outgoing):
             option.give_headers(_headers(call, call.arg(3, "retryAfter")))
     return response
 

@@ -1,0 +1,55 @@
+"""What code does with a password."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.symbols import parts_in
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.keys import Part
+from auditor.php.evaluation.call import Call
+from auditor.php.values import Unknown, Value
+from auditor.source.span import Span
+
+_INPUTS = Vocabulary("*pass* *pwd*")
+_IDENTIFIERS = Vocabulary("*password *passwordhash *password_hash")
+
+
+class PasswordTried(Struct, frozen=True):
+    at: Span
+    of_user: bool  # against the hash of whoever is signed in
+
+
+class PasswordHandedOver(Struct, frozen=True):
+    """To code that we do not have, and that is named as if it checked it."""
+
+    at: Span
+
+
+class PasswordHashed(Struct, frozen=True):
+    at: Span
+
+
+def try_password(laravel: Context, call: Call) -> Value:
+    of_user = {part.kind for part in parts_in(call.arg(1, "hashedValue"))} == {Part.USER}
+    laravel.visit.events.append(PasswordTried(call.at, of_user))
+    if laravel.visit.guessing:
+        return False
+    return Unknown("depends on whether the password is right", call.at, nullable=False)
+
+
+def holds_password(value: Value) -> bool:
+    return any(part.kind is Part.INPUT and part.name in _INPUTS for part in parts_in(value))
+
+
+def takes_password(call: Call) -> bool:
+    """By the name of the input, or where that says nothing, by the names in the arguments."""
+    value, caller = call.arg(0, "value"), call.frame and call.frame.function
+    if holds_password(value):
+        return True
+    may_be_input = any(part.kind in (Part.INPUT, Part.UNKNOWN) for part in parts_in(value))
+    if not may_be_input or not caller:
+        return False
+    arguments = Span(call.at.file, call.at.start + 1, call.at.end)
+    return _IDENTIFIERS.place_in(caller, arguments) is not None
