@@ -116,4 +116,6 @@ class LaravelHost(Host):
             return with_parameters(call.cls.name, call.all_arguments(), call.at)
         if not self.laravel.shared(Providers).finished:
             unread.report_call(self.laravel, call, result)
+            if call.name == "__construct" and call.cls is None and result.at == call.at:  # new, of a computed class
+                return self.laravel.container.make(Unknown("is computed", call.at), call.at)
         return result

@@ -11,7 +11,7 @@ from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.events.routing import try_listeners
 from auditor.laravel.framework.foundation.kernel import Kernel
 from auditor.laravel.framework.foundation.providers import Providers
-from auditor.laravel.framework.foundation.trials import try_out
+from auditor.laravel.framework.foundation.trials import try_callback, try_out
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
@@ -21,9 +21,12 @@ from auditor.laravel.packages.unread import report_route_files
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import entries_of
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
+from auditor.laravel.runtime.services import is_of_framework
 from auditor.model.application import Layout
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object, Thrown
+
+_MAY_BE_RESOLVED = "We cannot tell whether or when this service is resolved."
 
 
 def start_up(laravel: Context) -> None:
@@ -98,13 +101,19 @@ def _finish_boot(laravel: Context, kernel: Object | None) -> None:
 def _try_the_rest(laravel: Context) -> None:
     """Try what the framework or a package may run before a request gets to its route."""
     vm, container, at = laravel.vm, laravel.container, laravel.start
+    own = tuple(filter(None, laravel.composer.psr4))
     for name, hook in container.unused_hooks():
         if name == RATE_LIMITER:  # which every throttle resolves
             laravel.run(partial(container.make, name, at), at)
         elif not container.resolved(name) and not vm.classes.get(name).in_app:
             unknown = Unknown(f"is the service {name}", hook.at)
             action = partial(hook.use, partial(vm.call, hook.value, hook.at, unknown, laravel.app))
-            try_out(laravel, action, hook.at, "We cannot tell whether or when this service is resolved.")
+            try_out(laravel, action, hook.at, _MAY_BE_RESOLVED)
+    for name, factory in container.unused_factories():
+        if is_of_framework(name) or ("\\" in name and not name.startswith(own)):
+            try_callback(laravel, factory, factory.function.at, _MAY_BE_RESOLVED)
+    if container.bound("middleware.disable") is not False:
+        laravel.blind(at, "The app binds middleware.disable, which can switch all middleware off.")
     laravel.shared(Providers).try_deferred()
     laravel.shared(Dispatcher).try_package_events()
     laravel.run(partial(try_listeners, laravel), at)

@@ -205,6 +205,12 @@ class Container:
         """Each that has not run, with the name of its service."""
         return ((name, kept) for name, kept in self._all_hooks if not kept.used)
 
+    def unused_factories(self) -> Iterator[tuple[str, Closure]]:
+        """Each closure that is bound to a name which nothing has resolved."""
+        for name, concrete in list(self._bindings.properties.items()):
+            if name not in self._resolved:
+                yield from ((name, option) for option in options(concrete) if isinstance(option, Closure))
+
     def _extended(self, name: str, made: Value, extender: Kept) -> Value:
         app = self.instances.get("app")
         result = extender.use(lambda: self._vm.call(extender.value, extender.at, made, app), made)
@@ -295,6 +301,8 @@ class Container:
         cls = self._vm.classes.get(services.CLASSES.get(name, concrete))
         if cls.in_app or cls.model:
             return self.build(cls, at, given)
+        if isinstance(given, Array) and given.entries:
+            Call(self._vm, cls.short_name, at, [given]).unfollowed()
         return Object(self._vm, cls) if "\\" in name else Unknown(f"comes from the service {name}", at)
 
     def _bind_by_attributes(self, name: str, at: Span) -> None:
@@ -338,6 +346,8 @@ class Container:
         vm = self._vm
         if isinstance(callee, OneOf):
             return vm.paths.among(callee, callee.inputs, lambda option: self.call(option, at, given))
+        if isinstance(callee, Unknown) and self._booting():
+            vm.report(at, f"This callback may add routes, and it {callee.reason}.")
         if isinstance(callee, Closure):
             return vm.call(callee, at, *self.arguments(callee.function, at, given))
         if isinstance(callee, str) and "::" in callee:

@@ -30,6 +30,9 @@ WAYS = [
     r"\Event::listen(\Acme\Booted::class, \App\Module::class);",
     r"\Event::listen('plugin.a', \App\Module::class); event('plugin.'.\Acme\Hooks::name());",
     rf"\Event::listen({MATCHED}::class, \App\Module::class);",
+    r"$this->app->bind(\Acme\Contract::class, fn () => \App\Module::go());",
+    r"app(\Acme\Loader::class, ['then' => fn () => \App\Module::go()]);",
+    r"\Artisan::call(\App\Module::class);",
     r"dispatch(fn () => \App\Module::go());",
 ]
 
@@ -117,6 +120,11 @@ def test_the_framework_may_load_a_deferred_provider(make_app, service, table):
         ),
         (kernel("function handle($request) { return \\Acme\\Server::run($request); }"), "in its own way"),
         (kernel(f"function dispatchToRouter() {{ return function () {{ {TOUCHES[0]} }}; }}"), "is dispatched"),
+        ({"boot": r"$class = \Acme\Plugins::first(); (new $class)->start();"}, "name of its class"),
+        ({"boot": r"app()->call(\Acme\Plugins::first());"}, "This callback may add routes"),
+        ({"boot": r"\Acme\Setup::apply(['router' => app('router')]);"}, "The router is handed"),
+        ({"boot": r"\Acme\Setup::apply(app(\Illuminate\Contracts\Http\Kernel::class));"}, "The kernel is handed"),
+        ({"boot": "app()->instance('middleware.disable', true);"}, "switch all middleware off"),
         ({"middleware": "$middleware->somethingNew();"}, "Middleware::somethingNew()"),
         ({"middleware": r"$middleware->appendToGroup(\Acme\Groups::name(), 'throttle');"}, "which group"),
         ({"files": composer("laravel/mcp") | {"routes/ai.php": "<?php Mcp::web('a', 'B');"}}, "laravel/mcp loads"),

@@ -14,7 +14,7 @@ from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.functions import Invokable
+from auditor.php.evaluation.functions import Invokable, NativeClosure
 from auditor.php.values import Array, Unknown, Value, derived, each_option
 from auditor.php.values.convert import concatenate, to_bool
 from auditor.php.values.operators import equal
@@ -62,10 +62,17 @@ class Application(Container):
 
     def php_construct(self, call: Call) -> Value:
         self.set("basePath", self.vm.files.absolute(self.laravel.folder))
+        for name in ("", ".base", ".bootstrap", ".config", ".database", ".lang", ".public", ".resources", ".storage"):
+            method = name.lstrip(".").removesuffix("s") + "Path"
+            folder = NativeClosure(self.vm, partial(self._ask, method))
+            self.laravel.container.bind(f"path{name}", folder, call.at, shared=False)
         for method in ("registerBaseBindings", "registerBaseServiceProviders", "registerCoreContainerAliases"):
             if self.cls.method(method.lower()) is not None:
                 self.vm.send(self, method, call.at)
         return None
+
+    def _ask(self, method: str, call: Call) -> Value:
+        return self.vm.send(self, method, call.at)
 
     @staticmethod
     def php_configure(call: Call) -> Value:
@@ -219,6 +226,8 @@ class Application(Container):
             return any(wildcard_match(str(pattern), str(name)) for pattern in patterns)
 
         return each_option(current, matches)
+
+    php_current_environment_is = php_environment
 
     def php_is_local(self, call: Call) -> Value:
         return self.php_environment(call.with_arguments(call.name.lower().removeprefix("is")))

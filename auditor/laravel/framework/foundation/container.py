@@ -223,6 +223,9 @@ class Container(Strict):
     php_after_resolving_attribute = php_bind_method
 
 
+Container.METHODS["__set"] = Container.METHODS["offsetset"]
+
+
 class ContextualBinding(Strict):
     NAME = "Illuminate\\Container\\ContextualBindingBuilder"
 
