@@ -7,7 +7,7 @@ import pytest
 from auditor.analysis.trusted import trusted_lists
 from auditor.model.proxies import Header
 from tests.judge import App, Request
-from tests.laravel.booting import Booted, php_class
+from tests.laravel.booting import Booted, composer, php_class
 
 FORGED = "203.0.113.9"
 TRUST = "app/Http/Middleware/TrustProxies.php"
@@ -17,6 +17,7 @@ HELPERS = {
     **php_class("Second", r"function on() { \Illuminate\Http\Request::setTrustedProxies(['0.0.0.0/0'], 2); }"),
 }
 PUSH = r"app(\Illuminate\Contracts\Http\Kernel::class)->%sMiddleware(\App\Edge::class);"
+FACADE = r"extends \Illuminate\Support\Facades\Facade"
 LAST, FIRST = PUSH % "push", PUSH % "prepend"
 
 
@@ -108,6 +109,48 @@ def test_trust_that_one_route_sets_holds_only_there(make_app, routes, files):
     assert booted.app.proxies.trusts[0].condition.startswith("holds only where")
 
 
+ON_ROUTE = r"Route::view('a', 'v')->middleware(App\Edge::class);"
+WAYS = {
+    **php_class("Third", "function __invoke() { First::go(); } function up() { First::go(); }"),
+    **php_class("Magic", "function __get($name) { First::go(); }"),
+    **php_class("Heir", "", "extends Third"),
+    **php_class("Front", "static function getFacadeAccessor() { return 'edge'; }", FACADE),
+    "config/edge.php": r"<?php return ['class' => App\Third::class];",
+}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "First /* then */ :: go /* now */ ();",
+        "(new Heir)->up();",
+        "(new Magic)->anything;",
+        "app('edge')->up();",
+        "app(Contract::class)->up();",
+        "Front::up();",
+        "app(config('edge.class'))->up();",
+        "$name = 'u' . 'p'; (new Third)->$name();",
+        "array_map([First::class, 'go'], [1]);",
+        r"array_map('App\First::go', [1]);",
+        '$third = new Third; $text = "{$third->up()}";',
+    ],
+)
+def test_route_middleware_is_run_whichever_way_it_gets_there(make_app, code):
+    boot = r"""
+        app()->bind('edge', fn () => new \App\Third); app()->bind('App\Contract', 'App\Heir');
+    """
+    booted = Booted(make_app(ON_ROUTE, boot=boot, files=HELPERS | WAYS | edge(code)))
+
+    assert booted.trusted == [["0.0.0.0/0"], []]
+
+
+@pytest.mark.parametrize(("files", "trusted"), [(HELPERS, [["0.0.0.0/0"], []]), (php_class("First", ""), [[]])])
+def test_it_is_found_among_much_middleware(make_app, files, trusted):
+    routes = r"""foreach (range(1, 120) as $n) Route::view("a$n", 'v')->middleware("App\\Edge:$n");"""
+
+    assert Booted(make_app(routes, files=files | edge("if ($to === '99') First::go();"))).trusted == trusted
+
+
 def test_a_helper_function_can_set_it(make_app):
     manifest = {"require": {"laravel/framework": "^12.0"}, "autoload": {"psr-4": {"App\\": "app/"}, "files": ["h.php"]}}
     files = edge("open_up($r);") | {
@@ -115,9 +158,16 @@ def test_a_helper_function_can_set_it(make_app):
         "h.php": f"<?php function open_up($r) {{ {CALLER} }}",
     }
 
-    assert Booted(make_app(middleware=r"$middleware->append(App\Edge::class);", files=files)).trusted == [
-        ["REMOTE_ADDR"]
-    ]
+    everywhere = make_app(middleware=r"$middleware->append(App\Edge::class);", files=files)
+
+    assert Booted(everywhere).trusted == [["REMOTE_ADDR"]]
+
+
+def test_route_middleware_is_followed_through_a_helper_function(make_app):
+    files = HELPERS | edge("open_up();") | composer(files=["h.php"])
+    files["h.php"] = r"<?php function open_up() { App\First::go(); }"
+
+    assert Booted(make_app(ON_ROUTE, files=files)).trusted == [["0.0.0.0/0"], []]
 
 
 def test_what_middleware_changes_in_the_config_does_not_outlast_the_request(make_app):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from auditor.laravel.extract.proxies.reach import Reach
 from auditor.laravel.extract.runs import perform
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting, runs_only_where
 from auditor.laravel.framework.http.trust_proxies import TrustProxies
@@ -35,12 +36,15 @@ class Pipeline:
         self.in_force: Value = None  # when the router runs
 
     def run(self, everywhere: Iterable[Entry], on_routes: Iterable[Entry]) -> None:
+        distinct = {_code_of(entry): entry for entry in on_routes}
+        reach = Reach(self._laravel, len(distinct))
+
         def run_all() -> None:
             for entry in everywhere:
                 self._run_global(entry)
             self.in_force = self._log.in_force
-            for entry in {_code_of(entry): entry for entry in on_routes}.values():
-                perform(self._laravel, Visit(), partial(self._run_on_route, entry), entry.at)
+            for entry in distinct.values():
+                perform(self._laravel, Visit(), partial(self._run_on_route, entry, reach), entry.at)
 
         perform(self._laravel, Visit(), run_all, self._log.home)
 
@@ -54,9 +58,11 @@ class Pipeline:
         with laravel.visiting(Visit(current=laravel.visit.current)):
             self._vm.attempt(action, entry.at)
 
-    def _run_on_route(self, entry: Entry) -> None:
-        with self._log.only_where(entry.name):
-            self._pass_through(entry, _stop)
+    def _run_on_route(self, entry: Entry, reach: Reach) -> None:
+        cls = self._vm.classes.get(entry.name)
+        if any(map(_is_named_for_trust, cls.ancestry)) or reach.may_set_trust(entry.closure or entry.name):
+            with self._log.only_where(entry.name):
+                self._pass_through(entry, _stop)
 
     def _pass_through(self, entry: Entry, then: Next) -> None:
         if entry.closure is None and "\\" not in entry.name and not self._laravel.container.customises(entry.name):
