@@ -128,6 +128,48 @@ def test_flushing_the_controller_lets_later_middleware_count(make_app):
     assert Booted(make_app(routes)).understood == {"GET /a": ["5,1"]}
 
 
+PHOTOS = r"Route::resource('p', 'App\Pages')->only('index', 'show')"
+THROTTLE = r"Illuminate\Routing\Middleware\ThrottleRequests"
+
+
+@pytest.mark.parametrize(
+    ("routes", "table"),
+    [
+        (PHOTOS + "->middlewareFor('show', 'throttle:5,1');", {"GET /p": [], "GET /p/{p}": ["5,1"]}),
+        (
+            PHOTOS + "->middleware('throttle:5,1')->withoutMiddlewareFor('show', 'throttle:5,1');",
+            {"GET /p": ["5,1"], "GET /p/{p}": []},
+        ),
+        (
+            "Route::middlewareGroup('g', ['throttle:5,1', 'throttle:9,1']);"
+            "Route::removeMiddlewareFromGroup('g', 'throttle:5,1'); Route::view('a', 'v')->middleware('g');",
+            {"GET /a": ["9,1"]},
+        ),
+        (
+            r"$r = Route::get('a', 'App\Pages@show');"
+            f"$r->middleware({THROTTLE}::using(class_basename($r->getControllerClass())));",
+            {"GET /a": ["Pages"]},
+        ),
+    ],
+)
+def test_methods_that_newer_releases_have(make_app, routes, table):
+    assert Booted(make_app(routes, files=FILES)).understood == table
+
+
+def test_a_group_can_ask_for_an_ability(make_app):
+    booted = Booted(make_app("Route::can('edit', 'post')->group(fn () => Route::view('a', 'v'));"))
+
+    assert booted.stack("a")[-1] == "Authorize:edit,post"
+
+
+def test_a_controller_can_ask_which_route_it_serves(make_app):
+    code = r"function __construct() { if (\Route::currentRouteName() === 'b') $this->middleware('throttle:5,1'); }"
+    files = php_class("Pages", code, r"extends \Illuminate\Routing\Controller")
+    routes = r"Route::get('a', 'App\Pages@show'); Route::get('b', 'App\Pages@show')->name('b');"
+
+    assert Booted(make_app(routes, files=files)).understood == {"GET /a": [], "GET /b": ["5,1"]}
+
+
 @pytest.mark.parametrize(("packages", "spots"), [(["spatie/laravel-permission"], 0), ([], 1)])
 def test_a_known_packages_macro_adds_no_throttle(make_app, packages, spots):
     assert len(Booted(make_app(A + "$r->role('admin');", files=composer(*packages))).blind) == spots
