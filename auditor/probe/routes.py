@@ -10,6 +10,7 @@ from msgspec import Struct
 from auditor.analysis.applied_throttles import Allowance
 from auditor.analysis.site import Site
 from auditor.errors import AuditError
+from auditor.model.marks import SECRET_MARK
 from auditor.model.routes import Route
 from auditor.probe.target import Target
 
@@ -119,7 +120,8 @@ def _share_by_mistake(first: _Candidate, second: _Candidate) -> bool:
 
 
 def _fits(pattern: str, text: str, separator: str) -> bool:
-    """A segment that holds a parameter fits any text."""
+    """A segment that holds a parameter or a secret's mark fits any text."""
+    pattern = re.sub(SECRET_MARK, "{secret}", pattern)  # its name can hold the separator
     wanted, given = (each.split(separator) if each else [] for each in (pattern, text))
     while len(wanted) > len(given) and wanted[-1].endswith("?}"):
         wanted.pop()

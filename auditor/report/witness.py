@@ -1,9 +1,11 @@
 """A witness as sentences and as commands for a POSIX shell."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
+from auditor.model.marks import SECRET_MARK
 from auditor.model.witness import Step
 from auditor.report.quoting import shell_word, url_path
 from auditor.wording import capitalised, duration, full_path, listed
@@ -25,12 +27,13 @@ class StepText(Struct, frozen=True):
 def tell(witness: tuple[Step, ...]) -> list[StepText]:
     several = len({step.client for step in witness}) > 1
     replicas = len({step.node for step in witness}) > 1
+    secrets = _secrets(witness)
     return [
         StepText(
             _request(step, several, replicas),
             _outcome(step),
             step.note and f"{capitalised(step.note).removesuffix('.')}.",
-            _command(step),
+            _command(step, secrets),
         )
         for step in witness
     ]
@@ -42,6 +45,8 @@ def preparation(witness: tuple[Step, ...]) -> str:
     text = f"set {listed(urls)} to " + ("the replicas' own addresses" if len(urls) > 1 else "the app's address")
     if users := list(dict.fromkeys(_credentials(step) for step in witness if step.signed_in)):
         text += f" and {listed(users)} to {'headers that sign users' if users[1:] else 'a header that signs a user'} in"
+    for name, variable in _secrets(witness).items():
+        text += f", and {variable} to what {{{name}}} stands for"
     return text
 
 
@@ -81,7 +86,7 @@ def _outcome(step: Step) -> str:
     return ", then ".join(f"{count:,} {verb(status, count)}" for status, count in step.statuses)
 
 
-def _command(step: Step) -> str:
+def _command(step: Step, secrets: dict[str, str]) -> str:
     words = [r"curl -so /dev/null -w '%{http_code}\n'"]
     if step.method == "HEAD":
         words.append("-I")
@@ -90,19 +95,36 @@ def _command(step: Step) -> str:
     if step.signed_in:
         words.append(f'-H "${_credentials(step)}"')
     if step.domain:
-        words.append(f"-H {shell_word('Host: ' + _filled(step.domain))}")
+        words.append("-H " + _filled(f"Host: {step.domain}", secrets, shell_word, '"$%s"'))
     for name, value in step.headers:
         # The name is encoded because curl reads a file for a header that starts with `@`.
         header = f"{url_path(name)}: {value}"
         pieces = header.split("{i}") if step.count > 1 else [header.replace("{i}", "1")]
         words.append("-H " + '"$i"'.join(piece and shell_word(piece) for piece in pieces))
-    words.append(f'"${_url(step)}/{url_path(_filled(step.uri).strip("/"))}"')
+    path = _filled(step.uri, secrets, url_path, "${%s}")
+    words.append(f'"${_url(step)}/{path}"')
     command = " ".join(words)
     if step.count > 1:
         command = f"for i in $(seq {step.count}); do {command}; done"
     return f"sleep {step.wait}; {command}" if step.wait else command
 
 
-def _filled(pattern: str) -> str:
-    """Optional parameters are left out, and the others become 1."""
-    return re.sub(r"\{[^{}]*\}", "1", re.sub(r"\{[^{}]*\?\}", "", pattern))
+def _secrets(witness: tuple[Step, ...]) -> dict[str, str]:
+    """The shell variable for each secret in a path or a domain, by the name in its mark."""
+    patterns = (_required(pattern) for step in witness for pattern in (step.domain or "", step.uri))
+    names = dict.fromkeys(name for pattern in patterns for name in re.findall(SECRET_MARK, pattern))
+    return {name: f"SECRET{number if number > 1 else ''}" for number, name in enumerate(names, 1)}
+
+
+def _required(pattern: str) -> str:
+    """Without its optional parameters."""
+    return re.sub(r"\{[^{}]*\?\}", "", pattern).strip("/")
+
+
+def _filled(pattern: str, secrets: dict[str, str], quoted: Callable[[str], str], reference: str) -> str:
+    """A parameter becomes 1, and a secret a `reference` to its variable."""
+    pieces = re.split(SECRET_MARK, _required(pattern))
+    return "".join(
+        reference % secrets[piece] if index % 2 else piece and quoted(re.sub(r"\{[^{}]*\}", "1", piece))
+        for index, piece in enumerate(pieces)
+    )

@@ -94,3 +94,12 @@ def test_steps_read_as_sentences():
         "From address 1, send GET /search 31 times: 30 pass, then 1 gets 429.",
         "Wait a minute, then from address 2, send GET /search once: it gets 429. It has sent nothing before.",
     ]
+
+
+def test_a_secret_in_a_path_or_a_domain_is_read_from_the_shell():
+    steps = (Step("POST", "hook/{services.a.token}/{id}/{page?}", 1, ((429, 1),), domain="{TENANT_KEY}.a.test"),)
+
+    [step] = tell(steps)
+
+    assert step.command.endswith("""-H 'Host: '"$SECRET"'.a.test' "$URL/hook/${SECRET2}/1\"""")
+    assert preparation(steps).endswith("SECRET2 to what {services.a.token} stands for")
