@@ -27,7 +27,8 @@ def quoted(tmp_path):
         span = Span(path, len(before.encode()), len((before + marked).encode()))
         tree = Tree(str(tmp_path), {path: (before + marked + after).encode()})
         if path.endswith(".php"):
-            routes = [Route(("GET", "HEAD"), None, at=Span(path, 6, 9), **route)] if route else []
+            at = Span(path, 6, 9)
+            routes = [(at, Route(("GET", "HEAD"), None, at=at, **route))] if route else []
             quotes = CodeQuotes(tree, Positions(tree), path, [span], routes)
         else:
             quotes = SettingQuotes(Positions(tree), path, Result("", ()))
@@ -118,6 +119,20 @@ def test_what_the_route_table_publishes_is_shown(quoted):
     assert shown == (code % "***").replace("'h'", "'***'").replace("«", "").replace("»", "")
 
 
+def test_the_actions_that_a_controller_throttles_are_shown(laraudit, make_app):
+    controller = r"""<?php namespace App;
+        class C extends \Illuminate\Routing\Controller {
+            function __construct() {
+                $this->middleware('throttle:5')->only('send', 'x');
+            }
+            function send() {}
+        }
+    """
+    app = make_app(CLASH + r"Route::get('a', 'App\C@send');", files={"app/C.php": controller})
+
+    assert "->only('send', '***')" in laraudit("check", app).stdout
+
+
 def test_a_part_of_a_path_that_is_not_published_is_starred(quoted):
     shown = quoted("Route::get('hook/' . 'planted')->middleware(['sign:planted', «1»]);", uri="hook/{A}", name=None)
 
@@ -137,6 +152,7 @@ def test_a_part_of_a_path_that_is_not_published_is_starred(quoted):
         ("proxy_pass http://a:b@app;", "proxy_pass http://app;"),
         ("ProxyPass /hidden http://app:80/ secret=abc", "ProxyPass *** http://app:80/ ***"),
         ('proxy_set_header Authorization "Bearer abc";', "proxy_set_header ***"),
+        ("ProxyPass / http://app 12345678", "ProxyPass / http://app ***"),
         ("reverse_proxy /hidden/* app:80 {", "reverse_proxy *** app:80 {"),
         *(
             (line, line)
@@ -149,6 +165,7 @@ def test_a_part_of_a_path_that_is_not_published_is_starred(quoted):
                 "RemoteIPHeader CF-Connecting-IP",
                 '"${APP_PORT:-80}:80"',
                 "127.0.0.1:8080:80",
+                "${BIND:-0.0.0.0}:${PORT}:80",
                 "replicas: 3",
                 "traefik.enable=true",
                 '"laravel/fortify"',

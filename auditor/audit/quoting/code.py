@@ -14,6 +14,8 @@ from auditor.source.position import Mask, Positions
 from auditor.source.span import Row, Span
 from auditor.source.tree import Tree
 
+_Declared = tuple[Span, Route]
+
 _MAX_ROWS = 4
 _SEPARATORS = re.compile(r"[/.:,@\\{}?| ]+")
 
@@ -22,13 +24,13 @@ class CodeQuotes:
     """One file's. `pointed_at` are the spans of all findings in it, so that labels on one line share one text."""
 
     def __init__(
-        self, tree: Tree, positions: Positions, path: str, pointed_at: Iterable[Span], routes: Iterable[Route]
+        self, tree: Tree, positions: Positions, path: str, pointed_at: Iterable[Span], routes: Iterable[_Declared]
     ) -> None:
         self._positions = positions
         self._source = tree.read(path)
         self._root = _syntax(self._source)
         self._routes = sorted(routes, key=_start)
-        self._route_spans = {route.at for route in self._routes}
+        self._route_spans = {route.at for _, route in self._routes}
         self._pointed_at = sorted(pointed_at)
         self._published: dict[Node, set[str]] = {}
 
@@ -67,8 +69,8 @@ class CodeQuotes:
     def _words_of(self, statement: Node) -> set[str]:
         if statement not in self._published:
             first, last = (bisect_left(self._routes, at, key=_start) for at in statement.byte_range)
-            texts = {text for route in self._routes[first:last] for text in _texts(route)}
-            self._published[statement] = {word for text in texts for word in _SEPARATORS.split(text)}
+            texts = {text for _, route in self._routes[first:last] for text in _texts(route)}
+            self._published[statement] = {"", *_SEPARATORS.split(" ".join(texts))} if texts else set()
         return self._published[statement]
 
 
@@ -80,12 +82,12 @@ def _syntax(source: bytes) -> Node | None:
     return None if root.has_error else root
 
 
-def _start(route: Route) -> int:
-    return route.at.start
+def _start(declared: _Declared) -> int:
+    return declared[0].start
 
 
 def _texts(route: Route) -> Iterator[str]:
-    yield from ("", route.uri, route.domain or "", route.name or "", route.action, *route.middleware)
+    yield from (route.uri, route.domain or "", route.name or "", route.action, *route.middleware)
     yield from (*route.methods, *map(str.lower, route.methods))
 
 

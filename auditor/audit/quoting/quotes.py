@@ -41,9 +41,11 @@ def _by_file(spans: Iterable[Span]) -> dict[str, list[Span]]:
     return found
 
 
-def _routes_by_file(result: Result) -> dict[str, list[Route]]:
-    found: dict[str, list[Route]] = {}
+def _routes_by_file(result: Result) -> dict[str, list[tuple[Span, Route]]]:
+    """A route is declared where it is written, and where each of its throttles is."""
+    found: dict[str, list[tuple[Span, Route]]] = {}
     for boot in {id(site.app): site.app for app in result.apps for site in app.sites}.values():
         for route in boot.routes:
-            found.setdefault(route.at.file, []).append(route)
+            for at in (route.at, *(throttle.at for throttle in route.throttles)):
+                found.setdefault(at.file, []).append((at, route))
     return found
