@@ -98,16 +98,13 @@ class Audit:
     def without_baselined(self, result: Result) -> Result:
         if self.request.baseline is None:
             return result
-        from auditor.findings.baseline import apply_baseline, read_baseline
+        from auditor.findings.baseline import apply_baseline, describe_stale, read_baseline
 
-        accepted = read_baseline(self.tree, self.request.baseline)
-        new, unmatched = apply_baseline(result.findings, accepted)
+        baseline = read_baseline(self.tree, self.request.baseline)
+        sources = [*self.tree.files_read().values(), *map(os.fsencode, self.request.variables.values())]
+        new, unmatched = apply_baseline(result.findings, baseline, self.prefix, sources)
         roots = {join(self.prefix, root) for root in self._apps} if self._saw_everything(result) else set()
-        stale = (
-            Notice("stale-baseline", f"the baseline lists a finding that is gone: {each.rule} for {each.subject}")
-            for each in unmatched
-            if each.app in roots
-        )
+        stale = (Notice("stale-baseline", describe_stale(each, baseline)) for each in unmatched if each.app in roots)
         baselined = len(result.findings) - len(new)
         return replace(result, findings=tuple(new), baselined=baselined, notices=(*result.notices, *stale))
 

@@ -1,6 +1,6 @@
 """The file of findings that a project has accepted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal, cast
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from auditor.errors import AuditError
 from auditor.findings.finding import Severity
+from auditor.findings.old_subjects import OldSubjects
 from auditor.findings.result import Reported, Result
 from auditor.model.environment import DEFAULTS
 from auditor.source.paths import join
@@ -34,7 +35,8 @@ class _Versioned(Struct):
     version: int
 
 
-class _Baseline(_Versioned):
+class Baseline(_Versioned, kw_only=True):
+    secrets_marked: bool = False  # release 0.1.0 wrote a secret in a subject as it stood, or as `{?}`
     findings: list[BaselineEntry]
 
 
@@ -52,35 +54,77 @@ def encode_baseline(result: Result, prefix: str) -> bytes:
         )
         for each in result.findings
     )
-    baseline = _Baseline(VERSION, sorted(entries, key=attrgetter("app", "file", "rule", "subject", "fingerprint")))
+    in_order = sorted(entries, key=attrgetter("app", "file", "rule", "subject", "fingerprint"))
+    baseline = Baseline(VERSION, secrets_marked=True, findings=in_order)
     return msgspec.json.format(msgspec.json.encode(baseline)) + b"\n"
 
 
-def read_baseline(tree: Tree, location: str) -> list[BaselineEntry]:
+def read_baseline(tree: Tree, location: str) -> Baseline:
     text = decode_text(tree.read_named(location, location), location)
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
             raise AuditError(f"{location}: is a version {version} baseline, and this laraudit reads version {VERSION}")
-        return msgspec.json.decode(text, type=_Baseline).findings
+        return msgspec.json.decode(text, type=Baseline)
     except (msgspec.DecodeError, RecursionError) as error:
         cause = "it has merge-conflict markers" if "\n<<<<<<<" in f"\n{text}" else error
         raise AuditError(f"{location}: is not a baseline ({cause}); --write-baseline makes one") from None
 
 
 def apply_baseline(
-    findings: Sequence[Reported], entries: Sequence[BaselineEntry]
+    findings: Sequence[Reported], baseline: Baseline, prefix: str, sources: Iterable[bytes]
 ) -> tuple[list[Reported], list[BaselineEntry]]:
     """The findings that are new, or worse than when they were accepted, and the entries that match nothing.
 
     Findings that differ only in their order in a file cannot be told apart, so one more of them brings them all back.
     """
-    accepted = {entry.fingerprint: entry for entry in entries}
-    present = {each.fingerprint for each in findings}
+    listed = {entry.fingerprint: entry for entry in baseline.findings}
+    accepted = {each.fingerprint: listed[each.fingerprint] for each in findings if each.fingerprint in listed}
+    if not baseline.secrets_marked:
+        accepted |= _by_old_subject(findings, listed, prefix, sources)
+    used = {entry.fingerprint for entry in accepted.values()}
     grown = {_likeness(each) for each in findings if each.fingerprint not in accepted}
     return (
         [each for each in findings if _likeness(each) in grown or not _accepts(accepted[each.fingerprint], each)],
-        [entry for entry in entries if entry.fingerprint not in present],
+        [entry for entry in baseline.findings if entry.fingerprint not in used],
     )
+
+
+def describe_stale(entry: BaselineEntry, baseline: Baseline) -> str:
+    what = f"for {entry.subject}" if baseline.secrets_marked else f"in {entry.file}"
+    return f"the baseline lists a finding that is gone: {entry.rule} {what}"
+
+
+def _by_old_subject(
+    findings: Sequence[Reported], listed: Mapping[str, BaselineEntry], prefix: str, sources: Iterable[bytes]
+) -> dict[str, BaselineEntry]:
+    """The entries of findings whose subject has a mark today where 0.1.0 had a secret, by today's fingerprint.
+
+    An entry serves one finding. If more findings fit than there are entries, any of them may be the new one.
+    """
+    present = {each.fingerprint for each in findings}
+    unmatched = (entry for entry in listed.values() if entry.fingerprint not in present)
+    left = OldSubjects(
+        (((each.app, each.file, each.rule), each.subject, each.fingerprint) for each in unmatched), sources
+    )
+    rivals: dict[frozenset[str], list[Reported]] = {}
+    for each in findings:
+        if each.fingerprint not in listed:
+            app, file = (_encodable(join(prefix, path)) for path in (each.app, each.finding.primary.at.file))
+            fitting = left.fitting((app, file, each.finding.rule), _encodable(each.finding.subject))
+            rivals.setdefault(fitting, []).append(each)
+    paired, taken = {}, set[str]()
+    for fitting, group in sorted(rivals.items(), key=lambda item: len(item[0])):
+        entries = sorted((listed[name] for name in sorted(fitting - taken)), key=_severity, reverse=True)
+        if len(group) <= len(entries):
+            group.sort(key=lambda each: each.finding.severity, reverse=True)
+            for each, entry in zip(group, entries, strict=False):
+                paired[each.fingerprint] = entry
+                taken.add(entry.fingerprint)
+    return paired
+
+
+def _severity(entry: BaselineEntry) -> Severity:
+    return Severity[entry.severity.upper()]
 
 
 def _likeness(reported: Reported) -> tuple[str, ...]:
@@ -89,7 +133,7 @@ def _likeness(reported: Reported) -> tuple[str, ...]:
 
 
 def _accepts(entry: BaselineEntry, reported: Reported) -> bool:
-    return reported.finding.severity <= Severity[entry.severity.upper()] and (
+    return reported.finding.severity <= _severity(entry) and (
         entry.only_in is None or _deployed(reported.app, reported.environments).issubset(entry.only_in)
     )
 
