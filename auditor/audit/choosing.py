@@ -10,6 +10,7 @@ from auditor.deploy.names import words
 from auditor.errors import AuditError, suggest
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
+from auditor.model.coverage import Coverage
 from auditor.model.environment import DEFAULTS, Environment
 from auditor.source.paths import join
 
@@ -22,6 +23,7 @@ class Described(Struct, frozen=True):
     project: Project
     settings: Settings
     environments: tuple[Environment, ...]
+    coverage: Coverage
 
     def is_named(self, environment: Environment, names: Iterable[str]) -> bool:
         """A name is written as reports show it, or without the app's folder."""

@@ -32,7 +32,7 @@ class Settings(Struct, frozen=True):
     file: str = ""  # as messages name it
     folder: str = ""  # the real path that `exclude` is relative to
     severities: dict[str, Severity | None] = {}  # None switches a rule off
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()  # as written
     environments: tuple[str, ...] = ()  # none means all
     deployment: Deployment = Deployment()
     deployments: dict[str, Deployment] = {}  # by environment
@@ -45,4 +45,10 @@ class Settings(Struct, frozen=True):
         if not self.exclude:
             return False
         seen = join(path_below(self.folder, tree.root), path)
-        return any(fnmatchcase(f"{seen}/", f"{pattern}/*") for pattern in self.exclude)
+        return any(fnmatchcase(f"{seen}/", f"{pattern}/*") for written in self.exclude for pattern in _forms(written))
+
+
+def _forms(pattern: str) -> set[str]:
+    """`**/` can also stand for no folder at all, and `folder/**` is the folder."""
+    pattern = join("", pattern.replace("\\", "/")).removesuffix("/**")
+    return {pattern, pattern.replace("**/", "")}

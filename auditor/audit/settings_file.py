@@ -48,7 +48,7 @@ def _parse(content: bytes, name: str, location: str, rules: Collection[str]) -> 
             file=name,
             folder=os.path.realpath(os.path.dirname(location)),
             severities={rule: _severity(word, rule) for rule, word in chosen.items()},
-            exclude=tuple(form for pattern in _strings(top, "exclude") or () for form in _forms(pattern)),
+            exclude=_strings(top, "exclude") or (),
             environments=_strings(top, "environments") or (),
             deployment=_deployment(top),
             deployments={
@@ -90,12 +90,6 @@ def _severity(word: object, rule: str) -> Severity | None:
     if (wanted := str(word).strip().lower()) not in words:
         raise AuditError(f"{rule} cannot be set to {word!r}; {suggest(wanted, words)}")
     return words[wanted]
-
-
-def _forms(pattern: str) -> set[str]:
-    """`**/` can also stand for no folder at all, and `folder/**` is the folder."""
-    pattern = join("", pattern.replace("\\", "/")).removesuffix("/**")
-    return {pattern, pattern.replace("**/", "")}
 
 
 def _deployment(table: Mapping[str, object]) -> Deployment:

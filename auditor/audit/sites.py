@@ -7,6 +7,7 @@ from msgspec import Struct
 from auditor.analysis.counters import Counters
 from auditor.analysis.site import Site
 from auditor.audit.choosing import Described, choose, refuse_unknown_names
+from auditor.audit.coverage import cached_start_up, coverage
 from auditor.audit.request import Request
 from auditor.audit.settings import Settings
 from auditor.deploy.environments import environments
@@ -38,11 +39,13 @@ def boot_apps(
             project = Project(tree, root)
             package = project.composer.name
             found = environments(tree, root, project.release, request.env_file, request.variables, package)
+            covered = coverage(project, found, settings, tree)
+            caches = cached_start_up(tree, project)
         except Exception as error:
             booted.notices.append(_failure(error, root))
             continue
-        described.append(Described(root, project, settings, found.environments))
-        _add_blind_spots(booted, tree, settings, found.blind_spots)
+        described.append(Described(root, project, settings, found.environments, covered))
+        _add_blind_spots(booted, tree, settings, (*found.blind_spots, *caches))
     if request.env_file is None and not booted.notices:
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
@@ -67,7 +70,7 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
             _add_blind_spots(booted, tree, app.settings, application.blind_spots)
         sites.append(Site(application, environment, counters[id(application)]))
     if sites:
-        booted.apps.append(AuditedApp(app.root, tuple(sites)))
+        booted.apps.append(AuditedApp(app.root, tuple(sites), app.coverage))
 
 
 def _failure(error: Exception, what: str) -> Notice:

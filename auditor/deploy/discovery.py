@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from posixpath import basename
 
-from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.files import DeploymentFiles, Malformed
 from auditor.deploy.names import TEST_WORDS, words
 from auditor.source.paths import join
 
@@ -34,15 +34,21 @@ def candidate_files(files: DeploymentFiles, folder: str) -> list[str]:
 
 def files_under(files: DeploymentFiles, roots: list[str]) -> list[str]:
     """Breadth first and bounded. Links to folders are not followed."""
-    found = []
+    found, left = [], []
     queue = [(root, 0) for root in roots]
     for folder, depth in queue:
         for name in files.names(folder, needed=depth == 0 or _is_for_deployment(basename(folder))):
             path = join(folder, name)
             if not files.is_dir(path):
                 found.append(path)
-            elif depth < MAX_DEPTH and len(queue) < MAX_FOLDERS and _is_entered(name) and not files.tree.is_link(path):
-                queue.append((path, depth + 1))
+            elif _is_entered(name) and not files.tree.is_link(path):
+                if depth < MAX_DEPTH and len(queue) < MAX_FOLDERS:
+                    queue.append((path, depth + 1))
+                else:
+                    left.append(path)
+    if left:
+        bounds = f"{MAX_FOLDERS} folders or {MAX_DEPTH} levels"
+        files.give_up(left[0], Malformed(f"the search for deployment files stopped at this folder, after {bounds}"))
     return found
 
 

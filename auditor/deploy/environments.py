@@ -15,6 +15,7 @@ from auditor.deploy.host_server import HostServer
 from auditor.deploy.names import is_example_env_file
 from auditor.deploy.secrets import variable
 from auditor.deploy.source import AppContext, EnvironmentSource, SourceKind, app_env
+from auditor.deploy.unread import unread_deployments
 from auditor.model.application import BlindSpot
 from auditor.model.environment import DEFAULTS, Environment
 from auditor.model.release import Release
@@ -36,6 +37,7 @@ SOURCES = (
 class Environments(Struct, frozen=True):
     environments: tuple[Environment, ...]  # never empty
     blind_spots: tuple[BlindSpot, ...] = ()
+    unread: tuple[str, ...] = ()  # deployment files of a kind that no source reads
 
 
 def environments(
@@ -61,7 +63,7 @@ def environments(
         found = _described(app, sources, host)
     else:
         found = [host.serving(given_env_file(app, env_file), is_fronted=True)]
-    return Environments(tuple(found), tuple(files.blind_spots.values()))
+    return Environments(tuple(found), tuple(files.blind_spots.values()), unread_deployments(files, folder, paths))
 
 
 def _described(app: AppContext, sources: list[EnvironmentSource], host: HostServer) -> list[Environment]:

@@ -30,6 +30,7 @@ class DeploymentFiles:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.blind_spots: dict[str, BlindSpot] = {}
+        self.opened: set[str] = set()
         self._budget = MAX_TOTAL_BYTES
 
     def read(self, path: str) -> bytes | None:
@@ -38,6 +39,7 @@ class DeploymentFiles:
 
     def parse(self, path: str, parser: Callable[[bytes], _Parsed]) -> _Parsed | None:
         """As `read`, through a parser that raises Malformed."""
+        self.opened.add(path)
         try:
             content = self.tree.read(path)
             if len(content) > MAX_CONFIG_BYTES:

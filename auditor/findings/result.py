@@ -8,6 +8,7 @@ from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Severity
 from auditor.findings.places import Places, Repository
 from auditor.model.application import BlindSpot
+from auditor.model.coverage import Coverage
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Notice(Struct, frozen=True):
 class AuditedApp(Struct, frozen=True):
     root: str
     sites: tuple[Site, ...]  # one for each environment, never empty
+    coverage: Coverage = Coverage()
 
 
 class Result(Struct, frozen=True):

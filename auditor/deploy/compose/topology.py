@@ -1,8 +1,9 @@
 """The ways from outside to one service of a Compose project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from auditor.deploy.compose.containers import DockerContainer
 from auditor.deploy.compose.labels import is_labelled_proxy, labelled_fronts
 from auditor.deploy.compose.service import Service
 from auditor.deploy.compose.web_configs import config_paths
-from auditor.deploy.files import DeploymentFiles
+from auditor.deploy.files import DeploymentFiles, Malformed
 from auditor.deploy.webservers.config import LOCAL_HOSTS, Forward, WebConfig
 from auditor.deploy.webservers.forwards import OTHER_PORTS, hops_to_app, is_local, main_forwards
 from auditor.deploy.webservers.servers import read_configs
@@ -23,6 +24,7 @@ MAX_WAYS = 8
 
 DOCKER_POOL = ("172.16.0.0/12",)  # Docker hands out its first fifteen networks from here
 _ANY_PRIVATE = ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")
+_Way = TypeVar("_Way")
 
 
 class Topology:
@@ -57,7 +59,7 @@ class Topology:
             replace(way, hops=(*way.hops, *inner)) if not way.hops or way.hops[-1].proxies else way
             for way in self._ways_to(service, host, (service.name,))
         )
-        return tuple(dict.fromkeys(islice(ways, MAX_WAYS)))
+        return tuple(dict.fromkeys(self._first(ways, service)))
 
     def real_addresses(self, service: Service, ways: tuple[WayIn, ...]) -> tuple[RealAddress, ...]:
         on_the_way = (hop.real_address for way in ways for hop in way.hops if hop.real_address)
@@ -92,13 +94,26 @@ class Topology:
         return by_host
 
     def _ways_to(self, service: Service, host: WebConfig, visited: tuple[str, ...]) -> Iterator[WayIn]:
-        for hop, front in self._fronts(service) if len(visited) <= MAX_HOPS else ():
+        for hop, front in self._fronts(service):
             if front and front.name in visited:
                 continue
-            outer = list(islice(self._ways_to(front, host, (*visited, front.name)), MAX_WAYS)) if front else []
+            if len(visited) > MAX_HOPS:
+                self._stop_at(service, f"a way in through this service has more than {MAX_HOPS} proxies")
+                break
+            outer = self._first(self._ways_to(front, host, (*visited, front.name)), front) if front else []
             for way in outer or [WayIn(at=hop.at, public=False)]:
                 yield replace(way, hops=(*way.hops, hop))
         yield from self._published(service, host)
+
+    def _first(self, ways: Iterable[_Way], service: Service) -> list[_Way]:
+        found = list(islice(ways, MAX_WAYS + 1))
+        if len(found) > MAX_WAYS:
+            self._stop_at(service, f"this service has more than {MAX_WAYS} ways in")
+        return found[:MAX_WAYS]
+
+    def _stop_at(self, service: Service, reason: str) -> None:
+        at = service.node.at
+        self._files.give_up(at.file, Malformed(f"{reason}, and the rest were not followed", at.start))
 
     def _fronts(self, service: Service) -> list[tuple[Hop, Service | None]]:
         if service.name not in self._fronts_by_name:
@@ -106,7 +121,8 @@ class Topology:
             for name, forwards in self._forwards_to(service).items():
                 fronts += [(forward.hop, self._services[name]) for forward in main_forwards(forwards)]
             self._fronts_by_name[service.name] = [
-                (replace(hop, addresses=_addresses(front, service)), front) for hop, front in fronts[:MAX_WAYS]
+                (replace(hop, addresses=_addresses(front, service)), front)
+                for hop, front in self._first(fronts, service)
             ]
         return self._fronts_by_name[service.name]
 

@@ -5,6 +5,7 @@ from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
 from auditor.report.anchors import Anchors, anchor_needs
+from auditor.report.coverage import coverage_line
 from auditor.report.terminal import visible
 from auditor.source.span import Span
 
@@ -24,7 +25,8 @@ def render(result: Result) -> bytes:
         text = [finding.message, f"Fix: {finding.advice}", f"Holds in: {digest.where_it_holds(result, reported)}."]
         lines.append(_command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
     lines += (_command("notice", each.kind, each.at, [each.message], anchors) for each in caveats if not each.fatal)
-    return "\n".join((*lines, f"laraudit: {digest.verdict(result)}\n")).encode()
+    summary = f"laraudit: {digest.verdict(result)} {coverage_line(result.apps, max_names=0)}".rstrip()
+    return "\n".join((*lines, f"{summary}\n")).encode()
 
 
 def _command(level: str, title: str, at: Span | None, text: list[str], anchors: Anchors) -> str:

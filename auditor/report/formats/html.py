@@ -13,6 +13,7 @@ from auditor.findings.places import Needs
 from auditor.findings.result import AuditedApp, Result
 from auditor.model.application import BlindSpot
 from auditor.report import digest, markup, pictures, witness
+from auditor.report.coverage import coverage_line
 from auditor.report.excerpts import Excerpts
 from auditor.report.page import render_page
 from auditor.report.route_rows import RouteRow, route_rows
@@ -21,6 +22,7 @@ from auditor.source.span import Span
 from auditor.wording import plural
 
 _MAX_PRIORITIES = 5
+_MAX_NAMED = 200
 MAX_IN_FULL = 100  # later findings on one counter would repeat the same rivals and witness
 _GUIDE_SECTIONS = ("What happens", "Why", "How to fix")
 
@@ -72,6 +74,8 @@ def render(result: Result) -> bytes:
         report=report,
         apps=list(report.apps()),
         max_in_full=MAX_IN_FULL,
+        left_out=coverage_line(result.apps),
+        left_out_by_name=coverage_line(result.apps, _MAX_NAMED),
         digest=digest,
         witness=witness,
         plural=plural,

@@ -9,6 +9,7 @@ from auditor.findings.address_answer import address_answer
 from auditor.findings.finding import Label
 from auditor.findings.places import Needs, Places
 from auditor.findings.result import AuditedApp, Reported, Result
+from auditor.model.coverage import Coverage
 from auditor.model.witness import Step
 from auditor.report import digest, witness
 from auditor.report.json_text import encode
@@ -85,6 +86,15 @@ def environment(site: Site) -> Object:
     }
 
 
+def coverage(covered: Coverage) -> Object:
+    return {
+        "packages": [{"name": package.name, "read": package.read.value} for package in covered.packages],
+        "unread_deployments": covered.unread_deployments,
+        "rules_off": covered.rules_off,
+        "excluded": covered.excluded,
+    }
+
+
 def _app(app: AuditedApp, groups: list[digest.FindingGroup], places: Places) -> Object:
     named = {group.counter.id: group.counter for group in groups if group.counter and group.first.app == app.root}
     return {
@@ -92,6 +102,7 @@ def _app(app: AuditedApp, groups: list[digest.FindingGroup], places: Places) -> 
         "laravel": app.sites[0].app.release.text,
         "environments": [environment(site) for site in app.sites],
         "counters": [counter(shared, places) for shared in named.values()],
+        "coverage": coverage(app.coverage),
     }
 
 

@@ -6,6 +6,7 @@ from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
 from auditor.report.anchors import Anchors
+from auditor.report.coverage import coverage_line
 from auditor.report.quoting import markdown_text
 from auditor.source.span import Span
 
@@ -39,8 +40,10 @@ def render(result: Result) -> bytes:
     ]
     spots = [(place(spot.at), spot.reason) for spot in digest.blind_spots(result)]
     notices = [(place(notice.at), notice.message) for notice in result.notices]
+    left_out = coverage_line(result.apps)
     lines = (
         *("## laraudit", "", f"**{digest.verdict(result)}**", ""),
+        *((markdown_text(left_out), "") if left_out else ()),
         *_table("Findings", ("Severity", "Rule", "Where", "What happens", "Holds in"), findings),
         *_table("Client addresses", ("App", "Environments", "Answer"), answers),
         *_table("Blind spots", ("Where", "What could not be read"), spots),

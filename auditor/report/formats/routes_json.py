@@ -39,6 +39,7 @@ def _app(app: AuditedApp, keep: Callable[[Route], bool], places: Places) -> json
         "proxy_trust": proxy_trust(site.app.proxies),
         "routes": [_route(route, site.counters, places) for route in routes],
         "counters": [json.counter(counter, places) for counter in sharing.spent_by(routes, site.counters)],
+        "coverage": json.coverage(app.coverage),
     }
 
 

@@ -10,6 +10,7 @@ from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, prose, witness
 from auditor.report.anchors import Anchors, anchor_needs
+from auditor.report.coverage import coverage_line
 from auditor.report.json_text import encode
 from auditor.report.quoting import markdown_text, url_path
 from auditor.report.terminal import visible
@@ -51,6 +52,8 @@ def render(result: Result) -> bytes:
     if len(by_line) > MAX_RESULTS:
         remarks.append((f"Only the worst {MAX_RESULTS:,} of {len(by_line):,} results are listed.", None, False))
     notifications = [_notification(*remark, anchors) for remark in remarks]
+    if left_out := coverage_line(result.apps):
+        notifications.append({"level": "note", "message": _message(left_out)})
     driver = {"name": "laraudit", "semanticVersion": __version__, "rules": [_rule(page) for page in manuals.values()]}
     run = {
         "tool": {"driver": driver},

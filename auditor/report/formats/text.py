@@ -7,6 +7,7 @@ from auditor.findings.finding import Severity
 from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, sharing, witness
+from auditor.report.coverage import coverage_line
 from auditor.report.snippet import Snippets
 from auditor.report.terminal import Terminal
 from auditor.source.span import Span
@@ -81,6 +82,8 @@ class TextReport:
             for notice in result.notices:
                 yield from self.remark(notice.at, notice.message, notice.fatal)
             yield ""
+        if left_out := coverage_line(result.apps):
+            yield from self._terminal.wrap(left_out, "", "  ")
 
     def _heading(self, reported: Reported) -> Iterator[str]:
         finding = reported.finding

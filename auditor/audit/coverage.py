@@ -1,0 +1,47 @@
+"""What the audit of an app leaves out, so that a report can say so."""
+
+from auditor.audit.settings import Settings
+from auditor.deploy.environments import Environments
+from auditor.laravel.packages.coverage import package_coverage
+from auditor.laravel.project.project import Project
+from auditor.model.application import BlindSpot
+from auditor.model.coverage import Coverage
+from auditor.source.git import committed_files
+from auditor.source.paths import join
+from auditor.source.span import Span
+from auditor.source.tree import Tree, Unreadable
+
+# What Laravel skips when it finds a cache, and the command that removes that.
+_CONFIG = ("the config and env files", "config:clear")
+_ROUTES = ("the route files", "route:clear")
+
+
+def coverage(project: Project, found: Environments, settings: Settings, tree: Tree) -> Coverage:
+    return Coverage(
+        packages=package_coverage(project.composer),
+        unread_deployments=tuple(path for path in found.unread if not settings.excludes(tree, path)),
+        rules_off=tuple(sorted(rule for rule in settings.severities if not settings.runs(rule))),
+        excluded=settings.exclude,
+    )
+
+
+def cached_start_up(tree: Tree, project: Project) -> list[BlindSpot]:
+    """A cache that is committed gets deployed. It holds every secret of the app, so it is never opened."""
+    folder, release = join(project.folder, "bootstrap/cache"), project.release
+    caches = {"config.php": _CONFIG}
+    if release.lowest < (7, 0, 0):
+        caches["routes.php"] = _ROUTES
+    if release.highest >= (7, 0, 0):
+        caches["routes-v7.php"] = _ROUTES
+    try:
+        present = [name for name in caches if tree.is_file(join(folder, name))]
+    except Unreadable:
+        return []  # the web server's user often owns this folder
+    committed = committed_files(tree.root) if present else None
+    spots = []
+    for name in present:
+        path, (skipped, command) = join(folder, name), caches[name]
+        if committed is None or (tree.real_path(path) or path) in committed:
+            reason = f"Laravel uses this cache in place of {skipped} that were audited. `artisan {command}` removes it."
+            spots.append(BlindSpot(Span(path, 0, 0), reason))
+    return spots
