@@ -7,7 +7,7 @@ from itertools import cycle
 
 from msgspec import Struct
 
-from auditor.audit.quoting.diffs import safe_diff
+from auditor.audit.quoted_diff import safe_diff
 from auditor.audit.route_table import route_tables
 from auditor.audit.run import Audit, is_broken
 from auditor.errors import AuditError

@@ -29,7 +29,7 @@ def present(result: Result, tree: Tree, needs: Sequence[Needs]) -> Result:
     lines |= {span: positions.line(span) for each in needs for span in each.lines if span not in lines}
     rows = {}
     if quoted:
-        from auditor.audit.quoting.quotes import quote
+        from auditor.audit.quoting import quote
 
         rows = quote(quoted, result, tree, positions)
     result = replace(result, places=Places(regions, lines, rows))

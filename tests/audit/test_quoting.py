@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from auditor.audit.quoting.code import CodeQuotes
-from auditor.audit.quoting.settings import SettingQuotes
+from auditor.audit.quoted_code import CodeQuotes
+from auditor.audit.quoted_settings import SettingQuotes
 from auditor.findings.result import Result
 from auditor.model.routes import Route
 from auditor.report.formats import CHECK_FORMATS

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from auditor.audit.quoting.literals import STARS, Literal, literals
+from auditor.audit.literals import STARS, Literal, literals
 from auditor.model.routes import Route
 from auditor.php.limits import BoundReached
 from auditor.php.syntax import FUNCTIONS, parse

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from io import BytesIO
 
-from auditor.audit.quoting.literals import STARS, literals
+from auditor.audit.literals import STARS, literals
 from auditor.findings.edits import diff
 from auditor.php.syntax import parse
 from auditor.source.position import Mask, masked

@@ -2,7 +2,7 @@
 
 import re
 
-from auditor.audit.quoting.literals import STARS, holds_secret
+from auditor.audit.literals import STARS, holds_secret
 from auditor.findings.result import Result
 from auditor.source.position import Positions
 from auditor.source.secrecy import is_secret

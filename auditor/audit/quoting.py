@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from auditor.audit.quoting.code import CodeQuotes
+from auditor.audit.quoted_code import CodeQuotes
 from auditor.findings.result import Result
 from auditor.model.routes import Route
 from auditor.source.paths import is_php
@@ -27,7 +27,7 @@ def quote(spans: Iterable[Span], result: Result, tree: Tree, positions: Position
             code = CodeQuotes(tree, positions, path, pointed_at.get(path, []), routes.get(path, []))
             rows |= {span: code.rows(span) for span in own}
         else:
-            from auditor.audit.quoting.settings import SettingQuotes
+            from auditor.audit.quoted_settings import SettingQuotes
 
             settings = SettingQuotes(positions, path, result)
             rows |= {span: settings.rows(span) for span in own}

@@ -1,1 +1,0 @@
-"""The source text that may leave an audit, with stars for the rest."""
