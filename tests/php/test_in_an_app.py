@@ -33,3 +33,10 @@ def test_an_element_of_a_guests_user_is_a_use_of_null(audit):
     report = audit("Route::view('a', 'v')->middleware('throttle:x');", boot=limiter)
 
     assert report.summary == [("limiter-null-user", "error", "$request->user()['id']")]
+
+
+@pytest.mark.parametrize("path", ["routes/vendor/web.php", "portals/vendor/routes.php"])
+def test_a_folder_named_vendor_is_read_unless_it_is_composers(audit, path):
+    report = audit(f"require base_path('{path}');", files={path: "<?php Route::view('a', 'v');"})
+
+    assert ([route.uri for route in report.site.app.routes], list(report.blind_spots)) == (["a"], [])

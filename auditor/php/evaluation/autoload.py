@@ -85,5 +85,7 @@ class Autoload:
             if path.endswith((".php", ".inc")):
                 found.setdefault(path.rpartition("/")[2].partition(".")[0], []).append(path)
             elif not self._tree.is_link(path):
-                pending += (f"{path}/{name}".lstrip("/") for name in self._tree.names(path) if name != "vendor")
+                names = self._tree.names(path)
+                composers = "vendor" if "composer.json" in names else None
+                pending += (f"{path}/{name}".lstrip("/") for name in names if name != composers)
         return found

@@ -11,7 +11,7 @@ from auditor.php.evaluation.functions import Invokable
 from auditor.php.syntax.declarations import ClassBody
 from auditor.php.values import Array, Unknown, Value, either
 from auditor.php.values.objects import Object
-from auditor.php.values.operators import equal
+from auditor.php.values.operators import equal, identical
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.machine import Machine
@@ -32,12 +32,13 @@ class EnumCase(Object):
         wanted, cases = call.arg(0, "value"), list(call.cls.cases.values() if call.cls else ())
         if isinstance(wanted, Unknown):
             return either([*cases, None], wanted)
-        return next((case for case in cases if equal(case.get("value"), wanted) is True), None)
+        test = identical if isinstance(wanted, str) and cases and isinstance(cases[0].get("value"), str) else equal
+        return next((case for case in cases if test(case.get("value"), wanted) is True), None)
 
     @staticmethod
     def php_from(call: Call) -> Value:
         case = EnumCase.php_try_from(call)
-        return call.vm.throw(call.unknown(), call.at) if case is None else case
+        return call.vm.fail("ValueError", call.at) if case is None else case
 
 
 class ClassTable:

@@ -161,14 +161,21 @@ class PhpClass:
     def _own_method(self, name: str) -> Method | NativeMethod | None:
         if self.model is not None:
             return self.model.METHODS.get(name)
+        found = self._with_borrowed(name, set())
+        return Method(found, self) if isinstance(found, Function) else found
+
+    def _with_borrowed(self, name: str, seen: set[tuple[PhpClass, str]]) -> Function | NativeMethod | None:
+        """A method that this class or trait declares, or has from a trait."""
+        if self.model is not None:
+            return self.model.METHODS.get(name)
+        seen.add((self, name))
         trait, original = ({} if self._outline else self._members.borrowed).get(name, (None, name))
         if (own := self._declared_function(name)) is not None:
-            return Method(own, self)
-        for cls in self.vm.classes.get(trait)._with_traits if trait else self._with_traits[1:]:
-            if cls.model is not None and original in cls.model.METHODS:
-                return cls.model.METHODS[original]
-            if (function := cls._declared_function(original)) is not None and not function.abstract:
-                return Method(function, self)
+            return own
+        for cls in map(self.vm.classes.get, (trait,) if trait else self.heading.traits if self.heading else ()):
+            found = None if (cls, original) in seen else cls._with_borrowed(original, seen)
+            if found is not None and not (isinstance(found, Function) and found.abstract):
+                return found
         return None
 
     def _declared_function(self, name: str) -> Function | None:
@@ -192,7 +199,7 @@ class PhpClass:
                 if name in cls._members.cases:
                     return cls.cases[name]
                 if name in cls._members.constants:
-                    return cls._evaluate(cls._members.constants[name])
+                    return self._user(cls)._evaluate(cls._members.constants[name])
         return MISSING
 
     @cached_property
@@ -224,8 +231,9 @@ class PhpClass:
         return self.hooks.get((name, kind))
 
     def default(self, name: str) -> Value | Missing:
-        if (declared := self.declared_property(name)) is not None:
-            return declared[0]._evaluate(declared[1])
+        shadowed, _, name = name.rpartition("::")
+        if (declared := (self.vm.classes.get(shadowed) if shadowed else self).declared_property(name)) is not None:
+            return declared[1].take(self._user(declared[0])._evaluate(declared[1]))
         return self.instance_type.DEFAULTS.get(name, MISSING)
 
     def statics(self, name: str) -> Cells:
@@ -233,7 +241,25 @@ class PhpClass:
         declared = self.declared_property(name)
         if declared is None:
             return next((cls for cls in self.ancestry if cls.model), self)._statics
-        return next(cls for cls in self.ancestry if declared[0] in cls._with_traits)._statics
+        return self._user(declared[0])._statics
+
+    def _user(self, part: PhpClass) -> PhpClass:
+        """The ancestor that uses a trait. Anything else is its own."""
+        return next((cls for cls in self.ancestry if part in cls._with_traits), part)
+
+    def slot(self, name: str, scope: PhpClass | None) -> str:
+        """Where code in `scope` finds a property. A private one that an heir declares again is kept apart."""
+        if scope is None or scope is self or scope not in self.ancestry:
+            return name
+        own = scope.declared_property(name)
+        if own is None or not own[1].private or own[0] not in scope._with_traits:
+            return name
+        return name if self.declared_property(name) == own else f"{scope.name}::{name}"
+
+    def typed(self, name: str, value: Value) -> Value:
+        """A value as a property takes it."""
+        declared = self.declared_property(name) if self.in_app else None
+        return declared[1].take(value) if declared else value
 
     def _evaluate(self, initialiser: Initialiser) -> Value:
         if initialiser not in self._values:
@@ -246,6 +272,7 @@ class _Statics(Cells):
     def __init__(self, cls: PhpClass) -> None:
         super().__init__()
         self._cls = cls
+        self.plain = cls.in_app
 
     def initial(self, name: str) -> Value | Missing:
         return self._cls.default(name)

@@ -24,8 +24,7 @@ class Destructors:
 
     def watch(self, instance: Object, at: Span) -> None:
         if self._vm.host.starting_up and isinstance(instance.cls.method("__destruct"), Method):
-            self._vm.paths.clock += 1  # from here on, every write to an older object is in the journal
-            self.watched.append((instance, at, len(self._vm.paths.journal)))
+            self.watched.append((instance, at, self._vm.paths.mark()))
 
     def drop(self, result: Value, frame: Frame, first: int) -> None:
         """`result` is the unused one of a statement that made the objects from `first` on."""

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.functions import Closure
-from auditor.php.evaluation.generators import Generator
 from auditor.php.evaluation.paths import Reference
-from auditor.php.values import MISSING, Array, Unknown, Value, either
+from auditor.php.values import MISSING, Array, Unknown, Value, either, options
 from auditor.php.values.objects import Object
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.call import Call
+
+
+_DEPTH = 2  # of the arrays in which callbacks are looked for
 
 
 def hand_over(call: Call, why: Unknown, *, foreign: bool) -> None:
@@ -21,14 +23,24 @@ def hand_over(call: Call, why: Unknown, *, foreign: bool) -> None:
     """
     changes = foreign and call.site is not None and call.site.result_unused
     for index, value in enumerate(call.all_arguments()):
-        if isinstance(value, Closure):
-            _doubt_captured(call, value, why)
-        elif isinstance(value, Generator):
-            value.may_run(why)
-        elif changes and type(value) is Object:
+        _may_run(call, value, why, _DEPTH)
+        if changes and type(value) is Object:
             doubt_properties(value, why)
         elif changes and (value is None or isinstance(value, Array | Unknown)):
             _doubt_variable(call, index, why)
+
+
+def _may_run(call: Call, value: Value, why: Unknown, depth: int) -> None:
+    for option in options(value):
+        if isinstance(option, Closure):
+            _doubt_captured(call, option, why)
+        elif isinstance(option, Object):
+            option.may_run(why)
+        elif isinstance(option, Array) and depth:
+            call.vm.spend(len(option.entries) >> 5)
+            for item in option.entries.values():
+                if isinstance(item, Object | Array):
+                    _may_run(call, item, why, depth - 1)
 
 
 def doubt_properties(owner: Object, why: Unknown) -> None:

@@ -117,7 +117,7 @@ class Files:
         found = self.tree_path(text if text.startswith("/") else f"{self.absolute(folder)}/{text}")
         if found is None:
             return vm.host.missing_include(Unknown("lies outside the audited folder", at), at)
-        if "vendor" in found.split("/")[:-1] and not found.startswith("config/"):
+        if self._is_composers(found):
             unread = Unknown("leads into vendor/, which we do not read", at)
             return unread if found.endswith("/autoload.php") else vm.host.missing_include(unread, at)
         if once and found in self._included:
@@ -128,6 +128,14 @@ class Files:
         if (file := self.open(found, at)) is None:
             return Unknown("comes from a file that cannot be read", at)
         return self.run(vm.symbols.without_helpers(file), frame)
+
+    def _is_composers(self, path: str) -> bool:
+        """Any other folder that is named `vendor` is the app's own, if the file is there."""
+        steps = path.split("/")
+        parents = [steps[:index] for index, step in enumerate(steps[:-1]) if step == "vendor"]
+        if any(self.tree.is_file("/".join([*parent, "composer.json"])) for parent in parents):
+            return True
+        return steps[-2:] == ["vendor", "autoload.php"] and not self.tree.is_file(path)
 
     def evaluate(self, call: Call) -> Value:
         """eval()"""

@@ -15,37 +15,14 @@ from auditor.php.evaluation.paths import RETURN, Consumer, Exit, Frame, Referenc
 from auditor.php.limits import MAX_CALL_DEPTH, BoundReached
 from auditor.php.syntax import FUNCTIONS, child_of_type, descendants, field, first_error, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement
+from auditor.php.syntax.types import ScalarType, scalar_type
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value
-from auditor.php.values.convert import numeric, to_bool, to_float, to_int, to_text
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.classes import PhpClass
     from auditor.php.evaluation.machine import Machine
-
-Convert = Callable[[Value], Value]
-_SCALAR_TYPES: dict[str, Convert] = {
-    "bool": to_bool,
-    "float": to_float,
-    "int": to_int,
-    "string": to_text,
-}
-
-
-def _conversion(compiler: Compiler, type_node: Node | None) -> Convert | None:
-    if type_node is not None and type_node.type == "optional_type":
-        type_node = parts(type_node)[0]
-    return _SCALAR_TYPES.get(compiler.text(type_node).lower()) if type_node else None
-
-
-def _converted(value: Value, convert: Convert | None, at: Span) -> Value:
-    """To the scalar type that is declared for it."""
-    if convert is None or not isinstance(value, str | int | float):
-        return value
-    if convert in (to_int, to_float) and isinstance(value, str) and numeric(value) is None:
-        return Unknown("is not the number that its type demands", at)
-    return convert(value)
 
 
 class Parameter(Struct, frozen=True):
@@ -55,7 +32,17 @@ class Parameter(Struct, frozen=True):
     variadic: bool
     by_reference: bool
     promoted: bool
-    convert: Convert | None  # to its scalar type
+    scalar: ScalarType | None
+
+    def take(self, value: Value, call: Call) -> Value:
+        if (scalar := self.scalar) is None:
+            return value
+        if self.variadic and isinstance(value, Array):
+            return Array({key: scalar.convert(item, call.at) for key, item in value.entries.items()})
+        taken = scalar.convert(value, call.at)
+        if not isinstance(value, Unknown) and not scalar.fits(taken):
+            call.vm.paths.abandoned += 1  # PHP throws
+        return taken
 
 
 class Function:
@@ -93,8 +80,8 @@ class Function:
         return self.visibility == "public"
 
     @cached_property
-    def _convert_result(self) -> Convert | None:
-        return _conversion(self.compiler, self.node.child_by_field_name("return_type"))
+    def _result_type(self) -> ScalarType | None:
+        return scalar_type(self.compiler, self.node.child_by_field_name("return_type"))
 
     @cached_property
     def abstract(self) -> bool:
@@ -118,7 +105,7 @@ class Function:
             variadic=node.type == "variadic_parameter",
             by_reference=name.type == "by_ref" or node.child_by_field_name("reference_modifier") is not None,
             promoted=node.type == "property_promotion_parameter",
-            convert=_conversion(compiler, type_node),
+            scalar=scalar_type(compiler, node.child_by_field_name("type")),
         )
 
     @cached_property
@@ -160,7 +147,7 @@ class Function:
         outermost = self not in vm.active
         vm.active.setdefault(self, len(guards))
         vm.stack.append(call)
-        frame.function, frame.arguments = self, call.args
+        frame.function, frame.arguments = self, self._in_order(call) if call.named else call.args
         try:
             copies = self._bind(call, frame)
             way_out = paths.converge(frame, self._body, RETURN)
@@ -172,7 +159,14 @@ class Function:
         for index, copy in copies:
             if (value := copy.read()) is not MISSING:
                 self._write_back(call, index, value)
-        return _converted(way_out.value, self._convert_result, call.at) if way_out else None
+        if way_out is None:
+            return None
+        return self._result_type.convert(way_out.value, call.at) if self._result_type else way_out.value
+
+    def _in_order(self, call: Call) -> list[Value]:
+        """A named argument counts as given in its place, and so does each one that it skips."""
+        places = [index for index, parameter in enumerate(self.parameters) if parameter.name in (call.named or ())]
+        return [call.arg(index, "") for index in range(max([len(call.args) - 1, *places]) + 1)]
 
     def _write_back(self, call: Call, index: int, value: Value) -> None:
         if not self.parameters[index].variadic:
@@ -196,12 +190,12 @@ class Function:
             if value is MISSING:
                 absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
                 value = parameter.default(frame) if parameter.default else absent
-            value = _converted(value, parameter.convert, call.at)
+            value = parameter.take(value, call)
             if isinstance(value, Unknown):
                 value.passed_to(self, parameter.name)
             frame.variables[parameter.name] = value
             if parameter.promoted and frame.this is not None:
-                frame.this.set(parameter.name, value)
+                frame.this.set(frame.this.cls.slot(parameter.name, frame.cls), value)
             if parameter.by_reference and not self._share(call, frame, index):
                 copies.append((index, frame.reference(parameter.name)))
         return copies
@@ -214,6 +208,8 @@ class Function:
         if (shared := call.site.reference(call.frame, index, parameter.name)) is None:
             return False
         frame.variables[parameter.name] = shared
+        if shared.read() is None:
+            shared.write(call.vm, None)  # taking a reference creates the element
         if parameter.promoted and frame.this is not None:
             frame.this.set(parameter.name, shared.lose(call.vm, call.at))
         return True
@@ -230,7 +226,7 @@ class Hook(Function):
         self._property = property_name
         self.name = compiler.text(child_of_type(node, "name") or node).lower()
         if node.child_by_field_name("parameters") is None:
-            value = Parameter("value", None, None, variadic=False, by_reference=False, promoted=False, convert=None)
+            value = Parameter("value", None, None, variadic=False, by_reference=False, promoted=False, scalar=None)
             self.parameters = [value] if self.name == "set" else []
 
     def run(self, call: Call, frame: Frame) -> Value:
@@ -250,6 +246,12 @@ class Method(Struct, frozen=True):
     def static(self) -> bool:
         return self.function.static
 
+    def visible_from(self, scope: PhpClass | None) -> bool:
+        if self.function.public or scope is self.owner:
+            return True
+        related = scope is not None and (self.owner in scope.ancestry or scope in self.owner.ancestry)
+        return related and self.function.visibility == "protected"
+
     def invoke(self, call: Call, this: Object | None, cls: PhpClass | None) -> Value:
         if self.function.abstract:
             return call.unfollowed(self.owner.short_name)
@@ -265,19 +267,31 @@ class Invokable(Object):
         raise NotImplementedError
 
     def bound_to(self, this: Object | None) -> Invokable:
+        """In the scope of the object's class."""
+        return self.rebound(this, this.cls if this else None)
+
+    def rebound(self, this: Object | None, scope: PhpClass | None) -> Invokable:
+        """With no scope, it keeps its own."""
         return self
 
     def php_bind_to(self, call: Call) -> Value:
         this = call.arg(0, "newThis")
-        return self.bound_to(this if isinstance(this, Object) else None)
+        scope = call.arg(1, "newScope", "static")
+        cls = None if scope in (None, "static") else call.vm.class_of(scope, call.at)
+        if isinstance(cls, Unknown):
+            return self.bound_to(this if isinstance(this, Object) else None)
+        return self.rebound(this if isinstance(this, Object) else None, cls)
 
     def php_call(self, call: Call) -> Value:
-        return call.vm.invoke(self.php_bind_to(call), call.with_arguments(*call.args[1:]))
+        this = call.arg(0, "newThis")
+        bound = self.bound_to(this if isinstance(this, Object) else None)
+        return bound.invoke(call.with_arguments(*call.args[1:]))
 
     @staticmethod
     def php_bind(call: Call) -> Value:
         closure = call.arg(0, "closure")
-        return closure.php_bind_to(call.with_arguments(*call.args[1:])) if isinstance(closure, Invokable) else closure
+        rest = Call(call.vm, call.name, call.at, call.args[1:], call.named, call.frame)
+        return closure.php_bind_to(rest) if isinstance(closure, Invokable) else closure
 
     @staticmethod
     def php_from_callable(call: Call) -> Value:
@@ -309,6 +323,6 @@ class Closure(Invokable):
         frame.closure = self
         return self.function.run(call, frame)
 
-    def bound_to(self, this: Object | None) -> Closure:
-        cls = this.cls if this else self._scope
-        return Closure(Frame(self.vm, {}, this, cls, cls), self.function, self.captured)
+    def rebound(self, this: Object | None, scope: PhpClass | None) -> Closure:
+        scope = scope or self._scope
+        return Closure(Frame(self.vm, {}, this, scope, this.cls if this else scope), self.function, self.captured)

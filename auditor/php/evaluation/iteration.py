@@ -8,8 +8,7 @@ from typing import TypeVar
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.paths import Frame, Paths, Reference
 from auditor.php.limits import MAX_STEPS, OutOfSteps
-from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived, same
-from auditor.php.values.objects import Object
+from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, common_part, derived, either, same
 from auditor.source.span import Span
 
 Result = TypeVar("Result")
@@ -23,8 +22,7 @@ def within_budget(
     Whatever that round does to a route or a setting is then reported as it is for any unknown value.
     """
     vm, paths = frame.vm, frame.vm.paths
-    paths.clock += 1  # from here on, every write to an older object is in the journal
-    before, mark, born, guards = frame.snapshot(), len(paths.journal), paths.clock, paths.guards
+    before, mark, born, guards = frame.snapshot(), paths.mark(), paths.clock, paths.guards
     parked, targets = len(frame.parked), set(frame.marks)
     try:
         with vm.budget.apart(loop=True):
@@ -57,13 +55,23 @@ def within_budget(
     return result
 
 
+def after_any_rounds(before: Value, after: Value) -> Value:
+    """One round has stood for any number, so a scalar or an array that it changed may have gone further."""
+    if not isinstance(after, OneOf) or same(before, after):
+        return after
+    if isinstance(before, int | float | str) or all(type(option) is Unknown for option in after.inputs):
+        return derived(after)
+    arrays = [option for option in after.inputs if isinstance(option, Array)]
+    if not arrays or (all(array.entries.keys() == arrays[0].entries.keys() for array in arrays) and before is not None):
+        return after
+    longer = common_part(OneOf(after.reason, after.at, [*arrays, Array({})] if before is None else arrays))
+    return either([*(option for option in after.inputs if option not in arrays), longer], after)
+
+
 def forget_counters(paths: Paths, mark: int) -> None:
-    """One round has stood for any number, so a scalar that it changed since `mark` may have gone further."""
-    for (owner, name), old in dict(reversed(paths.journal[mark:])).items():
-        if isinstance(owner, Reference) or type(owner) is Object:
-            before, after = owner.initial(name) if old is MISSING else old, owner.properties.get(name)
-            if isinstance(after, OneOf) and isinstance(before, int | float | str) and not same(before, after):
-                paths.store(owner, name, derived(after))
+    for owner, name, before, after in paths.written_since(mark):
+        if (further := after_any_rounds(before, after)) is not after:
+            paths.store(owner, name, further)
 
 
 def mapped(call: Call, array: Array, visit: Callable[[Value, Value], Value]) -> Array:

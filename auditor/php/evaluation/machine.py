@@ -141,6 +141,11 @@ class Machine:
     def throw(self, value: Value, at: Span) -> NoReturn:
         raise Thrown(value, at)
 
+    def fail(self, error: str, at: Span) -> NoReturn:
+        """Throw one of PHP's own errors."""
+        message = Unknown("is a message of PHP's", at, truthy=True)
+        self.throw(self.instantiate(self.classes.get(error), Call(self, "__construct", at, [message])), at)
+
     # Reading
 
     def variable(self, frame: Frame, name: str, at: Span) -> Value:
@@ -156,6 +161,8 @@ class Machine:
     def element(self, container: Value, key: Value, at: Span) -> Value:
         if isinstance(container, Array):
             index = to_key(key)
+            if container.shifted and isinstance(index, int):
+                return derived(container)
             if not isinstance(index, Unknown):
                 return container.get(index)
             if isinstance(index, OneOf):
@@ -172,6 +179,9 @@ class Machine:
             position = to_int(key)
             if isinstance(position, Unknown):
                 return derived(container, position)
+            if not container.isascii():
+                byte = container.encode(errors="replace")[position:][:1]
+                return byte.decode() or None if byte.isascii() else Unknown("is a part of a character", at, truthy=True)
             return container[position] if -len(container) <= position < len(container) else None
         return None
 
@@ -208,7 +218,7 @@ class Machine:
             return each_option(value, lambda option: self.instance_of(option, name, at))
         if not isinstance(value, Object):
             return derived(value) if isinstance(value, Unknown) else False
-        if value.cls.is_a(name):
+        if value.cls.is_a(name) or (name == "Stringable" and value.cls.method("__tostring")):
             return True
         if value.cls.instance_type is self.classes.enum_type:
             return name == "UnitEnum" or (name == "BackedEnum" and value.get("value") is not None)
@@ -271,9 +281,11 @@ class Machine:
         this = call.frame.this if call.frame else None
         if this is not None and static is None and cls not in this.cls.ancestry:
             this = None
+        if isinstance(method, Method) and call.site and call.frame and not method.visible_from(call.frame.cls):
+            method = None if isinstance(cls.method("__callstatic"), Method) else method
         if method is not None:
             return method.invoke(call, None if method.static else this, static or cls)
-        if this is not None and static is not None:
+        if this is not None and (static is not None or isinstance(cls.method("__call"), Method)):
             return None if call.name.lower() == "__construct" else this.missing_method(call)
         return self.host.missing_static_method(call, cls)
 
@@ -282,6 +294,7 @@ class Machine:
         if (constructor := cls.method("__construct")) is not None:
             constructor.invoke(call, instance, cls)
         elif cls.partly_foreign:
+            self.paths.abandoned += 1  # it may throw
             hand_over(call, call.unknown(cls.short_name), foreign=False)
         self.destructors.watch(instance, call.at)
         return instance

@@ -34,6 +34,7 @@ class Aliased(Unknown):
 class Reference(Cells):
     """A variable that several scopes share. Its one cell is named by the empty string."""
 
+    plain = True
     parts: WeakSet[Reference] | None = None  # the references to its elements
 
     def read(self) -> Value | Missing:
@@ -184,6 +185,18 @@ class Paths:
             owner.properties.pop(name, None)
         else:
             owner.properties[name] = value
+
+    def mark(self) -> int:
+        """From here on, every write to an older object is in the journal. Gives its length."""
+        self.clock += 1
+        return len(self.journal)
+
+    def written_since(self, mark: int) -> Iterator[tuple[Cells, str, Value, Value]]:
+        """Each cell of the app's own data that has changed, with its value then and now."""
+        for (owner, name), old in dict(reversed(self.journal[mark:])).items():
+            if owner.plain and name in owner.properties:
+                before = owner.initial(name) if old is MISSING else old
+                yield owner, name, None if before is MISSING else before, owner.properties[name]
 
     def decide(self, condition: Value) -> bool | None:
         """The truth of a value on the current path."""

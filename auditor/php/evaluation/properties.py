@@ -13,6 +13,8 @@ from auditor.source.span import Span
 def read(frame: Frame, owner: Value, name: Value, at: Span) -> Value:
     if isinstance(owner, Object) and isinstance(name, str) and _is_magic(frame, owner, "__get", name):
         return _magic(owner, "__get", name)
+    if isinstance(owner, Object) and isinstance(name, str):
+        name = owner.cls.slot(name, frame.cls)
     return frame.vm.property(owner, name, at)
 
 
@@ -28,6 +30,8 @@ def read_if_set(frame: Frame, owner: Value, name: Value, at: Span, *, testing: b
             )
             return value if known else either((value, None), derived(present))
         if testing and not owner.cls.partly_foreign and _is_magic(frame, owner, "__get", name):
+            return None
+        if frame.cls is None and _is_hidden(owner, name) and owner.cls.method("__get") is None:
             return None
     return read(frame, owner, name, at)
 
@@ -51,11 +55,14 @@ def write(frame: Frame, holder: Value, name: Value, value: Value | Missing) -> N
         if _is_magic(frame, real, "__set", name, modelled=frame.this is not real):
             _magic(real, "__set", name, value)
         else:
-            real.set(name, value)
+            real.set(real.cls.slot(name, frame.cls), real.cls.typed(name, value))
     elif _is_magic(frame, real, "__unset", name):
         _magic(real, "__unset", name)
+    elif real.initial(name) is MISSING:
+        paths.store(real, name, MISSING)
     else:
-        paths.store(real, name, MISSING if real.initial(name) is MISSING else None)
+        left = Unknown("is left to __get() once it is unset", frame.vm.at) if real.cls.method("__get") else None
+        paths.store(real, real.cls.slot(name, frame.cls), left)
 
 
 def _is_magic(frame: Frame, owner: Object, method: str, name: str, *, modelled: bool = False) -> bool:
@@ -66,7 +73,11 @@ def _is_magic(frame: Frame, owner: Object, method: str, name: str, *, modelled: 
     inside = frame.cls in owner.cls.lineage
     if owner.peek(name) is MISSING:
         return method == "__get" or not (inside and owner.cls.partly_foreign)  # a foreign parent may declare it
-    declared = None if inside else owner.cls.declared_property(name)
+    return not inside and _is_hidden(owner, name)
+
+
+def _is_hidden(owner: Object, name: str) -> bool:
+    declared = owner.cls.declared_property(name)
     return declared is not None and not declared[1].public
 
 

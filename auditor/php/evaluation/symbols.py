@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from auditor.php import library
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Function
-from auditor.php.evaluation.paths import Frame
+from auditor.php.evaluation.paths import Frame, Guard
 from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import MISSING, Unknown, Value
 from auditor.source.span import Span
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from auditor.php.evaluation.machine import Machine
 
 Callee = Callable[[Call], Value]
+_ABSENCE_TESTS = ("defined()", "_exists()")
 
 
 def _decode(call: Call) -> Value:
@@ -40,6 +41,7 @@ class Symbols:
         self._vm = vm
         self._functions: dict[str, Callee] = {}
         self._doubtful: dict[str, Span] = {}  # each function that was declared on a path that may not be taken
+        self._guards: dict[str, tuple[Guard, ...]] = {}  # under which each function or constant was declared
         self._resolved: dict[tuple[str, ...], Callee] = {}
         self.constants: dict[str, Value] = {}
         self.helper_files: list[SourceFile] = []  # Composer's `files`, which run before the next unit of code
@@ -51,10 +53,21 @@ class Symbols:
             self._functions[name] = function.invoke
             if paths.guards:
                 self._doubtful[name] = function.at
+                self.note_guards(name)
         elif paths.guards and self._doubtful.get(name, function.at) != function.at:
             rivals, why = (self._functions[name], function.invoke), paths.guards[-1].condition
             self._functions[name] = lambda call: paths.among(why, (0, 1), lambda second: rivals[second == 1](call))
             self._resolved.clear()
+
+    def note_guards(self, name: str) -> None:
+        """To declare something only if it is absent leaves no doubt that it is there."""
+        guards = self._vm.paths.guards
+        self._guards[name] = tuple(each for each in guards if not each.condition.reason.endswith(_ABSENCE_TESTS))
+
+    def surely_declared(self, name: str) -> bool | Unknown:
+        """Whether the path that declared a function or a constant is taken whenever the current one is."""
+        doubts = (each.condition for each in self._guards.get(name, ()) if each not in self._vm.paths.guards)
+        return next((Unknown(doubt.reason, doubt.at, nullable=False) for doubt in doubts), True)
 
     def function(self, candidates: tuple[str, ...]) -> Callee:
         """The first of these lower-case full names that exists."""

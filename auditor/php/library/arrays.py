@@ -29,6 +29,7 @@ def keyed(pairs: Iterable[tuple[Value, Value]], rest: Unknown | None = None) -> 
     array = Array({}, rest)
     for written, value in pairs:
         if isinstance(key := to_key(written), Unknown):
+            array.put_somewhere(key, value)
             array.rest = Unknown(key.reason, key.at, (value,) if array.rest is None else (value, array.rest))
         else:
             array.put(key, value)
@@ -55,6 +56,8 @@ def any_of(answers: Iterable[Value]) -> Value:
 def php_count(call: Call, value: Option) -> Value:
     if isinstance(value, Object):
         return call.vm.send(value, "count", call.at)
+    if not isinstance(value, Array | Unknown):
+        call.vm.paths.abandoned += 1  # PHP 8 throws
     items = items_of(call, value)
     if items.rest is not None:
         return Unknown(items.rest.reason, items.rest.at, (value,), truthy=truth(items), nullable=False)
@@ -85,7 +88,9 @@ def php_array_keys(array: Items) -> Array:
 
 
 def php_array_values(array: Items) -> Array:
-    return Array.of(array.entries.values(), array.rest)
+    values = Array.of(array.entries.values(), array.rest)
+    values.shifted = array.shifted
+    return values
 
 
 def php_iterator_to_array(iterator: Items, preserve_keys: bool = True) -> Array:
@@ -104,13 +109,13 @@ def php_array_key_last(array: Array) -> Key | None:
     return next(reversed(array.entries), None)
 
 
-def _overlaid(merged: Array, arrays: Sequence[Array], *, by_index: bool) -> Array:
+def _overlaid(merged: Array, arrays: Sequence[Array]) -> Array:
     """The unknown entries of an array may replace what the arrays before it gave."""
     last = max((index for index, array in enumerate(arrays) if array.rest is not None), default=0)
     if last and (rest := arrays[last].rest) is not None:
         settled = {key for array in arrays[last:] for key in array.entries}
         for key, value in merged.entries.items():
-            if key not in settled and (by_index or isinstance(key, str)):
+            if key not in settled:
                 merged.entries[key] = either((value, Unknown(rest.reason, rest.at)), rest)
     return merged
 
@@ -118,8 +123,8 @@ def _overlaid(merged: Array, arrays: Sequence[Array], *, by_index: bool) -> Arra
 def php_array_merge(*arrays: Items) -> Array:
     merged = Array({}, None, 0)
     for array in arrays:
-        merged.extend(array)
-    return _overlaid(merged, arrays, by_index=False)
+        merged.spread(array)
+    return merged
 
 
 def php_array_merge_recursive(call: Call, *arrays: Items) -> Array:
@@ -142,7 +147,7 @@ def _as_list(value: Value) -> Array:
 def php_array_replace(*arrays: Items) -> Array:
     rest = next((array.rest for array in arrays if array.rest is not None), None)
     merged = Array({key: value for array in arrays for key, value in array.entries.items()}, rest)
-    return _overlaid(merged, arrays, by_index=True)
+    return _overlaid(merged, arrays)
 
 
 def _may_be_array(value: Value) -> bool:

@@ -78,12 +78,25 @@ def php_array_filter(call: Call, array: Items, callback: Value = None, mode: int
     return filtered(call, array, None if callback is None else test)
 
 
+def until_true(call: Call, array: Array, test: Visit) -> Array:
+    """What a test says of each entry. After the first that passes, it is not asked."""
+    passed = False
+
+    def visit(value: Value, key: Value) -> Value:
+        nonlocal passed
+        answer = False if passed else test(value, key)
+        passed = passed or truth(answer) is True
+        return answer
+
+    return mapped(call, array, visit)
+
+
 def php_array_any(call: Call, array: Items, callback: Value) -> Value:
-    return any_of(mapped(call, array, lambda value, key: call.vm.call(callback, call.at, value, key)).values())
+    return any_of(until_true(call, array, lambda value, key: call.vm.call(callback, call.at, value, key)).values())
 
 
 def php_array_all(call: Call, array: Items, callback: Value) -> Value:
-    failures = mapped(call, array, lambda value, key: negate(call.vm.call(callback, call.at, value, key)))
+    failures = until_true(call, array, lambda value, key: negate(call.vm.call(callback, call.at, value, key)))
     return negate(any_of(failures.values()))
 
 

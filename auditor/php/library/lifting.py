@@ -151,6 +151,7 @@ class _Lifted:
             _hand_on_callbacks(call, arguments)
             return Unknown(cause.reason, cause.at, arguments[: len(call.args) or None], nullable=self._nullable)
         except (ArithmeticError, ValueError):
+            call.vm.paths.abandoned += 1  # PHP may throw
             _hand_on_callbacks(call, arguments)
             return Unknown(f"comes from {call.name}(), with arguments that we cannot evaluate", call.at)
         return _as_value(call, result, _origin(arguments, call.at) if isinstance(result, str | list | dict) else ())

@@ -116,7 +116,8 @@ def php_function_exists(call: Call, function: str) -> Value:
     name = function.lstrip("\\").lower()
     if name in BY_REFERENCE and name not in CATALOGUE.functions:
         return call.unknown()
-    return call.vm.symbols.find_function((name,)) is not None or call.unknown()
+    symbols = call.vm.symbols
+    return symbols.surely_declared(name) if symbols.find_function((name,)) else call.unknown()
 
 
 def php_call_user_func(call: Call) -> Value:
@@ -197,6 +198,7 @@ def php_define(call: Call, constant_name: str, value: Value) -> Value:
     value = concealed(constant_name, value, call.at, in_code=True)
     if (constant_name := constant_name.lstrip("\\")) not in constants:
         constants[constant_name] = value
+        call.vm.symbols.note_guards(constant_name)
         return True
     if guards:
         constants[constant_name] = either((constants[constant_name], value), guards[-1].condition)
@@ -215,5 +217,5 @@ def php_constant(call: Call, name: str) -> Value:
 def php_defined(call: Call, constant_name: str) -> Value:
     """One that we do not find may come with an extension, a package or the entry script."""
     if not isinstance(php_constant(call, constant_name), Unknown) or constant_name in call.vm.symbols.constants:
-        return True
+        return call.vm.symbols.surely_declared(constant_name)
     return constant_name not in _COMMAND_LINE_CONSTANTS and call.unknown()

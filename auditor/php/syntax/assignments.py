@@ -20,13 +20,17 @@ _PLAIN_KEYS = frozenset(("string", "integer", "variable_name", "class_constant_a
 
 
 def _keys_first(compile_node: CompileExpression) -> CompileExpression:
-    """The keys in `$a[$i++][f()] .= ...` are evaluated once and first, though the place is both read and written."""
+    """The call and the keys in `f()->a[$i++] .= ...` are evaluated once, though the place is read and written."""
 
     def compile_with_keys(compiler: Compiler, node: Node) -> Expression:
         place, keys = parts(node)[0], list[Node]()
         while place.type == "subscript_expression":
             place, *index = parts(place)
             keys[:0] = (key for key in index if key.type not in _PLAIN_KEYS)
+        while place.type == "member_access_expression":
+            place = field(place, "object")
+        if place.type.endswith("call_expression"):
+            keys.insert(0, place)
         if not keys:
             return compile_node(compiler, node)
         hidden = {f"#{key.id}": compiler.expression(key) for key in keys}  # no variable of PHP's has such a name
@@ -109,6 +113,8 @@ def _augmented(compiler: Compiler, node: Node) -> Expression:
 
     def evaluate(frame: Frame) -> Value:
         old = read(frame)
+        if symbol == "??" and is_null(old) is False:
+            return old
         value = coalesce(frame, old, right) if symbol == "??" else apply(symbol, old, right(frame), frame, at)
         assign(frame, value)
         return value

@@ -115,7 +115,7 @@ def _send(frame: Frame, receiver: Value, call: Call) -> Value:
                 return own.invoke(call, receiver, receiver.cls)
         elif isinstance(receiver.cls.method("__call"), Method):
             found = receiver.cls.method(name)
-            if isinstance(found, Method) and found.function.visibility == "private":
+            if isinstance(found, Method) and not found.visible_from(scope):
                 return receiver.missing_method(call)
     return call.vm.method(receiver, call)
 

@@ -10,6 +10,8 @@ from tree_sitter import Node
 from auditor.php.evaluation.functions import Function, Hook
 from auditor.php.syntax import child_of_type, field, first_error, parts
 from auditor.php.syntax.compiler import Compiler, Expression
+from auditor.php.syntax.types import ScalarType, scalar_type
+from auditor.php.values import Value
 from auditor.source.span import Span
 
 
@@ -32,10 +34,25 @@ class Initialiser:
         self._compiler, self._declaration, self._value = compiler, declaration, value
 
     @cached_property
-    def _modifiers(self) -> list[str]:
+    def _holder(self) -> Node:
         node = self._declaration
-        holder = node.parent if node.parent and node.type == "property_element" else node
-        return [self._compiler.text(part).lower() for part in parts(holder) if part.type.endswith("_modifier")]
+        return node.parent if node.parent and node.type == "property_element" else node
+
+    @cached_property
+    def _modifiers(self) -> list[str]:
+        return [self._compiler.text(part).lower() for part in parts(self._holder) if part.type.endswith("_modifier")]
+
+    @cached_property
+    def _scalar(self) -> ScalarType | None:
+        return scalar_type(self._compiler, self._holder.child_by_field_name("type"))
+
+    def take(self, value: Value) -> Value:
+        """What the property holds once it is given a value."""
+        return self._scalar.convert(value, self.at) if self._scalar else value
+
+    @property
+    def private(self) -> bool:
+        return "private" in self._modifiers
 
     @property
     def public(self) -> bool:
@@ -115,6 +132,8 @@ class ClassBody:
                 *owner, method = map(compiler.text, parts(source) or [source])
                 trait = owner[0] if owner else None
                 renamed = clause.type == "use_as_clause" and rest[-1].type == "name"
+                if clause.type == "use_as_clause" and not renamed:
+                    continue
                 alias = compiler.text(rest[-1]) if renamed else method
                 members.borrowed[alias.lower()] = (compiler.names.class_name(trait) if trait else None, method.lower())
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from tree_sitter import Node
 
 from auditor.php.evaluation.generators import LoopLeft
@@ -21,12 +23,24 @@ class _Catch:
         self.variable = compiler.text(variable)[1:] if variable else ""
         self.body = compiler.body(field(node, "body"))
 
-    def takes(self, frame: Frame, thrown: Thrown) -> bool:
-        if thrown.value is None:
+    def takes(self, frame: Frame, thrown: Thrown) -> bool | None:
+        """None when it cannot be told."""
+        value = thrown.value
+        if value is None:
             return False
-        is_error = isinstance(thrown.value, Object) and thrown.value.cls.is_a("Error")
-        catches_all = "Throwable" in self.classes or ("Exception" in self.classes and not is_error)
-        return catches_all or any(frame.vm.instance_of(thrown.value, c, thrown.at) is not False for c in self.classes)
+        is_error = isinstance(value, Object) and value.cls.is_a("Error")
+        if "Throwable" in self.classes or ("Exception" in self.classes and not is_error):
+            return True
+        answers = [frame.vm.instance_of(value, name, thrown.at) for name in self.classes]
+        if True in answers:
+            return True
+        is_known = isinstance(value, Object) and all(cls.in_app or cls.model for cls in value.cls.ancestry)
+        return False if is_known or all(answer is False for answer in answers) else None
+
+    @property
+    def expects_error(self) -> bool:
+        """We do not check for all that PHP rejects, so a handler that is written for it may always run."""
+        return any(name.endswith("Error") and "\\" not in name for name in self.classes)
 
     def run(self, frame: Frame, exception: Value) -> Exit | None:
         frame.assign(self.variable, exception)
@@ -65,32 +79,49 @@ class _Try:
         return GONE if way_out is GONE else finish(frame) or way_out
 
     def _attempt(self, frame: Frame) -> Exit | None:
-        before_risk: Variables | None = None
+        paths, mark = frame.vm.paths, 0
+        before_risk: Variables = {}
         way_out, risks = None, _risks(frame)
+        paths.abandoned += any(handler.expects_error for handler in self._handlers)
         try:
             for step in self._steps:
-                if _risks(frame) == risks:
-                    before_risk = frame.snapshot()
+                if step is self._steps[0] or _risks(frame) == risks:
+                    before_risk, mark = frame.snapshot(), paths.mark()
                 if (way_out := step(frame)) is not None:
                     break
         except Thrown as thrown:
-            if (handler := next((handler for handler in self._handlers if handler.takes(frame, thrown)), None)) is None:
-                raise
-            return handler.run(frame, thrown.value)
-        if not self._handlers or before_risk is None or _risks(frame) == risks:
+            return self._catch(frame, thrown)
+        if not self._handlers or not self._steps or _risks(frame) == risks:
             return way_out
-        handling = [self._handling(handler, before_risk) for handler in self._handlers]
+        handling = [self._handling(handler, before_risk, mark) for handler in self._handlers]
         arms = [(Guard(self._failure, holds=False), lambda _: way_out), *handling]
-        return None if frame.vm.paths.fork(frame, arms) else GONE
+        return None if paths.fork(frame, arms) else GONE
 
-    def _handling(self, handler: _Catch, before_risk: Variables) -> tuple[Guard, Statement]:
+    def _catch(self, frame: Frame, thrown: Thrown) -> Exit | None:
+        arms: list[Statement] = []
+        for handler in self._handlers:
+            if (takes := handler.takes(frame, thrown)) is not False:
+                arms.append(partial(handler.run, exception=thrown.value))
+            if takes:
+                break
+        if not arms:
+            raise thrown
+        if len(arms) == 1:
+            return arms[0](frame)
+        return None if frame.vm.paths.fork(frame, [(Guard(self._failure), arm) for arm in arms]) else GONE
+
+    def _handling(self, handler: _Catch, before_risk: Variables, mark: int) -> tuple[Guard, Statement]:
         """What the body assigned after it first could have thrown may not have been assigned."""
 
         def run(frame: Frame) -> Exit | None:
+            paths = frame.vm.paths
             for name, old in before_risk.items():
                 new = frame.variables.get(name, old)
                 if new is not old and not isinstance(old, Reference) and not isinstance(new, Reference):
                     frame.variables[name] = either((new, old), self._failure)
+            for owner, name, before, after in paths.written_since(mark):
+                if not isinstance(after, Object) and before is not None:
+                    paths.store(owner, name, either((after, before), self._failure))
             return handler.run(frame, self._failure)
 
         return Guard(self._failure, holds=True), run

@@ -159,7 +159,7 @@ def _ternary(compiler: Compiler, node: Node) -> Expression:
 def _match(compiler: Compiler, node: Node) -> Expression:
     subject, at = compiler.expression(field(node, "condition")), compiler.span(node)
     arms: list[tuple[Expression, Expression]] = []
-    defaults: list[Expression] = [lambda frame: frame.vm.throw(Unknown("matches no arm", at), at)]
+    defaults: list[Expression] = [lambda frame: frame.vm.fail("UnhandledMatchError", at)]
     for arm in parts(field(node, "body")):
         result = compiler.expression(field(arm, "return_expression"))
         if (tests := arm.child_by_field_name("conditional_expressions")) is None:

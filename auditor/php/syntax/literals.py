@@ -17,6 +17,7 @@ from auditor.source.span import Span
 
 _ESCAPE = r"\\(?:([nrtvef\\$\"])|([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|u\{([0-9A-Fa-f]{1,6})\})"
 _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "v": "\v", "e": "\x1b", "f": "\f"}
+_LOOSE_BYTES = 0xDC00
 _BAD_NUMBER = "has a number that PHP would reject"
 _PLAIN_TEXT = ("string_content", "escape_sequence", "nowdoc_string")
 
@@ -121,9 +122,14 @@ def _unescape(text: str, quote: str) -> str:
         if simple:
             return found[0] if simple == '"' and not quote else _SIMPLE_ESCAPES.get(simple, simple)
         number = int(octal, 8) & 255 if octal else int(hexadecimal or code_point, 16)
+        if number > 127 and not code_point:
+            return chr(_LOOSE_BYTES + number)  # with those around it, it may spell a character
         return "\ufffd" if number > 0x10FFFF or 0xD800 <= number < 0xE000 else chr(number)
 
-    return re.sub(_ESCAPE, replace, text) if "\\" in text else text
+    if "\\" not in text:
+        return text
+    spelt = re.sub(_ESCAPE, replace, text).encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - _LOOSE_BYTES), spelt)
 
 
 def _template(compiler: Compiler, node: Node, pieces: list[str | Expression]) -> Expression:
@@ -151,18 +157,32 @@ def _array(compiler: Compiler, node: Node) -> Expression:
         array = Array({}, None, 0)
         for key, value, spread in items:
             if spread:
-                array.extend(frame.vm.iterable(value(frame), at))
+                array.spread(frame.vm.iterable(value(frame), at))
                 frame.vm.check_size(array)
                 frame.vm.spend(len(array.entries) >> 3)
             elif key is None:
                 array.append(value(frame))
             elif isinstance(index := to_key(key(frame)), Unknown):
-                array.rest = Unknown(index.reason, index.at, (value(frame), index))
+                array.put_somewhere(index, item := value(frame))
+                array.rest = Unknown(index.reason, index.at, (item, index))
+                frame.vm.spend(len(array.entries) >> 3)
             else:
                 array.put(index, value(frame))
         return array
 
     return build
+
+
+def _function_name(compiler: Compiler, frame: Frame, at: Span, *, with_class: bool) -> Value:
+    if (function := frame.function) is None:
+        return ""
+    if function.node.type == "function_definition":
+        return compiler.names.declared(function.name)
+    if function.node.type != "method_declaration":
+        return Unknown("is the name of a closure", at, truthy=True)
+    lineage = frame.cls.lineage if frame.cls and with_class else []
+    owner = next((cls for cls in lineage if cls.may_declare(function.name.lower())), None)
+    return f"{owner.name}::{function.name}" if owner else function.name
 
 
 @expression("name", "qualified_name", "relative_name")
@@ -180,10 +200,8 @@ def _named_constant(compiler: Compiler, node: Node) -> Expression:
             return constant(Unknown("is a line number", at, truthy=True))
         case "__CLASS__":
             return lambda frame: frame.cls.name if frame.cls else ""
-        case "__FUNCTION__":
-            return lambda frame: frame.function.name if frame.function else ""
-        case "__METHOD__":
-            return lambda frame: f"{frame.cls.name}::{frame.function.name}" if frame.cls and frame.function else ""
+        case "__FUNCTION__" | "__METHOD__" as word:
+            return lambda frame: _function_name(compiler, frame, at, with_class=word == "__METHOD__")
         case "TRUE" | "FALSE" | "NULL" as word:
             return constant({"TRUE": True, "FALSE": False}.get(word))
         case "DIE" | "EXIT":

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
+from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.evaluation.generators import Generator, LoopLeft
-from auditor.php.evaluation.iteration import forget_counters, within_budget
+from auditor.php.evaluation.iteration import after_any_rounds, forget_counters, within_budget
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
-from auditor.php.syntax import descendants, field, parts
+from auditor.php.syntax import FUNCTIONS, descendants, field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.literals import constant
 from auditor.php.syntax.references import ElementReference, kept_reference, locate
 from auditor.php.syntax.statements import branch, nothing
 from auditor.php.syntax.variables import target
-from auditor.php.values import Array, OneOf, Unknown, Value, derived, same
+from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived, either
 from auditor.php.values.convert import truth
-from auditor.php.values.objects import Thrown
+from auditor.php.values.objects import Object, Thrown
 
 _MAX_OPEN_EXITS = 32
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 
 # Before each round it prepares the frame and yields true, or something unknown if that round may not happen.
 Rounds = Callable[[Frame], Iterator[Value]]
@@ -36,8 +39,18 @@ class _Loop:
         )
         self._at = compiler.error_span(node)
         self._is_foreach = node.type == "foreach_statement"
-        update = node.child_by_field_name("update")
-        self._counters = [compiler.text(name)[1:] for name in descendants(update, "variable_name")] if update else []
+        self._compiler, self._repeated = compiler, [*bodies, *node.children_by_field_name("update")]
+
+    @cached_property
+    def _assigned(self) -> list[str]:
+        """The variables that a round may leave changed for the next."""
+        found = (
+            parts(assignment)[0]
+            for part in self._repeated
+            for kind in _ASSIGNMENTS
+            for assignment in descendants(part, kind, skipping=FUNCTIONS)
+        )
+        return list(dict.fromkeys(self._compiler.variable(place) for place in found if place.type == "variable_name"))
 
     def run(self, frame: Frame, repeat: Statement, prepare: Callable[[Unknown], Value]) -> Exit | None:
         """`prepare` sets up a round of which nothing is known, and tells whether the loop would go on."""
@@ -105,16 +118,18 @@ class _Loop:
         return None if way_out is None or way_out.target is self._next_round else way_out
 
     def unknown_rounds(self, frame: Frame, why: Value) -> Exit | None:
-        for name in self._counters:  # this one round stands for all of them
-            if isinstance(frame.variables.get(name), int):
-                frame.variables[name] = derived(why)
+        for name in self._assigned:  # this one round stands for all of them
+            held = frame.lookup(name)
+            if held is None or held is MISSING:
+                frame.assign(name, either((None, derived(why)), derived(why)))
+            elif isinstance(held, int | float | str):
+                frame.assign(name, derived(why))
         before, mark = frame.snapshot(), len(frame.vm.paths.journal)
         way_out = branch(frame, why, self.one_round, nothing)
         forget_counters(frame.vm.paths, mark)
-        for name, old in before.items():
-            new = frame.variables.get(name)
-            if isinstance(new, OneOf) and isinstance(old, int | float | str) and not same(old, new):
-                frame.variables[name] = derived(new)
+        for name, new in frame.variables.items():
+            if not isinstance(new, Reference) and not isinstance(old := before.get(name), Reference):
+                frame.variables[name] = after_any_rounds(old, new)
         return way_out
 
 
@@ -155,6 +170,26 @@ def _for(compiler: Compiler, node: Node) -> Statement:
     return _loop(compiler, node, rounds, condition)
 
 
+def _live(array: Reference, items: Array) -> Iterator[tuple[Key, Value]]:
+    """A loop by reference sees the entries that its rounds add and remove."""
+    seen: set[Key] = set()
+    while keys := [key for key in items.entries if key not in seen]:
+        seen.update(keys)
+        for key in keys:
+            if key in items.entries:
+                yield key, items.entries[key]
+                items = now if isinstance(now := array.read(), Array) else items
+
+
+def _with_shared(items: Array, holder: Value | Reference) -> Iterator[tuple[Key, Value]]:
+    """An element to which a reference is still held may change while the loop runs."""
+    references = holder.parts or () if isinstance(holder, Reference) else ()
+    shared = {part.key: part for part in references if isinstance(part, ElementReference) and not part.properties}
+    for key, value in items.entries.items():
+        now = shared[key].read() if key in shared else MISSING
+        yield key, value if now is MISSING else now
+
+
 @statement("foreach_statement")
 def _foreach(compiler: Compiler, node: Node) -> Statement:
     source, slot = parts(node)[:2]
@@ -165,6 +200,7 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
     if value_node.type == "list_literal" and any(descendants(value_node, "by_ref")):
         subject = kept_reference(compiler, source)
     place = locate(compiler, source) if alias else lambda _: None
+    variable = compiler.variable(source) if source.type == "variable_name" else ""
     loop = _Loop(compiler, node)
 
     def enter(frame: Frame, key: Value, value: Value, array: Reference | None = None) -> None:
@@ -179,16 +215,21 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
 
     def rounds(frame: Frame, items: Value, array: Reference | None) -> Iterator[Value]:
         rest = items.rest if isinstance(items, Array) else items if isinstance(items, Unknown) else None
-        entries: Iterable[tuple[Value, Value]] = items.entries.items() if isinstance(items, Array) else ()
+        if isinstance(items, Array):
+            shared = frame.variables.get(variable)
+            entries = _live(array, items) if array else _with_shared(items, shared)
+            for key, value in entries:
+                enter(frame, derived(rest) if items.shifted and isinstance(key, int) else key, value, array)
+                yield True
         if rest is not None:
-            entries = [*entries, (Unknown(rest.reason, rest.at), rest.member("", at))]
-        for key, value in entries:
-            enter(frame, key, value, array)
-            yield derived(rest) if isinstance(key, Unknown) else True
+            enter(frame, Unknown(rest.reason, rest.at), rest.member("", at), array)
+            yield derived(rest)
 
     def over(items: Value) -> Statement:
         def run(frame: Frame) -> Exit | None:
             array = place(frame)
+            if array is not None and isinstance(array.read(), Object):
+                array = None
 
             def prepare(why: Unknown) -> Value:
                 enter(frame, why, why, array)
@@ -208,6 +249,8 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
 
     def run(frame: Frame) -> Exit | None:
         items = subject(frame)
+        if alias and type(items) is Object:
+            doubt_properties(items, Unknown("is changed in a loop over its object", at))
         items = items if isinstance(items, Generator) else frame.vm.iterable(items, at)
         if not isinstance(items, OneOf):
             return over(items)(frame)

@@ -41,7 +41,7 @@ class CellReference(Reference):
 class ElementReference(Reference):
     def __init__(self, vm: Machine, array: Reference, key: Value, at: Span) -> None:
         super().__init__()
-        self._vm, self._array, self._key, self._at = vm, array, key, at
+        self._vm, self._array, self.key, self._at = vm, array, key, at
         array.parts = array.parts or WeakSet()
         array.parts.add(self)
 
@@ -51,13 +51,13 @@ class ElementReference(Reference):
     def read(self) -> Value | Missing:
         if self.properties:
             return super().read()
-        return self._vm.element(self._container(), self._key, self._at)
+        return self._vm.element(self._container(), self.key, self._at)
 
     def write(self, vm: Machine, value: Value) -> None:
         if self.properties:
             super().write(vm, value)
             return
-        changed = each_option(self._container(), lambda option: changed_copy(vm, option, self._key, value, self._at))
+        changed = each_option(self._container(), lambda option: changed_copy(vm, option, self.key, value, self._at))
         self._array.write(vm, changed)
 
 
@@ -86,7 +86,7 @@ def locate(compiler: Compiler, node: Node) -> Locate:
         def instance_property(frame: Frame) -> Reference | None:
             holder, name = owner(frame), member(frame)
             if isinstance(holder, Object) and isinstance(name, str) and holder.peek(name) is not MISSING:
-                return CellReference(holder, name)
+                return CellReference(holder, holder.cls.slot(name, frame.cls))
             return None
 
         return instance_property

@@ -143,7 +143,7 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
     def assign(frame: Frame, value: Value | Missing) -> None:
         position = key(frame) if key else MISSING
         held = frame.variables.get(variable)
-        if isinstance(held, Array) and held.private:
+        if isinstance(held, Array) and held.private and not isinstance(position, Unknown):
             _change(held, position, value)
             frame.vm.check_size(held)
             return
@@ -182,6 +182,7 @@ def changed_copy(vm: Machine, container: Value, key: Value | Missing, value: Val
 def _change(array: Array, key: Value | Missing, value: Value | Missing) -> None:
     index = key if key is MISSING else to_key(key)
     if isinstance(index, Unknown):
+        array.put_somewhere(index, None if value is MISSING else value)
         array.rest = Unknown(index.reason, index.at, () if value is MISSING else (value,))
     elif value is MISSING:
         if index is not MISSING:
@@ -210,7 +211,7 @@ def _static_target(compiler: Compiler, node: Node) -> Assign:
         if not isinstance(name := member(frame), str):
             raise BoundReached("sets a static property with a computed name, which we do not follow")
         if not isinstance((statics := cls.statics(name)).properties.get(name), Aliased):
-            frame.vm.paths.store(statics, name, value)
+            frame.vm.paths.store(statics, name, cls.typed(name, value))
 
     return assign
 

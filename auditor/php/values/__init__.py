@@ -87,13 +87,14 @@ class OneOf(Unknown):
 class Array:
     """An ordered map that is never changed once something else can see it. With `rest`, it has unknown entries too."""
 
-    __slots__ = ("entries", "next_index", "private", "rest")
+    __slots__ = ("entries", "next_index", "private", "rest", "shifted")
 
     def __init__(self, entries: dict[Key, Value], rest: Unknown | None = None, next_index: int | None = None) -> None:
         self.entries = entries
         self.rest = rest
         self.next_index = next_index  # worked out when first needed
         self.private = False  # only one variable holds it, so that variable may change it in place
+        self.shifted = False  # entries were added after unknown ones, so their integer keys are in doubt
 
     @classmethod
     def of(cls, values: Iterable[Value], rest: Unknown | None = None) -> Array:
@@ -105,7 +106,9 @@ class Array:
         return cls(dict(entries.items()))
 
     def copy(self) -> Array:
-        return Array(self.entries.copy(), self.rest, self.next_index)
+        twin = Array(self.entries.copy(), self.rest, self.next_index)
+        twin.shifted = self.shifted
+        return twin
 
     def get(self, key: Key) -> Value:
         return self.entries.get(key, self.rest)
@@ -123,7 +126,23 @@ class Array:
     def append(self, value: Value) -> None:
         if self.next_index is None:
             self.next_index = max((key + 1 for key in self.entries if isinstance(key, int) and key >= 0), default=0)
+        self.shifted = self.rest is not None
         self.put(self.next_index, value)
+
+    def put_somewhere(self, key: Unknown, value: Value) -> None:
+        """A value whose key we cannot tell may replace any entry."""
+        for name, held in self.entries.items():
+            if any(_may_be(option, name) for option in options(key)):
+                self.entries[name] = either((held, value), key)
+
+    def spread(self, other: Value) -> None:
+        """As `extend`, where unknown entries may replace those that have string keys."""
+        known = common_part(other) if isinstance(other, OneOf) else other
+        if isinstance(rest := known.rest if isinstance(known, Array) else known, Unknown):
+            for key, value in self.entries.items():
+                if isinstance(key, str) and _may_have(other, key):
+                    self.entries[key] = either((value, Unknown(rest.reason, rest.at)), rest)
+        self.extend(known)
 
     def extend(self, other: Value) -> None:
         """Add entries as spreading and array_merge do: string keys overwrite, integer keys are renumbered."""
@@ -139,6 +158,17 @@ class Array:
                     self.append(value)
             if other.rest is not None:
                 self.rest = other.rest
+                self.shifted |= other.shifted
+
+
+def _may_be(value: Value, key: Key) -> bool:
+    if isinstance(value, Text):
+        return all(piece in str(key) for piece in value.inputs if isinstance(piece, str))
+    return not isinstance(value, str) or value == str(key)
+
+
+def _may_have(value: Value, key: Key) -> bool:
+    return any(not isinstance(one, Array) or one.rest is not None or key in one.entries for one in options(value))
 
 
 def options(value: Value) -> Sequence[Value]:

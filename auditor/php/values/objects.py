@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Cells:
     """Named values that outlive a call. Write them with `Paths.store`, so that undecided branches stay apart."""
 
+    plain = False  # they hold the app's own data, and nothing that a model keeps
+
     def __init__(self, born: int = 0) -> None:
         self.properties: dict[str, Value] = {}
         self.born = born
@@ -74,6 +76,7 @@ class Object(Cells):
         self.properties = {}
         self.born = vm.paths.clock
         self.vm = vm
+        self.plain = self.plain or type(self) is Object
         self.cls = cls or vm.classes.modelled(type(self))
 
     def initial(self, name: str) -> Value | Missing:
@@ -136,6 +139,9 @@ class Object(Cells):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), properties=self.properties.copy(), born=self.vm.paths.clock)
         return twin
+
+    def may_run(self, why: Unknown) -> None:
+        """Called when code that we do not have is given this object, and so may run what it has put off."""
 
     def release(self) -> None:
         """Called when a statement ends with this object as its unused result, where PHP would destroy it."""

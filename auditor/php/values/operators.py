@@ -102,7 +102,14 @@ def _compare_unlike(left: Value, right: Value) -> int | Unknown:
         return compare(to_text(left), right)
     if isinstance(left, str) and isinstance(right, Object):
         return compare(left, to_text(right))
+    if isinstance(left, Object) and isinstance(right, Object) and left is not right and _are_alike(left, right):
+        return Unknown("compares two objects by their properties", left.vm.at, nullable=False)
     return 0 if left is right else 1 if isinstance(left, Array | Object) else -1
+
+
+def _are_alike(left: Object, right: Object) -> bool:
+    unique = isinstance(left, left.vm.classes.enum_type) or left.cls.name == "Closure"
+    return left.cls is right.cls and not unique
 
 
 def _all(answers: list[Value]) -> Value:

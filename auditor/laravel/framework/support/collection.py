@@ -7,14 +7,14 @@ from collections.abc import Callable
 from auditor.laravel.framework.support import arr, queries, transforms
 from auditor.laravel.framework.support.conditionable import Conditionable, Proxy, on_condition, value_of
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import NativeClosure
-from auditor.php.evaluation.iteration import mapped
+from auditor.php.evaluation.functions import Invokable, NativeClosure
+from auditor.php.evaluation.iteration import forget_counters, mapped
 from auditor.php.library import arrays
 from auditor.php.library.callbacks import Visit
 from auditor.php.library.classes.lists import ArrayHolder
 from auditor.php.library.lifting import Items, Known, Option, lift, native_methods
 from auditor.php.library.references import writing
-from auditor.php.values import Array, Text, Unknown, Value, each_option, options
+from auditor.php.values import Array, Missing, Text, Unknown, Value, each_option, options
 from auditor.php.values.convert import negate, to_array, to_bool
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
@@ -34,6 +34,24 @@ _HARMLESS = """
     toprettyjson undot uniquestrict value wherebetween whereinstanceof whereinstrict wherenotbetween wherenotinstrict
     wherenull wherestrict zip
 """
+_STOPPING_EARLY = [
+    "contains",
+    "doesntcontain",
+    "every",
+    "first",
+    "firstwhere",
+    "get",
+    "has",
+    "isempty",
+    "isnotempty",
+    "only",
+    "search",
+    "slice",
+    "some",
+    "take",
+    "takeuntil",
+    "takewhile",
+]
 
 
 def _may_be_false(result: Value) -> bool:
@@ -128,6 +146,10 @@ class Collection(Conditionable, ArrayHolder):
     METHODS = ArrayHolder.METHODS | Conditionable.METHODS
 
     def php_construct(self, call: Call) -> Value:
+        self.set("items", self._given(call))
+        return None
+
+    def _given(self, call: Call) -> Value:
         def items_of(source: Value) -> Value:
             if isinstance(source, call.vm.classes.enum_type):
                 return Array.of([source])
@@ -135,8 +157,7 @@ class Collection(Conditionable, ArrayHolder):
                 return call.vm.send(source, "toArray", call.at)
             return to_array(call.vm.iterable(source, call.at))
 
-        self.set("items", each_option(value_of(call, call.arg(0, "items")), items_of))
-        return None
+        return each_option(value_of(call, call.arg(0, "items")), items_of)
 
     @staticmethod
     def php_make(call: Call) -> Value:
@@ -185,9 +206,12 @@ class Collection(Conditionable, ArrayHolder):
     php_unless_empty = php_when_not_empty
     php_unless_not_empty = php_when_empty
 
+    def _with_items(self, call: Call) -> Call:
+        return Call(call.vm, call.name, call.at, [self.get("items"), *call.args], call.named, call.frame)
+
     def missing_method(self, call: Call) -> Value:
         name = call.name.lower()
-        inner = Call(call.vm, call.name, call.at, [self.get("items"), *call.args], call.named, call.frame)
+        inner = self._with_items(call)
         if name in _TRANSFORMS:
             result = self.clone()
             result.set("items", _TRANSFORMS[name].function(inner))
@@ -226,7 +250,43 @@ def _first_numbers(count: Known) -> list[Value]:
 
 
 class LazyCollection(Collection):
+    """Its callbacks run each time that its items are asked for."""
+
     NAME = "Illuminate\\Support\\LazyCollection"
+    _source: Callable[[], Value] | None = None
+
+    def php_construct(self, call: Call) -> Value:
+        if not isinstance(call.arg(0, "items"), Invokable):
+            return super().php_construct(call)
+        self._source = lambda: self._given(call)
+        return None
+
+    def initial(self, name: str) -> Value | Missing:
+        return self._source() if name == "items" and self._source else super().initial(name)
+
+    def may_run(self, why: Unknown) -> None:
+        self._partly(why)
+
+    def _partly(self, why: Unknown) -> Value:
+        """The items, for a reader that may stop at any of them."""
+        paths = self.vm.paths
+        mark = paths.mark()
+        items = paths.maybe(why, lambda: self.get("items"))
+        forget_counters(paths, mark)
+        return items
+
+    def _with_items(self, call: Call) -> Call:
+        if self._source is None or call.name.lower() not in _STOPPING_EARLY:
+            return super()._with_items(call)
+        items = self._partly(call.unknown("LazyCollection"))
+        return Call(call.vm, call.name, call.at, [items, *call.args], call.named, call.frame)
+
+    def missing_method(self, call: Call) -> Value:
+        if (transform := _TRANSFORMS.get(call.name.lower())) is None:
+            return super().missing_method(call)
+        result = LazyCollection(self.vm, self.cls)
+        result._source = lambda: transform.function(self._with_items(call))
+        return result
 
 
 MODELS = (Collection, LazyCollection)

@@ -8,7 +8,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, NativeClosure
 from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays, maths
-from auditor.php.library.callbacks import reduced
+from auditor.php.library.callbacks import reduced, until_true
 from auditor.php.library.lifting import Items, Known, Option, closed
 from auditor.php.library.strings import joined
 from auditor.php.values import Array, Value
@@ -46,7 +46,7 @@ def php_is_not_empty(items: Items) -> Value:
 def php_contains(call: Call, items: Items, key: Option, *operands: Value) -> Value:
     if not operands and not isinstance(key, Invokable):
         return arrays.php_in_array(key, items)
-    return arrays.any_of(mapped(call, items, transforms.test_of(call, key, operands)).values())
+    return arrays.any_of(until_true(call, items, transforms.test_of(call, key, operands)).values())
 
 
 def php_doesnt_contain(call: Call, items: Items, key: Option, *operands: Value) -> Value:
@@ -54,7 +54,8 @@ def php_doesnt_contain(call: Call, items: Items, key: Option, *operands: Value) 
 
 
 def php_every(call: Call, items: Items, key: Value, *operands: Value) -> Value:
-    return negate(arrays.any_of(map(negate, mapped(call, items, transforms.test_of(call, key, operands)).values())))
+    test = transforms.test_of(call, key, operands)
+    return negate(arrays.any_of(until_true(call, items, lambda *entry: negate(test(*entry))).values()))
 
 
 def php_first_where(call: Call, items: Array, key: Value, *operands: Value) -> Value:
@@ -64,7 +65,7 @@ def php_first_where(call: Call, items: Array, key: Value, *operands: Value) -> V
 
 def php_search(call: Call, items: Array, value: Known, strict: bool = False) -> Value:
     if isinstance(value, Invokable):
-        return arrays.php_array_search(True, mapped(call, items, transforms.retriever(call, value)))
+        return arrays.php_array_search(True, until_true(call, items, transforms.retriever(call, value)))
     return arrays.php_array_search(value, items, strict)
 
 

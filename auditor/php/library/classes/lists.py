@@ -17,6 +17,7 @@ from auditor.source.span import Span
 class ArrayHolder(Object):
     """A method is modelled, or is one of the `HARMLESS`, or leaves the contents unknown."""
 
+    plain = True
     PROPERTY: ClassVar[str] = "items"
     HARMLESS: ClassVar[frozenset[str]] = frozenset()
 
