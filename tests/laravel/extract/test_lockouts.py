@@ -99,6 +99,7 @@ def test_the_class_may_be_what_names_a_login(audit, name, members):
         (f"if (!{ATTEMPT}) Cache::increment($r->email);", "own count", "Cache::increment"),
         (f"User::create($r->all()); {ATTEMPT};", "account", "User::create"),
         (f"$hash = Hash::make($r->password); {ATTEMPT};", "account", "Hash::make"),
+        (f"$r->validate(['recaptcha_token' => \\Vendor\\Rules::get()]); {ATTEMPT};", "captcha", "validate("),
         (f"$r->validate(['code' => 'required|captcha']); {ATTEMPT};", "captcha", "validate("),
         (
             f"if (!\\Vendor\\Bot::passes($r->input('cf-turnstile-response'))) abort(403); {ATTEMPT};",

@@ -19,7 +19,7 @@ _ANSWERS = Vocabulary("fails passes errors messages failed getmessagebag set* st
 
 class RuleApplied(Struct, frozen=True):
     field: str
-    rule: str  # as written, or the name of its class
+    rule: str  # as written, or the name of its class; empty if it is not known
     at: Span
 
 
@@ -62,15 +62,13 @@ class Validator(Component):
             for rule in options(pending.pop()):
                 if isinstance(rule, Array):
                     pending += reversed(rule.values())
-                elif isinstance(rule, str | Object):
-                    self.laravel.visit.events.append(
-                        RuleApplied(name, rule if isinstance(rule, str) else rule.cls.name, at)
-                    )
+                    continue
+                written = rule.cls.name if isinstance(rule, Object) else rule if isinstance(rule, str) else ""
+                self.laravel.visit.events.append(RuleApplied(name, written, at))
+                if isinstance(rule, Object):
                     self._run_rule(name, rule, at)
 
-    def _run_rule(self, name: str, rule: str | Object, at: Span) -> None:
-        if isinstance(rule, str):
-            return
+    def _run_rule(self, name: str, rule: Object, at: Span) -> None:
         arguments = name, self.vm.element(self._data, name, at), NativeClosure(self.vm, Call.unknown)
         own = (each for each in ("validate", "passes", "__invoke") if isinstance(rule.cls.method(each), Method))
         if isinstance(rule, Invokable):
