@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.analysis.addresses import covers_everyone, crashes
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite
-from auditor.model.proxies import Proxies, Proxy, Trust
+from auditor.model.proxies import Header, Proxies, Proxy, Trust
 from auditor.networks import PRIVATE_RANGES, Network, networks
 
 CALLER = "REMOTE_ADDR"
@@ -80,8 +80,11 @@ def trusted_lists(proxies: Proxies) -> tuple[Trusted, ...]:
 
 
 def proxy_trust(proxies: Proxies) -> Summary:
-    """Who is trusted, in one word. Branches that disagree make it unknown."""
-    summaries = {trusted.summary for trusted in trusted_lists(proxies)}
+    """Who may report a client's address, in one word. Branches that disagree make it unknown."""
+    summaries: set[Summary] = {
+        trusted.summary if trusted.trust.headers & (Header.FOR | Header.FORWARDED) else "nobody"
+        for trusted in trusted_lists(proxies)
+    }
     return summaries.pop() if len(summaries) == 1 else "unknown"
 
 

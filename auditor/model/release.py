@@ -63,6 +63,10 @@ class Feature(Enum):
     DOTENV_3 = "phpdotenv 3 or later reads .env", (5, 8, 0)
     DOTENV_4 = "phpdotenv 4 or later reads .env", (7, 0, 0)
     SLIM_SKELETON = "the framework has default config, aliases and groups", (11, 0, 0)
+    DEFAULT_CONFIG_LOADS_FIRST = "the app's config files can read the framework's", (11, 45, 2), (12, 0, 0), (12, 21, 0)
+    ENV_READS_ARRAYS = "env() looks in $_ENV and $_SERVER, and not only at getenv()", (5, 8, 0)
+    ENV_READS_PROCESS_LAST = "env() asks getenv() after both arrays", (6, 0, 0)
+    ENV_READS_SERVER_FIRST = "env() prefers $_SERVER to $_ENV", (8, 0, 0)
     EXTENSIBLE_HTTP_CLIENT = "a subclass of the HTTP client's factory sees every request", (8, 13, 0)
     GLOBAL_HTTP_MIDDLEWARE = "Http::globalMiddleware exists", (10, 14, 0)
 

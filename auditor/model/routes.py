@@ -50,12 +50,13 @@ class Route(Struct, frozen=True):
     uri: str  # as Route::uri() gives it
     name: str | None
     at: Span
-    middleware: tuple[str, ...] = ()  # resolved, in execution order
+    middleware: tuple[str, ...] = ()  # all that may run: resolved, in execution order
     throttles: tuple[Throttle, ...] = ()  # outermost first
     action: str = "Closure"
     origin: str = "app"  # "app", "framework" or a package's name
     conditional: bool = False
     guests: bool = True  # guests reach the action
+    sure_middleware: tuple[str, ...] = ()  # without what depends on a condition that we cannot decide
     used: bool = True  # False for a package's route that nothing in the app leads to
     hand_limiters: tuple[HandLimiter, ...] = ()  # outermost first
     password_check: PasswordCheck | None = None  # looked for only where no middleware limits the route

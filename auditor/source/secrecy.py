@@ -72,7 +72,7 @@ def holds_secret(path: str, content: str) -> bool:
 
 def without_tokens(text: str) -> str:
     """A path or a parameter, with a mark in place of each run that looks random."""
-    return re.sub(_RUN, lambda run: "{secret}" if _looks_random(run[0]) else run[0], text) if len(text) > 15 else text
+    return re.sub(_RUN, lambda run: "{secret}" if _looks_random(run[0]) else run[0], str(text))
 
 
 def _words(name: str) -> list[str]:

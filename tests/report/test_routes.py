@@ -76,3 +76,13 @@ def test_a_hand_written_limiter_has_a_row(laraudit, make_app):
 def test_the_table_lists_blind_spots(laraudit, unreadable):
     assert "routes/web.php:8:" in laraudit("routes", unreadable).stdout.partition("Blind spots")[2]
     assert [spot["line"] for spot in laraudit("routes", unreadable, "--format", "json").json["blind_spots"]] == [8]
+
+
+def test_middleware_that_may_not_run_is_set_apart(laraudit, make_app):
+    app = make_app(api="Route::get('a', fn () => 1)->middleware(Cache::get('closed') ? ['App\\Closed'] : []);")
+
+    [route] = [
+        each for each in laraudit("routes", app, "--format", "json").json["apps"][0]["routes"] if each["uri"] == "api/a"
+    ]
+
+    assert route["possible_middleware"] == [*route["middleware"], "App\\Closed"]

@@ -8,7 +8,7 @@ from functools import partial
 
 from auditor.laravel.runtime.trace import Trace
 from auditor.model.environment import Environment, Variable
-from auditor.model.release import Release
+from auditor.model.release import Feature, Release
 from auditor.php.evaluation.paths import Paths
 from auditor.php.values import Missing, OneOf, Unknown, Value, each_option, either, options, origin_of, traced
 from auditor.php.values.convert import is_null
@@ -30,12 +30,11 @@ class Place(Enum):
     PROCESS = "putenv()"
 
 
-# Where env() looks, in order, from each release on.
+# Where env() looks, in order, on the newest releases first.
 _SEARCH_ORDER = {
-    (8, 0, 0): (Place.SERVER, Place.ENV, Place.PROCESS),
-    (6, 0, 0): (Place.ENV, Place.SERVER, Place.PROCESS),
-    (5, 8, 0): (Place.ENV, Place.PROCESS, Place.SERVER),
-    (0, 0, 0): (Place.PROCESS,),
+    Feature.ENV_READS_SERVER_FIRST: (Place.SERVER, Place.ENV, Place.PROCESS),
+    Feature.ENV_READS_PROCESS_LAST: (Place.ENV, Place.SERVER, Place.PROCESS),
+    Feature.ENV_READS_ARRAYS: (Place.ENV, Place.PROCESS, Place.SERVER),
 }
 
 
@@ -68,7 +67,8 @@ class _Written(Cells):
 class Env:
     def __init__(self, environment: Environment, release: Release, paths: Paths, trace: Trace, at: Span) -> None:
         self._environment, self._paths, self._trace = environment, paths, trace
-        self._order = next(order for since, order in _SEARCH_ORDER.items() if release.highest >= since)
+        orders = (order for feature, order in _SEARCH_ORDER.items() if release.newest_has(feature))
+        self._order = next(orders, (Place.PROCESS,))
         self._written = {place: _Written(partial(self._given, at=at)) for place in Place}
         self._file_loaded = False  # until then, only process variables are seen
         self._kept: set[str] = set()  # set by code before the file was loaded, which then leaves them alone

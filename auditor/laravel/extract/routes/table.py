@@ -17,6 +17,7 @@ from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, shown
 from auditor.model.routes import DroppedThrottle, IdleRemoval, Loss, Route, Throttle
 from auditor.php.evaluation.functions import Invokable
+from auditor.source.secrecy import without_tokens
 from auditor.source.span import Span
 
 
@@ -32,7 +33,7 @@ class Table:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._resolver, self._throttles = Resolver(laravel), Throttles(laravel)
-        self._by_stack: dict[Stack, tuple[tuple[str, ...], tuple[Throttle, ...], bool]] = {}
+        self._by_stack: dict[Stack, tuple[tuple[str, ...], tuple[str, ...], tuple[Throttle, ...], bool]] = {}
         self._exclusions: list[tuple[int, Entry, bool]] = []
         controllers = Controllers(laravel)
         self.served = [
@@ -61,7 +62,12 @@ class Table:
     def _route(self, served: Served) -> Route:
         route, stack = served.route, served.stack
         if (facts := self._by_stack.get(stack)) is None:
-            facts = self._by_stack[stack] = (tuple(str(entry.text) for entry in stack), *self._throttles.of(stack))
+            sure = (entry for entry in stack if not entry.conditional)
+            facts = self._by_stack[stack] = (
+                tuple(map(_text, stack)),
+                tuple(map(_text, sure)),
+                *self._throttles.of(stack),
+            )
         return route.as_model(*facts)
 
     def _mark_unused(self) -> None:
@@ -116,3 +122,7 @@ class Table:
                 elif own and (at not in idle or (route.throttles and not idle[at].route.throttles)):
                     idle[at] = IdleRemoval(str(shown(entry.value)), at, route)
         return tuple(removal for at, removal in idle.items() if at not in effective)
+
+
+def _text(entry: Entry) -> str:
+    return str(entry.name) if entry.parameters is None else f"{entry.name}:{without_tokens(entry.parameters)}"

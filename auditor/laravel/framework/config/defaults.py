@@ -70,7 +70,7 @@ def default_setting(laravel: Context) -> Defaults:
     return Defaults(
         sources,
         _MERGED_BY_ENTRY,
-        loaded_first=(11, 45, 2) <= release.highest < (12, 0, 0) or release.highest >= (12, 21, 0),
+        release.newest_has(Feature.DEFAULT_CONFIG_LOADS_FIRST),
     )
 
 

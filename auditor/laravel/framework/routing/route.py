@@ -17,6 +17,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Array, Key, Unknown, Value
 from auditor.php.values.objects import Object
+from auditor.source.secrecy import without_tokens
 from auditor.source.span import Span
 
 
@@ -98,13 +99,27 @@ class DeclaredRoute(RoutingObject):
         return "@".join(self.action) if isinstance(self.action, tuple) else "Closure"
 
     def as_model(
-        self, middleware: tuple[str, ...] = (), throttles: tuple[Throttle, ...] = (), guests: bool = True
+        self,
+        middleware: tuple[str, ...] = (),
+        sure_middleware: tuple[str, ...] = (),
+        throttles: tuple[Throttle, ...] = (),
+        guests: bool = True,
     ) -> Route:
+        """A token that is typed into its address or its name stays out."""
         name, domain = self.attributes.name, self.domain
-        address = (str(domain) if domain else None, str(self.uri), None if name is None else str(name))
-        action = self.action_name
         return Route(
-            self.methods, *address, self.at, middleware, throttles, action, self.origin, self.conditional, guests
+            self.methods,
+            without_tokens(domain) if domain else None,
+            without_tokens(self.uri),
+            None if name is None else without_tokens(name),
+            self.at,
+            middleware,
+            throttles,
+            self.action_name,
+            self.origin,
+            self.conditional,
+            guests,
+            sure_middleware,
         )
 
     def php_middleware(self, call: Call) -> Value:
