@@ -67,6 +67,9 @@ class Feature(Enum):
     ENV_READS_ARRAYS = "env() looks in $_ENV and $_SERVER, and not only at getenv()", (5, 8, 0)
     ENV_READS_PROCESS_LAST = "env() asks getenv() after both arrays", (6, 0, 0)
     ENV_READS_SERVER_FIRST = "env() prefers $_SERVER to $_ENV", (8, 0, 0)
+    DEFER_PROPERTY = "$defer makes a provider deferred", (0, 0, 0), (6, 0, 0)
+    BINDING_ATTRIBUTES = "a class can say in attributes what it is bound to", (12, 0, 0)
+    DEFAULT_BEATS_INJECTION = "an optional dependency that is not bound keeps its default", (12, 0, 0)
     EXTENSIBLE_HTTP_CLIENT = "a subclass of the HTTP client's factory sees every request", (8, 13, 0)
     GLOBAL_HTTP_MIDDLEWARE = "Http::globalMiddleware exists", (10, 14, 0)
 

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from functools import partial
 
 from auditor.laravel.boot import unread
-from auditor.laravel.framework import config, routing, support
+from auditor.laravel.framework import support
 from auditor.laravel.framework.catalogue import CATALOGUE, ROUTE_FUNCTIONS
 from auditor.laravel.framework.foundation import facades
 from auditor.laravel.framework.foundation.environment import Variables
 from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.packages.catalogue import PARENTS, Packages
 from auditor.laravel.project.project import Project
 from auditor.laravel.runtime import illuminate
@@ -22,15 +23,9 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
-from auditor.php.library.catalogue import Catalogue
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
-
-_CATALOGUES: list[Catalogue] = [
-    *(vars(part)["CATALOGUE"] for part in (config, routing) if "CATALOGUE" in vars(part)),
-    CATALOGUE,
-]
 
 
 class LaravelHost(Host):
@@ -54,16 +49,15 @@ class LaravelHost(Host):
         laravel = self.laravel
         if name in ROUTE_FUNCTIONS and not laravel.release.newest_has(Feature.ROUTE_FUNCTIONS):
             return None
-        for catalogue in _CATALOGUES:
-            if (native := catalogue.native(name)) is not None:
-                return partial(native, laravel)
+        if (native := CATALOGUE.native(name)) is not None:
+            return partial(native, laravel)
         return support.CATALOGUE.function(name) or laravel.shared(Packages).function(name)
 
     def model(self, name: str) -> type[Object] | None:
         if name.startswith((facades.NAMESPACE, facades.REAL_TIME)):
             return facades.Facade
         lowered = name.lower()
-        for catalogue in (*_CATALOGUES, support.CATALOGUE):
+        for catalogue in (CATALOGUE, support.CATALOGUE):
             if (model := catalogue.model(lowered)) is not None:
                 return model
         return self.laravel.shared(Packages).model(lowered)
@@ -114,6 +108,11 @@ class LaravelHost(Host):
     def unfollowed(self, call: Call, result: Unknown) -> Value:
         if call.name.lower() == "using" and call.cls is not None and "Middleware" in call.cls.name:
             return with_parameters(call.cls.name, call.all_arguments(), call.at)
+        if call.name.lower() == "settrustedproxies":  # on something that can only be the request
+            self.laravel.shared(ProxyLog).set_directly(call)
+            return None
+        if self.laravel.visit.current is not None and self.starting_up:
+            unread.report_controller(self.laravel, call)
         if not self.laravel.shared(Providers).finished:
             unread.report_call(self.laravel, call, result)
             if call.name == "__construct" and call.cls is None and result.at == call.at:  # new, of a computed class

@@ -8,6 +8,7 @@ from auditor.laravel.boot.handed import Handed
 from auditor.laravel.framework.foundation import facades
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.events.routing import ROUTE_MATCHED
+from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.model.application import Layout
@@ -49,6 +50,13 @@ def report_call(laravel: Context, call: Call, result: Unknown) -> None:
             laravel.blind(call.at, f"This throttle is for routes that we do not see: their owner {result.reason}.")
         else:
             laravel.shared(Handed).try_all(argument, call)
+
+
+def report_controller(laravel: Context, call: Call) -> None:
+    """A constructor hands its controller to a package, which can then ask for middleware in its name."""
+    to_package = call.cls is not None and not call.cls.name.startswith("Illuminate\\")
+    if to_package and any(isinstance(argument, Controller) for argument in call.all_arguments()):
+        laravel.blind(call.at, f"{call.name}() may add middleware to this controller, and we do not read packages.")
 
 
 def _takes_controller(laravel: Context, call: Call) -> bool:

@@ -10,10 +10,11 @@ CATALOGUE = Catalogue(
     functions={
         "auth.guards": "auth bcrypt password_hash password_verify",
         "cache.repository": "cache",
+        "foundation.environment": "env getenv putenv",
         "foundation.events.bus": "dispatch dispatch_now dispatch_sync",
         "foundation.events.dispatcher": "event",
         "foundation.helpers": f"""
-            __ app app_path base_path bootstrap_path config config_path database_path env getenv lang_path public_path
+            __ app app_path base_path bootstrap_path config config_path database_path lang_path public_path
             resolve resource_path storage_path trans {" ".join(ROUTE_FUNCTIONS)}
         """,
         "http.bags": "session",
@@ -39,6 +40,7 @@ CATALOGUE = Catalogue(
             Illuminate\Cache\CacheManager Illuminate\Cache\Repository Illuminate\Contracts\Cache\Factory
             Illuminate\Contracts\Cache\Repository
         """,
+        "config.repository": r"Illuminate\Config\Repository",
         "foundation.application": r"Illuminate\Foundation\Application",
         "foundation.bootstrap": r"""
             Illuminate\Foundation\Bootstrap\BootProviders Illuminate\Foundation\Bootstrap\LoadConfiguration
@@ -47,6 +49,8 @@ CATALOGUE = Catalogue(
         "foundation.broadcaster": r"Illuminate\Broadcasting\BroadcastManager",
         "foundation.builder": r"Illuminate\Foundation\Configuration\ApplicationBuilder",
         "foundation.container": r"Illuminate\Container\Container",
+        "foundation.dotenv": r"Dotenv\Dotenv",
+        "foundation.environment": r"Illuminate\Foundation\Bootstrap\LoadEnvironmentVariables Illuminate\Support\Env",
         "foundation.events.bus": r"""
             Illuminate\Bus\Dispatcher Illuminate\Foundation\Bus\Dispatchable Illuminate\Foundation\Events\Dispatchable
             Illuminate\Foundation\Queue\Queueable
@@ -54,7 +58,6 @@ CATALOGUE = Catalogue(
         "foundation.events.dispatcher": r"Illuminate\Events\Dispatcher",
         "foundation.events.provider": r"Illuminate\Foundation\Support\Providers\EventServiceProvider",
         "foundation.facades": r"Illuminate\Foundation\AliasLoader",
-        "foundation.helpers": r"Illuminate\Support\Env",
         "foundation.kernel": r"Illuminate\Foundation\Http\Kernel",
         "foundation.login_traits": r"""
             Illuminate\Foundation\Auth\AuthenticatesAndRegistersUsers Illuminate\Foundation\Auth\AuthenticatesUsers
@@ -83,6 +86,7 @@ CATALOGUE = Catalogue(
         """,
         "routing.router": r"""
             Illuminate\Routing\PendingResourceRegistration Illuminate\Routing\Route Illuminate\Routing\Router
+            Illuminate\Routing\PendingSingletonResourceRegistration Illuminate\Routing\ResourceRegistrar
             Illuminate\Routing\RouteRegistrar
         """,
         "routing.throttle": r"""

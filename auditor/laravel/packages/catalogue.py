@@ -17,29 +17,29 @@ from auditor.php.values import Value
 from auditor.php.values.objects import Object
 
 # Each package's module and namespace, in the order in which Composer lists them.
-_PACKAGES = {
-    "inertiajs/inertia-laravel": ("inertia", "Inertia\\"),
-    "konekt/concord": ("concord", "Konekt\\Concord\\"),
-    "lab404/laravel-impersonate": ("impersonate", "Lab404\\Impersonate\\"),
-    "laravel/fortify": ("fortify", "Laravel\\Fortify\\"),
-    "laravel/jetstream": ("fortify", "Laravel\\Fortify\\"),
+PACKAGES = {
+    "inertiajs/inertia-laravel": ("frontend.inertia", "Inertia\\"),
+    "konekt/concord": ("modules.concord", "Konekt\\Concord\\"),
+    "lab404/laravel-impersonate": ("auth.impersonate", "Lab404\\Impersonate\\"),
+    "laravel/fortify": ("auth.fortify", "Laravel\\Fortify\\"),
+    "laravel/jetstream": ("auth.fortify", "Laravel\\Fortify\\"),
     "laravel/lumen-framework": ("lumen", "Laravel\\Lumen\\"),
-    "laravel/passport": ("passport", "Laravel\\Passport\\"),
-    "laravel/sanctum": ("sanctum", "Laravel\\Sanctum\\"),
-    "laravel/vapor-core": ("vapor", "Laravel\\Vapor\\"),
-    "livewire/livewire": ("livewire", "Livewire\\"),
-    "livewire/volt": ("livewire", "Livewire\\"),
-    "mcamara/laravel-localization": ("localization", "Mcamara\\LaravelLocalization\\"),
-    "monicahq/laravel-cloudflare": ("cloudflare", "Monicahq\\Cloudflare\\"),
-    "nwidart/laravel-modules": ("modules", "Nwidart\\Modules\\"),
-    "spatie/laravel-package-tools": ("package_tools", "Spatie\\LaravelPackageTools\\"),
+    "laravel/passport": ("auth.passport", "Laravel\\Passport\\"),
+    "laravel/sanctum": ("auth.sanctum", "Laravel\\Sanctum\\"),
+    "laravel/vapor-core": ("proxies.vapor", "Laravel\\Vapor\\"),
+    "livewire/livewire": ("frontend.livewire", "Livewire\\"),
+    "livewire/volt": ("frontend.livewire", "Livewire\\"),
+    "mcamara/laravel-localization": ("frontend.localization", "Mcamara\\LaravelLocalization\\"),
+    "monicahq/laravel-cloudflare": ("proxies.cloudflare", "Monicahq\\Cloudflare\\"),
+    "nwidart/laravel-modules": ("modules.nwidart", "Nwidart\\Modules\\"),
+    "spatie/laravel-package-tools": ("modules.package_tools", "Spatie\\LaravelPackageTools\\"),
     "spatie/laravel-route-attributes": ("route_attributes", "Spatie\\RouteAttributes\\"),
 }
 
 # Classes that need nothing from a provider, and so are modelled wherever an app names them.
 _CLASSES = {
-    "fideloper": r"Fideloper\Proxy\TrustProxies",
-    "jwt": "JWTAuth Tymon\\JWTAuth\\ PHPOpenSourceSaver\\JWTAuth\\",
+    "proxies.fideloper": r"Fideloper\Proxy\TrustProxies",
+    "auth.jwt": "JWTAuth Tymon\\JWTAuth\\ PHPOpenSourceSaver\\JWTAuth\\",
     "predis": r"Predis\Client",
 }
 
@@ -55,7 +55,7 @@ _AUTH_MACROS = ("auth", "resetpassword", "confirmpassword", "emailverification")
 class Packages:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
-        self._installed = {name: row for name, row in _PACKAGES.items() if laravel.composer.has(name)}
+        self._installed = {name: row for name, row in PACKAGES.items() if laravel.composer.has(name)}
         self._catalogue = Catalogue(__package__, {}, _CLASSES | dict(self._installed.values()))
         self._loaded: dict[str, Package] = {}
         self._registered: set[Package] = set()
@@ -107,6 +107,6 @@ class Packages:
             self._laravel.shared(Providers).at_boot(package.boot, package.at)
 
     def _auth_routes(self, call: Call) -> Value:
-        from auditor.laravel.packages.ui import auth_routes
+        from auditor.laravel.packages.auth.ui import auth_routes
 
         return auth_routes(self._laravel, call)

@@ -22,6 +22,7 @@ from auditor.source.tree import Tree, join
 LUMEN = "laravel/lumen-framework"
 _OLDEST: Version = (5, 0, 0)
 _MODELLED = ("Illuminate\\", "Symfony\\")  # an app's patched copies of these are not read
+_FRAMEWORK_FILES = {"app", "auth", "cache", "database", "mail", "queue", "services", "session", "view"}
 Document = TypeVar("Document")
 
 
@@ -104,14 +105,28 @@ class Composer:
     def has(self, package: str) -> bool:
         return package in self._locked or package in section(self._root.require)
 
+    @property
+    def local_names(self) -> set[str]:
+        """Of the packages that lie inside the repository."""
+        return {manifest.name for _, manifest in self._local}
+
+    def with_providers(self) -> set[str]:
+        """The packages that have a provider. Without its entry in a lock file, any required package may have one."""
+        unlocked = {name for name in section(self._root.require) if "/" in name and name not in self._locked}
+        return unlocked | {
+            name for name, each in self._locked.items() if section(each.extra, "laravel").get("providers")
+        }
+
     def may_configure(self, file: str) -> bool:
         """Whether a package is named like a config file, and so may ship the settings that the app has not copied."""
-        return file.replace("_", "-") in self._short_names
+        return re.sub("[_-]", "", file) in self._short_names
 
     @cached_property
     def _short_names(self) -> set[str]:
-        names = (name.rpartition("/")[2] for name in section(self._root.require))
-        return {short for name in names for short in (name, name.removeprefix("laravel-").removesuffix("-laravel"))}
+        """Each package's name without its vendor and the word Laravel, and the first word of that."""
+        names = ({*section(self._root.require), *self.with_providers()}) - self.local_names
+        words = [[word for word in name.partition("/")[2].split("-") if word != "laravel"] for name in names]
+        return {short for each in words if each for short in ("".join(each), each[0])} - _FRAMEWORK_FILES
 
     def versions(self, package: str) -> tuple[Version, Version] | None:
         text = self._version_text(package)
@@ -187,7 +202,7 @@ class Composer:
 
     @cached_property
     def _namespaces(self) -> list[tuple[str, ...]]:
-        local = {manifest.name for _, manifest in self._local}
+        local = self.local_names
         return [
             tuple(
                 prefix

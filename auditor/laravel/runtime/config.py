@@ -66,12 +66,12 @@ class Config:
     def evaluating(self) -> bool:
         return self._depth > 0
 
-    def load(self, folder: str, defaults: Callable[[], Defaults]) -> None:
+    def load(self, folder: str, framework: Defaults) -> None:
         """As Laravel does: in the order of their names, so that a file sees only those before it."""
         if self.loaded:
             return
         self.loaded, self.folder = True, folder
-        paths, framework = dict(self._paths(folder, "")), defaults()
+        paths = dict(self._paths(folder, ""))
         unpublished = {name: source for name, source in framework.files.items() if name not in paths}
         self._root.children.update(unpublished if framework.loaded_first else {})
         for key in sorted(paths, key=_naturally):

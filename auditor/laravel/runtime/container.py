@@ -10,7 +10,7 @@ from auditor.laravel.runtime import services
 from auditor.laravel.runtime.entries import flatten
 from auditor.laravel.runtime.injection import ATTRIBUTES, Injected, Injection
 from auditor.laravel.runtime.kept import Kept
-from auditor.model.release import Release
+from auditor.model.release import Feature, Release
 from auditor.php.evaluation.attributes import attributes_of
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
@@ -307,7 +307,11 @@ class Container:
 
     def _bind_by_attributes(self, name: str, at: Span) -> None:
         """From Laravel 12, a class can say itself what it is bound to, and that it is shared."""
-        if self._release.highest < (12, 0, 0) or "\\" not in name or self.bound(name) is not False:
+        if (
+            not self._release.newest_has(Feature.BINDING_ATTRIBUTES)
+            or "\\" not in name
+            or self.bound(name) is not False
+        ):
             return
         attributes = [one for one in attributes_of(self._vm.classes.get(name)) if one.name.startswith(ATTRIBUTES)]
         shared = any(one.name.endswith(("\\Singleton", "\\Scoped")) for one in attributes)
@@ -380,4 +384,4 @@ class Container:
         cls = self._vm.classes.get(name)
         if self.bound(name) is not False or cls.heading is None:
             return False
-        return self._release.lowest >= (12, 0, 0) or cls.heading.kind != "class"
+        return self._release.has(Feature.DEFAULT_BEATS_INJECTION) or cls.heading.kind != "class"

@@ -110,6 +110,10 @@ class Component(Object):
         super().__init__(laravel.vm, cls)
         self.laravel = laravel
 
+    def inherited(self, call: Call) -> Value:
+        """A method of the model, which a class that extends a package's class still has from the framework."""
+        return self.METHODS[call.name.lower()].invoke(call, self, self.cls)
+
     @classmethod
     def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
         """A static method that is not modelled by name."""

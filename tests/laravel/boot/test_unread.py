@@ -107,3 +107,32 @@ def test_its_harmless_neighbour_is_not(make_app, app):
 )
 def test_what_we_do_not_follow_is_named(make_app, routes, places):
     assert [text for text, _ in Booted(make_app(routes)).blind] == places
+
+
+def test_a_controller_that_is_handed_to_a_package_may_get_middleware(make_app):
+    members = r"function __construct() { \Acme\Guard::protect($this); } function show() {}"
+    files = php_class("Pages", members, r"extends \Illuminate\Routing\Controller")
+
+    [(code, _)] = Booted(make_app(r"Route::get('a', [App\Pages::class, 'show']);", files=files)).blind
+
+    assert code.endswith("protect($this)")
+
+
+def test_proxies_are_set_whatever_holds_the_request(make_app):
+    files = php_class(
+        "Edge", r"function handle($r, $next) { \Acme\Http::request()->setTrustedProxies(['10.0.0.1'], 2); }"
+    )
+
+    assert Booted(make_app(middleware=r"$middleware->append(App\Edge::class);", files=files)).trusted == [["10.0.0.1"]]
+
+
+@pytest.mark.parametrize(
+    "boot",
+    [
+        r"$module = \DB::table('modules')->value('class'); $module::install();",
+        r"call_user_func(\DB::table('hooks')->value('callback'));",
+        r"$hook = \Cache::get('hook'); $hook();",
+    ],
+)
+def test_a_call_of_something_unknown_may_add_routes(make_app, boot):
+    assert len(Booted(make_app(boot=boot)).blind) == 1

@@ -125,6 +125,19 @@ def test_the_value_is_laravels(tmp_path, name):
     assert as_json(booted.app.settings["result"].value) == json.loads(app.run("echo json_encode(config('result'));"))
 
 
+def test_defaults_can_be_merged_at_every_depth(make_app):
+    app = make_app(boot=MERGE.replace("mergeConfigFrom", "replaceConfigRecursivelyFrom"), files=NET | PACKAGE)
+
+    assert Booted(app, keys=["net.deep"]).app.settings["net.deep"].value == {"z": 3, "x": 1, "y": 2}
+
+
+def test_an_app_can_decline_the_frameworks_defaults(make_app):
+    start = (app := make_app()) / "bootstrap/app.php"
+    start.write_text(start.read_text().replace("->create()", "->create()->dontMergeFrameworkConfiguration()"))
+
+    assert Booted(app, keys=["session.driver"]).app.settings["session.driver"].value is None
+
+
 @pytest.mark.parametrize(
     "loading",
     [
@@ -162,6 +175,7 @@ def test_what_could_change_any_setting_is_a_blind_spot(make_app, boot, reason):
         (r"putenv(\Cache::get('line')); config(['x' => env('ANY', 5)]);", {}),
         (r"$_SERVER['LIMIT_'.\Cache::get('name')] = 1; config(['x' => env('LIMIT_A', 5)]);", {}),
         (r"if (\Cache::get('on')) putenv('ANY=1'); config(['x' => env('ANY', 5)]);", {}),
+        (r"config(['x' => config('jwt.ttl')]);", composer("tymon/jwt-auth")),
         (r"config(['x' => config('nova.path', 'nova')]);", composer("laravel/nova")),
         (r"config(['x' => config('nova.path')]);", composer("laravel/nova") | config("nova", "'name' => 1")),
     ],

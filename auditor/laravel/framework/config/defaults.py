@@ -58,7 +58,7 @@ _LUMEN = {
 }
 
 
-def default_setting(laravel: Context) -> Defaults:
+def framework_defaults(laravel: Context) -> Defaults:
     release = laravel.release
     if laravel.layout is Layout.LUMEN:
         files = _LUMEN

@@ -9,6 +9,7 @@ from auditor.laravel.framework.foundation.container import Container
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
+from auditor.laravel.framework.foundation.setup import Setup
 from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
@@ -51,7 +52,7 @@ class Application(Container):
         hasMonologConfigurator isDeferredService maintenanceMode markAsRegistered registerBaseBindings
         registerBaseServiceProviders registerCoreContainerAliases setInstance shouldMergeFrameworkConfiguration viewPath
     """)
-    FLUENT = names("addAbsoluteCachePathPrefix dontMergeFrameworkConfiguration terminating")
+    FLUENT = names("addAbsoluteCachePathPrefix terminating")
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         """With a class, PHP is making it; a subclass need not call its parent's constructor."""
@@ -70,6 +71,10 @@ class Application(Container):
             if self.cls.method(method.lower()) is not None:
                 self.vm.send(self, method, call.at)
         return None
+
+    def php_dont_merge_framework_configuration(self, call: Call) -> Value:
+        self.laravel.shared(Setup).merges_config = False
+        return self
 
     def _ask(self, method: str, call: Call) -> Value:
         return self.vm.send(self, method, call.at)

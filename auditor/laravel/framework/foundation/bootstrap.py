@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from auditor.laravel.framework.config.defaults import default_setting
+from auditor.laravel.framework.config.defaults import framework_defaults
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.setup import Setup
 from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.runtime.aliases import also_named
+from auditor.laravel.runtime.config import Defaults
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten
 from auditor.model.application import Layout
@@ -63,7 +64,8 @@ class Bootstrap:
         laravel.env.load()
         moved = laravel.app and laravel.run(lambda: vm.send(laravel.app, "configPath", at), at)
         folder = vm.files.tree_path(moved) if isinstance(moved, str) else None
-        laravel.config.load(folder or laravel.config.folder, partial(default_setting, laravel))
+        defaults = framework_defaults(laravel) if laravel.shared(Setup).merges_config else Defaults()
+        laravel.config.load(folder or laravel.config.folder, defaults)
 
     def fix_environment(self) -> None:
         """From here on, a change of app.env in the config does not move it."""

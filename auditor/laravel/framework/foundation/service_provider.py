@@ -10,6 +10,7 @@ from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.laravel.runtime.kept import Kept
+from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.paths import Frame
@@ -48,7 +49,7 @@ class ServiceProvider(Strict):
         self._callbacks[moment].append(Kept(self.vm, callback, at))
 
     def php_is_deferred(self, call: Call) -> Value:
-        by_property = self.laravel.release.highest < (6, 0, 0) and self.get("defer") is True
+        by_property = self.laravel.release.newest_has(Feature.DEFER_PROPERTY) and self.get("defer") is True
         return by_property or self.cls.is_a(DEFERRABLE)
 
     def php_provides(self, call: Call) -> Value:
@@ -75,7 +76,7 @@ class ServiceProvider(Strict):
     def php_merge_config_from(self, call: Call) -> Value:
         path, key = call.arg(0, "path"), call.arg(1, "key")
         if isinstance(path, str) and isinstance(key, str) and (inside := self.vm.files.tree_path(path)) is not None:
-            self.laravel.config.merge_file(key, inside)
+            self.laravel.config.merge_file(key, inside, recursively="recursively" in call.name.lower())
         return None
 
     php_replace_config_recursively_from = php_merge_config_from
@@ -87,11 +88,6 @@ class ServiceProvider(Strict):
     @staticmethod
     def php_default_providers(call: Call) -> Value:
         return DefaultProviders(call.vm)
-
-    def missing_method(self, call: Call) -> Value:
-        """A provider that extends a package's class still has the framework's methods."""
-        method = type(self).METHODS.get(call.name.lower())
-        return method.invoke(call, self, self.cls) if method else super().missing_method(call)
 
 
 class DefaultProviders(Object):

@@ -8,6 +8,7 @@ class Setup:
     def __init__(self, laravel: Context) -> None:
         self.extra_providers: list[Value] = []
         self.provider_file: Value = None
+        self.merges_config = True
         self.discovers_events = True
         self.listener_folders: list[Value] = []
         self.routing_callback: Value = None

@@ -26,6 +26,8 @@ class Strict(Component):
 
     def missing_method(self, call: Call) -> Value:
         name = call.name.lower()
+        if name in self.METHODS:
+            return self.inherited(call)
         if name in self.FLUENT:
             return self
         if name in self.HARMLESS:

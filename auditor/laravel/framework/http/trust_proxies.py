@@ -1,4 +1,4 @@
-"""The TrustProxies middleware of the framework and of fideloper/proxy."""
+"""The TrustProxies middleware."""
 
 from __future__ import annotations
 

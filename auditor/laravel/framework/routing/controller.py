@@ -152,10 +152,8 @@ class Controller(Component):
         return None
 
     def missing_method(self, call: Call) -> Value:
-        """A controller that extends a package's class still has the framework's methods."""
-        method = self.METHODS.get(call.name.lower())
-        if method is not None:
-            return method.invoke(call, self, self.cls)
+        if call.name.lower() in self.METHODS:
+            return self.inherited(call)
         self.unknown_calls.append(call)
         return super().missing_method(call)
 

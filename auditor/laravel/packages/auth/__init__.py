@@ -1,0 +1,1 @@
+"""Packages that sign users in."""

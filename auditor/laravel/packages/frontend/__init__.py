@@ -1,0 +1,1 @@
+"""Packages that serve pages."""

@@ -1,0 +1,1 @@
+"""Packages that load parts of the repository as modules."""

@@ -1,0 +1,1 @@
+"""Packages that set whom the app trusts."""
