@@ -5,7 +5,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from auditor.model.effects import HandLimiter, PasswordCheck
-from auditor.model.keys import Key, KeyPart
+from auditor.model.keys import Key, VettedPart
 from auditor.model.limiters import Limiter, Refusal
 from auditor.source.span import Span
 
@@ -60,7 +60,7 @@ class Route(Struct, frozen=True):
     used: bool = True  # False for a package's route that nothing in the app leads to
     hand_limiters: tuple[HandLimiter, ...] = ()  # outermost first
     password_check: PasswordCheck | None = None  # looked for only where no middleware limits the route
-    vetted: tuple[KeyPart, ...] = ()  # inputs in its limiters' keys that other middleware checks or sets
+    vetted: tuple[VettedPart, ...] = ()  # inputs in its limiters' keys that other middleware checks or sets
 
 
 class Loss(Enum):

@@ -143,8 +143,8 @@ def _vetting(use: Use, limit: Limit, part: KeyPart) -> VettedPart | None:
     return next(_vettings((*limit.vetted, *use.routes[0].vetted), part), None)
 
 
-def _vettings(vetted: Iterable[KeyPart], part: KeyPart) -> Iterator[VettedPart]:
-    return (each for each in vetted if isinstance(each, VettedPart) and KeyPart(each.kind, each.name) == part)
+def _vettings(vetted: Iterable[VettedPart], part: KeyPart) -> Iterator[VettedPart]:
+    return (each for each in vetted if KeyPart(each.kind, each.name) == part)
 
 
 def _is_free(use: Use, part: KeyPart) -> bool:

@@ -27,6 +27,9 @@ from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
+# Where the alias `Redis` exists, it hides the extension's class from us, though not from PHP.
+_REDIS_CLIENTS = ("Redis", "RedisCluster", facades.NAMESPACE + "Redis")
+
 
 class LaravelHost(Host):
     """It hands the context to each model that the evaluator creates or calls."""
@@ -64,6 +67,10 @@ class LaravelHost(Host):
 
     def instance(self, cls: PhpClass) -> Object:
         """The app's plain objects get the context too, since a modelled trait may need it."""
+        if cls.name in _REDIS_CLIENTS and self.laravel.examining_requests:
+            from auditor.laravel.framework.cache.redis import Redis
+
+            return Redis(self.laravel)
         model = Component if cls.instance_type is Object else cls.instance_type
         return model(self.laravel, cls) if issubclass(model, Component) else super().instance(cls)
 
@@ -117,4 +124,8 @@ class LaravelHost(Host):
             unread.report_call(self.laravel, call, result)
             if call.name == "__construct" and call.cls is None and result.at == call.at:  # new, of a computed class
                 return self.laravel.container.make(Unknown("is computed", call.at), call.at)
+        if self.laravel.examining_requests and not self.laravel.config.evaluating:
+            from auditor.laravel.extract.foreign_calls import foreign_call
+
+            return foreign_call(self.laravel, call, result)
         return result

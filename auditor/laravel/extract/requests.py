@@ -13,9 +13,9 @@ from auditor.laravel.extract.limiters.stacks import Limits, Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
 from auditor.laravel.extract.relevance import last_word
 from auditor.laravel.extract.routes.stack import Resolver, Stack
-from auditor.laravel.extract.serving import serving
 from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite, Guess, HandLimiter, Hint, PasswordCheck, Tenancy
@@ -36,7 +36,7 @@ def with_request_facts(laravel: Context, app: Application, served: Sequence[Serv
     """`served[i]` belongs to `app.routes[i]`."""
     laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
     at_start = laravel.visit.all(AddressOverwrite)
-    with serving(laravel):
+    with laravel.visiting(Visit(examining=True)):
         return _Requests(laravel, app).finish(served, at_start)
 
 

@@ -62,6 +62,11 @@ class Context:
         """Whether the running code is part of no request."""
         return len(self._visits) == 1
 
+    @property
+    def examining_requests(self) -> bool:
+        """Whether a call into code that we do not have is a fact of a request, and no longer one of start-up."""
+        return any(visit.examining for visit in self._visits)
+
     @contextmanager
     def visiting(self, visit: Visit) -> Iterator[None]:
         self._visits.append(visit)

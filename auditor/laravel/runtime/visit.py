@@ -31,6 +31,7 @@ class Visit(Cells):
         guessing: bool = False,
         count: int | None = None,
         serving: bool = True,
+        examining: bool = False,
         current: Object | None = None,
         skips: Callable[[PhpClass, str], bool] | None = None,
     ) -> None:
@@ -38,6 +39,7 @@ class Visit(Cells):
         self.signed_in = signed_in
         self.route = route
         self.serving = serving  # False while the app starts and its controllers say what middleware they want
+        self.examining = examining  # it and the visits within it look for limits and password checks
         self.current = current  # the route as PHP sees it, if not a symbolic one
         self.skips = skips  # which of the app's methods count as code that we do not have
         self.foreign: dict[Span, Unknown] = {}  # the latest in each chain of calls, by where it began

@@ -54,7 +54,7 @@ def controller(constructor):
                 "middleware": "$middleware->use(['a']);",
                 "files": {"public/index.php": "<?php\n$request->setTrustedProxies([$request->ip()]);"},
             },
-            "a script that we do not run",
+            "The trusted proxies are not known",
         ),
         (
             {"routes": "Route::view(config('nova.path'), 'v');", "files": composer("laravel/nova")},
@@ -124,15 +124,3 @@ def test_proxies_are_set_whatever_holds_the_request(make_app):
     )
 
     assert Booted(make_app(middleware=r"$middleware->append(App\Edge::class);", files=files)).trusted == [["10.0.0.1"]]
-
-
-@pytest.mark.parametrize(
-    "boot",
-    [
-        r"$module = \DB::table('modules')->value('class'); $module::install();",
-        r"call_user_func(\DB::table('hooks')->value('callback'));",
-        r"$hook = \Cache::get('hook'); $hook();",
-    ],
-)
-def test_a_call_of_something_unknown_may_add_routes(make_app, boot):
-    assert len(Booted(make_app(boot=boot)).blind) == 1

@@ -7,14 +7,14 @@ from functools import partial
 from tree_sitter import Node
 
 from auditor.laravel.extract.runs import perform
-from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
+from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import AddressOverwrite
 from auditor.php.evaluation.paths import RETURN, Frame
-from auditor.php.syntax import descendants, field, parts
+from auditor.php.syntax import descendants, parts
 from auditor.php.syntax.compiler import Compiler
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Value
 from auditor.source.span import Span
 from auditor.source.tree import join
 
@@ -47,19 +47,7 @@ class EntryScript:
             path = compiler.expression(parts(include)[0])(frame)
             if isinstance(path, str) and join("", path).endswith("bootstrap/app.php"):
                 return
-        log = self._laravel.shared(ProxyLog)
-        before, unfollowed = log.in_force, vm.unfollowed_calls
         vm.paths.converge(frame, compiler.block(lambda: [node]), RETURN)
-        if log.in_force is before and vm.unfollowed_calls > unfollowed:
-            self._doubt_trust(compiler, node)
-
-    def _doubt_trust(self, compiler: Compiler, node: Node) -> None:
-        """The script may take its request from the application, which we have kept from it."""
-        for name in (field(call, "name") for call in descendants(node, "member_call_expression")):
-            if compiler.text(name).lower() == "settrustedproxies":
-                at = compiler.span(name)
-                proxies = Unknown("is set in a script that we do not run in full", at)
-                self._laravel.shared(ProxyLog).put(Setting(self._laravel.vm, proxies, None, at))
 
 
 def overwrites_in_entry_script(laravel: Context) -> list[AddressOverwrite]:
