@@ -92,6 +92,26 @@ EXACT = [
         "class A { public $n = 0; function __set($k, $v) { $this->n++; } function __get($k) { return 1; } function "
         "__isset($k) { return true; } } $a = new A; $a->x ??= 2; return $a->n;"
     ),
+    (
+        "class A { function __invoke($x) { return $x + 1; } } return [array_map(new A, [1]), collect([1])->map(new "
+        "A)->all(), collect([1, -1])->filter(new A)->all(), collect([1, 2])->reject(new A)->all(), value(fn () => 1),"
+        " with(1, new A)];"
+    ),
+    (
+        "class A { static function n($x) { return -$x; } } return [collect([1, 2])->sortBy(A::n(...))->all(), "
+        "collect([1, 2])->sum([A::class, 'n'])];"
+    ),
+    "class A { static function n($x) { return $x > 1; } } return [collect([1, 2])->contains([A::class, 'n'])];",
+    (
+        "class A { static function n($x) { return $x > 1; } } return [collect([1, 2])->every([A::class, 'n']), "
+        "collect([1, 2])->keyBy([A::class, 'n'])->all(), collect([1, 2])->first([A::class, 'n'])];"
+    ),
+    (
+        "$o = []; for ($i = 0, $j = 3; $i < $j; $i++, $j--): $o[] = $i; endfor; while (true): break; endwhile; do { "
+        "$o[] = 'd'; continue; } while (false); if (0): elseif (1): $o[] = 'e'; else: endif; switch (1): case 1: $o[]"
+        " = 's'; endswitch; return $o;"
+    ),
+    "return [Closure::fromCallable('trim') instanceof Closure, (fn () => 1) instanceof Closure];",
     "return \"\\xc3\\xa9\" === 'é';",
 ]
 
@@ -139,6 +159,58 @@ IN_DOUBT = [
     "if (mystery(false)) define('QQ', 1); return defined('QQ');",
     "if (mystery(false)) { function zz() { return 1; } } return function_exists(__NAMESPACE__ . '\\zz');",
     "class A { public $p = 1; function __get($n) { return 'magic'; } } $a = new A; unset($a->p); return $a->p;",
+    (
+        "$first = true; $r = 0; collect(mystery([1, 2]))->each(function () use (&$first, &$r) { if (!$first) $r = "
+        "'later'; $first = false; }); return $r;"
+    ),
+    "$a = ['n' => 0]; foreach (mystery([1, 1]) as $x) $a['n']++; return $a['n'];",
+    "$a = ['l' => []]; foreach (mystery([1, 1]) as $x) $a['l'][] = 1; return count($a['l']);",
+    "$i = 0; while (mystery($i < 3)) $i++; return $i;",
+    "$i = 0; while ($i++ < mystery(3)) {} return $i;",
+    "$a = [1, 2, 3]; while (mystery(count($a) > 1)) array_pop($a); return count($a);",
+    "function f(...$a) { return count($a); } return f(...mystery([1, 2]));",
+    "function f($a, $b = 'd') { return $b; } return f(...mystery([1, 2]));",
+    "[$a, $b] = array_reverse(['x', ...mystery(['y'])]); return $a;",
+    "return implode(',', [...mystery(['a']), 'b']);",
+    "return collect(mystery(['a']))->push('b')->map(fn ($x) => $x)->get(0);",
+    "return collect(mystery(['a']))->push('b')->all()[0];",
+    "return array_map('trim', [...mystery(['a']), 'b'])[0];",
+    (
+        "$m = mystery('b'); class A { public $n = 0; function b() { $this->n = 1; } } $a = new A; $a->$m(); return "
+        "$a->n;"
+    ),
+    (
+        "$m = mystery(true) ? 'a' : 'b'; class A { public $n = 0; function a() { $this->n = 1; } function b() { "
+        "$this->n = 2; } } $a = new A; $a->$m(); return $a->n;"
+    ),
+    (
+        "class A { static $n = 0; static function b() { self::$n = 1; } } $m = mystery(true) ? 'b' : 'c'; A::$m(); "
+        "return A::$n;"
+    ),
+    (
+        "class A { static $n = 0; static function b() { self::$n = 1; } } class B { static function b() {} } $c = "
+        "mystery(true) ? A::class : B::class; $c::b(); return A::$n;"
+    ),
+    (
+        "class A { static $n = 0; function __construct() { self::$n = 1; } } class B {} $c = mystery(true) ? A::class"
+        " : B::class; new $c; return A::$n;"
+    ),
+    (
+        "class A { static $n = 0; } class B { static $n = 0; } $c = mystery(true) ? A::class : B::class; $c::$n = 1; "
+        "return A::$n;"
+    ),
+    ("$a = new \\ArrayObject; $b = new \\ArrayObject; $c = mystery(true) ? $a : $b; $c['k'] = 1; return $a['k'] ?? 0;"),
+    "$a = collect(); $c = mystery(true) ? $a : collect(); $c[] = 1; return $a->count();",
+    "$a = 1; $b = 2; if (mystery(false)) $r = &$a; else $r = &$b; $r = 5; return [$a, $b];",
+    "$a = [1]; $r = 0; if (mystery(true)) $r = &$a[0]; $r = 5; return $a;",
+    "$a = 1; if (mystery(false)) $r = &$a; $r = 5; return $a;",
+    "$a = 1; try { if (mystery(true)) { $a = 2; throw new Exception; } } catch (Exception) {} return $a;",
+    (
+        "class A { static $n = 1; } try { if (mystery(true)) { A::$n = 2; throw new Exception; } } catch (Exception) "
+        "{} return A::$n;"
+    ),
+    "$a = 1; try { $a = 2; mystery(1); $a = 3; new \\DateTime('bad'); $a = 4; } catch (Exception) {} return $a;",
+    "try { new \\DateTime('bad'); $z = 4; } catch (Exception) {} return $z ?? 0;",
 ]
 
 

@@ -76,7 +76,7 @@ CASES = {
     "a web request": ("return [PHP_SAPI === 'cli', php_sapi_name() === 'cli', defined('STDIN')];", [False] * 3),
     "each over something unknown": (
         "$a = 1; collect($u)->filter()->each(function () use (&$a) { $a = 2; }); return $a;",
-        UNKNOWN,
+        {UNKNOWN, 2},
     ),
     "a collection of alternatives": (
         "foreach (collect($u ? ['a'] : ['b'])->map(fn ($s) => \"$s!\") as $s) return $s;",

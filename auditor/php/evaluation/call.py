@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Call:
-    __slots__ = ("args", "at", "cls", "frame", "name", "named", "site", "vm", "written")
+    __slots__ = ("args", "at", "cls", "frame", "name", "named", "rest", "site", "vm", "written")
 
     def __init__(
         self,
@@ -34,6 +34,7 @@ class Call:
         self.frame = frame  # the caller's, unless Python makes the call
         self.cls: PhpClass | None = None  # what `static` means, for a modelled method
         self.site: Arguments | None = None  # the arguments as they are written, if PHP code makes the call
+        self.rest: Unknown | None = None  # the last argument, if it stands for any number of them
         self.written: dict[int, Value] | None = None
 
     def arg(self, index: int, name: str, default: Value = None) -> Value:

@@ -38,7 +38,7 @@ class Parameter(Struct, frozen=True):
         if (scalar := self.scalar) is None:
             return value
         if self.variadic and isinstance(value, Array):
-            return Array({key: scalar.convert(item, call.at) for key, item in value.entries.items()})
+            return Array({key: scalar.convert(item, call.at) for key, item in value.entries.items()}, value.rest)
         taken = scalar.convert(value, call.at)
         if not isinstance(value, Unknown) and not scalar.fits(taken):
             call.vm.paths.abandoned += 1  # PHP throws
@@ -129,6 +129,9 @@ class Function:
         if not self._yields:
             return self._run(call, frame)
 
+        if child_of_type(self.node, "reference_modifier") is not None and call.vm.host.starting_up:
+            call.vm.report(call.at, "This generator yields references, which we do not follow.")
+
         def resume(consume: Consumer) -> Value:
             own = Frame(call.vm, frame.variables.copy(), frame.this, frame.cls, frame.static)
             own.consume, own.closure = consume, frame.closure
@@ -181,12 +184,14 @@ class Function:
         for index, parameter in enumerate(self.parameters):
             value: Value | Missing = call.args[index] if index < len(call.args) else MISSING
             if parameter.variadic:
-                value = Array.of(call.args[index:])
+                value = Array.of(call.args[index : len(call.args) - (call.rest is not None)], call.rest)
                 if call.named:
                     declared = [other.name for other in self.parameters]
                     value.entries.update((name, item) for name, item in call.named.items() if name not in declared)
             elif value is MISSING and call.named:
                 value = call.named.get(parameter.name, MISSING)
+            if value is MISSING and call.rest is not None:
+                value = Unknown(call.rest.reason, call.rest.at)
             if value is MISSING:
                 absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
                 value = parameter.default(frame) if parameter.default else absent

@@ -1,17 +1,23 @@
-"""Loops and callback iterations that cost too much. Each loses only what it writes."""
+"""Loops and callback iterations whose rounds are unknown or cost too much. Each loses only what it writes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TypeVar
 
+from tree_sitter import Node
+
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Closure
 from auditor.php.evaluation.paths import Frame, Paths, Reference
 from auditor.php.limits import MAX_STEPS, OutOfSteps
-from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, common_part, derived, either, same
+from auditor.php.syntax import FUNCTIONS, descendants, parts
+from auditor.php.syntax.compiler import Compiler
+from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value, common_part, derived, either, same
 from auditor.source.span import Span
 
 Result = TypeVar("Result")
+_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 
 
 def within_budget(
@@ -55,6 +61,32 @@ def within_budget(
     return result
 
 
+def assigned_variables(compiler: Compiler, nodes: list[Node]) -> list[str]:
+    places = (
+        parts(assignment)[0]
+        for node in nodes
+        for kind in _ASSIGNMENTS
+        for assignment in descendants(node, kind, skipping=FUNCTIONS)
+    )
+    return list(dict.fromkeys(compiler.variable(place) for place in places if place.type == "variable_name"))
+
+
+def before_any_round(held: Value | Missing, why: Unknown) -> Value:
+    """What a variable that the rounds assign to holds when one of them starts."""
+    if held is None or held is MISSING:
+        return either((None, why), why)
+    return why if isinstance(held, int | float | str) else held
+
+
+def _doubt_shared(call: Call, why: Unknown) -> None:
+    """The variables that a callback shares and assigns to."""
+    for closure in call.all_arguments():
+        if isinstance(closure, Closure) and any(isinstance(held, Reference) for held in closure.captured.values()):
+            for name in assigned_variables(closure.function.compiler, parts(closure.function.node)):
+                if isinstance(shared := closure.captured.get(name), Reference):
+                    shared.write(call.vm, before_any_round(shared.read(), why))
+
+
 def after_any_rounds(before: Value, after: Value) -> Value:
     """One round has stood for any number, so a scalar or an array that it changed may have gone further."""
     if not isinstance(after, OneOf) or same(before, after):
@@ -62,8 +94,13 @@ def after_any_rounds(before: Value, after: Value) -> Value:
     if isinstance(before, int | float | str) or all(type(option) is Unknown for option in after.inputs):
         return derived(after)
     arrays = [option for option in after.inputs if isinstance(option, Array)]
-    if not arrays or (all(array.entries.keys() == arrays[0].entries.keys() for array in arrays) and before is not None):
+    if not arrays:
         return after
+    if isinstance(before, Array) and all(array.entries.keys() == before.entries.keys() for array in arrays):
+        changed = Array({}, next((array.rest for array in reversed(arrays) if array.rest is not None), None))
+        for key, old in before.entries.items():
+            changed.put(key, after_any_rounds(old, either((array.entries[key] for array in arrays), after)))
+        return either([*(option for option in after.inputs if option not in arrays), changed], after)
     longer = common_part(OneOf(after.reason, after.at, [*arrays, Array({})] if before is None else arrays))
     return either([*(option for option in after.inputs if option not in arrays), longer], after)
 
@@ -79,6 +116,7 @@ def mapped(call: Call, array: Array, visit: Callable[[Value, Value], Value]) -> 
     results: dict[Key, Value] = {}
 
     def visit_unknown(rest: Unknown) -> Array:
+        _doubt_shared(call, Unknown(rest.reason, rest.at))
         key, mark = Unknown(rest.reason, rest.at), len(call.vm.paths.journal)
         result = call.vm.paths.maybe(rest, lambda: visit(rest.member("", call.at), key))
         forget_counters(call.vm.paths, mark)
@@ -87,7 +125,9 @@ def mapped(call: Call, array: Array, visit: Callable[[Value, Value], Value]) -> 
     def visit_all(_: Frame) -> Array:
         for key, value in array.entries.items():
             results[key] = visit(value, key)
-        return Array(results) if array.rest is None else visit_unknown(array.rest)
+        whole = Array(results) if array.rest is None else visit_unknown(array.rest)
+        whole.shifted = array.shifted
+        return whole
 
     def visit_rest(why: Unknown) -> Array:
         results.update({key: why for key in array.entries if key not in results})

@@ -218,6 +218,8 @@ class Machine:
             return each_option(value, lambda option: self.instance_of(option, name, at))
         if not isinstance(value, Object):
             return derived(value) if isinstance(value, Unknown) else False
+        if isinstance(value, Invokable) and name.lower() == "closure":
+            return True
         if value.cls.is_a(name) or (name == "Stringable" and value.cls.method("__tostring")):
             return True
         if value.cls.instance_type is self.classes.enum_type:

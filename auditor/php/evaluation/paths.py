@@ -35,6 +35,7 @@ class Reference(Cells):
     """A variable that several scopes share. Its one cell is named by the empty string."""
 
     plain = True
+    variable = ""  # whose value it was made to hold
     parts: WeakSet[Reference] | None = None  # the references to its elements
 
     def read(self) -> Value | Missing:
@@ -55,6 +56,20 @@ class Reference(Cells):
             return value
         self.write(vm, aliased := Aliased("is shared through a reference that we do not follow", at))
         return aliased
+
+
+class _Undecided(Reference):
+    """A variable that only some paths have bound to other places, each of which a write may reach."""
+
+    def __init__(self, places: list[Reference], own: Value, why: Unknown) -> None:
+        super().__init__()
+        self.properties[""], self._places, self._why = own, places, why
+
+    def write(self, vm: Machine, value: Value) -> None:
+        super().write(vm, value)
+        for place in self._places:
+            vm.spend(1)
+            place.write(vm, either((None if (old := place.read()) is MISSING else old, value), self._why))
 
 
 class Exit(Struct, frozen=True):
@@ -160,6 +175,7 @@ class Frame:
         if isinstance(held, Reference):
             return held
         shared = self.variables[name] = Reference()
+        shared.variable = name
         shared.properties[""] = held.copy() if isinstance(held, Array) else held
         return shared
 
@@ -176,6 +192,7 @@ class Paths:
         self.journal: list[tuple[Cell, Value | Missing]] = []  # each write, with the value that it replaced
         self.clock = 0  # ticks whenever paths part or meet
         self.abandoned = 0  # how many paths have ended by throwing while others went on
+        self.cut_short: list[tuple[Frame, State]] | None = None  # what those paths left, while a `try` is open
         self._spend = spend
 
     def store(self, owner: Cells, name: str, value: Value | Missing) -> None:
@@ -245,6 +262,8 @@ class Paths:
                     frame.parked.append(self._park(frame, result, why))
             except Thrown as error:
                 thrown = error
+                if self.cut_short is not None:
+                    self.cut_short.append((frame, self._capture(frame, mark, start)))
             finally:
                 self.guards = guards
             self._rewind(mark)
@@ -349,13 +368,15 @@ class Paths:
             held = [state.variables.get(name, MISSING) for state in states]
             first = held[0]
             agree = first is not MISSING and all(value is first for value in held)
-            joined[name] = states[0].variables[name] if agree else self._join_variable(held, why)
+            joined[name] = states[0].variables[name] if agree else self._join_variable(name, held, why)
 
-    def _join_variable(self, held: list[Value | Reference | Missing], why: Unknown) -> Value | Reference:
+    def _join_variable(self, name: str, held: list[Value | Reference | Missing], why: Unknown) -> Value | Reference:
         """One that became shared on some paths is shared from now on."""
         values = [value.read() if isinstance(value, Reference) else value for value in held]
-        shared = next((reference for reference in held if type(reference) is Reference), None)
+        places = [place for place in held if isinstance(place, Reference)]
+        shared = next((place for place in places if place.variable == name), None)
         if shared is None:
-            return either((None if value is MISSING else value for value in values), why)
+            own = either((None if value is MISSING else value for value in values), why)
+            return _Undecided(list(dict.fromkeys(places)), own, why) if places else own
         self.store(shared, "", either((value for value in values if value is not MISSING), why))
         return shared

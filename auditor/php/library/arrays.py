@@ -89,7 +89,8 @@ def php_array_keys(array: Items) -> Array:
 
 def php_array_values(array: Items) -> Array:
     values = Array.of(array.entries.values(), array.rest)
-    values.shifted = array.shifted
+    gaps = array.rest is not None and any(key != index for index, key in enumerate(array.entries))
+    values.shifted = array.shifted or gaps  # an unknown entry may lie in a gap
     return values
 
 
@@ -221,7 +222,9 @@ def php_array_slice(array: Array, offset: int, length: int | None = None, preser
 
 def php_array_reverse(array: Items, preserve_keys: bool = False) -> Array:
     entries = reversed(array.entries.items())
-    return Array(dict(entries), array.rest) if preserve_keys else renumbered(entries, array.rest)
+    backwards = Array(dict(entries), array.rest) if preserve_keys else renumbered(entries, array.rest)
+    backwards.shifted = array.shifted if preserve_keys else array.rest is not None
+    return backwards
 
 
 def php_array_chunk(array: Array, length: int, preserve_keys: bool = False) -> list[Array]:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Items, Known, Option, items_of, known_text
-from auditor.php.values import Array, Key, Value
+from auditor.php.values import Array, Key, Value, derived
 from auditor.php.values.convert import INT_MAX, check_length, concatenate
 
 _BLANKS = " \t\n\r\0\v"
@@ -256,6 +256,8 @@ def php_implode(call: Call, separator: Option, array: Option = None) -> Value:
 
 
 def joined(call: Call, separator: Value, items: Items) -> Value:
+    if items.shifted:
+        return derived(items)
     return concatenate([piece for item in items.values() for piece in (separator, item)][1:], call.at)
 
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.evaluation.functions import Closure, Function, Invokable, Method, NativeClosure
 from auditor.php.evaluation.paths import Frame, Reference
 from auditor.php.syntax import FUNCTIONS, child_of_type, descendants, field, parts
@@ -17,11 +19,16 @@ from auditor.php.syntax.declarations import ClassBody
 from auditor.php.syntax.members import NAME_NODES, RELATIVE, class_reference, member_name, skips_null
 from auditor.php.syntax.references import locate
 from auditor.php.syntax.variables import optional, target
-from auditor.php.values import MISSING, Array, Unknown, Value
+from auditor.php.values import MISSING, Array, OneOf, Unknown, Value
 from auditor.php.values.conditions import Both, null_test
 from auditor.php.values.convert import negate
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
+
+if TYPE_CHECKING:
+    from auditor.php.evaluation.classes import PhpClass
+
+_COMPUTED = "a computed method"
 
 
 class Arguments:
@@ -120,11 +127,33 @@ def _send(frame: Frame, receiver: Value, call: Call) -> Value:
     return call.vm.method(receiver, call)
 
 
+def _by_name(name: Value, receive: Callable[[Call], Value]) -> Callable[[Call], Value]:
+    """A method whose name is one of a few is called by each."""
+
+    def as_option(call: Call, option: Value) -> Value:
+        call.name = option if isinstance(option, str) else _COMPUTED
+        return receive(call)
+
+    if not isinstance(name, OneOf):
+        return receive
+    return lambda call: call.vm.paths.among(name, name.inputs, partial(as_option, call))
+
+
+def _on_class(cls: PhpClass | Unknown, receive: Callable[[PhpClass, Call], Value], call: Call) -> Value:
+    vm = call.vm
+    if isinstance(cls, OneOf):
+        return vm.paths.among(cls, cls.inputs, lambda option: _on_class(vm.class_of(option, call.at), receive, call))
+    if not isinstance(cls, Unknown):
+        return receive(cls, call)
+    return vm.method(Unknown("is an object of a computed class", call.at) if receive is _instantiate else cls, call)
+
+
 def unpack(given: Array, call: Call) -> Call:
     """Make an array a call's arguments: string keys name parameters."""
     call.named = {key: value for key, value in given.entries.items() if isinstance(key, str)}
     call.args = [value for key, value in given.entries.items() if isinstance(key, int)]
     if given.rest is not None:
+        call.rest = given.rest
         call.args.append(given.rest)
     return call
 
@@ -175,9 +204,11 @@ def _method_call(compiler: Compiler, node: Node) -> Expression:
         if receiver is None and skips_null(node):
             return None
         method = name(frame)
-        if not isinstance(method, str):
-            return arguments.pass_to(frame, "a computed method", at, lambda call: call.vm.method(receiver, call))
-        return arguments.pass_to(frame, method, at, lambda call: _send(frame, receiver, call))
+        if isinstance(method, str):
+            return arguments.pass_to(frame, method, at, lambda call: _send(frame, receiver, call))
+        if type(receiver) is Object and not isinstance(method, OneOf):
+            doubt_properties(receiver, Unknown("comes from a computed method", at))
+        return arguments.pass_to(frame, _COMPUTED, at, _by_name(method, partial(_send, frame, receiver)))
 
     return evaluate
 
@@ -191,13 +222,24 @@ def _static_call(compiler: Compiler, node: Node) -> Expression:
 
     def evaluate(frame: Frame) -> Value:
         cls, method = reference(frame), name(frame)
-        method = method if isinstance(method, str) else "a computed method"
-        if isinstance(cls, Unknown):
-            return arguments.pass_to(frame, method, at, lambda call: call.vm.method(cls, call))
         static = frame.static if forwards else None
-        return arguments.pass_to(frame, method, at, lambda call: call.vm.static_method(cls, call, static))
+        receive = partial(_on_class, cls, lambda one, call: call.vm.static_method(one, call, static))
+        if isinstance(method, str):
+            return arguments.pass_to(frame, method, at, receive)
+        return arguments.pass_to(frame, _COMPUTED, at, _by_name(method, receive))
 
     return evaluate
+
+
+def _anonymous_class(compiler: Compiler, node: Node, at: Span) -> Callable[[Frame], PhpClass | Unknown]:
+    body = ClassBody(compiler, node, f"class@{at.file}:{at.start}")
+    return lambda frame: frame.vm.classes.declare(body)
+
+
+def _instantiate(cls: PhpClass, call: Call) -> Value:
+    if issubclass(cls.instance_type, Invokable):
+        return Unknown("is a closure made with new, which PHP forbids", call.at)
+    return call.vm.instantiate(cls, call)
 
 
 @expression("object_creation_expression")
@@ -205,20 +247,10 @@ def _new(compiler: Compiler, node: Node) -> Expression:
     subject, at = parts(node)[0], compiler.span(node)
     anonymous = subject.type == "anonymous_class"
     arguments = Arguments(compiler, child_of_type(subject if anonymous else node, "arguments"))
-    body = ClassBody(compiler, subject, f"class@{at.file}:{at.start}") if anonymous else None
-    reference = None if anonymous else class_reference(compiler, subject)
+    reference = _anonymous_class(compiler, subject, at) if anonymous else class_reference(compiler, subject)
 
     def evaluate(frame: Frame) -> Value:
-        if body is not None:
-            cls = frame.vm.classes.declare(body)
-        elif reference is not None and not isinstance(found := reference(frame), Unknown):
-            cls = found
-        else:
-            computed = Unknown("is an object of a computed class", at)
-            return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.method(computed, call))
-        if issubclass(cls.instance_type, Invokable):
-            return Unknown("is a closure made with new, which PHP forbids", at)
-        return arguments.pass_to(frame, "__construct", at, lambda call: call.vm.instantiate(cls, call))
+        return arguments.pass_to(frame, "__construct", at, partial(_on_class, reference(frame), _instantiate))
 
     return evaluate
 

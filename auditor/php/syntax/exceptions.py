@@ -7,10 +7,10 @@ from functools import partial
 from tree_sitter import Node
 
 from auditor.php.evaluation.generators import LoopLeft
-from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
+from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference, State
 from auditor.php.syntax import child_of_type, field, parts
 from auditor.php.syntax.compiler import Compiler, Statement, statement
-from auditor.php.values import Unknown, Value, either
+from auditor.php.values import MISSING, Unknown, Value, either
 from auditor.php.values.objects import Object, Thrown
 
 Variables = dict[str, "Value | Reference"]
@@ -58,6 +58,7 @@ class _Try:
         body, last = field(node, "body"), child_of_type(node, "finally_clause")
         self._handlers = [_Catch(compiler, part) for part in parts(node) if part.type == "catch_clause"]
         self._steps = [compiler.body(step) for step in ([body] if body.has_error else parts(body))]
+        self._expects_error = any(handler.expects_error for handler in self._handlers)
         self._finish = compiler.body(field(last, "body")) if last else None
         self._failure = Unknown("depends on whether an exception is thrown", compiler.error_span(node))
 
@@ -79,21 +80,27 @@ class _Try:
         return GONE if way_out is GONE else finish(frame) or way_out
 
     def _attempt(self, frame: Frame) -> Exit | None:
-        paths, mark = frame.vm.paths, 0
-        before_risk: Variables = {}
-        way_out, risks = None, _risks(frame)
-        paths.abandoned += any(handler.expects_error for handler in self._handlers)
+        paths, way_out, mark = frame.vm.paths, None, None
+        outer, stops = paths.cut_short, list[tuple[Frame, State]]()
+        paths.cut_short = stops
         try:
             for step in self._steps:
-                if step is self._steps[0] or _risks(frame) == risks:
-                    before_risk, mark = frame.snapshot(), paths.mark()
-                if (way_out := step(frame)) is not None:
+                before, start, risks = frame.snapshot(), paths.mark(), _risks(frame)
+                way_out = step(frame)
+                if self._expects_error or _risks(frame) > risks:
+                    mark = start if mark is None else mark
+                    stops.append((frame, State(before, {}, 0, 0)))
+                if way_out is not None:
                     break
         except Thrown as thrown:
             return self._catch(frame, thrown)
-        if not self._handlers or not self._steps or _risks(frame) == risks:
+        finally:
+            paths.cut_short = outer
+            if outer is not None:
+                outer += stops
+        if not self._handlers or mark is None:
             return way_out
-        handling = [self._handling(handler, before_risk, mark) for handler in self._handlers]
+        handling = [self._handling(handler, stops, mark) for handler in self._handlers]
         arms = [(Guard(self._failure, holds=False), lambda _: way_out), *handling]
         return None if paths.fork(frame, arms) else GONE
 
@@ -110,21 +117,30 @@ class _Try:
             return arms[0](frame)
         return None if frame.vm.paths.fork(frame, [(Guard(self._failure), arm) for arm in arms]) else GONE
 
-    def _handling(self, handler: _Catch, before_risk: Variables, mark: int) -> tuple[Guard, Statement]:
-        """What the body assigned after it first could have thrown may not have been assigned."""
+    def _handling(self, handler: _Catch, stops: list[tuple[Frame, State]], mark: int) -> tuple[Guard, Statement]:
+        """The body may have stopped wherever it could throw."""
 
         def run(frame: Frame) -> Exit | None:
             paths = frame.vm.paths
-            for name, old in before_risk.items():
-                new = frame.variables.get(name, old)
-                if new is not old and not isinstance(old, Reference) and not isinstance(new, Reference):
-                    frame.variables[name] = either((new, old), self._failure)
-            for owner, name, before, after in paths.written_since(mark):
-                if not isinstance(after, Object) and before is not None:
-                    paths.store(owner, name, either((after, before), self._failure))
+            earlier = [(owner, name, before) for owner, name, before, _ in paths.written_since(mark)]
+            earlier += [
+                (*cell, value) for _, state in stops for cell, value in state.cells.items() if value is not MISSING
+            ]
+            for owner, name, value in earlier:
+                now = owner.peek(name)
+                if owner.plain and value is not None and now is not MISSING and not isinstance(now, Object):
+                    paths.store(owner, name, either((now, value), self._failure))
+            for variables in (state.variables for stopped, state in stops if stopped is frame):
+                self._doubt_variables(frame, variables)
             return handler.run(frame, self._failure)
 
         return Guard(self._failure, holds=True), run
+
+    def _doubt_variables(self, frame: Frame, earlier: Variables) -> None:
+        for name in {**frame.variables, **earlier}:
+            old, new = earlier.get(name), frame.variables.get(name)
+            if new is not old and not isinstance(old, Reference) and not isinstance(new, Reference):
+                frame.variables[name] = either((new, old), self._failure)
 
 
 @statement("try_statement")

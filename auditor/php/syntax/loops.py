@@ -9,21 +9,26 @@ from tree_sitter import Node
 
 from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.evaluation.generators import Generator, LoopLeft
-from auditor.php.evaluation.iteration import after_any_rounds, forget_counters, within_budget
+from auditor.php.evaluation.iteration import (
+    after_any_rounds,
+    assigned_variables,
+    before_any_round,
+    forget_counters,
+    within_budget,
+)
 from auditor.php.evaluation.paths import GONE, Exit, Frame, Guard, Reference
 from auditor.php.limits import MAX_LOOP_ROUNDS, OutOfSteps
-from auditor.php.syntax import FUNCTIONS, descendants, field, parts
+from auditor.php.syntax import descendants, field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.literals import constant
 from auditor.php.syntax.references import ElementReference, kept_reference, locate
 from auditor.php.syntax.statements import branch, nothing
 from auditor.php.syntax.variables import target
-from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived, either
+from auditor.php.values import MISSING, Array, Key, OneOf, Unknown, Value, derived
 from auditor.php.values.convert import truth
 from auditor.php.values.objects import Object, Thrown
 
 _MAX_OPEN_EXITS = 32
-_ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 
 # Before each round it prepares the frame and yields true, or something unknown if that round may not happen.
 Rounds = Callable[[Frame], Iterator[Value]]
@@ -39,18 +44,12 @@ class _Loop:
         )
         self._at = compiler.error_span(node)
         self._is_foreach = node.type == "foreach_statement"
-        self._compiler, self._repeated = compiler, [*bodies, *node.children_by_field_name("update")]
+        self._compiler, self._repeated = compiler, parts(node)[2:] if self._is_foreach else parts(node)
 
     @cached_property
     def _assigned(self) -> list[str]:
         """The variables that a round may leave changed for the next."""
-        found = (
-            parts(assignment)[0]
-            for part in self._repeated
-            for kind in _ASSIGNMENTS
-            for assignment in descendants(part, kind, skipping=FUNCTIONS)
-        )
-        return list(dict.fromkeys(self._compiler.variable(place) for place in found if place.type == "variable_name"))
+        return assigned_variables(self._compiler, self._repeated)
 
     def run(self, frame: Frame, repeat: Statement, prepare: Callable[[Unknown], Value]) -> Exit | None:
         """`prepare` sets up a round of which nothing is known, and tells whether the loop would go on."""
@@ -119,11 +118,7 @@ class _Loop:
 
     def unknown_rounds(self, frame: Frame, why: Value) -> Exit | None:
         for name in self._assigned:  # this one round stands for all of them
-            held = frame.lookup(name)
-            if held is None or held is MISSING:
-                frame.assign(name, either((None, derived(why)), derived(why)))
-            elif isinstance(held, int | float | str):
-                frame.assign(name, derived(why))
+            frame.assign(name, before_any_round(frame.lookup(name), derived(why)))
         before, mark = frame.snapshot(), len(frame.vm.paths.journal)
         way_out = branch(frame, why, self.one_round, nothing)
         forget_counters(frame.vm.paths, mark)

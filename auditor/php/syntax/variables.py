@@ -21,6 +21,7 @@ from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
+    from auditor.php.evaluation.classes import PhpClass
     from auditor.php.evaluation.machine import Machine
 
 Assign = Callable[[Frame, Value], None]
@@ -140,6 +141,14 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
     key = compiler.expression(index[0]) if index else None
     variable = compiler.text(base)[1:] if base.type == "variable_name" else ""
 
+    def changed_option(
+        vm: Machine, choice: Value, one: Value, position: Value | Missing, new: Value | Missing
+    ) -> Value:
+        if not isinstance(one, Object):
+            return changed_copy(vm, one, position, new, at)
+        vm.paths.maybe(derived(choice), lambda: _set_offset(one, position, new, at))
+        return one
+
     def assign(frame: Frame, value: Value | Missing) -> None:
         position = key(frame) if key else MISSING
         held = frame.variables.get(variable)
@@ -150,13 +159,10 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
         container = read(frame)
         if container is None and value is MISSING:
             return
-        if isinstance(container, Object) and value is MISSING and container.cls.method("offsetunset"):
-            frame.vm.send(container, "offsetUnset", at, None if position is MISSING else position)
-            return
         if isinstance(container, Object):
-            container.set_element(None if position is MISSING else position, None if value is MISSING else value, at)
+            _set_offset(container, position, value, at)
             return
-        changed = each_option(container, lambda option: changed_copy(frame.vm, option, position, value, at))
+        changed = each_option(container, lambda option: changed_option(frame.vm, container, option, position, value))
         if variable:
             frame.assign(variable, changed)
         else:
@@ -165,6 +171,15 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
             changed.private = True
 
     return assign
+
+
+def _set_offset(container: Object, position: Value | Missing, value: Value | Missing, at: Span) -> Value:
+    key = None if position is MISSING else position
+    if value is MISSING and container.cls.method("offsetunset"):
+        container.vm.send(container, "offsetUnset", at, key)
+    else:
+        container.set_element(key, None if value is MISSING else value, at)
+    return None
 
 
 def changed_copy(vm: Machine, container: Value, key: Value | Missing, value: Value | Missing, at: Span) -> Value:
@@ -206,7 +221,12 @@ def _static_target(compiler: Compiler, node: Node) -> Assign:
     reference, member = class_reference(compiler, field(node, "scope")), static_name(compiler, field(node, "name"))
 
     def assign(frame: Frame, value: Value) -> None:
-        if isinstance(cls := reference(frame), Unknown):
+        store(frame, reference(frame), value)
+
+    def store(frame: Frame, cls: PhpClass | Unknown, value: Value) -> None:
+        if isinstance(cls, OneOf):
+            frame.vm.paths.among(cls, cls.inputs, lambda option: store(frame, frame.vm.class_of(option, cls.at), value))
+        if isinstance(cls, Unknown):
             return
         if not isinstance(name := member(frame), str):
             raise BoundReached("sets a static property with a computed name, which we do not follow")

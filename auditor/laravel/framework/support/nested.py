@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from auditor.laravel.framework.support.conditionable import or_else, value_of
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.paths import Frame
+from auditor.php.evaluation.properties import read_if_set
 from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.library.lifting import Known, Option, items_of, known_text, lift
 from auditor.php.library.references import writing
@@ -61,7 +63,7 @@ def _member(call: Call, target: Value, step: Key, *, loosely: bool) -> Value | M
     if target.cls.is_a("ArrayAccess"):
         value = target.element(step, call.at)
     else:
-        value = call.vm.property(target, str(step), call.at) if loosely else None
+        value = read_if_set(Frame(call.vm, {}), target, str(step), call.at, testing=True) if loosely else None
     return MISSING if value is None else value
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from auditor.laravel.framework.support import arr, transforms
 from auditor.laravel.framework.support.conditionable import value_of
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.functions import Invokable, NativeClosure
+from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.evaluation.iteration import mapped
 from auditor.php.library import arrays, maths
 from auditor.php.library.callbacks import reduced, until_true
@@ -26,7 +26,7 @@ def php_to_array(call: Call, items: Items) -> Array:
 
 def php_get(call: Call, items: Items, key: Known, default: Value = None) -> Value:
     if arrays.php_array_key_exists(call, key, items):
-        return items.entries[arrays.known_key(key)]
+        return call.vm.element(items, key, call.at)
     return value_of(call, default)
 
 
@@ -44,7 +44,7 @@ def php_is_not_empty(items: Items) -> Value:
 
 
 def php_contains(call: Call, items: Items, key: Option, *operands: Value) -> Value:
-    if not operands and not isinstance(key, Invokable):
+    if not operands and not transforms.is_callback(call, key):
         return arrays.php_in_array(key, items)
     return arrays.any_of(until_true(call, items, transforms.test_of(call, key, operands)).values())
 
@@ -64,7 +64,7 @@ def php_first_where(call: Call, items: Array, key: Value, *operands: Value) -> V
 
 
 def php_search(call: Call, items: Array, value: Known, strict: bool = False) -> Value:
-    if isinstance(value, Invokable):
+    if transforms.is_callback(call, value):
         return arrays.php_array_search(True, until_true(call, items, transforms.retriever(call, value)))
     return arrays.php_array_search(value, items, strict)
 
@@ -76,7 +76,7 @@ def php_reduce(call: Call, items: Items, callback: Value, initial: Value = None)
 def php_implode(call: Call, items: Items, value: Value, glue: Value = None) -> Value:
     first = next(iter(items.entries.values()), None)
     records = isinstance(first, Array) or (isinstance(first, Object) and not first.cls.is_a("Stringable"))
-    if records or isinstance(value, Invokable):
+    if records or transforms.is_callback(call, value):
         return joined(call, glue, mapped(call, items, transforms.retriever(call, value)))
     return joined(call, value, items)
 

@@ -13,16 +13,24 @@ from auditor.php.library.lifting import Items, Known, Option, closed, items_of, 
 from auditor.php.syntax.calls import unpack
 from auditor.php.values import Array, Key, Unknown, Value
 from auditor.php.values.convert import negate
+from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY, compare, identical
 
 
-def is_callback(value: Value) -> bool:
-    return isinstance(value, Invokable | Array)
+def is_callback(call: Call, value: Value) -> bool:
+    """A string is never taken for one."""
+    if isinstance(value, Object):
+        return isinstance(value, Invokable) or value.cls.method("__invoke") is not None
+    owner, name = value.values() if isinstance(value, Array) and len(value.values()) == 2 else (None, None)
+    if not isinstance(owner, Object | str) or not isinstance(name, str):
+        return False
+    cls = owner.cls if isinstance(owner, Object) else call.vm.classes.get(owner)
+    return cls.method(name.lower()) is not None or (cls.partly_foreign and "\\" in cls.name)
 
 
 def retriever(call: Call, how: Value) -> Visit:
     """A callback, or the dotted key of what to take from each item."""
-    if isinstance(how, Invokable):
+    if is_callback(call, how):
         return lambda value, key: call.vm.call(how, call.at, value, key)
     return lambda value, _: reach(call, value, how, loosely=True)
 
@@ -30,7 +38,7 @@ def retriever(call: Call, how: Value) -> Visit:
 def test_of(call: Call, key: Value, operands: tuple[Value, ...]) -> Visit:
     """A callback; or a key, then a value to equal or an operator and a value."""
     take = retriever(call, key)
-    if isinstance(key, Invokable):
+    if is_callback(call, key):
         return take
     symbol, wanted = ("==", *operands, True)[:2] if len(operands) < 2 else operands[:2]
     operator = BINARY.get(symbol, BINARY["=="]) if isinstance(symbol, str) else BINARY["=="]
@@ -42,7 +50,7 @@ def php_filter(call: Call, items: Items, callback: Value = None) -> Value:
 
 
 def php_reject(call: Call, items: Items, callback: Value = True) -> Value:
-    if is_callback(callback):
+    if is_callback(call, callback):
         return filtered(call, items, lambda value, key: negate(call.vm.call(callback, call.at, value, key)))
     return filtered(call, items, lambda value, _: BINARY["!="](value, callback))
 
@@ -107,7 +115,7 @@ def php_unique(call: Call, items: Items, key: Value = None) -> Array:
 
 
 def php_sort(call: Call, items: Items, callback: Value = None) -> Array:
-    if not is_callback(callback):
+    if not is_callback(call, callback):
         return php_sort_by(call, items, None, known_bool(callback))
     return ordered(call, items, lambda a, b: call.vm.call(callback, call.at, items.entries[a], items.entries[b]))
 
