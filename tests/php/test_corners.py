@@ -211,6 +211,10 @@ IN_DOUBT = [
     ),
     "$a = 1; try { $a = 2; mystery(1); $a = 3; new \\DateTime('bad'); $a = 4; } catch (Exception) {} return $a;",
     "try { new \\DateTime('bad'); $z = 4; } catch (Exception) {} return $z ?? 0;",
+    (
+        "class A { public $first = true; public $r = null; } $a = new A; foreach (mystery([1, 2]) as $x) { if "
+        "(!$a->first) $a->r = 'later'; $a->first = false; } return $a->r;"
+    ),
 ]
 
 

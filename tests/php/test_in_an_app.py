@@ -40,3 +40,19 @@ def test_a_folder_named_vendor_is_read_unless_it_is_composers(audit, path):
     report = audit(f"require base_path('{path}');", files={path: "<?php Route::view('a', 'v');"})
 
     assert ([route.uri for route in report.site.app.routes], list(report.blind_spots)) == (["a"], [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "$uri = array_key_first((array) $page);",
+        "Acme\\Pages::fill($page); $uri = $page->uri;",
+        "(new Acme\\Pages)->fill($page); $uri = $page->uri;",
+        "foreach (Acme\\Pages::all() as $each) $page->uri .= 'a'; $uri = $page->uri;",
+    ],
+)
+def test_an_object_of_the_app_is_doubted_as_it_is_in_plain_php(audit, code):
+    report = audit(f"class Page {{ public $uri = 'a'; }} $page = new Page; {code} Route::view($uri, 'v');")
+
+    assert "{?}" in [route.uri for route in report.site.app.routes]
+    assert report.blind_spots

@@ -24,7 +24,7 @@ def hand_over(call: Call, why: Unknown, *, foreign: bool) -> None:
     changes = foreign and call.site is not None and call.site.result_unused
     for index, value in enumerate(call.all_arguments()):
         _may_run(call, value, why, _DEPTH)
-        if changes and type(value) is Object:
+        if changes and isinstance(value, Object) and value.unmodelled:
             doubt_properties(value, why)
         elif changes and (value is None or isinstance(value, Array | Unknown)):
             _doubt_variable(call, index, why)

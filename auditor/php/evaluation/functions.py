@@ -323,10 +323,13 @@ class Closure(Invokable):
         self.captured = captured
         self._this, self._scope, self._static = frame.this, frame.cls, frame.static
 
-    def invoke(self, call: Call) -> Value:
-        frame = Frame(call.vm, self.captured.copy(), self._this, self._scope, self._static)
+    def frame(self) -> Frame:
+        frame = Frame(self.vm, self.captured.copy(), self._this, self._scope, self._static)
         frame.closure = self
-        return self.function.run(call, frame)
+        return frame
+
+    def invoke(self, call: Call) -> Value:
+        return self.function.run(call, self.frame())
 
     def rebound(self, this: Object | None, scope: PhpClass | None) -> Closure:
         scope = scope or self._scope

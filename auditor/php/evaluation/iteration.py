@@ -14,6 +14,7 @@ from auditor.php.limits import MAX_STEPS, OutOfSteps
 from auditor.php.syntax import FUNCTIONS, descendants, parts
 from auditor.php.syntax.compiler import Compiler
 from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value, common_part, derived, either, same
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Result = TypeVar("Result")
@@ -61,30 +62,44 @@ def within_budget(
     return result
 
 
-def assigned_variables(compiler: Compiler, nodes: list[Node]) -> list[str]:
+def assigned_places(compiler: Compiler, nodes: list[Node]) -> list[tuple[str, str]]:
+    """Each variable that this code assigns to, or one of whose properties it does, with the property's name."""
     places = (
         parts(assignment)[0]
         for node in nodes
         for kind in _ASSIGNMENTS
         for assignment in descendants(node, kind, skipping=FUNCTIONS)
     )
-    return list(dict.fromkeys(compiler.variable(place) for place in places if place.type == "variable_name"))
+    found = []
+    for place in places:
+        holder, *member = parts(place) if place.type == "member_access_expression" else [place]
+        if holder.type == "variable_name":
+            found.append((compiler.variable(holder), compiler.text(member[0]) if member else ""))
+    return list(dict.fromkeys(found))
 
 
-def before_any_round(held: Value | Missing, why: Unknown) -> Value:
-    """What a variable that the rounds assign to holds when one of them starts."""
+def doubt_places(frame: Frame, places: list[tuple[str, str]], why: Unknown) -> None:
+    """Before one round that stands for any: earlier ones may have assigned to these."""
+    for variable, name in places:
+        held = frame.this if variable == "this" else frame.lookup(variable)
+        if not name:
+            frame.assign(variable, _before_any_round(held, why))
+        elif isinstance(held, Object) and not held.cls.hooks and (value := held.peek(name)) is not MISSING:
+            held.set(name, _before_any_round(value, why))
+
+
+def _before_any_round(held: Value | Missing, why: Unknown) -> Value:
     if held is None or held is MISSING:
         return either((None, why), why)
     return why if isinstance(held, int | float | str) else held
 
 
 def _doubt_shared(call: Call, why: Unknown) -> None:
-    """The variables that a callback shares and assigns to."""
+    """The variables and objects that a callback shares and assigns to."""
     for closure in call.all_arguments():
-        if isinstance(closure, Closure) and any(isinstance(held, Reference) for held in closure.captured.values()):
-            for name in assigned_variables(closure.function.compiler, parts(closure.function.node)):
-                if isinstance(shared := closure.captured.get(name), Reference):
-                    shared.write(call.vm, before_any_round(shared.read(), why))
+        if isinstance(closure, Closure):
+            function = closure.function
+            doubt_places(closure.frame(), assigned_places(function.compiler, parts(function.node)), why)
 
 
 def after_any_rounds(before: Value, after: Value) -> Value:

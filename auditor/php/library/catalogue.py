@@ -23,7 +23,7 @@ class Catalogue:
         self._package = package
         self.functions = {name: module for module, names in functions.items() for name in names.split()}
         self.classes = {name: module for module, names in classes.items() for name in names.lower().split()}
-        self._namespaces = [name for name in self.classes if name.endswith("\\")]
+        self._namespaces = tuple(name for name in self.classes if name.endswith("\\"))
 
     def module(self, name: str) -> ModuleType:
         return import_module(f"{self._package}.{name}")
@@ -39,6 +39,8 @@ class Catalogue:
 
     def model(self, name: str) -> type[Object] | None:
         """A class by its lower-case full name."""
+        if name not in self.classes and not name.startswith(self._namespaces):
+            return None
         module = self.classes.get(name) or self.module_of_namespace(name)
         models: list[type[Object]] = getattr(self.module(module), "MODELS", []) if module else []
         return next((model for model in models if model.NAME.lower() == name), None)

@@ -206,7 +206,7 @@ def _method_call(compiler: Compiler, node: Node) -> Expression:
         method = name(frame)
         if isinstance(method, str):
             return arguments.pass_to(frame, method, at, lambda call: _send(frame, receiver, call))
-        if type(receiver) is Object and not isinstance(method, OneOf):
+        if isinstance(receiver, Object) and receiver.unmodelled and not isinstance(method, OneOf):
             doubt_properties(receiver, Unknown("comes from a computed method", at))
         return arguments.pass_to(frame, _COMPUTED, at, _by_name(method, partial(_send, frame, receiver)))
 

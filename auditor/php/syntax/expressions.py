@@ -179,7 +179,7 @@ def _match(compiler: Compiler, node: Node) -> Expression:
 
 
 def _to_array(value: Value) -> Value:
-    if type(value) is Object and value.cls.name != "stdClass":
+    if isinstance(value, Object) and value.unmodelled and value.cls.name != "stdClass":
         return Unknown(f"is a {value.cls.short_name} that is cast to an array", value.vm.at)
     return to_array(value)
 

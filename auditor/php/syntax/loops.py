@@ -11,8 +11,8 @@ from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.evaluation.generators import Generator, LoopLeft
 from auditor.php.evaluation.iteration import (
     after_any_rounds,
-    assigned_variables,
-    before_any_round,
+    assigned_places,
+    doubt_places,
     forget_counters,
     within_budget,
 )
@@ -47,9 +47,9 @@ class _Loop:
         self._compiler, self._repeated = compiler, parts(node)[2:] if self._is_foreach else parts(node)
 
     @cached_property
-    def _assigned(self) -> list[str]:
-        """The variables that a round may leave changed for the next."""
-        return assigned_variables(self._compiler, self._repeated)
+    def _assigned(self) -> list[tuple[str, str]]:
+        """The places that a round may leave changed for the next."""
+        return assigned_places(self._compiler, self._repeated)
 
     def run(self, frame: Frame, repeat: Statement, prepare: Callable[[Unknown], Value]) -> Exit | None:
         """`prepare` sets up a round of which nothing is known, and tells whether the loop would go on."""
@@ -117,8 +117,7 @@ class _Loop:
         return None if way_out is None or way_out.target is self._next_round else way_out
 
     def unknown_rounds(self, frame: Frame, why: Value) -> Exit | None:
-        for name in self._assigned:  # this one round stands for all of them
-            frame.assign(name, before_any_round(frame.lookup(name), derived(why)))
+        doubt_places(frame, self._assigned, derived(why))
         before, mark = frame.snapshot(), len(frame.vm.paths.journal)
         way_out = branch(frame, why, self.one_round, nothing)
         forget_counters(frame.vm.paths, mark)
@@ -244,7 +243,7 @@ def _foreach(compiler: Compiler, node: Node) -> Statement:
 
     def run(frame: Frame) -> Exit | None:
         items = subject(frame)
-        if alias and type(items) is Object:
+        if alias and isinstance(items, Object) and items.unmodelled:
             doubt_properties(items, Unknown("is changed in a loop over its object", at))
         items = items if isinstance(items, Generator) else frame.vm.iterable(items, at)
         if not isinstance(items, OneOf):

@@ -76,8 +76,13 @@ class Object(Cells):
         self.properties = {}
         self.born = vm.paths.clock
         self.vm = vm
-        self.plain = self.plain or type(self) is Object
         self.cls = cls or vm.classes.modelled(type(self))
+        self.plain = self.plain or type(self) is Object or (self.cls.in_app and self.unmodelled)
+
+    @property
+    def unmodelled(self) -> bool:
+        """No model stands behind its class, though the host may have given it a type of its own."""
+        return self.cls.instance_type is Object
 
     def initial(self, name: str) -> Value | Missing:
         return self.cls.default(name)
@@ -106,14 +111,14 @@ class Object(Cells):
     def missing_method(self, call: Call) -> Value:
         if (magic := self.cls.method("__call")) is not None:
             return magic.invoke(call.for_magic(), self, self.cls)
-        return call.unfollowed(self.cls.short_name, foreign=type(self) is Object)
+        return call.unfollowed(self.cls.short_name, foreign=self.unmodelled)
 
     @classmethod
     def missing_static_method(cls, call: Call, php_class: PhpClass) -> Value:
         if (magic := php_class.method("__callstatic")) is not None:
             return magic.invoke(call.for_magic(), None, php_class)
         call.cls = php_class
-        return call.unfollowed(php_class.short_name, foreign=cls is Object)
+        return call.unfollowed(php_class.short_name, foreign=php_class.instance_type is Object)
 
     def missing_property(self, name: str, at: Span) -> Value:
         if self.cls.method("__get") is not None and (self, "__get", name) not in self.vm.in_magic:

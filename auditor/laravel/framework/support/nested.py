@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from auditor.laravel.framework.support.conditionable import or_else, value_of
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.evaluation.paths import Frame
 from auditor.php.evaluation.properties import read_if_set
-from auditor.php.evaluation.escapes import doubt_properties
 from auditor.php.library.lifting import Known, Option, items_of, known_text, lift
 from auditor.php.library.references import writing
 from auditor.php.values import MISSING, Array, Key, Missing, OneOf, Unknown, Value
