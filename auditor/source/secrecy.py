@@ -26,7 +26,8 @@ _OTHER_LISTS = frozenset({"paths", "routes", "limiters", "middleware", "aliases"
 _KEY_FILES = frozenset({"key", "pem", "secret", "token", "p8", "p12", "pfx", "htpasswd"})
 
 _ADDRESS = r"(?:\d{1,3}(?:\.\d{1,3}){3}|(?=.*::|(?:.*:){7})[0-9a-fA-F:]+)(?:/\d{1,3})?"
-_RUN = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[A-Za-z0-9+=]{16,}"
+_RUN = r"[A-Za-z0-9+=_-]{16,}"
+_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
 def is_secret(name: str, value: str, *, in_code: bool = False) -> bool:
@@ -95,13 +96,12 @@ def _is_setting(name: str, value: str, *, in_code: bool) -> bool:
 
 
 def _looks_random(run: str) -> bool:
-    """Words make long stretches of small letters, and a token keeps changing between letters, capitals and digits."""
-    if run.isdigit():
-        return False
-    if re.fullmatch(r"[0-9a-fA-F-]+", run):
-        return True
-    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}", run)))
-    digits = len(re.findall(r"\d+", run))
-    if run.isupper() or run.islower():
-        return digits >= 2 or len(run) >= 40
-    return in_words * 3 < len(run) * 2 or digits >= 3
+    """A name is made of a few words, while a token keeps changing between small letters, capitals and digits."""
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", run)
+    one_case = run.isupper() or run.islower()
+    if len(parts := re.split("[_-]", run)) > 1:
+        dense = not one_case and len(pieces) * 2.6 > len(run) and re.search("[A-Z]", run) is not None
+        return dense or re.search(_UUID, run) is not None or any(len(p) >= 16 and _looks_random(p) for p in parts)
+    if re.fullmatch(r"[0-9a-fA-F]+", run):
+        return not run.isdigit()
+    return len(pieces) >= 4 or len(run) >= 40 if one_case else len(pieces) * 3.2 > len(run)
