@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
+from auditor.model.effects import Backend
 from auditor.model.keys import CountedBy, Part
 from auditor.model.routes import Route
 from auditor.model.way_in import Handling
 
 # Each unit's length in seconds, its name and its abbreviation.
 _UNITS = ((86400, "day", "day"), (3600, "hour", "h"), (60, "minute", "min"), (1, "second", "s"))
-_PARTS = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
+_SHORT_PARTS = {Part.ADDRESS: "address", Part.UNKNOWN: "an unknown value"}
 
 # What a proxy does with a header, as in "nginx appends to X-Forwarded-For".
 HANDLING = {
@@ -19,6 +20,28 @@ HANDLING = {
     Handling.UNKNOWN: "may pass on",
 }
 # By whether they are signed in.
+PARTS = {
+    Part.CONSTANT: "constant",
+    Part.ADDRESS: "client address",
+    Part.PEER: "peer address",
+    Part.USER: "user",
+    Part.SESSION: "session value",
+    Part.TENANT: "tenant",
+    Part.ROUTE: "route",
+    Part.DOMAIN: "route's domain",
+    Part.ROUTE_PARAMETER: "route parameter",
+    Part.INPUT: "request input",
+    Part.HEADER: "request header",
+    Part.COOKIE: "cookie",
+    Part.TIME: "time",
+    Part.UNKNOWN: "unknown",
+}
+BACKENDS = {
+    Backend.REDIS: "Redis",
+    Backend.CACHE: "the cache",
+    Backend.RATE_LIMITER: "Laravel's rate limiter",
+    Backend.REDIS_LIMITER: "Laravel's Redis limiter",
+}
 CLIENTS = {False: "guests", True: "signed-in users", None: "everyone"}
 
 
@@ -106,5 +129,5 @@ def class_basename(name: str) -> str:
 
 def whom(counted_by: CountedBy) -> str:
     """Whom a counter tells apart, such as "user or address"."""
-    alternatives = (" and ".join(_PARTS.get(part, part.value) for part in parts) for parts in counted_by)
+    alternatives = (" and ".join(_SHORT_PARTS.get(part, PARTS[part]) for part in parts) for parts in counted_by)
     return " or ".join(words or "everyone together" for words in alternatives)

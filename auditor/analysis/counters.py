@@ -1,7 +1,7 @@
 """Which throttles spend which counter, and what each route's limit therefore really is."""
 
 from collections.abc import Iterator, Sequence
-from enum import Enum
+from enum import Enum, auto
 from functools import cached_property
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from auditor.model.application import Application
 from auditor.model.keys import SAME_FOR_ALL, CountedBy, Key, Part
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
-from auditor.wording import CLIENTS, whom
+from auditor.wording import whom
 
 ENDLESS = 2**64  # more requests than any limit that PHP can hold
 
@@ -51,10 +51,10 @@ class Counter(Struct, frozen=True, eq=False):
 
 
 class QuotaVerdict(Enum):
-    LIMITED = "limited"
-    UNLIMITED = "never limited"
-    CRASHES = "answers 500"
-    UNKNOWN = "unknown"
+    LIMITED = auto()
+    UNLIMITED = auto()
+    CRASHES = auto()
+    UNKNOWN = auto()
 
 
 class Quota(Struct, frozen=True):
@@ -67,10 +67,6 @@ class Quota(Struct, frozen=True):
     varies: bool  # a limiter can also give a looser answer than this one
     ceiling: int | None  # the smallest limit on any of its counters
     counters: tuple[Counter, ...]  # their members are who shares it
-
-    @property
-    def clients(self) -> str:
-        return CLIENTS[self.signed_in]
 
 
 class Counters:

@@ -56,6 +56,11 @@ class Literal:
         return self.node.type == "comment"
 
     @property
+    def is_small_number(self) -> bool:
+        """As limits and windows are. A PIN is longer."""
+        return self.node.type == "integer" and self.end - self.start < 4
+
+    @property
     def is_name(self) -> bool:
         """Whether it is an array's key, or the name of a variable or a config entry."""
         holder = self.above[0]

@@ -51,6 +51,8 @@ class CodeQuotes:
         subject = next((span for span in subjects if _is_about(span, literal)), None)
         if literal.is_comment:
             yield Mask(start, end, "")
+        elif literal.is_small_number:
+            return
         elif not (subject or literal.is_name or self._is_published(literal)) or literal.is_secret:
             yield Mask(start, end, STARS)
         elif subject:

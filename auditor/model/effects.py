@@ -46,10 +46,10 @@ class PasswordCheck(Struct, frozen=True):
 
 
 class Backend(Enum):
-    REDIS = "Redis"
-    CACHE = "the cache"
-    RATE_LIMITER = "Laravel's rate limiter"
-    REDIS_LIMITER = "Laravel's Redis limiter"
+    REDIS = auto()
+    CACHE = auto()
+    RATE_LIMITER = auto()
+    REDIS_LIMITER = auto()
 
 
 class Tally(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """What a counter's key is made of. Parts survive hashing, so rules reason about them and not about text."""
 
-from enum import Enum
+from enum import Enum, auto
 
 from msgspec import Struct
 
@@ -9,20 +9,20 @@ from auditor.source.span import Span
 
 
 class Part(Enum):
-    CONSTANT = "constant"
-    ADDRESS = "client address"
-    PEER = "peer address"
-    USER = "user"
-    SESSION = "session value"
-    TENANT = "tenant"
-    ROUTE = "route"
-    DOMAIN = "route's domain"
-    ROUTE_PARAMETER = "route parameter"
-    INPUT = "request input"
-    HEADER = "request header"
-    COOKIE = "cookie"
-    TIME = "time"
-    UNKNOWN = "unknown"
+    CONSTANT = auto()
+    ADDRESS = auto()
+    PEER = auto()
+    USER = auto()
+    SESSION = auto()
+    TENANT = auto()
+    ROUTE = auto()
+    DOMAIN = auto()
+    ROUTE_PARAMETER = auto()
+    INPUT = auto()
+    HEADER = auto()
+    COOKIE = auto()
+    TIME = auto()
+    UNKNOWN = auto()
 
 
 class KeyPart(Struct, frozen=True):

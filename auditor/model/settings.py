@@ -21,6 +21,7 @@ class Setting(Struct, frozen=True):
     """One dotted key in one environment. A PHP list is a tuple, and a key that is not set is null."""
 
     key: str
+    at: Span  # the line to edit: the first of its origin, else the top of bootstrap/app.php
     value: Plain = None  # means nothing unless `known`
     unknown: str | None = None  # why the value cannot be told or shown; completes "it ..."
     entry: Span | None = None  # where the app's PHP sets it; None for a default of the framework or a package

@@ -7,7 +7,7 @@ from auditor.analysis.rates import Rate
 from auditor.model.effects import HandLimiter
 from auditor.model.keys import CountedBy, Limit
 from auditor.model.routes import Route
-from auditor.wording import CLIENTS, class_basename, whom
+from auditor.wording import BACKENDS, CLIENTS, class_basename, whom
 
 _NO_CEILING = {QuotaVerdict.UNLIMITED: "none", QuotaVerdict.CRASHES: "crashes"}
 
@@ -90,7 +90,7 @@ def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> R
 def _by_hand(limiter: HandLimiter) -> RouteLimit:
     """The simulator does not run such code, so its ceiling is not known."""
     name = class_basename(limiter.name)
-    store = f", counting in {limiter.tallies[0].backend.value}" if limiter.tallies else ""
+    store = f", counting in {BACKENDS[limiter.tallies[0].backend]}" if limiter.tallies else ""
     rates = hand_rates(limiter) or (Rate(None, None),)
     return RouteLimit(
         declared=rates,

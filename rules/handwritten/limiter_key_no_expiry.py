@@ -91,6 +91,7 @@ from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.effects import Backend, Tally
 from auditor.model.keys import Part
+from auditor.wording import BACKENDS
 
 from ..limiters._uses import hand_limiters
 
@@ -105,7 +106,7 @@ def check(site: Site) -> Iterator[Finding]:
                 outcome = "leaves a key behind for good" if leaks else "that reaches the limit is refused for good"
                 yield Finding(
                     subject=limiter.name,
-                    message=f"{limiter.name} never gives its key in {tally.backend.value} a lifetime, so each "
+                    message=f"{limiter.name} never gives its key in {BACKENDS[tally.backend]} a lifetime, so each "
                     f"client of {group.coverage} {outcome}.",
                     advice=_advice(tally),
                     primary=Label(tally.at, "this key never expires"),

@@ -91,6 +91,7 @@ from collections.abc import Iterator
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.wording import BACKENDS
 
 from ..limiters._uses import hand_limiters
 
@@ -106,7 +107,7 @@ def check(site: Site) -> Iterator[Finding]:
             if tally.read_at is not None:
                 yield Finding(
                     subject=limiter.name,
-                    message=f"{limiter.name} reads its count from {tally.backend.value} and writes it in a "
+                    message=f"{limiter.name} reads its count from {BACKENDS[tally.backend]} and writes it in a "
                     f"later command, so requests to {group.coverage} that arrive together all pass.",
                     advice=_FOR_LOGS if tally.is_log else _FOR_COUNTS,
                     primary=Label(tally.read_at, "read here"),

@@ -105,7 +105,7 @@ from auditor.model.keys import (
 )
 from auditor.model.routes import Route
 from auditor.model.witness import Step
-from auditor.wording import capitalised
+from auditor.wording import PARTS, capitalised
 
 from ._uses import Use, UseGroup, allowance, grouped, uses
 
@@ -188,7 +188,8 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
         labels.append(Label(vetting.at, "this looks like a check"))
     return Finding(
         subject=f"{use.limiter.name} by {part.name}",
-        message=f"{capitalised(use.title)} counts by the {part.kind.value} '{part.name}', which the client chooses. On "
+        message=f"{capitalised(use.title)} counts by the {PARTS[part.kind]} '{part.name}', "
+        "which the client chooses. On "
         f"{group.coverage}, each new value gets a fresh {allowance(limit)}{caveats}.",
         advice=advice,
         primary=Label(at, "the client chooses this key"),

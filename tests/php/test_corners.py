@@ -8,6 +8,7 @@ from tests.php.running import Run, disagreements, real
 USES = r"use Illuminate\Support\{LazyCollection, Str}; use Closure, Error, Exception, Throwable, TypeError, ValueError;"
 
 EXACT = [
+    "function g() { yield 1; return 2; } $g = g(); foreach ($g as $v) {} return $g->getReturn();",
     (
         "class A { public int $n = 0; public ?string $s = null; static float $f = 1; } $a = new A; $a->n = '5'; $a->s"
         " = 5; return [$a->n, $a->s, A::$f];"

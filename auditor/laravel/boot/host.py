@@ -112,6 +112,12 @@ class LaravelHost(Host):
             laravel.blind(at, f"We cannot read the file to load here: its path {path.reason}.")
         return path
 
+    def unknown_callee(self, call: Call, callee: Unknown) -> None:
+        """A call whose result nothing uses is there for its effect."""
+        laravel = self.laravel
+        if laravel.booting and self.starting_up and laravel.vm.at.start == call.at.start:
+            laravel.blind(call.at, f"This call may add routes or limits, and what it calls {callee.reason}.")
+
     def unfollowed(self, call: Call, result: Unknown) -> Value:
         if call.name.lower() == "using" and call.cls is not None and "Middleware" in call.cls.name:
             return with_parameters(call.cls.name, call.all_arguments(), call.at)

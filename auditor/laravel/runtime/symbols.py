@@ -15,6 +15,7 @@ from auditor.php.values import Array, OneOf, Unknown, Value, options
 from auditor.php.values.convert import numeric, to_int, to_text
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
+from auditor.wording import PARTS
 
 if TYPE_CHECKING:
     from auditor.laravel.runtime.context import Context
@@ -33,7 +34,7 @@ class Symbol(Unknown):
     __slots__ = ("part",)
 
     def __init__(self, kind: Part, name: str, at: Span, *, truthy: bool | None = None) -> None:
-        reason = f"is the {kind.value} {name}".rstrip()
+        reason = f"is the {PARTS[kind]} {name}".rstrip()
         super().__init__(reason, at, truthy=truthy or kind in _ALWAYS_THERE or None)
         self.part = KeyPart(kind, name)
 

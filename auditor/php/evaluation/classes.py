@@ -155,9 +155,6 @@ class PhpClass:
             self._methods[name] = next(found, None) or self.instance_type.METHODS.get(name)
         return self._methods[name]
 
-    def replace_method(self, name: str, method: Method) -> None:
-        self._methods[name] = method
-
     def _own_method(self, name: str) -> Method | NativeMethod | None:
         if self.model is not None:
             return self.model.METHODS.get(name)

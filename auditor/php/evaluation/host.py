@@ -58,6 +58,9 @@ class Host:
         """A call into code that we do not have."""
         return result
 
+    def unknown_callee(self, call: Call, callee: Unknown) -> None:
+        """The function or the class to call is itself unknown, so it may be any of the app's."""
+
     def missing_include(self, path: Unknown, at: Span) -> Value:
         return path
 

@@ -243,6 +243,8 @@ class Machine:
             return callee.invoke(call)
         if isinstance(callee, OneOf):
             return self.paths.among(callee, callee.inputs, lambda option: self.invoke(option, call))
+        if isinstance(callee, Unknown):
+            self.host.unknown_callee(call, callee)
         owner: Value = callee
         name: Value = "__invoke"
         if isinstance(callee, str):

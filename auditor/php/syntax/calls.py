@@ -145,7 +145,10 @@ def _on_class(cls: PhpClass | Unknown, receive: Callable[[PhpClass, Call], Value
         return vm.paths.among(cls, cls.inputs, lambda option: _on_class(vm.class_of(option, call.at), receive, call))
     if not isinstance(cls, Unknown):
         return receive(cls, call)
-    return vm.method(Unknown("is an object of a computed class", call.at) if receive is _instantiate else cls, call)
+    if receive is _instantiate:
+        return vm.method(Unknown("is an object of a computed class", call.at), call)
+    vm.host.unknown_callee(call, cls)
+    return vm.method(cls, call)
 
 
 def unpack(given: Array, call: Call) -> Call:

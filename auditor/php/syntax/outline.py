@@ -138,14 +138,6 @@ class Outline:
         self._path, self._source = path, source
 
     @cached_property
-    def function_names(self) -> dict[str, list[int]]:
-        """Every name that follows `function`, in lower case, with the offsets. Comments can add false ones."""
-        found: dict[str, list[int]] = {}
-        for match in re.finditer(rb"function\s+&?\s*(\w+)\s*\(", self._source.lower()):
-            found.setdefault(match[1].decode(), []).append(match.start())
-        return found
-
-    @cached_property
     def only_class(self) -> ClassOutline | None:
         file, outline = blocks_of(self._source), ClassOutline(self._path, self._source)
         return outline if file and outline.read(file) else None

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, origin_of
-from auditor.source.secrecy import is_secret
+from auditor.php.values import Array, Key, OneOf, Text, Unknown, Value, each_option, origin_of
+from auditor.source.secrecy import has_secret_shape, is_secret, is_secret_name
 from auditor.source.span import Span
 
 _MAX_DEPTH = 32
@@ -59,9 +59,16 @@ def concealed(name: str, value: Value, at: Span, *, in_code: bool = False) -> Va
             return value
         if depth > _MAX_DEPTH:
             return Unknown("is nested too deeply to tell whether it holds a secret", at)
+        holds_secrets = is_secret_name(name, in_code)
+
+        def is_plain(key: Key, item: Value) -> bool:
+            """A list can be long, and a place in it adds nothing to its name."""
+            return type(key) is int and isinstance(item, str) and not holds_secrets and not has_secret_shape(item)
+
         if id(value) not in done:
             entries = {
-                key: conceal(f"{name}.{key}".lstrip("."), item, depth + 1) for key, item in value.entries.items()
+                key: item if is_plain(key, item) else conceal(f"{name}.{key}".lstrip("."), item, depth + 1)
+                for key, item in value.entries.items()
             }
             unchanged = all(item is value.entries[key] for key, item in entries.items())
             done[id(value)] = value if unchanged else Array(entries, value.rest)

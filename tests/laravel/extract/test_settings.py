@@ -106,6 +106,12 @@ def test_the_framework_has_defaults_for_each_release(make_app, laravel, key, env
     assert (setting.known, setting.value, setting.entry) == (True, value, None)
 
 
+def test_a_setting_that_nothing_sets_still_has_a_place(make_app):
+    setting, _ = frozen(make_app(laravel="10.48.0"), "session.http_only")
+
+    assert (setting.origin, setting.at.file) == ((), "bootstrap/app.php")
+
+
 def test_a_default_of_the_framework_has_its_env_line(make_app):
     assert frozen(make_app(env={"APP_DEBUG": "true"}), "app.debug")[1] == ["APP_DEBUG=true"]
 

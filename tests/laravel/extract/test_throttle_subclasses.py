@@ -2,6 +2,7 @@
 
 import pytest
 
+from auditor.wording import CLIENTS
 from tests.support.limiter_snippets import limiter, php_class, route, verdicts
 
 TWO_ROUTES = route("Own:3,1") + route("Own:9,1", uri="/b")
@@ -22,7 +23,7 @@ def handle(body):
 
 def rates(report):
     quotas = (quota for each in report.site.app.routes for quota in report.site.counters.quotas(each))
-    return [f"{quota.clients}: {quota.real or quota.verdict.value}" for quota in quotas]
+    return [f"{CLIENTS[quota.signed_in]}: {quota.real or quota.verdict.name}" for quota in quotas]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,7 @@ def test_the_key_decides_who_shares(audit, files, expected):
             ["guests: 1 a minute", "signed-in users: 3 a minute"],
         ),
         (handle("return parent::handle($r, $next, 7, 60);"), ["everyone: 7 an hour"]),
-        (handle("return app()->isLocal() ? parent::handle($r, $next) : $next($r);"), ["everyone: never limited"]),
+        (handle("return app()->isLocal() ? parent::handle($r, $next) : $next($r);"), ["everyone: UNLIMITED"]),
         (
             handle("abort_if($this->limiter->tooManyAttempts($r->ip(), 4), 429); $this->limiter->hit($r->ip(), 30);"),
             ["everyone: 4 every 30 seconds"],

@@ -131,6 +131,20 @@ def test_defaults_can_be_merged_at_every_depth(make_app):
     assert Booted(app, keys=["net.deep"]).app.settings["net.deep"].value == {"z": 3, "x": 1, "y": 2}
 
 
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("config()->collection('net.list')->all()", ("a",)),
+        (r"\Illuminate\Support\Env::getOrFail('V')", "set"),
+        (r"rescue(fn () => \Illuminate\Support\Env::getOrFail('NONE'), 'failed')", "failed"),
+    ],
+)
+def test_readers_of_later_releases(make_app, expression, value):
+    app = make_app(boot=f"config(['result' => {expression}]);", env={"V": "set"}, files=NET)
+
+    assert Booted(app, keys=["result"]).app.settings["result"].value == value
+
+
 def test_an_app_can_decline_the_frameworks_defaults(make_app):
     start = (app := make_app()) / "bootstrap/app.php"
     start.write_text(start.read_text().replace("->create()", "->create()->dontMergeFrameworkConfiguration()"))

@@ -28,15 +28,18 @@ def setting(laravel: Context, key: str) -> Setting:
     found = find(laravel, key)
     origin = tuple(dict.fromkeys(at for at in found.origin if at != laravel.start))
     entry = next((at for at in reversed(origin) if is_php(at.file)), None)
+    place = next(iter(origin), laravel.start)
     value = _WHEN_ABSENT.get(key) if found.value is MISSING else found.value
     if isinstance(value, Secret):
-        return Setting(key, None, value.reason, entry, origin, SecretFacts(value.length, value.prefix, value.digest))
+        return Setting(
+            key, place, None, value.reason, entry, origin, SecretFacts(value.length, value.prefix, value.digest)
+        )
     if (unknown := first_unknown(value)) is not None:
-        return Setting(key, None, unknown.reason, entry, origin)
+        return Setting(key, place, None, unknown.reason, entry, origin)
     try:
-        return Setting(key, _plain(value), None, entry, origin)
+        return Setting(key, place, _plain(value), None, entry, origin)
     except _NotPlain as fault:
-        return Setting(key, None, str(fault), entry, origin)
+        return Setting(key, place, None, str(fault), entry, origin)
 
 
 def find(laravel: Context, key: str) -> Found:

@@ -16,6 +16,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value
 from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
+from auditor.wording import BACKENDS
 
 
 class Verb(Enum):
@@ -69,7 +70,7 @@ def issue(laravel: Context, call: Call, command: Command) -> Value:
             return count
         if command.verb in (Verb.EXISTS, Verb.CLAIM):
             return (count > 0) is (command.verb is Verb.EXISTS)
-    return Unknown(f"comes from {command.backend.value}", call.at)
+    return Unknown(f"comes from {BACKENDS[command.backend]}", call.at)
 
 
 def cache_seconds(laravel: Context, lifetime: Value) -> Value:

@@ -1,0 +1,21 @@
+"""Start-up code that calls something that it has looked up."""
+
+import pytest
+
+from tests.laravel.booting import Booted
+
+
+@pytest.mark.parametrize(
+    "boot",
+    [
+        r"$module = \DB::table('modules')->value('class'); $module::install();",
+        r"call_user_func(\DB::table('hooks')->value('callback'));",
+        r"$hook = \Cache::get('hook'); $hook();",
+    ],
+)
+def test_a_call_of_something_unknown_may_add_routes(make_app, boot):
+    assert len(Booted(make_app(boot=boot)).blind) == 1
+
+
+def test_one_that_only_gives_a_value_is_reported_where_the_value_matters(make_app):
+    assert Booted(make_app(boot=r"$class = \Cache::get('theme'); $colour = $class::colour();")).blind == []
