@@ -14,7 +14,7 @@ from tree_sitter import Node
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Function
 from auditor.php.evaluation.machine import Machine
-from auditor.php.syntax import parse, parts
+from auditor.php.syntax import parts
 from auditor.source.span import Span
 
 CALLS = ("member_call_expression", "nullsafe_member_call_expression", "scoped_call_expression")
@@ -69,7 +69,7 @@ def text_of(source: bytes, node: Node) -> str:
 
 def node_at(vm: Machine, at: Span) -> Node:
     """The smallest piece of syntax that has all of a span."""
-    root = parse(vm.files.tree.read(at.file))
+    root = vm.files.codebase.file(at.file).root
     return root.descendant_for_byte_range(at.start, at.end) or root
 
 

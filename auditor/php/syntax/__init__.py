@@ -28,8 +28,12 @@ _STAND_INS = (
 )
 
 
+def has_too_many_tokens(source: bytes) -> bool:
+    return len(source) > MAX_TOKENS and any(islice(re.finditer(_TOKEN, source), MAX_TOKENS, None))
+
+
 def parse(source: bytes) -> Node:
-    if len(source) > MAX_TOKENS and next(islice(re.finditer(_TOKEN, source), MAX_TOKENS, None), None):
+    if has_too_many_tokens(source):
         raise BoundReached(f"has more than {MAX_TOKENS:,} tokens")
     root = _parse(source)
     if root.has_error:

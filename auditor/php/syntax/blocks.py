@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_MAX_BYTES = 1 << 20
+from auditor.php.syntax import has_too_many_tokens
 
 _COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|(?://|#(?!\[))[^\r\n?]*(?:\?(?!>)[^\r\n?]*)*"
 _SINGLE = rb"'[^'\\]*(?:\\.[^'\\]*)*'"
@@ -14,7 +14,7 @@ _LINE = rb"[^\r\n{$]*(?:(?:%s)[^\r\n{$]*)*\r?\n" % _SPECIAL
 _HEREDOC = rb"""<<<[ \t]*['"]?(\w+)['"]?\r?\n(?:%s)*?[ \t]*\1(?![\w\x80-\xff])""" % _LINE
 _TEXT = b"|".join((_COMMENT, _SINGLE, _DOUBLE))
 
-_CODE = re.compile(rb"""(?:[^{}'"`/#<?]+|%s|/(?!\*)|#\[|<(?!<<)|\?(?!>))*""" % _TEXT, re.DOTALL)
+_CODE = re.compile(rb"""(?:[^{}'"`/#<?]++|%s|/(?!\*)|#\[|<(?!<<)|\?(?!>))*+""" % _TEXT, re.DOTALL)
 _TEXTS = re.compile(rb"/\*.*?\*/|//[^\r\n]*|#(?!\[)[^\r\n]*|%s|\"[^\"\\]*(?:\\.[^\"\\]*)*\"" % _SINGLE, re.DOTALL)
 _OPENING = re.compile(rb"(?i)(?:\xef\xbb\xbf)?<\?php\s")
 
@@ -38,7 +38,7 @@ class Block:
 def blocks_of(source: bytes) -> Block | None:
     """The whole file as a block, two levels deep. None if it leaves PHP or has a string that is not simple."""
     opening = _OPENING.match(source)
-    if opening is None or len(source) > _MAX_BYTES:
+    if opening is None or has_too_many_tokens(source):
         return None
     file = Block(0, opening.end() - 1)
     path, depth = [file], 0

@@ -75,7 +75,7 @@ class SourceFile:
             return str(bound)
 
     @property
-    def _root(self) -> Node:
+    def root(self) -> Node:
         if isinstance(self._parsed, str):
             raise BoundReached(self._parsed)
         return self._parsed
@@ -85,7 +85,7 @@ class SourceFile:
         """The first syntax error, wherever it is."""
         if b"\0" in self._before_halt[:1024] or self.source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             return Span(self.path, 0, 0)
-        node = first_error(self._root, within_bodies=True) if self._root.has_error else None
+        node = first_error(self.root, within_bodies=True) if self.root.has_error else None
         return node and self._compiler().error_span(node)
 
     @cached_property
@@ -100,20 +100,20 @@ class SourceFile:
     @cached_property
     def hidden_code(self) -> str | None:
         """Why the code that this file is loaded for cannot be seen, though PHP would accept the file."""
-        nodes = parts(self._root)
+        nodes = parts(self.root)
         if not any(node.type == "php_tag" for node in nodes):
             printed = self.source.removeprefix(BOM_UTF8).strip()
             return "has no <?php tag, so PHP prints it" if printed and self.path.endswith(".php") else None
-        last = self._root.named_children[-1]
+        last = self.root.named_children[-1]
         text = last.named_children[-1] if last.type == "text_interpolation" and last.named_child_count else last
         has_payload = text.type == "text" or len(self._before_halt) < len(self.source)
         return "is encoded" if has_payload and self._may_exit() else None
 
     def _may_exit(self) -> bool:
         """An encoder's stub exits unless its extension, which runs the rest of the file, has taken over."""
-        if any(descendants(self._root, "exit_statement", skipping=FUNCTIONS)):
+        if any(descendants(self.root, "exit_statement", skipping=FUNCTIONS)):
             return True
-        names = descendants(self._root, "name", skipping=FUNCTIONS)
+        names = descendants(self.root, "name", skipping=FUNCTIONS)
         return any(self.lowered[name.start_byte : name.end_byte] in (b"die", b"exit") for name in names)
 
     @cached_property
@@ -121,14 +121,14 @@ class SourceFile:
         """The first `<?`, which opens PHP code on some servers only."""
         if re.search(rb"<\?(?!php|=)", self.lowered) is None:
             return None
-        tags = [tag for tag in descendants(self._root, "php_tag") if tag.end_byte - tag.start_byte == len("<?")]
+        tags = [tag for tag in descendants(self.root, "php_tag") if tag.end_byte - tag.start_byte == len("<?")]
         return min(map(self._compiler().span, tags), default=None)
 
     @cached_property
     def sections(self) -> list[tuple[Compiler, list[Node]]]:
         """The top-level statements of each namespace."""
         sections: list[tuple[Compiler, list[Node]]] = [(self._compiler(), [])]
-        pending = [self._root] if self._root.is_error else parts(self._root)[::-1]
+        pending = [self.root] if self.root.is_error else parts(self.root)[::-1]
         while pending:
             node, (compiler, statements) = pending.pop(), sections[-1]
             if node.type == "namespace_definition":

@@ -26,6 +26,7 @@ from auditor.php.values.objects import Object
 from auditor.source.tree import Unreadable, is_php
 
 _SETTER = b"settrustedproxies"
+_MAX_BYTES = 20_000  # of code to go through at once; past it, running the middleware costs less
 _MANY = 100  # with more middleware than this, one look at each of the app's files costs less
 # What PHP, the pipeline and facades call without the code's saying so.
 _IMPLICIT = frozenset(
@@ -59,20 +60,21 @@ _COMPUTED = re.compile(
 class _Names(Struct, frozen=True):
     """Those in one stretch of code."""
 
-    computed: bool
     called: frozenset[str]
     functions: frozenset[tuple[str, ...]]  # each with the full names that it may have
     classes: frozenset[str]
     texts: frozenset[str]  # any of which may name a binding
 
 
-def _names_in(source: bytes, names: Names) -> _Names:
+def _names_in(source: bytes, names: Names) -> _Names | None:
+    """None if it has the setter, or computes a name."""
     text, code = source.decode(errors="replace"), " ".join(bare(source).decode(errors="replace").split())
+    if _SETTER in source.lower() or _COMPUTED.search(code) or re.search(r"\{\$[^}]*\(", text):
+        return None
     calls, strings = _CALL.findall(code), _STRING.findall(text)
     words = {word.replace("\\\\", "\\") for string in strings for word in re.split("::|@", string)}
     classes = {written for pair in _CLASS.findall(code) for written in pair if written} - _NOT_CLASSES
     return _Names(
-        computed=bool(_SETTER in source.lower() or _COMPUTED.search(code) or re.search(r"\{\$[^}]*\(", text)),
         called=frozenset(name.lower() for name in (*(name for _, name in calls), *words)),
         functions=frozenset(names.candidates("function", name) for before, name in calls if not before),
         classes=frozenset((*map(names.class_name, classes), *(word.lstrip("\\") for word in words if "\\" in word))),
@@ -90,8 +92,10 @@ class _File:
         self.names_in = cache(self._names_in)
         self.function = cache(self._function)
 
-    def _names_in(self, method: str) -> list[_Names]:
+    def _names_in(self, method: str) -> Leads:
         source = self._file.source
+        if len(self._class.declarations if self._class else source) > _MAX_BYTES:
+            return [None]
         if self._class is None:
             return [_names_in(source, compiler.names) for compiler, _ in self._file.sections]
         if method:
@@ -100,9 +104,9 @@ class _File:
         edges = [heading.at.end, *(edge for place in self.methods.values() for edge in place), len(source)]
         members = b" ".join(source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
         names = _names_in(members, self._class.names)
-        return [replace(names, classes=names.classes | {*heading.traits, *filter(None, [heading.parent])})]
+        return [names and replace(names, classes=names.classes | {*heading.traits, *filter(None, [heading.parent])})]
 
-    def _function(self, name: str) -> list[_Names]:
+    def _function(self, name: str) -> Leads:
         helpers, rest = self._file.outline.helpers, self._file.without_helpers
         if helpers is None or rest is None or name not in helpers[0].places:
             return []
@@ -113,8 +117,11 @@ def _has_setter(path: str, source: bytes) -> bool:
     return _SETTER in source.lower()
 
 
-def _outlined(path: str, source: bytes) -> _File:
-    return _File(SourceFile(path, source))
+class _Kept:
+    """Holds a file's names for all boots."""
+
+    def __init__(self, path: str, source: bytes) -> None:
+        self.file: _File | None = None
 
 
 Leads = list[_Names | _File | None]  # None stands for code whose names we cannot list
@@ -161,7 +168,7 @@ class Reach:
             if (item := pending.pop()) in seen:
                 continue
             seen.add(item)
-            if item is None or (item.has_setter if isinstance(item, _File) else item.computed):
+            if item is None or (isinstance(item, _File) and item.has_setter):
                 return True
             if isinstance(item, _File):
                 files.append(item)
@@ -192,7 +199,9 @@ class Reach:
         return [_names_in(source, function.compiler.names), self._file(function.at.file)]
 
     def _file(self, path: str) -> _File:
-        return self._codebase.tree.parsed(path, _outlined)
+        kept = self._codebase.tree.parsed(path, _Kept)
+        kept.file = kept.file or _File(self._codebase.file(path))
+        return kept.file
 
     def _find_binding(self, name: str) -> Leads:
         container = self._laravel.container
@@ -214,7 +223,8 @@ class Reach:
 
     def _find_function(self, candidates: tuple[str, ...]) -> Leads:
         vm, names = self._laravel.vm, tuple(name.lower() for name in candidates)
-        if vm.host.function(names[-1]) or library.function(names[-1]) or not vm.symbols.find_function(names):
+        is_built_in = names[-1] in library.CATALOGUE.functions or vm.host.function(names[-1])
+        if is_built_in or library.function(names[-1]) or not vm.symbols.find_function(names):
             return []
         files = map(self._file, filter(self._codebase.tree.is_file, self._codebase.autoload.files))
         return [found for file in files for found in file.function(names[-1])] or [None]

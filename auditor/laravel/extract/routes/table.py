@@ -62,12 +62,9 @@ class Table:
     def _route(self, served: Served) -> Route:
         route, stack = served.route, served.stack
         if (facts := self._by_stack.get(stack)) is None:
-            sure = (entry for entry in stack if not entry.conditional)
-            facts = self._by_stack[stack] = (
-                tuple(map(_text, stack)),
-                tuple(map(_text, sure)),
-                *self._throttles.of(stack),
-            )
+            texts = tuple(map(_text, stack))
+            sure = tuple(text for text, entry in zip(texts, stack, strict=True) if not entry.conditional)
+            facts = self._by_stack[stack] = (texts, sure, *self._throttles.of(stack))
         return route.as_model(*facts)
 
     def _mark_unused(self) -> None:
