@@ -38,6 +38,8 @@ class PhpClass:
         self._body = body
         self._shortcuts = vm.files.codebase.shortcuts
         self._methods: dict[str, Method | NativeMethod | None] = {}
+        self._own_methods: dict[str, Method | NativeMethod | None] = {}
+        self._cases: dict[str, Object] = {}
         self._values: dict[Initialiser, Value] = {}
         self._statics = _Statics(self)
 
@@ -151,20 +153,26 @@ class PhpClass:
     def method(self, name: str) -> Method | NativeMethod | None:
         """`name` is in lower case."""
         if name not in self._methods:
-            found = (method for cls in self.ancestry if (method := cls._own_method(name)))
-            self._methods[name] = next(found, None) or self.instance_type.METHODS.get(name)
+            self._methods[name] = self._find_method(name)
         return self._methods[name]
 
+    def _find_method(self, name: str) -> Method | NativeMethod | None:
+        for cls in self.ancestry:
+            if (method := cls._own_method(name)) is not None:
+                return method
+        return self.instance_type.METHODS.get(name)
+
     def _own_method(self, name: str) -> Method | NativeMethod | None:
-        if self.model is not None:
-            return self.model.METHODS.get(name)
-        found = self._with_borrowed(name, set())
-        return Method(found, self) if isinstance(found, Function) else found
+        """A base class is asked the same for each heir."""
+        if name not in self._own_methods:
+            found = self._with_borrowed(name, set())
+            self._own_methods[name] = Method(found, self) if isinstance(found, Function) else found
+        return self._own_methods[name]
 
     def _with_borrowed(self, name: str, seen: set[tuple[PhpClass, str]]) -> Function | NativeMethod | None:
         """A method that this class or trait declares, or has from a trait."""
-        if self.model is not None:
-            return self.model.METHODS.get(name)
+        if not self.in_app:
+            return self.model.METHODS.get(name) if self.model else None
         seen.add((self, name))
         trait, original = ({} if self._outline else self._members.borrowed).get(name, (None, name))
         if (own := self._declared_function(name)) is not None:
@@ -194,18 +202,20 @@ class PhpClass:
                 return cls.model.CONSTANTS[name]
             if cls._may_have(name):
                 if name in cls._members.cases:
-                    return cls.cases[name]
+                    return cls._case(name)
                 if name in cls._members.constants:
                     return self._user(cls)._evaluate(cls._members.constants[name])
         return MISSING
 
     @cached_property
     def cases(self) -> dict[str, Object]:
-        cases = {name: self.instance_type(self.vm, self) for name in self._members.cases}
-        vars(self)["cases"] = cases  # a case's value may name another case
-        for name, case in cases.items():
+        return {name: self._case(name) for name in self._members.cases}
+
+    def _case(self, name: str) -> Object:
+        if name not in self._cases:
+            case = self._cases[name] = self.instance_type(self.vm, self)  # its value may lead back to it
             case.properties.update(name=name, value=self._evaluate(self._members.cases[name]))
-        return cases
+        return self._cases[name]
 
     def declared_property(self, name: str) -> tuple[PhpClass, Initialiser] | None:
         """The app's class or trait that declares a property."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet
 
@@ -83,11 +84,15 @@ RETURN = object()
 GONE = Exit(None)  # every path that got here was parked or threw
 
 
-class Guard(Struct, frozen=True):
+class Guard(Struct, frozen=True, dict=True):
     """The current path is taken only if `condition` is as `holds` says; None when it is not that simple."""
 
     condition: Unknown
     holds: bool | None = None
+
+    @cached_property
+    def facts(self) -> list[tuple[Value, bool]]:
+        return [] if self.holds is None else list(implied(self.condition, self.holds))
 
 
 class State(Struct, frozen=True):
@@ -220,16 +225,15 @@ class Paths:
         known = truth(condition)
         if known is None and self.guards:
             negated = condition.inputs[0] if isinstance(condition, Negation) else MISSING
-            for value, holds in self.facts():
-                if value is condition or value is negated:
-                    return holds is (value is condition)
+            for guard in self.guards:
+                for value, holds in guard.facts:
+                    if value is condition or value is negated:
+                        return holds is (value is condition)
         return known
 
     def facts(self) -> Iterator[tuple[Value, bool]]:
         """The values whose truth the current path assumes."""
-        for guard in self.guards:
-            if guard.holds is not None:
-                yield from implied(guard.condition, guard.holds)
+        return (fact for guard in self.guards for fact in guard.facts)
 
     def choose(
         self, frame: Frame, condition: Value, then: Callable[[Frame], Result], otherwise: Callable[[Frame], Result]
@@ -347,6 +351,8 @@ class Paths:
         return State(frame.snapshot(), cells, start, self.clock)
 
     def _rewind(self, mark: int) -> None:
+        if len(self.journal) == mark:
+            return
         for (owner, name), old in dict(reversed(self.journal[mark:])).items():
             if owner.properties.get(name, MISSING) is not old:
                 self.store(owner, name, old)
@@ -363,12 +369,18 @@ class Paths:
             ]
             if any(value is not MISSING for value in values):
                 self.store(owner, name, either((None if value is MISSING else value for value in values), why))
-        frame.variables = joined = {}
-        for name in dict.fromkeys(name for state in states for name in state.variables):
-            held = [state.variables.get(name, MISSING) for state in states]
-            first = held[0]
-            agree = first is not MISSING and all(value is first for value in held)
-            joined[name] = states[0].variables[name] if agree else self._join_variable(name, held, why)
+        self._join_variables(frame, states, why)
+
+    def _join_variables(self, frame: Frame, states: list[State], why: Unknown) -> None:
+        first = states[0].variables
+        frame.variables = joined = first.copy()
+        disputed = set[str]()
+        for state in states[1:]:
+            joined.update(state.variables)
+            disputed.update(first.keys() - state.variables.keys())
+            disputed.update([name for name, value in state.variables.items() if first.get(name, MISSING) is not value])
+        for name in filter(disputed.__contains__, list(joined)) if disputed else ():
+            joined[name] = self._join_variable(name, [state.variables.get(name, MISSING) for state in states], why)
 
     def _join_variable(self, name: str, held: list[Value | Reference | Missing], why: Unknown) -> Value | Reference:
         """One that became shared on some paths is shared from now on."""

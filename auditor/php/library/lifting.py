@@ -17,7 +17,7 @@ does not model them. The callbacks of a function that gives up are handed on as 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -104,7 +104,7 @@ class _Lifted:
         self._defaults: list[Value | Missing] = [*[MISSING] * (self._fixed - len(defaults)), *defaults]
 
     def __call__(self, call: Call) -> Value:
-        named = {name.lower().replace("_", ""): value for name, value in (call.named or {}).items()}
+        named = {name.lower().replace("_", ""): value for name, value in call.named.items()} if call.named else {}
         arguments = call.args.copy()
         for index in range(len(arguments), self._fixed):
             if (value := named.pop(self._names[index], self._defaults[index])) is MISSING:
@@ -117,7 +117,7 @@ class _Lifted:
         return self._spread(call, arguments, 1)
 
     def _kind(self, index: int) -> str:
-        return self._kinds[min(index, len(self._kinds) - 1)]
+        return self._kinds[index if index < self._fixed else -1]
 
     def _spread(self, call: Call, arguments: list[Value], combinations: int) -> Value:
         for index, choice in enumerate(arguments):
@@ -142,9 +142,10 @@ class _Lifted:
         return result
 
     def _apply(self, call: Call, arguments: list[Value]) -> Value:
-        call.vm.spend(1 + _weight(v for i, v in enumerate(arguments) if self._kind(i) not in ("Value", "Option")))
+        typed = [(value, self._kind(index)) for index, value in enumerate(arguments)]
+        call.vm.spend(1 + sum([_weight(value) for value, kind in typed if kind not in ("Value", "Option")]))
         try:
-            given = [_convert(call, value, self._kind(index)) for index, value in enumerate(arguments)]
+            given = [_convert(call, value, kind) for value, kind in typed]
             result = self._function(call, *given) if self._takes_call else self._function(*given)
         except Undecided as undecided:
             cause = undecided.cause
@@ -188,9 +189,9 @@ def _convert(call: Call, value: Value, kind: str) -> Value:
     return value
 
 
-def _weight(values: Iterable[Value]) -> int:
-    """The steps that it costs to go through these values once."""
-    return sum(len(v.entries) >> 3 if isinstance(v, Array) else text_cost(v) for v in values)
+def _weight(value: Value) -> int:
+    """The steps that it costs to go through a value once."""
+    return len(value.entries) >> 3 if isinstance(value, Array) else text_cost(value)
 
 
 def _origin(arguments: list[Value], at: Span) -> tuple[Span, ...]:
@@ -211,5 +212,5 @@ def _as_value(call: Call, result: Any, origin: tuple[Span, ...]) -> Value:
         value = Array({key: _as_value(call, item, origin) for key, item in result.items()})
     if isinstance(value, Array):
         check_count(len(value.entries))
-    call.vm.spend(_weight((value,)))
+    call.vm.spend(_weight(value))
     return value

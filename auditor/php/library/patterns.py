@@ -7,8 +7,7 @@ import re
 import time
 from collections.abc import Callable
 from itertools import islice
-
-import regex
+from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.call import Call
 from auditor.php.library.lifting import Known, Option, Undecided, check_count, known_text
@@ -17,20 +16,25 @@ from auditor.php.limits import MAX_ARRAY_LENGTH, MAX_STEPS, BoundReached
 from auditor.php.values import Array, Key, Unknown, Value, derived
 from auditor.php.values.convert import check_length, to_text
 
-Match = regex.Match[str]
+if TYPE_CHECKING:
+    import regex
+
+    Match = regex.Match[str]
 
 MAX_PATTERN_SECONDS = 0.25
 MAX_PATTERN_SIZE = 50_000  # with its counted repeats written out
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_MODIFIERS = {"i": regex.I, "m": regex.M, "s": regex.S, "x": regex.X, "u": 0, "D": 0, "S": 0}
+_MODIFIERS = frozenset("imsxuDS")
 _RESPELT = {"\\z": "\\Z", "\\Z": "(?=\\n?\\Z)", "\\e": "\\x1b"}
 _NO_EMPTY, _WITH_DELIMITERS, _BY_MATCH = 1, 2, 2
 
 
 def _compiled(pattern: str) -> regex.Pattern[str]:
+    import regex  # slow to import, and most subjects are unknown
+
     opener, rest = pattern.lstrip()[:1], pattern.lstrip()[1:]
     body, closer, modifiers = rest.rpartition(_CLOSERS.get(opener, opener))
-    if not closer or not _MODIFIERS.keys() >= set(modifiers):
+    if not closer or not _MODIFIERS.issuperset(modifiers):
         raise ValueError
     repeats = [(bool(group), int(count)) for group, count in re.findall(r"([)}]?)\{([0-9]+)", body)]
     nested = math.prod(count or 1 for group, count in repeats if group)
@@ -42,7 +46,8 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
             return "\\Z" if "D" in modifiers and "m" not in modifiers else "$"
         return f"\\U{int(escape[1], 16):08x}" if escape[1] else _RESPELT.get(escape[0], escape[0])
 
-    flags = sum({_MODIFIERS[letter] for letter in modifiers}) | (0 if "u" in modifiers else regex.ASCII)
+    by_letter = {"i": regex.I, "m": regex.M, "s": regex.S, "x": regex.X}
+    flags = sum({by_letter.get(letter, 0) for letter in modifiers}) | (0 if "u" in modifiers else regex.ASCII)
     try:
         return regex.compile(re.sub(r"(?s)\\x\{(\w+)\}|\\.|\[(?:\\.|[^]\\[])*\$|\$", respell, body), flags)
     except regex.error as error:
@@ -51,6 +56,8 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 def _matches(call: Call, pattern: str, subject: str, limit: int = -1) -> list[Match]:
     """Without the modifier `u`, PHP matches bytes. We answer only where that comes to the same."""
+    import regex
+
     matches = _search(call, pattern, subject, limit)
     if not (pattern.isascii() and subject.isascii()) and _compiled(pattern).flags & regex.ASCII:
         in_bytes = [match[:] for match in _search(call, _bytewise(pattern), _bytewise(subject), limit)]

@@ -182,7 +182,10 @@ def either(values: Iterable[Value], why: Unknown) -> Value:
         for option in options(value):
             if len(distinct) > 4 * MAX_ALTERNATIVES:
                 return Unknown(why.reason, why.at)
-            if not any(same(option, other) for other in distinct):
+            for other in distinct:
+                if same(option, other):
+                    break
+            else:
                 distinct.append(option)
     if len(distinct) == 1:
         return distinct[0]
@@ -213,12 +216,16 @@ def each_option(value: Value, function: Callable[[Value], Value]) -> Value:
 
 def derived(*inputs: Value) -> Unknown:
     """The result of a pure function of inputs, at least one of which is unknown or holds an unknown."""
-    cause = next(unknown for value in inputs if (unknown := first_unknown(value)) is not None)
-    return Unknown(cause.reason, cause.at, inputs, nullable=False)
+    for value in inputs:
+        if (cause := first_unknown(value)) is not None:
+            return Unknown(cause.reason, cause.at, inputs, nullable=False)
+    raise AssertionError("every input is known")
 
 
 def first_unknown(value: Value) -> Unknown | None:
-    pending, seen = [value], set()
+    if not isinstance(value, Array):
+        return value if isinstance(value, Unknown) else None
+    pending, seen = list[Value]([value]), set()
     while pending:
         value = pending.pop()
         if isinstance(value, Unknown):
