@@ -159,6 +159,12 @@ def test_a_secret_by_shape_reaches_no_output(laraudit, tmp_path, use, read):
     assert leaks(laraudit, folder, secret) == []
 
 
+def test_middleware_with_a_secret_name_may_be_a_throttle(audit):
+    report = audit(PAGE + "->middleware(env('A_SECRET'));", env={"A_SECRET": "api"})
+
+    assert ["could be a throttle" in spot.reason for spot in report.blind_spots] == [True]
+
+
 def test_the_search_finds_what_is_no_secret(laraudit, tmp_path):
     folder = build_app(tmp_path / "app", RIVAL + USES[0].replace("§", "env('PLAIN')"), env={"PLAIN": "visible"})
 

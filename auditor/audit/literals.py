@@ -30,6 +30,7 @@ _BINDINGS = frozenset(
 )
 # The first argument of these names a setting, and a further one is its value or its default.
 _SETTING_CALL = r"(?i)(?:\w*\\)*(?:env|getenv|config|define|(?:Env|Config)::\w+|config\(\)->\w+)"
+_SIGNING_IN = r"(?i)(?:pdo|mysqli\w*|basicauth|digestauth)$"  # calls that take a password among their arguments
 _COMPARING_CALL = r"(?i)\\?(?:hash_equals|password_verify|str(?:case)?cmp|in_array|Hash::check)"
 _PAIR = r"""(?<![\w.-])([\w.-]++)['"]?\s*+(?:=>|[=:])\s*+['"]?(?=([^\s'",;&]{1,200}))"""
 _ACTION = r"[\w\\]*Controller@\w+"  # a long one can look as random as a key
@@ -132,7 +133,9 @@ class Literal:
         elif re.fullmatch(_COMPARING_CALL, callee):
             yield from self._names_among(others)
         else:
-            yield re.split(r"\W", callee)[-1], True
+            yield "password" if re.search(_SIGNING_IN, callee) else re.split(r"\W", callee)[-1], True
+            labels = (each for each in others[:1] if each.start_byte < self.start and parts(each)[0].type in _STRINGS)
+            yield from ((self._name(label), True) for label in labels)
 
     def _names_among(self, nodes: list[Node]) -> Iterator[tuple[str, bool]]:
         """What is fetched by a quoted name goes by that, as `env('KEY')` does. Anything else goes by its own words."""

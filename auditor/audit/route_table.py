@@ -7,7 +7,7 @@ from auditor.model.routes import Route, Throttle
 
 
 def route_tables(apps: Iterable[AuditedApp]) -> list[object]:
-    """The routes and limits of each environment, without their places in the source or the throttles' prefixes."""
+    """The routes, limits and proxies of each environment, without their places or the throttles' prefixes."""
     return [
         (
             app.root,
@@ -15,6 +15,8 @@ def route_tables(apps: Iterable[AuditedApp]) -> list[object]:
             [_row(route) for route in site.app.routes],
             [_limit(throttle) for throttle in site.app.global_throttles],
             sorted(site.app.limiters),
+            [([proxy.text for proxy in trust.proxies], trust.headers) for trust in site.app.proxies.trusts],
+            site.app.store.driver,
         )
         for app in apps
         for site in app.sites

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Iterable
 
 from auditor.model.marks import SECRET_MARK
-from auditor.source.secrecy import has_secret_shape, without_tokens
+from auditor.source.secrecy import has_secret_shape, is_plain, without_tokens
 
 _HOLE = "{?}"
 
@@ -38,14 +38,14 @@ class OldSubjects:
         return found is not None and all(map(self._stood_for, found.groups(), marks))
 
     def _stood_for(self, text: str, mark: str) -> bool:
-        """A text that looks like no secret has to be still written somewhere, or else its route is simply gone."""
+        """A text of plain words has to be still written somewhere, or else its route is simply gone."""
         if text in (_HOLE, f"{{{mark}}}"):
             return True
         if "{" in text:
             return False
         if has_secret_shape(text) or without_tokens(text) != text:
             return True
-        return mark != "secret" and self._is_written(text)
+        return mark != "secret" and (not is_plain(text) or self._is_written(text))
 
     def _is_written(self, text: str) -> bool:
         if text not in self._written:

@@ -101,12 +101,18 @@ def _command(step: Step, secrets: dict[str, str]) -> str:
         header = f"{url_path(name)}: {value}"
         pieces = header.split("{i}") if step.count > 1 else [header.replace("{i}", "1")]
         words.append("-H " + '"$i"'.join(piece and shell_word(piece) for piece in pieces))
-    path = _filled(step.uri, secrets, url_path, "${%s}")
+    uri, *query = re.split(r"\?(?!\})", step.uri, maxsplit=1)  # `{page?}` is an optional parameter
+    path = _filled(uri, secrets, url_path, "${%s}") + "".join(map(_query, query))
     words.append(f'"${_url(step)}/{path}"')
     command = " ".join(words)
     if step.count > 1:
         command = f"for i in $(seq {step.count}); do {command}; done"
     return f"sleep {step.wait}; {command}" if step.wait else command
+
+
+def _query(parameter: str) -> str:
+    name, _, value = parameter.partition("=")
+    return f"?{url_path(name.replace('%5B', '[').replace('%5D', ']'))}={url_path(value)}"
 
 
 def _secrets(witness: tuple[Step, ...]) -> dict[str, str]:

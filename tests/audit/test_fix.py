@@ -179,3 +179,14 @@ def test_a_throttle_that_relies_on_defaults_or_is_in_a_variable_is_still_fixed(m
     app = make_app(COMPARED.replace("60,1", "60") + "    Route::get('/bare', fn () => 1)->middleware('throttle');")
 
     assert "fixed 3 findings" in check(app, "--fix").stderr
+
+
+def test_an_edit_that_would_change_proxy_trust_is_not_made(laraudit, make_app):
+    limits = "<?php namespace App; class Limits { const SLOW = 'throttle:5,1'; }"
+    trusted = r"<?php return ['proxies' => strlen(App\Limits::SLOW) === 12 ? '10.0.0.1' : null];"
+    routes = r"Route::view('a', 'v')->middleware(App\Limits::SLOW); Route::view('b', 'v')->middleware('throttle:60,1');"
+    app = make_app(routes, files={"app/Limits.php": limits, "config/trustedproxy.php": trusted})
+
+    laraudit("check", app, "--fix")
+
+    assert (app / "app/Limits.php").read_text() == limits

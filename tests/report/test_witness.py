@@ -103,3 +103,10 @@ def test_a_secret_in_a_path_or_a_domain_is_read_from_the_shell():
 
     assert step.command.endswith("""-H 'Host: '"$SECRET"'.a.test' "$URL/hook/${SECRET2}/1\"""")
     assert preparation(steps).endswith("SECRET2 to what {services.a.token} stands for")
+
+
+def test_an_input_is_sent_in_the_query_string(laraudit, make_app):
+    limiter = "RateLimiter::for('l', fn (Request $r) => Limit::perMinute(2)->by($r->input('app.build')));"
+    app = make_app("Route::get('a/{page?}', fn () => 1)->middleware('throttle:l');", boot=limiter)
+
+    assert '/a?app%5Bbuild%5D=one"' in laraudit("check", app).stdout

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -23,8 +24,9 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Text, Unknown, Value
 from auditor.php.values.objects import Object
+from auditor.source.paths import join
 from auditor.source.span import Span
 
 # Where the alias `Redis` exists, it hides the extension's class from us, though not from PHP.
@@ -108,7 +110,12 @@ class LaravelHost(Host):
         """A file that is included for its value leaves an unknown value, which is reported if it comes to matter."""
         laravel = self.laravel
         for_effect = laravel.loading_routes or laravel.vm.at.start == at.start
-        if for_effect and not laravel.shared(Providers).finished and not laravel.config.evaluating:
+        if (
+            for_effect
+            and not laravel.shared(Providers).finished
+            and not laravel.config.evaluating
+            and not _only_repeats(laravel, path)
+        ):
             laravel.blind(at, f"We cannot read the file to load here: its path {path.reason}.")
         return path
 
@@ -135,3 +142,16 @@ class LaravelHost(Host):
 
             return foreign_call(self.laravel, call, result)
         return result
+
+
+def _only_repeats(laravel: Context, path: Unknown) -> bool:
+    """Whether the folder of a path is known, and every file in it that the name could be has been run already."""
+    pieces, files = path.inputs if isinstance(path, Text) else (), laravel.vm.files
+    if len(pieces) < 2 or not isinstance(pieces[0], str) or not isinstance(pieces[-1], str):
+        return False
+    absolute, _, start = pieces[0].rpartition("/")
+    if not start or (folder := files.tree_path(absolute)) is None:
+        return False
+    pattern = "".join(re.escape(piece) if isinstance(piece, str) else ".*" for piece in (start, *pieces[1:]))
+    names = [name for name in files.tree.names(folder) if re.fullmatch(pattern, name)]
+    return bool(names) and all(files.was_included(join(folder, name)) for name in names)

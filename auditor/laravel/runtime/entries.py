@@ -111,6 +111,7 @@ def entries_of(value: Value, at: Span, *, conditional: bool = False, package: st
             entries.append(Entry("Closure", None, at, member, conditional, package))
         elif text := shown(member):
             name, colon, parameters = text.partition(":")
+            name = HOLE if "{" in name and not isinstance(member, str) else name  # a secret may name any middleware
             entries.append(Entry(name, parameters if colon else None, at, member, conditional, package))
     return tuple(entries)
 

@@ -16,7 +16,7 @@ class Secret(Unknown):
 
     def __init__(self, name: str, text: str, at: Span, origin: tuple[Span, ...] = ()) -> None:
         super().__init__(f"is the secret {name}", at, truthy=True)
-        self.name = name
+        self.name = f"${name}" if name.isidentifier() and not name.isupper() else name  # unlike a route's parameter
         self.origin = origin or origin_of(text)
         self.length = len(text.encode(errors="replace"))
         self.prefix = "base64:" if text.startswith("base64:") else ""
