@@ -41,6 +41,11 @@ CONSTRUCTS = {
            return [(new A)->both(), A::s()];""",
         ["UT1", 9],
     ),
+    "cases that are named before they are listed": (
+        """enum E: int { case A = 1; case B = self::C->value + 1; case C = 3; }
+           return [E::B->value, E::C === E::cases()[2], array_column(E::cases(), 'name')];""",
+        [4, True, ["A", "B", "C"]],
+    ),
     "enums": (
         """enum E: string { case A = 'a'; case B = 'b'; const FIRST = self::A;
                function limit(): int { return match ($this) { self::A => 5, self::B => 9 }; } }

@@ -91,6 +91,13 @@ def test_outline_agrees_with_a_whole_parse(layout):
     assert differences(LAYOUTS[layout].encode()) == []
 
 
+@pytest.mark.parametrize(("item", "outlined"), [(b"'a-long-list.example',", True), (b"1,1,1,1,1,1,1,", False)])
+def test_a_large_class_is_outlined_unless_the_parser_would_refuse_it(item, outlined):
+    source = b"<?php class A { const LIST = [%s]; }" % (item * 80_000)
+
+    assert (SourceFile("a.php", source).outline.only_class is not None) is outlined
+
+
 def test_outline_agrees_on_our_fixtures():
     assert [path for path in OUR_FILES if differences(path.read_bytes())] == []
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import cache
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
@@ -103,11 +104,14 @@ class Reach:
     def __init__(self, laravel: Context, names: Vocabulary) -> None:
         self._running = laravel.vm.active
         self._names = names
+        self._skips = cache(self._is_beyond)
 
     def skips(self, cls: PhpClass, method: str) -> bool:
         if cls.file is None or not self._running:
             return False
-        caller = next(reversed(self._running)).compiler.path
+        return self._skips(cls, method, next(reversed(self._running)).compiler.path)
+
+    def _is_beyond(self, cls: PhpClass, method: str, caller: str) -> bool:
         if cls.instance_type is not Object or any(part.file and part.file.path == caller for part in cls.lineage):
             return False
         name = method.lower()

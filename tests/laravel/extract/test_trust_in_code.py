@@ -115,6 +115,7 @@ WAYS = {
     **php_class("Magic", "function __get($name) { First::go(); }"),
     **php_class("Heir", "", "extends Third"),
     **php_class("Front", "static function getFacadeAccessor() { return 'edge'; }", FACADE),
+    **php_class("Large", f"const LIST = [{'1, ' * 10_000}]; static function go() {{ First::go(); }}"),
     "config/edge.php": r"<?php return ['class' => App\Third::class];",
 }
 
@@ -127,6 +128,9 @@ WAYS = {
         "(new Magic)->anything;",
         "app('edge')->up();",
         "app(Contract::class)->up();",
+        "app('outer')->up();",
+        "$run = (array) ([app('edge'), 'up']); (bool) ($run)();",
+        "Large::go();",
         "Front::up();",
         "app(config('edge.class'))->up();",
         "$name = 'u' . 'p'; (new Third)->$name();",
@@ -138,6 +142,7 @@ WAYS = {
 def test_route_middleware_is_run_whichever_way_it_gets_there(make_app, code):
     boot = r"""
         app()->bind('edge', fn () => new \App\Third); app()->bind('App\Contract', 'App\Heir');
+        app()->bind('outer', 'edge');
     """
     booted = Booted(make_app(ON_ROUTE, boot=boot, files=HELPERS | WAYS | edge(code)))
 

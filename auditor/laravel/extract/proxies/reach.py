@@ -45,6 +45,7 @@ _NOT_CLASSES = frozenset(
 _CALL = re.compile(r"(?:(->|::|function|new) ?&?)?(?<![\w$\\])([\w\\]++) ?\(")
 _CLASS = re.compile(r"(?<![\w$\\])([\w\\]++)(?=\s*::|[\s&.]+\$|\s*\|[\w\\])|\bnew\s+([\w\\]+)", re.IGNORECASE)
 _STRING = re.compile(r"""['"]([\w\\.:@-]+)['"]""")
+_CAST = re.compile(r"\((?:array|bool|float|int|string)\)(?= ?\()")
 # A name that is computed, or code that is reached without one.
 _COMPUTED = re.compile(
     r"""
@@ -69,7 +70,7 @@ class _Names(Struct, frozen=True):
 def _names_in(source: bytes, names: Names) -> _Names | None:
     """None if it has the setter, or computes a name."""
     text, code = source.decode(errors="replace"), " ".join(bare(source).decode(errors="replace").split())
-    if _SETTER in source.lower() or _COMPUTED.search(code) or re.search(r"\{\$[^}]*\(", text):
+    if _SETTER in source.lower() or _COMPUTED.search(_CAST.sub(" ", code)) or re.search(r"\{\$[^}]*\(", text):
         return None
     calls, strings = _CALL.findall(code), _STRING.findall(text)
     words = {word.replace("\\\\", "\\") for string in strings for word in re.split("::|@", string)}
@@ -207,7 +208,9 @@ class Reach:
         container = self._laravel.container
         if name in container.instances or (concrete := container.concrete(name)) == name:
             return []
-        return self._declaration(concrete) if isinstance(concrete, str) else self._of(concrete)
+        if not isinstance(concrete, str):
+            return self._of(concrete)
+        return self._declaration(concrete) if container.concrete(concrete) == concrete else [None]
 
     def _find_class(self, name: str) -> Leads:
         name = name.removeprefix(REAL_TIME)

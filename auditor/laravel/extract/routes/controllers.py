@@ -48,6 +48,7 @@ class Controllers:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._has = laravel.release.newest_has
+        self._reads_attributes = self._has(Feature.CONTROLLER_ATTRIBUTES)
         self._costly_runs: Counter[Function] = Counter()
         self._by_class: dict[str, list[ControllerMiddleware]] = {}
 
@@ -60,7 +61,7 @@ class Controllers:
         name, method = action
         if (asked := self._by_class.get(name)) is None:
             asked = self._run(name, route)
-        if self._has(Feature.CONTROLLER_ATTRIBUTES):
+        if self._reads_attributes:
             asked = asked.copy()
             laravel.vm.attempt(lambda: self._add_attributes(asked, route, name, method), route.at)
         if not asked:
