@@ -6,13 +6,18 @@ import re
 
 from auditor.laravel.framework.foundation.kernel import Kernel
 from auditor.laravel.framework.foundation.middleware_settings import MiddlewareSettings
+from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.trials import try_callback
+from auditor.laravel.framework.routing.collection import RouteCollection
+from auditor.laravel.framework.routing.registrar import Registrar
+from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.illuminate import RATE_LIMITER
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.functions import Invokable, Method
+from auditor.php.evaluation.functions import Invokable, Method, NativeClosure
+from auditor.php.evaluation.paths import Frame
 from auditor.php.values import Array, OneOf, Value
 from auditor.php.values.objects import Object
 
@@ -25,6 +30,12 @@ _DECISIVE = {
     RATE_LIMITER: "The rate limiter is",
     Router.NAME: "The router is",
 }
+# The framework takes these only to read them, as a log or the URL generator does.
+_DECISIVE_FOR_PACKAGES = _DECISIVE | {
+    Registrar.NAME: "A group of routes is",
+    RouteCollection.NAME: "The routes are",
+    DeclaredRoute.NAME: "A route is",
+}
 
 
 class Handed:
@@ -33,17 +44,22 @@ class Handed:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._seen: set[object] = set()
+        self.for_later: dict[str, list[Call]] = {}  # by facade, the calls whose callbacks only wait
 
     def try_all(self, argument: Value, call: Call) -> None:
         reason = f"We cannot tell whether or how {call.name}() runs this callback."
+        to_package = call.cls is not None and not call.cls.name.startswith("Illuminate\\")
+        decisive = _DECISIVE_FOR_PACKAGES if to_package else _DECISIVE
         pending = [argument]
         while pending:
             value = pending.pop()
-            if isinstance(value, Object) and (subject := _DECISIVE.get(value.NAME)):
+            if isinstance(value, Object) and (subject := decisive.get(value.NAME)):
                 self._laravel.blind(call.at, f"{subject} handed to {call.name}(), which we cannot follow.")
             elif isinstance(value, str | Array | Object | OneOf) and value not in self._seen:
                 self._seen.add(value)
                 callbacks = self._callbacks(value)
+                if to_package and isinstance(value, str) and value.endswith(".php"):
+                    callbacks = self._route_file(value)
                 for callback in callbacks:
                     try_callback(self._laravel, callback, call.at, reason)
                 if isinstance(value, Array | OneOf) and not callbacks:
@@ -62,7 +78,19 @@ class Handed:
         if written[2]:
             return self._method(written[1], written[2])
         cls = self._laravel.vm.classes.get(value)
+        if cls.in_app and issubclass(cls.instance_type, ServiceProvider):
+            laravel = self._laravel
+            return [NativeClosure(laravel.vm, lambda call: laravel.vm.send(laravel.app, "register", call.at, value))]
         return [f"{value}@{name}" for name in _ENTRY_POINTS if cls.in_app and _is_entry_point(cls, name)]
+
+    def _route_file(self, path: str) -> list[Value]:
+        vm = self._laravel.vm
+        inside = vm.files.tree_path(path)
+        if inside is None or "route" not in inside.lower() or not vm.files.tree.is_file(inside):
+            return []
+        frame = Frame(vm, {"router": self._laravel.shared(Router)})
+        load = NativeClosure(vm, lambda call: vm.files.include(path, call.at, frame))
+        return [] if vm.files.was_included(inside) else [load]
 
     def _method(self, owner: Value, name: str) -> list[Value]:
         if isinstance(owner, str) and re.fullmatch(_CLASS, owner):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
+from auditor.laravel.boot.entry_script import run_entry_script
+from auditor.laravel.boot.heirs import Heirs
 from auditor.laravel.framework.config.repository import Repository
 from auditor.laravel.framework.foundation.application import Application
 from auditor.laravel.framework.foundation.bootstrap import Bootstrap
@@ -11,6 +13,7 @@ from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.events.routing import try_listeners
 from auditor.laravel.framework.foundation.kernel import Kernel
 from auditor.laravel.framework.foundation.providers import Providers
+from auditor.laravel.framework.foundation.strict import heading_of
 from auditor.laravel.framework.foundation.trials import try_callback, try_out
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
@@ -21,8 +24,9 @@ from auditor.laravel.packages.unread import report_route_files
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import entries_of
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL, RATE_LIMITER
-from auditor.laravel.runtime.services import is_of_framework
+from auditor.laravel.runtime.services import CONTROLLER_DISPATCHER, is_of_framework
 from auditor.model.application import Layout
+from auditor.php.evaluation.functions import Method
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object, Thrown
 
@@ -33,6 +37,7 @@ def start_up(laravel: Context) -> None:
     core = {"config": Repository, "events": Dispatcher, "router": Router}
     laravel.container.instances.update({name: laravel.shared(model) for name, model in core.items()})
     laravel.shared(Packages).attach()
+    laravel.on_new.append(laravel.shared(Heirs).try_hooks)
     _create_application(laravel)
     if not isinstance(app := laravel.app, Application):
         laravel.vm.report(laravel.start, "This file creates no application that we can follow.", fatal=True)
@@ -54,7 +59,9 @@ def _create_application(laravel: Context) -> None:
             vm.symbols.helper_files.append(file)
     if laravel.layout is Layout.LUMEN:  # whose bootstrap/app.php begins by loading the environment
         laravel.shared(Bootstrap).load_config()
-    laravel.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at, vital=True)
+    vm.attempt(partial(run_entry_script, laravel), at)
+    if not vm.files.was_included(at.file):
+        laravel.run(lambda: vm.files.include(vm.files.absolute(at.file), at, vm.globals), at, vital=True)
 
 
 def _kernel(laravel: Context) -> Object | None:
@@ -105,7 +112,9 @@ def _try_the_rest(laravel: Context) -> None:
     for name, hook in container.unused_hooks():
         if name == RATE_LIMITER:  # which every throttle resolves
             laravel.run(partial(container.make, name, at), at)
-        elif not container.resolved(name) and not vm.classes.get(name).in_app:
+        elif name.startswith("Illuminate\\Console\\"):  # such as the schedule, which no request resolves
+            continue
+        elif name == "request" or (not container.resolved(name) and not vm.classes.get(name).in_app):
             unknown = Unknown(f"is the service {name}", hook.at)
             action = partial(hook.use, partial(vm.call, hook.value, hook.at, unknown, laravel.app))
             try_out(laravel, action, hook.at, _MAY_BE_RESOLVED)
@@ -114,6 +123,14 @@ def _try_the_rest(laravel: Context) -> None:
             try_callback(laravel, factory, factory.function.at, _MAY_BE_RESOLVED)
     if container.bound("middleware.disable") is not False:
         laravel.blind(at, "The app binds middleware.disable, which can switch all middleware off.")
+    _notice_dispatcher(laravel)
     laravel.shared(Providers).try_deferred()
     laravel.shared(Dispatcher).try_package_events()
     laravel.run(partial(try_listeners, laravel), at)
+
+
+def _notice_dispatcher(laravel: Context) -> None:
+    if laravel.container.bound(CONTROLLER_DISPATCHER) is not False:
+        for name in laravel.container.classes_of(CONTROLLER_DISPATCHER):
+            if isinstance(method := laravel.vm.classes.get(name).method("getmiddleware"), Method):
+                laravel.blind(heading_of(method), "This decides what middleware controllers have; we assume the usual.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from auditor.laravel.boot.handed import Handed
+from auditor.laravel.boot.heirs import Heirs
 from auditor.laravel.framework.foundation import facades
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.events.routing import ROUTE_MATCHED
@@ -22,8 +23,11 @@ _ACTION = r"[\w\\]+@\w+"
 _VERBS = ("get", "post", "put", "patch", "delete", "any")
 # Facades whose callbacks run in views, checks, jobs or commands: after the request has passed its middleware, or never.
 _FOR_LATER = ("Artisan", "Blade", "Gate", "Queue", "Schedule", "Validator", "View")
+_SERVICES = {f"comes from the service {name.lower()}": name for name in ("Queue", "Validator", "View")}
 _FOR_VIEWS = ("composer", "creator", "directive")  # the same, on any object
-_AT_ONCE = ("call", "push")
+_AT_ONCE = ("call", "macro", "mixin", "push")
+# The methods that run those callbacks after all.
+_RUNS_THEM = ("allows", "any", "authorize", "call", "check", "denies", "inspect", "make", "none", "render", "validate")
 
 
 def report_call(laravel: Context, call: Call, result: Unknown) -> None:
@@ -32,8 +36,9 @@ def report_call(laravel: Context, call: Call, result: Unknown) -> None:
     if name == "matched" and call.args:
         laravel.shared(Dispatcher).listen(ROUTE_MATCHED, call.args[0], call.at)
         return
-    for_later = call.cls is not None and call.cls.name.removeprefix(facades.NAMESPACE) in _FOR_LATER
-    if name in _FOR_VIEWS or (for_later and name not in _AT_ONCE):
+    if call.cls is not None:
+        laravel.shared(Heirs).try_hooks(call.cls)
+    if _waits(laravel, call, result):
         return
     adds_routes = "route" in name and re.fullmatch(_ADDS_ROUTES, name) and not name.startswith(_READS_ROUTES)
     if adds_routes and call.cls:
@@ -50,6 +55,28 @@ def report_call(laravel: Context, call: Call, result: Unknown) -> None:
             laravel.blind(call.at, f"This throttle is for routes that we do not see: their owner {result.reason}.")
         else:
             laravel.shared(Handed).try_all(argument, call)
+
+
+def _waits(laravel: Context, call: Call, result: Unknown) -> bool:
+    """Whether a call's callbacks are for later. Those that were are tried if start-up code goes on to use them."""
+    name, handed = call.name.lower(), laravel.shared(Handed)
+    facade = call.cls.name.removeprefix(facades.NAMESPACE) if call.cls else _SERVICES.get(result.reason, "")
+    if name in _FOR_VIEWS or (name == "view" and not facade):
+        facade = "View"
+    if facade not in _FOR_LATER:
+        return False
+    if (name in _RUNS_THEM or name == "view") and laravel.booting:
+        for earlier in handed.for_later.pop(facade, []):
+            report_arguments(laravel, earlier)
+    elif name not in _AT_ONCE:
+        handed.for_later.setdefault(facade, []).append(call)
+    return name not in _AT_ONCE
+
+
+def report_arguments(laravel: Context, call: Call) -> None:
+    """Code that we do not have, such as a package's constructor, is given them."""
+    for argument in call.all_arguments():
+        laravel.shared(Handed).try_all(argument, call)
 
 
 def report_controller(laravel: Context, call: Call) -> None:

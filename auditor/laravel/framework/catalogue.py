@@ -66,6 +66,7 @@ CATALOGUE = Catalogue(
         "foundation.provider_classes": r"""
             Illuminate\Foundation\Support\Providers\RouteServiceProvider Illuminate\Support\AggregateServiceProvider
         """,
+        "foundation.providers": r"Illuminate\Foundation\ProviderRepository",
         "foundation.service_provider": r"Illuminate\Support\ServiceProvider",
         "http.bags": r"Illuminate\Contracts\Session\Session Illuminate\Session\Store",
         "http.request": r"""

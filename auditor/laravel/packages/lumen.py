@@ -13,15 +13,27 @@ from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 
+# Lumen loads these files itself, as the service that needs each is first used.
+_LOADED_ON_USE = names("app auth broadcasting cache database filesystems logging queue view")
+
 
 class LumenApplication(Application):
     NAME = "Laravel\\Lumen\\Application"
-    HARMLESS = Application.HARMLESS | names(
-        "configureMonologUsing getConfigurationPath loadComponent prepareForConsoleCommand"
-    )
+    HARMLESS = Application.HARMLESS | names("configureMonologUsing getConfigurationPath prepareForConsoleCommand")
     FLUENT = Application.FLUENT | names("withAliases withEloquent withFacades")
 
+    def php_construct(self, call: Call) -> Value:
+        composer = self.laravel.composer
+        self.laravel.config.withhold(lambda name: name in _LOADED_ON_USE or composer.may_configure(name))
+        return super().php_construct(call)
+
+    def php_load_component(self, call: Call) -> Value:
+        self.php_configure(call)
+        return call.unknown("App")
+
     def php_configure(self, call: Call) -> Value:  # type: ignore[override]
+        name = next(iter(call.all_arguments()), None)
+        self.laravel.config.release(name if isinstance(name, str) else None)
         return None
 
     def php_middleware(self, call: Call) -> Value:

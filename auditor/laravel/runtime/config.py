@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -15,7 +16,7 @@ from auditor.laravel.runtime.config_sources import NOTHING, Folder, Found, Loade
 from auditor.laravel.runtime.env import Env
 from auditor.laravel.runtime.trace import Trace
 from auditor.php.evaluation.machine import Machine
-from auditor.php.values import MISSING, Missing, Unknown, Value, origin_of
+from auditor.php.values import MISSING, Array, Missing, Unknown, Value, options, origin_of
 from auditor.php.values.nesting import with_entry
 from auditor.php.values.objects import Cells
 from auditor.php.values.secrets import concealed
@@ -56,7 +57,10 @@ class Config:
         self._root = Folder()
         self._files: list[Loaded] = []
         self._others: dict[str, ConfigFile] = {}
+        self._withheld: dict[str, Source] = {}
+        self._nulled: set[str] = set()  # by code, on any path
         self._depth = 0
+        self.writes: Counter[str] = Counter()  # by the first name of the key
         self.loaded = False
         self.folder = folder
         self.read_too_early: list[Span] = []
@@ -83,6 +87,16 @@ class Config:
         self._root.children.update(unpublished)
         self._files += framework.files.values()
 
+    def withhold(self, loaded: Callable[[str], bool]) -> None:
+        """Lumen loads a file only when it is asked to."""
+        children = self._root.children
+        self._withheld = {name: children.pop(name) for name in list(children) if not loaded(name)}
+
+    def release(self, name: str | None) -> None:
+        """A name that is not known may be that of any file."""
+        for one in [one for one in self._withheld if name in (one, None)]:
+            self._root.children[one] = self._withheld.pop(one)
+
     def get(self, key: str, at: Span | None = None, default: Value = None) -> Value:
         value = self.find(key, at or self._vm.at).value
         return default if value is MISSING else value
@@ -105,11 +119,24 @@ class Config:
         return found
 
     def put(self, key: str, value: Value, at: Span) -> None:
+        store, value = self._vm.paths.store, concealed(key, value, at)
         self._clear(key)
-        self._vm.paths.store(self._overrides, key, concealed(key, value, at))
+        store(self._overrides, key, value)
+        if self._vm.paths.guards:  # another path may have set a key below, and each is joined by itself
+            for name in self._overrides.ever_below.get(key, ()):
+                inner = descend(value, tuple(name.split(".")[_depth(key) :]))
+                store(self._overrides, name, None if inner is MISSING else inner)
+        if value is None:
+            self._nulled.add(key)
         self._overrides.set_at[key] = at
+        self.writes[key.partition(".")[0]] += 1
         for above in _above(key):
             self._overrides.ever_below.setdefault(above, {})[key] = None
+
+    def holds_null(self, key: str, at: Span) -> bool:
+        """Whether a null among a key's alternatives was put there. If not, it stands for a path without the key."""
+        with self._evaluation():
+            return key in self._nulled or _may_be_null(self._root.find(tuple(key.split(".")), at).value)
 
     def has_source(self, key: str) -> bool:
         """Whether a file, the framework or code has given anything under the first name of a key."""
@@ -128,6 +155,11 @@ class Config:
             self._root.children[key] = Merged(own, file, goes_deeper)
         else:
             self._root.children[key] = file
+
+    def merge_unknown(self, key: str, why: Unknown) -> None:
+        """A provider gives defaults for a key from a file that we cannot name."""
+        found = self.find(key, why.at).value
+        self.put(key, merge(Array({}) if found is MISSING else found, why, lambda _: False), why.at)
 
     def in_file(self, path: str, names: list[str], at: Span) -> Found:
         """An entry of a file that is laid out like config and is not part of it, such as a file of translations."""
@@ -191,6 +223,10 @@ class Config:
     def _clear(self, key: str) -> None:
         for name in self._overrides.below(key):
             self._vm.paths.store(self._overrides, name, MISSING)
+
+
+def _may_be_null(value: Value | Missing) -> bool:
+    return value is not MISSING and any(option is None for option in options(value))
 
 
 def _depth(key: str) -> int:

@@ -8,8 +8,10 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import MISSING, Array, Missing, OneOf, Unknown, Value, either
 from auditor.php.values.convert import to_key_of_name
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Path = tuple[str, ...]  # a dotted key, split
@@ -50,6 +52,8 @@ def descend(value: Value | Missing, path: Path) -> Value | Missing:
     if isinstance(value, Array):
         rest = MISSING if value.rest is None else value.rest
         return descend(value.entries.get(to_key_of_name(path[0]), rest), path[1:])
+    if isinstance(value, Object) and not isinstance(value, Invokable):  # Laravel looks into an ArrayAccess
+        return Unknown("comes from an object in the config", value.vm.at)
     return Unknown(value.reason, value.at) if isinstance(value, Unknown) else MISSING
 
 
@@ -94,6 +98,8 @@ class Merged:
         self._over, self._under, self._goes_deeper = over, under, goes_deeper
 
     def find(self, path: Path, at: Span) -> Found:
+        if path and path[0].isdigit():  # the entries of both lists are numbered anew
+            return Found(descend(self.find((), at).value, path))
         if (source := self._holder(path, at)) is not None:
             return source.find(path, at)
         found = self._over.find(path, at)

@@ -63,6 +63,8 @@ class Container:
         self.instances: dict[str, Value] = {}  # the services that are there from the start
         self.deferred: dict[str, Callable[[], object]] = {}  # what registers the provider of each name
         self.attribute_handlers: dict[str, Value] = {}
+        self.scoped: set[str] = set()
+        self.method_bindings: dict[str, Kept] = {}  # by "Class@method"
 
     # Names
 
@@ -73,9 +75,12 @@ class Container:
         return services.IDS.get(name, name)
 
     def alias(self, name: str, alias: str) -> None:
-        self._aliases.pop(alias, None)
+        previous = self._aliases.pop(alias, None)
         if alias in services.DECISIVE:
             self._notice_replacement(alias, self._vm.at)
+        elif self._vm.paths.guards and self.id_of(name) != self.id_of(alias) and previous is not None:
+            self._bindings.properties[alias] = previous  # only bindings can differ from path to path
+            self._store(alias, name, self._vm.at, shared=False)
         elif self.id_of(name) != alias and not self._is_modelled(self.id_of(alias)):
             self._aliases[alias] = name.lstrip("\\")
 
@@ -160,6 +165,8 @@ class Container:
     def forget_instance(self, name: str) -> None:
         if not self._is_modelled(name := self.id_of(name)):
             self._built.pop(name, None)
+        elif name in self._resolved:
+            self._notice_replacement(name, self._vm.at)
 
     def give(self, consumer: str, need: str, implementation: Value) -> None:
         self._vm.paths.store(self._contextual[self.id_of(consumer)], self.id_of(need), implementation)
@@ -299,6 +306,9 @@ class Container:
         if not isinstance(concrete, str) or self.id_of(concrete) != name:
             return self._make(concrete, at, given, lambda inner, _: self._resolved.add(inner))
         cls = self._vm.classes.get(services.CLASSES.get(name, concrete))
+        is_interface = cls.heading is not None and cls.heading.kind == "interface"
+        if is_interface or not (cls.in_app or "\\" in name or services.is_of_framework(name)):
+            self._vm.paths.abandoned += 1  # it throws, unless a package has bound the name
         if cls.in_app or cls.model:
             return self.build(cls, at, given)
         if isinstance(given, Array) and given.entries:
@@ -363,6 +373,9 @@ class Container:
             callee = Array.of((callee, "__invoke"))
         if isinstance(callee, Array) and isinstance(wanted := callee.get(1), str):
             cls = vm.class_of(callee.get(0), at)
+            if isinstance(cls, PhpClass) and (bound := self.method_bindings.get(f"{cls.name}@{wanted}")):
+                run = partial(vm.call, bound.value, at, callee.get(0), self.instances.get("app"))
+                return bound.use(run, Unknown("comes from a method that may be bound to a callback", at))
             if not isinstance(cls, Unknown) and isinstance(method := cls.method(wanted.lower()), Method):
                 return vm.call(callee, at, *self._for_method(method, cls, at, given))
         return vm.call(callee, at, *(given.values() if isinstance(given, Array) else ()))
@@ -377,6 +390,7 @@ class Container:
     def dependency(self, name: str, at: Span) -> Value:
         if self._booting() or self.id_of(name) in self.instances or name.startswith("Illuminate\\"):
             return self.make(name, at)
+        self._load_deferred(self.id_of(name))
         return Injected(self._vm, lambda: self.make(name, at))
 
     def prefers_default(self, name: str) -> bool:

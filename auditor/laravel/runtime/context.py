@@ -36,6 +36,7 @@ class Context:
         self.env = Env(environment, project.release, self.vm.paths, self.trace, self.start)
         self.config = Config(self.vm, self.env, self.trace, join(project.folder, "config"))
         self.container = Container(self.vm, self.release, lambda: self.booting)
+        self.on_new: list[Callable[[PhpClass], None]] = []  # each is told of a class that has no model
         self._visits = [Visit(serving=False)]
         self._route_loaders = 0
         self._thrown_from_routes: Thrown | None = None
@@ -114,6 +115,9 @@ class Component(Object):
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         super().__init__(laravel.vm, cls)
         self.laravel = laravel
+        if type(self) is Component:
+            for listener in laravel.on_new:
+                listener(self.cls)
 
     def inherited(self, call: Call) -> Value:
         """A method of the model, which a class that extends a package's class still has from the framework."""

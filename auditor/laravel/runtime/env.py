@@ -68,7 +68,7 @@ class Env:
     def __init__(self, environment: Environment, release: Release, paths: Paths, trace: Trace, at: Span) -> None:
         self._environment, self._paths, self._trace = environment, paths, trace
         orders = (order for feature, order in _SEARCH_ORDER.items() if release.newest_has(feature))
-        self._order = next(orders, (Place.PROCESS,))
+        self._order: tuple[Place, ...] = next(orders, (Place.PROCESS,))
         self._written = {place: _Written(partial(self._given, at=at)) for place in Place}
         self._file_loaded = False  # until then, only process variables are seen
         self._kept: set[str] = set()  # set by code before the file was loaded, which then leaves them alone
@@ -86,6 +86,9 @@ class Env:
         if not self._file_loaded:
             self._file_loaded = True
             self._kept = {name for place in self._order for name in self._written[place].properties}
+
+    def ignore_putenv(self) -> None:
+        self._order = tuple(place for place in self._order if place is not Place.PROCESS) or self._order
 
     def variable(self, name: str, *, early: bool = False) -> Variable | None:
         """As the deployment sets it."""
@@ -136,11 +139,17 @@ class Env:
         for place in places:
             self._paths.store(self._written[place], name, concealed(name, value, at))
 
-    def add(self, name: str, value: Value, at: Span) -> None:
+    def add(self, name: str, value: Value, at: Span, places: Iterable[Place] = Place) -> None:
         """Write as an env file does, which leaves a variable that is set as it is."""
         current = self._find(name, at, self._order)
         if any(option is None for option in options(current)):
-            self.write(name, each_option(current, partial(_or, value)), at)
+            self.write(name, each_option(current, partial(_or, value)), at, places)
+
+    def restore_from_file(self, at: Span, places: Iterable[Place]) -> None:
+        """The env file is loaded over what code has written."""
+        for name in {name: None for written in self._written.values() for name in written.properties}:
+            if (variable := self.variable(name)) is not None:
+                self.write(name, value_of(name, variable, at), at, places)
 
     def write_computed(self, start: str, at: Span, places: Iterable[Place] = Place) -> None:
         """Code sets a variable of whose name we know only the start."""

@@ -52,7 +52,15 @@ CLASSES = {
     RATE_LIMITER: RATE_LIMITER,
 }
 # An app that puts another object in the place of one of these can change any route or setting.
-DECISIVE = ("config", "router", "Illuminate\\Routing\\ResourceRegistrar", RATE_LIMITER)
+DECISIVE = (
+    "config",
+    "router",
+    "Illuminate\\Foundation\\PackageManifest",
+    "Illuminate\\Routing\\ResourceRegistrar",
+    RATE_LIMITER,
+)
+# Its getMiddleware() says what middleware a controller has.
+CONTROLLER_DISPATCHER = "Illuminate\\Routing\\Contracts\\ControllerDispatcher"
 _OTHERS = (
     "blade cookie db encrypter filesystem log mail mailer queue redirect translation translator url validator view"
 )

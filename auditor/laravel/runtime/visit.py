@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Event = TypeVar("Event")
 Question = Callable[["Route"], Hashable]
+MAY_RUN = "depends on code that may or may not run"  # said of whatever a trial writes
 
 
 class Visit(Cells):
@@ -32,6 +33,7 @@ class Visit(Cells):
         count: int | None = None,
         serving: bool = True,
         examining: bool = False,
+        trial: bool = False,
         current: Object | None = None,
         skips: Callable[[PhpClass, str], bool] | None = None,
     ) -> None:
@@ -40,6 +42,7 @@ class Visit(Cells):
         self.route = route
         self.serving = serving  # False while the app starts and its controllers say what middleware they want
         self.examining = examining  # it and the visits within it look for limits and password checks
+        self.trial = trial  # no request: start-up code is tried out, to see what it would change
         self.current = current  # the route as PHP sees it, if not a symbolic one
         self.skips = skips  # which of the app's methods count as code that we do not have
         self.foreign: dict[Span, Unknown] = {}  # the latest in each chain of calls, by where it began

@@ -17,9 +17,16 @@ from auditor.php.values.convert import to_text, truth
 
 class RateLimiter(Component):
     NAME = RATE_LIMITER
+    _is_apart = False
+
+    def php_construct(self, call: Call) -> Value:
+        self._is_apart = call.frame is not None  # made with `new`, so the throttles do not ask it
+        return None
 
     def php_for(self, call: Call) -> Value:
         laravel, names = self.laravel, options(to_text(enum_value(call.arg(0, "name"))))
+        if self._is_apart:
+            laravel.blind(call.at, "This limiter is defined on a RateLimiter that the throttles may not use.")
         for name in names:
             if isinstance(name, Unknown):
                 laravel.blind(call.at, f"The name of this limiter is not known: it {name.reason}.")
@@ -28,6 +35,8 @@ class RateLimiter(Component):
                 conditional = len(names) > 1 or bool(self.vm.paths.guards)
                 at, cached_away = next(inside, call.at), laravel.loading_routes
                 earlier = laravel.shared(Limiters).defined.get(name)
+                if earlier is not None and conditional and not earlier.conditional:
+                    laravel.blind(at, f"We cannot tell whether this takes the place of the other limiter {name}.")
                 cached_away &= earlier is None or earlier.in_route_file
                 laravel.shared(Limiters).defined[name] = Definition(
                     name, at, call.arg(1, "callback"), cached_away, conditional

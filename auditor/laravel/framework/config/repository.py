@@ -35,6 +35,8 @@ class Repository(Component):
         for pattern, why in self._computed.items():
             if re.match(pattern, key):
                 value = either((None if value is MISSING else value, why), why)
+            elif pattern.startswith(re.escape(f"{key}.")) and isinstance(value, Array):
+                value = either((value, why), why)
         return value
 
     def write(self, key: Value, value: Value, at: Span) -> None:
@@ -47,6 +49,13 @@ class Repository(Component):
             self._computed[rf"{pattern}(?:\.|$)"] = Unknown("may be set under a computed name", at)
         elif isinstance(key, Unknown) and not self.laravel.visit.serving:
             self.laravel.blind(at, f"This may change any setting, and we use those in the files: its key {key.reason}.")
+
+    def clone(self) -> Object:
+        if isinstance(self, PlainRepository):
+            return super().clone()
+        twin = PlainRepository(self.laravel)
+        twin.set("items", Unknown("comes from a copy of the config", self.vm.at))
+        return twin
 
     def _from_package(self, key: str, at: Span) -> Unknown | None:
         """A package that we do not read may give a key that nothing of ours has."""
@@ -64,6 +73,9 @@ class Repository(Component):
         if not isinstance(key, str):
             return Unknown("comes from a config entry with a computed name", call.at)
         value = self.read(key, call.at)
+        if isinstance(value, OneOf) and default is not None and any(option is None for option in value.inputs):
+            kept = [one for one in value.inputs if one is not None or self.laravel.config.holds_null(key, call.at)]
+            return either((*kept, concealed(key, value_of(call, default), call.at)), value)
         if value is not MISSING:
             return value
         if default is None and (why := self._from_package(key, call.at)) is not None:
@@ -88,6 +100,8 @@ class Repository(Component):
     def php_has(self, call: Call) -> Value:
         key = call.arg(0, "key")
         value = self.read(key, call.at) if isinstance(key, str) else call.unknown("Config")
+        if isinstance(value, OneOf) and any(option is None for option in value.inputs):
+            return Unknown(value.reason, value.at)
         doubtful = any(
             type(option) is Unknown and not option.inputs for option in options(None if value is MISSING else value)
         )
@@ -177,6 +191,9 @@ class _Branch(Object):
         if not self._file and isinstance(key, str):
             return _Branch(self._config, key)
         return self._config.element(concatenate((self._file, ".", key), at), at)
+
+    def set_element(self, key: Value, value: Value, at: Span) -> None:
+        self.vm.report(at, "This changes a copy of the whole config, which we do not follow.")
 
     def elements(self, at: Span) -> Value:
         return self._config.element(self._file, at) if self._file else Unknown("is the whole config", at)

@@ -12,12 +12,13 @@ from auditor.laravel.framework.foundation.service_provider import ServiceProvide
 from auditor.laravel.framework.foundation.setup import Setup
 from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.entries import keyed, shown
+from auditor.laravel.runtime.entries import first_set, keyed, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Invokable, NativeClosure
-from auditor.php.values import Array, Unknown, Value, derived, each_option
+from auditor.php.values import Array, Key, Unknown, Value, derived, each_option
 from auditor.php.values.convert import concatenate, to_bool
+from auditor.php.values.objects import Object
 from auditor.php.values.operators import equal
 from auditor.source.span import Span
 
@@ -39,6 +40,9 @@ _FALSE_ON_THE_WEB = names("""
 """)
 # Laravel calls these on its way to every service, and the model goes there directly.
 _BYPASSED = ("build", "getconcrete", "make", "resolve")
+# It asks these what to load and to run, and the model takes the usual answers.
+_CHOICES = ("environmentfile", "environmentfilepath", "environmentpath", "shouldskipmiddleware")
+_MOVED_ENV = "This moves the env file to where we do not look; see --env-file."
 
 
 class Application(Container):
@@ -48,7 +52,7 @@ class Application(Container):
     HARMLESS = Container.HARMLESS | names("""
         bindPathsInContainer configureMonologUsing environmentFile environmentFilePath environmentPath
         getCachedCompilePath getCachedConfigPath getCachedEventsPath getCachedPackagesPath getCachedRoutesPath
-        getCachedServicesPath getDeferredServices getLoadedProviders getMonologConfigurator hasMacro
+        getCachedServicesPath getDeferredServices getMonologConfigurator hasMacro
         hasMonologConfigurator isDeferredService maintenanceMode markAsRegistered registerBaseBindings
         registerBaseServiceProviders registerCoreContainerAliases setInstance shouldMergeFrameworkConfiguration viewPath
     """)
@@ -59,7 +63,10 @@ class Application(Container):
         super().__init__(laravel, cls)
         if cls is not None:
             laravel.container.instances["app"] = self
-            self.report_overrides(_BYPASSED)
+            self.report_overrides((*_BYPASSED, *_CHOICES))
+            for name in ("environmentFile", "environmentPath"):
+                if cls.heading is not None and self.get(name) not in (None, ".env"):
+                    laravel.blind(cls.heading.at, _MOVED_ENV)
 
     def php_construct(self, call: Call) -> Value:
         self.set("basePath", self.vm.files.absolute(self.laravel.folder))
@@ -179,10 +186,17 @@ class Application(Container):
         self._for_name(call.arg(0, "service"), self.laravel.container.concrete)
         return None
 
+    def php_get_loaded_providers(self, call: Call) -> Value:
+        registered = self.laravel.shared(Providers).registered
+        sure: dict[Key, Value] = {cls.name: True for cls, kept in registered.items() if kept.doubt is None}
+        return Array(sure, call.unknown("App"))
+
     def php_add_deferred_services(self, call: Call) -> Value:
         for service, provider in keyed(call.arg(0, "services")).items():
             self.laravel.container.deferred[service] = partial(self.vm.send, self, "register", call.at, provider)
         return None
+
+    php_set_deferred_services = php_add_deferred_services
 
     # The environment
 
@@ -209,7 +223,12 @@ class Application(Container):
     def php_set_locale(self, call: Call) -> Value:
         """The locale of one request is not the app's setting."""
         if self.laravel.booting:
-            self.vm.call("config", call.at, Array({_locale_key(call): next(iter(call.all_arguments()), None)}))
+            locale = next(iter(call.all_arguments()), None)
+            self.vm.call("config", call.at, Array({_locale_key(call): locale}))
+            if _locale_key(call) == "app.locale":
+                event = Object(self.vm, self.vm.classes.get("Illuminate\\Foundation\\Events\\LocaleUpdated"))
+                event.set("locale", locale)
+                self.laravel.shared(Dispatcher).dispatch(event, None, call.at)
         return None
 
     php_set_fallback_locale = php_set_locale
@@ -252,10 +271,12 @@ class Application(Container):
         return release.text if release.lowest == release.highest else call.unknown("App")
 
     def php_use_environment_path(self, call: Call) -> Value:
-        """Every file that is named .env-something and lies in the app's folder is audited anyway."""
-        given = shown(next(iter(call.all_arguments()), None))
-        if not given.startswith(".env") and self.vm.files.tree_path(given) != self.laravel.folder:
-            self.laravel.blind(call.at, "This moves the env file to where we do not look; see --env-file.")
+        """Where the app chooses among files that are named .env-something, each is audited anyway."""
+        value = next(iter(call.all_arguments()), None)
+        given, is_choice = shown(value), isinstance(value, Unknown) or bool(self.vm.paths.guards)
+        is_usual = given == ".env" or self.vm.files.tree_path(given) == self.laravel.folder
+        if not is_usual and not (is_choice and given.startswith(".env")):
+            self.laravel.blind(call.at, _MOVED_ENV)
         return self
 
     php_load_environment_from = php_use_environment_path
@@ -263,11 +284,17 @@ class Application(Container):
     # Folders
 
     def folder(self, method: str, below: Value, at: Span) -> Value:
-        base = self.get(method) or self.vm.files.absolute(self.laravel.folder) + FOLDERS[method]
-        return _joined(base, below, at)
+        base = first_set(self.get(_property_of(method)), self.vm.files.absolute(self.laravel.folder) + FOLDERS[method])
+        return joined(base, below, at)
+
+    def php_set_base_path(self, call: Call) -> Value:
+        path = call.arg(0, "basePath")
+        if not isinstance(path, str) or self.vm.files.tree_path(path) != self.laravel.folder:
+            self.laravel.blind(call.at, "This moves the app's folder, and we keep to the one that has bootstrap/.")
+        return self
 
     def php_join_paths(self, call: Call) -> Value:
-        return _joined(call.arg(0, "basePath"), call.arg(1, "path"), call.at)
+        return joined(call.arg(0, "basePath"), call.arg(1, "path"), call.at)
 
     def php_get_bootstrap_providers_path(self, call: Call) -> Value:
         return self.vm.send(self, "bootstrapPath", call.at, "providers.php")
@@ -278,8 +305,7 @@ class Application(Container):
             return self.folder(name, call.arg(0, "path"), call.at)
         moved = "path" if name == "useapppath" else name.removeprefix("use")
         if moved in FOLDERS:
-            if isinstance(path := call.arg(0, "path"), str):
-                self.set(moved, path)
+            self.set(_property_of(moved), call.arg(0, "path"))
             return self
         if name in _FALSE_ON_THE_WEB:
             return False
@@ -288,7 +314,11 @@ class Application(Container):
         return super().missing_method(call)
 
 
-def _joined(base: Value, below: Value, at: Span) -> Value:
+def _property_of(folder: str) -> str:
+    return (folder.removesuffix("path") or "app") + "Path"
+
+
+def joined(base: Value, below: Value, at: Span) -> Value:
     if below is None or below == "":
         return base
     return concatenate((base, "" if isinstance(below, str) and below.startswith("/") else "/", below), at)

@@ -96,6 +96,8 @@ class Bootstrapper(Strict):
         self.report_overrides(_INNER_STEPS)
         if self.NAME.endswith("BootProviders"):
             return self.vm.send(laravel.app, "boot", call.at)
+        if self.NAME.endswith("LoadConfiguration") and bootstrap.registered:
+            laravel.blind(call.at, "This loads the config again; we keep the settings from before.")
         if self.NAME.endswith("LoadConfiguration") or laravel.container.bound("env") is False:
             bootstrap.load_config()
             bootstrap.fix_environment()

@@ -9,8 +9,9 @@ from auditor.laravel.framework.foundation.strict import Strict, names
 from auditor.laravel.framework.foundation.trials import try_callback
 from auditor.laravel.runtime.container import ANY
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.entries import flatten
+from auditor.laravel.runtime.entries import flatten, shown
 from auditor.laravel.runtime.injection import classes_in
+from auditor.laravel.runtime.kept import Kept
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Invokable, NativeClosure
 from auditor.php.values import Array, OneOf, Unknown, Value, each_option
@@ -23,8 +24,11 @@ class Container(Strict):
     NAME = "Illuminate\\Container\\Container"
     INTERFACES: ClassVar[tuple[str, ...]] = ("Illuminate\\Contracts\\Container\\Container",)
     HARMLESS = names("""
-        currentlyResolving forgetScopedInstances getBindings hasMethodBinding isAlias isShared resolveEnvironmentUsing
+        currentlyResolving getBindings hasMethodBinding isAlias isShared resolveEnvironmentUsing
     """)
+
+    def php_construct(self, call: Call) -> Value:
+        return None
 
     @staticmethod
     def php_get_instance(laravel: Context, call: Call) -> Value:
@@ -79,12 +83,16 @@ class Container(Strict):
         name, concrete = call.arg(0, "abstract"), call.arg(1, "concrete")
         shared = not call.name.lower().startswith("bind") or truth(call.arg(2, "shared")) is True
         container = self.laravel.container
+        if self is not self.laravel.app:
+            self.laravel.blind(call.at, "This binds in a container of its own, which we take for the application's.")
         if isinstance(name, Closure):
             for returned in classes_in(name.function, name.function.node.child_by_field_name("return_type")):
                 container.bind(returned, name, call.at, shared=shared)
         if isinstance(name, Unknown) and not isinstance(name, OneOf) and self._is_audited(concrete):
             self.laravel.blind(call.at, f"We cannot tell what this class takes the place of: that {name.reason}.")
         self._for_name(name, lambda one: container.bind(one, concrete, call.at, shared=shared))
+        if call.name.lower().startswith("scoped"):
+            self._for_name(name, container.scoped.add)
         return None
 
     php_singleton = php_scoped = php_bind
@@ -125,6 +133,11 @@ class Container(Strict):
 
     def php_forget_instance(self, call: Call) -> Value:
         self._for_name(call.arg(0, "abstract"), self.laravel.container.forget_instance)
+        return None
+
+    def php_forget_scoped_instances(self, call: Call) -> Value:
+        for name in self.laravel.container.scoped:
+            self.laravel.container.forget_instance(name)
         return None
 
     def php_alias(self, call: Call) -> Value:
@@ -217,10 +230,12 @@ class Container(Strict):
         return self.vm.send(self, "rebinding", call.at, call.arg(0, "abstract"), callback)
 
     def php_bind_method(self, call: Call) -> Value:
-        """It serves the methods of jobs, which run outside requests."""
-        return call.unfollowed("App")
+        name = "@".join(map(shown, flatten(call.arg(0, "method"))))
+        self.laravel.container.method_bindings[name] = Kept(self.vm, call.arg(1, "callback"), call.at)
+        return call.unfollowed("App")  # the framework calls methods this way too
 
-    php_after_resolving_attribute = php_bind_method
+    def php_after_resolving_attribute(self, call: Call) -> Value:
+        return call.unfollowed("App")
 
 
 Container.METHODS["__set"] = Container.METHODS["offsetset"]

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from auditor.deploy.dotenv.reader import Dialect, load
 from auditor.deploy.files import Malformed
+from auditor.laravel.framework.foundation.environment import EnvRepository
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import first_set, flatten
-from auditor.laravel.runtime.env import value_of
+from auditor.laravel.runtime.env import Place, value_of
+from auditor.model.environment import Variable
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Value
@@ -18,9 +22,12 @@ from auditor.source.tree import join
 class Dotenv(Component):
     NAME = "Dotenv\\Dotenv"
     overwrites = False
+    replaces_file = False  # it has Laravel's own repository, which lets it change what an env file has set
+    places: tuple[Place, ...] = tuple(Place)
 
     def php_construct(self, call: Call) -> Value:
         self.set("paths", call.arg(0, "paths"))
+        self.set("shortCircuit", call.arg(2, "shortCircuit", default=True))
         self.set("names", first_set(call.arg(1, "names"), ".env"))
         return None
 
@@ -31,7 +38,10 @@ class Dotenv(Component):
             return call.unknown("Dotenv")
         loader, given = Dotenv(laravel), call.args
         loader.overwrites = name in ("createmutable", "createunsafemutable")
+        if name in ("createimmutable", "createmutable") and Dialect.of(laravel.release) is Dialect.V5:
+            loader.places = (Place.SERVER, Place.ENV)
         if name == "create" and given and isinstance(given[0], Object):  # from version 4, a repository comes first
+            loader.replaces_file = isinstance(given[0], EnvRepository)
             call = call.with_arguments(*given[1:])
         loader.php_construct(call)
         return loader
@@ -40,13 +50,20 @@ class Dotenv(Component):
         laravel, files = self.laravel, self.vm.files
         pairs = [(folder, name) for folder in flatten(self.get("paths")) for name in flatten(self.get("names"))]
         paths = [files.tree_path(f"{a}/{b}") if isinstance(a, str) and isinstance(b, str) else None for a, b in pairs]
-        path = next((path for path in paths if path is None or self._is_own(path) or files.tree.is_file(path)), "")
-        if path and self._is_own(path):
-            laravel.env.load_file()
-        elif path:
-            self._load(path, call.at, overwrite=self.overwrites or call.name.lower() == "overload")
-        elif path is None or call.name.lower() != "safeload":
-            laravel.blind(call.at, "This loads variables from a file that we cannot find.")
+        found = [path for path in paths if path is None or self._is_own(path) or files.tree.is_file(path)]
+        overwrite = self.overwrites or call.name.lower() == "overload"
+        if not found and call.name.lower() != "safeload":
+            found = [None]
+        for path in found if self.get("shortCircuit") is False else found[:1]:
+            if path is None:
+                laravel.blind(call.at, "This loads variables from a file that we cannot find.")
+            elif not self._is_own(path):
+                self._load(path, call.at, overwrite=overwrite)
+            else:
+                laravel.env.load_file()
+                if overwrite:
+                    laravel.env.restore_from_file(call.at, self.places)
+            self.replaces_file = True  # of several files, the last one wins
         return call.unknown("Dotenv")
 
     php_safe_load = php_overload = php_load
@@ -58,12 +75,22 @@ class Dotenv(Component):
     def _load(self, path: str, at: Span, *, overwrite: bool) -> None:
         env, content = self.laravel.env, self.vm.files.tree.read(path)
         try:
-            variables = load(content, path, Dialect.of(self.laravel.release), {})
+            variables = load(content, path, Dialect.of(self.laravel.release), self._referred_to(content, at))
         except Malformed as fault:
             self.laravel.blind(Span(path, fault.offset, fault.offset), f"This env file cannot be read: {fault}.")
             return
         for name, variable in variables.items():
-            (env.write if overwrite else env.add)(name, value_of(name, variable, at), at)
+            replaces = overwrite or (self.replaces_file and env.variable(name, early=True) is None)
+            (env.write if replaces else env.add)(name, value_of(name, variable, at), at, self.places)
+
+    def _referred_to(self, content: bytes, at: Span) -> dict[str, Variable]:
+        """The variables from elsewhere that a file puts into its own values."""
+        env, known = self.laravel.env, {}
+        for name in map(bytes.decode, re.findall(rb"\$\{([\w.]+)\}", content)):
+            is_own = re.search(rb"(?m)^\s*(?:export\s+)?%b\s*=" % re.escape(name.encode()), content)
+            if not is_own and (value := env.raw(name, at)) is not None:
+                known[name] = Variable(value if isinstance(value, str) else None)
+        return known
 
 
 MODELS = [Dotenv]

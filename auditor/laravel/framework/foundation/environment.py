@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TypeGuard
 
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.support.conditionable import value_of
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.env import Place
@@ -71,6 +72,11 @@ class Env(Object):
     php_get_variables = php_get_repository
 
     @staticmethod
+    def php_disable_putenv(laravel: Context, call: Call) -> Value:
+        laravel.env.ignore_putenv()
+        return None
+
+    @staticmethod
     def php_extend(laravel: Context, call: Call) -> Value:
         laravel.blind(call.at, "This gives env() another source of variables, which we do not read.")
         return None
@@ -93,10 +99,11 @@ class EnvRepository(Component):
     php_clear = php_set
 
 
-class LoadEnvironmentVariables(Component):
+class LoadEnvironmentVariables(Strict):
     NAME = "Illuminate\\Foundation\\Bootstrap\\LoadEnvironmentVariables"
 
     def php_bootstrap(self, call: Call) -> Value:
+        self.report_overrides(("checkforspecificenvironmentfile", "createdotenv", "setenvironmentfilepath"))
         self.laravel.env.load_file()
         return None
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.container import after_resolving
-from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Component, Context
+from auditor.laravel.runtime.entries import keyed
 from auditor.laravel.runtime.illuminate import RATE_LIMITER
-from auditor.laravel.runtime.services import BUS
+from auditor.laravel.runtime.kept import Kept
+from auditor.laravel.runtime.services import BUS, is_of_framework
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Method
 from auditor.php.values import Array, Value
+from auditor.source.span import Span
 
 NAMESPACE = "Illuminate\\Support\\Facades\\"
 REAL_TIME = "Facades\\"
@@ -26,6 +28,7 @@ _SERVICES = {
     "File": "files",
     "Hash": "hash",
     "Input": "request",
+    "Pipeline": "Illuminate\\Pipeline\\Pipeline",
     "RateLimiter": RATE_LIMITER,
     "Redirect": "redirect",
     "Redis": "redis",
@@ -37,7 +40,6 @@ _SERVICES = {
 _DEFAULT_ALIASES = {name: NAMESPACE + name for name in _SERVICES} | {
     name: f"Illuminate\\Support\\{name}" for name in ("Arr", "Str")
 }
-_HARMLESS = names("clearResolvedInstance clearResolvedInstances setFacadeApplication")
 
 
 class Aliases:
@@ -54,6 +56,27 @@ class Aliases:
         return found or _DEFAULT_ALIASES.get(name) or laravel.composer.facade_alias(name)
 
 
+class _Roots:
+    """A facade keeps the object that it first resolved, even if the container would make another."""
+
+    def __init__(self, laravel: Context) -> None:
+        self._laravel = laravel
+        self._kept: dict[str, Kept] = {}
+
+    def of(self, service: Value, at: Span) -> Value:
+        laravel = self._laravel
+        if not isinstance(service, str) or not laravel.booting or is_of_framework(service):
+            return laravel.container.make(service, at)
+        if (kept := self._kept.get(service)) is None or kept.doubt is not None:
+            kept = self._kept[service] = Kept(laravel.vm, laravel.container.make(service, at), at)
+        return kept.value
+
+    def forget(self, service: Value) -> None:
+        """With no name, all of them."""
+        for name in [service] if isinstance(service, str) else list(self._kept):
+            self._kept.pop(name, None)
+
+
 class Facade(Component):
     NAME = NAMESPACE + "Facade"
 
@@ -68,7 +91,7 @@ class Facade(Component):
     @staticmethod
     def php_get_facade_root(laravel: Context, call: Call) -> Value:
         service = _service(call, call.cls) if call.cls else None
-        return call.unknown() if service is None else laravel.container.make(service, call.at)
+        return call.unknown() if service is None else laravel.shared(_Roots).of(service, call.at)
 
     @staticmethod
     def php_resolved(laravel: Context, call: Call) -> Value:
@@ -80,18 +103,26 @@ class Facade(Component):
     @staticmethod
     def php_swap(laravel: Context, call: Call) -> Value:
         service = _service(call, call.cls) if call.cls else None
+        laravel.shared(_Roots).forget(service)
         return call.vm.send(laravel.app, "instance", call.at, service, call.arg(0, "instance"))
+
+    @staticmethod
+    def php_clear_resolved_instance(laravel: Context, call: Call) -> Value:
+        laravel.shared(_Roots).forget(call.arg(0, "name"))
+        return None
+
+    php_clear_resolved_instances = php_clear_resolved_instance
 
     @classmethod
     def call_static(cls, laravel: Context, call: Call, php_class: PhpClass) -> Value:
-        if call.name.lower() in _HARMLESS:
+        if call.name.lower() == "setfacadeapplication":
             return None
         service = _service(call, php_class)
         if service == "auth" and call.name.lower() == "routes":
             return call.vm.send(laravel.shared(Router), "auth", call.at, *call.all_arguments())
         if service is None:
             return cls.missing_static_method(call, php_class)
-        return call.vm.method(laravel.container.make(service, call.at), call)
+        return call.vm.method(laravel.shared(_Roots).of(service, call.at), call)
 
 
 def _service(call: Call, facade: PhpClass) -> Value:
@@ -108,11 +139,16 @@ class AliasLoader(Component):
 
     @staticmethod
     def php_get_instance(laravel: Context, call: Call) -> Value:
-        return AliasLoader(laravel)
+        loader = AliasLoader(laravel)
+        for alias, target in keyed(call.arg(0, "aliases")).items():
+            loader.php_alias(call.with_arguments(alias, target))
+        return loader
 
     def php_alias(self, call: Call) -> Value:
         if isinstance(alias := call.arg(0, "alias"), str) and isinstance(target := call.arg(1, "class"), str):
             self.laravel.shared(Aliases).classes[alias] = target
+            if "\\" in alias:
+                self.vm.call("class_alias", call.at, target, alias)
         return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.config.repository import Repository
-from auditor.laravel.framework.foundation.application import Application
+from auditor.laravel.framework.foundation.application import Application, joined
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
@@ -29,7 +29,12 @@ def php_config(laravel: Context, call: Call) -> Value:
 
 def php_app_path(laravel: Context, call: Call) -> Value:
     method, app = call.name.lower().lstrip("\\").replace("_", "").removeprefix("app"), laravel.app
-    return (app if isinstance(app, Application) else Application(laravel)).folder(method, call.arg(0, "path"), call.at)
+    below, at = call.arg(0, "path"), call.at
+    if not isinstance(app, Application):
+        return Application(laravel).folder(method, below, at)
+    if method == "publicpath" and laravel.release.highest < (10,):
+        return joined(laravel.container.make("path.public", at), below, at)
+    return laravel.vm.send(app, method, at, "" if below is None else below)
 
 
 def php_trans(laravel: Context, call: Call) -> Value:

@@ -95,6 +95,7 @@ class Kernel(Strict):
 
     def php_append_middleware_to_group(self, call: Call) -> Value:
         groups, first = keyed(self.get("middlewareGroups")), call.name.lower().startswith("prepend")
+        self.laravel.shared(Reader).note_change(call.at)
         if isinstance(name := call.arg(0, "group"), str):
             groups[name] = _with(groups.get(name), call.arg(1, "middleware"), first=first)
             self.set("middlewareGroups", Array.named(groups))

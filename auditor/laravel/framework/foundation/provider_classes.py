@@ -14,6 +14,7 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Array, Value
+from auditor.php.values.convert import truth
 from auditor.source.span import Span
 
 
@@ -35,7 +36,13 @@ class RouteServiceProvider(ServiceProvider):
         return None
 
     def _loader(self, at: Span) -> Value:
-        return NativeClosure(self.vm, lambda _: self.vm.send(self, "loadRoutes", at))
+        def load(_: Call) -> Value:
+            self.vm.send(self, "setRootControllerNamespace", at)
+            if truth(self.vm.send(self, "routesAreCached", at)):
+                self.laravel.blind(at, "The app says that its routes are cached; we read the route files instead.")
+            return self.vm.send(self, "loadRoutes", at)
+
+        return NativeClosure(self.vm, load)
 
     def php_routes(self, call: Call) -> Value:
         self.set("loadRoutesUsing", call.arg(0, "routesCallback"))
@@ -58,7 +65,7 @@ class RouteServiceProvider(ServiceProvider):
         return None
 
     def php_routes_are_cached(self, call: Call) -> Value:
-        return False
+        return self.vm.method(self.laravel.app, call)
 
     def missing_method(self, call: Call) -> Value:
         if call.name.lower() in self.HARMLESS:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from auditor.laravel.framework.foundation.container import Container
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.service_provider import DEFERRABLE, ServiceProvider
-from auditor.laravel.framework.foundation.strict import heading_of
+from auditor.laravel.framework.foundation.strict import Strict, heading_of
 from auditor.laravel.framework.foundation.trials import try_callback, try_out
 from auditor.laravel.project.sources import names_in
 from auditor.laravel.runtime.context import Context
@@ -97,7 +97,7 @@ class Providers:
                 laravel.blind(provider.at, f"A service provider is not known: it {provider.reason}.")
             return cls
         earlier = self.registered.get(cls)
-        if earlier is None or force or (earlier.doubt is not None and not vm.paths.guards):
+        if earlier is None or force or earlier.doubt is not None:
             self.registered[cls] = Kept(vm, provider, at)
             if cls.in_app or cls.model:
                 laravel.run(lambda: self._register(cls, provider, at), at)
@@ -174,6 +174,19 @@ class Providers:
         self.reach("booted")
 
 
+class ProviderRepository(Strict):
+    """Apps with modules give it a list of their own."""
+
+    NAME = "Illuminate\\Foundation\\ProviderRepository"
+
+    def php_construct(self, call: Call) -> Value:
+        return None
+
+    def php_load(self, call: Call) -> Value:
+        self.laravel.shared(Providers).load(flatten(call.arg(0, "providers")), call.at)
+        return None
+
+
 def _left_to_parent(provider: PhpClass) -> list[Method]:
     """The methods that nothing in the app's provider calls, if it has a parent that we do not read."""
     top = provider.ancestry[-1]
@@ -193,3 +206,6 @@ def _is_own_call(call: Node) -> bool:
         return False
     receiver = call.child_by_field_name("object") or call.child_by_field_name("scope")
     return receiver is not None and (receiver.text or b"").lower() in (b"$this", b"self", b"static")
+
+
+MODELS = [ProviderRepository]

@@ -14,7 +14,7 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.paths import Frame
-from auditor.php.values import Array, Value
+from auditor.php.values import Array, OneOf, Unknown, Value
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -75,8 +75,21 @@ class ServiceProvider(Strict):
 
     def php_merge_config_from(self, call: Call) -> Value:
         path, key = call.arg(0, "path"), call.arg(1, "key")
-        if isinstance(path, str) and isinstance(key, str) and (inside := self.vm.files.tree_path(path)) is not None:
-            self.laravel.config.merge_file(key, inside, recursively="recursively" in call.name.lower())
+        config = self.laravel.config
+        if isinstance(path, OneOf):
+            return self.vm.paths.among(
+                path, path.inputs, lambda one: self.php_merge_config_from(call.with_arguments(one, key))
+            )
+        if isinstance(key, OneOf):
+            return self.vm.paths.among(
+                key, key.inputs, lambda one: self.php_merge_config_from(call.with_arguments(path, one))
+            )
+        if isinstance(key, Unknown):
+            self.laravel.blind(call.at, f"This may give any setting a default: its key {key.reason}.")
+        elif isinstance(key, str) and isinstance(path, Unknown):
+            config.merge_unknown(key, Unknown(f"may come from a config file whose path {path.reason}", call.at))
+        elif isinstance(key, str) and isinstance(path, str) and (inside := self.vm.files.tree_path(path)) is not None:
+            config.merge_file(key, inside, recursively="recursively" in call.name.lower())
         return None
 
     php_replace_config_recursively_from = php_merge_config_from

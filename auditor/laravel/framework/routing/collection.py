@@ -7,6 +7,7 @@ from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.functions import Method
 from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
@@ -29,8 +30,13 @@ class RouteCollection(RoutingObject):
         if not isinstance(route, DeclaredRoute):
             self.laravel.blind(call.at, "We cannot tell which route is added here.")
         elif not route.declared:
+            if any(isinstance(route.cls.method(name), Method) for name in route.METHODS if name != "__construct"):
+                self.laravel.blind(
+                    call.at, "This route's class has methods in place of Laravel's; we assume the usual."
+                )
             route.conditional |= bool(self.vm.paths.guards)
             self._routing.declared.add(route)
+            self._reader.note_change(call.at)
         return route
 
     def elements(self, at: Span) -> Value:

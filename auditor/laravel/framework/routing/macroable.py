@@ -10,7 +10,7 @@ from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Invokable
-from auditor.php.values import Value
+from auditor.php.values import OneOf, Value
 from auditor.php.values.objects import Object
 
 
@@ -37,7 +37,8 @@ class RoutingObject(Component):
 
     @staticmethod
     def php_macro(laravel: Context, call: Call) -> Value:
-        laravel.shared(Reader).macros[_owner(call), shown(call.arg(0, "name"))] = call.arg(1, "macro")
+        reader, key, macro = laravel.shared(Reader), (_owner(call), shown(call.arg(0, "name"))), call.arg(1, "macro")
+        reader.macros[key] = reader.if_reached(macro, reader.macros.get(key, macro), 0)
         return None
 
     @staticmethod
@@ -64,6 +65,8 @@ class RoutingObject(Component):
         return call.unknown("Route") if name in self.QUERIES else self.other_method(call)
 
     def _run_macro(self, macro: Value, call: Call) -> Value:
+        if isinstance(macro, OneOf):
+            return self.vm.paths.among(macro, macro.inputs, lambda one: self._run_macro(one, call))
         if isinstance(macro, Invokable):
             return macro.bound_to(self).invoke(call)
         name, unfollowed = call.name, self.vm.unfollowed_calls

@@ -11,12 +11,13 @@ from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.registry import Registry
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, flatten, keyed, shown, unread_part
+from auditor.laravel.runtime.visit import MAY_RUN
 from auditor.model.application import Layout
 from auditor.model.release import Feature
 from auditor.model.routes import Loss
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
-from auditor.php.values import Array, Text, Unknown, Value, either, first_unknown, origin_of, traced
+from auditor.php.values import Array, OneOf, Text, Unknown, Value, either, first_unknown, origin_of, traced
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -32,6 +33,7 @@ class Reader:
         self.blind = laravel.blind
         self.registry = Registry(laravel.vm)
         self.origin = "app"
+        self.changes = 0  # how often a route has been declared or changed
         self.group = Attributes()
         self.macros: dict[tuple[str, str], Value] = {}  # by class and name
         self.unknown_calls: dict[Span, str] = {}  # methods of the routing classes that we do not know
@@ -57,7 +59,22 @@ class Reader:
         conditional = guards is not None and len(self.vm.paths.guards) > guards
         if self.laravel.layout is Layout.LUMEN and isinstance(value, str) and "|" in value:
             value = Array.of(traced(part, origin_of(value)) for part in value.split("|"))
+        if not isinstance(value, str):
+            self._notice_choices(value, at)
         return entries_of(value, at, conditional=conditional, package=None if self.origin == "app" else self.origin)
+
+    def _notice_choices(self, middleware: Value, at: Span) -> None:
+        """Alternatives are listed one after the other, which for throttles reads as if all of them counted."""
+        for member in (member for member in flatten(middleware) if isinstance(member, OneOf)):
+            if member.reason == MAY_RUN:
+                self.blind(member.at, "We cannot tell whether this code runs, and it changes a route's middleware.")
+            elif sum("throttle" in shown(option).lower() for option in member.inputs) > 1:
+                self.blind(at, f"Only one of these throttles applies, and which {member.reason}.")
+
+    def note_change(self, at: Span) -> None:
+        self.changes += 1
+        if self.laravel.visit.serving and not self.laravel.visit.trial:
+            self.blind(at, "This changes the routes while a request is served, so they may not be as we list them.")
 
     def replacing(self, old: tuple[Entry, ...], value: Value, at: Span, guards: int) -> tuple[Entry, ...]:
         """Middleware that takes the place of other, where the app may have meant to add it."""

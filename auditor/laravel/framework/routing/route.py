@@ -131,6 +131,8 @@ class DeclaredRoute(RoutingObject):
     def _change_middleware(self, middleware: tuple[Entry, ...]) -> None:
         if self._gathered and middleware != self.attributes.middleware:
             self._reader.stale[self] = self.vm.at
+        if middleware != self.attributes.middleware:
+            self._reader.changes += 1
         self.attributes.middleware = middleware
 
     def php_gather_middleware(self, call: Call) -> Value:
@@ -146,6 +148,7 @@ class DeclaredRoute(RoutingObject):
         return _values(self.attributes.excluded)
 
     def php_without_middleware(self, call: Call) -> Value:
+        self._reader.changes += 1
         self.attributes.excluded += self._reader.entries(call.arg(0, "middleware"), call.at, self.guards)
         return self
 
@@ -171,7 +174,13 @@ class DeclaredRoute(RoutingObject):
         self.uri = without_binding_fields(self._address_part(call.arg(0, "uri")))
         return self
 
+    def _note_change(self) -> None:
+        """Only one address and one action are kept, so a change that may not happen leaves the route in doubt."""
+        self._reader.changes += 1
+        self.conditional |= len(self.vm.paths.guards) > self.guards
+
     def _address_part(self, value: Value) -> str:
+        self._note_change()
         if (unknown := cause(value)) is not None:
             self.attributes.unknown = unknown
         return shown(value)
@@ -181,6 +190,7 @@ class DeclaredRoute(RoutingObject):
         self.uri = without_binding_fields(uri if uri == "/" else uri.strip("/"))
 
     def php_uses(self, call: Call) -> Value:
+        self._note_change()
         self.action = self._reader.action_of(call.arg(0, "action"), self._reader.group)
         return self
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.collection import RouteCollection
 from auditor.laravel.framework.routing.macroable import RoutingObject, method_names, unknown_method
@@ -13,7 +15,7 @@ from auditor.laravel.framework.routing.resources import (
     pending_resource,
 )
 from auditor.laravel.framework.routing.route import DeclaredRoute
-from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.framework.routing.routing import ALL_VERBS, Routing
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
 from auditor.model.release import Feature
@@ -25,6 +27,7 @@ from auditor.source.span import Span
 
 class Router(RoutingObject):
     NAME = "Illuminate\\Routing\\Router"
+    DEFAULTS: ClassVar[dict[str, Value]] = {"verbs": ALL_VERBS}
     SETTERS = method_names("setContainer substituteImplicitBindingsUsing")
     QUERIES = method_names("""
         after before bind callRouteAfter callRouteBefore callRouteFilter createClassBinding currentRouteUses dispatch
@@ -110,14 +113,17 @@ class Router(RoutingObject):
     # Middleware
 
     def php_alias_middleware(self, call: Call) -> Value:
+        self._reader.note_change(call.at)
         self._reader.registry.define_alias(shown(call.arg(0, "name")), call.arg(1, "class"))
         return self
 
     def php_middleware_group(self, call: Call) -> Value:
+        self._reader.note_change(call.at)
         self._reader.registry.define_group(shown(call.arg(0, "name")), call.arg(1, "middleware"), call.at)
         return self
 
     def php_push_middleware_to_group(self, call: Call) -> Value:
+        self._reader.note_change(call.at)
         first = call.name.lower().startswith("prepend")
         self._reader.registry.add_to_group(shown(call.arg(0, "group")), call.arg(1, "middleware"), call.at, first=first)
         return self
@@ -125,6 +131,7 @@ class Router(RoutingObject):
     php_prepend_middleware_to_group = php_push_middleware_to_group
 
     def php_remove_middleware_from_group(self, call: Call) -> Value:
+        self._reader.note_change(call.at)
         self._reader.registry.remove_from_group(shown(call.arg(0, "group")), call.arg(1, "middleware"))
         return self
 
@@ -172,7 +179,18 @@ class Router(RoutingObject):
     php_current_route_action = php_current_route_named = php_is = php_current_route_name
 
     def missing_property(self, name: str, at: Span) -> Value:
+        if name == "middlewareGroups":
+            return Array.named(self._reader.registry.groups.properties)
+        if name == "middleware":
+            return Array.named(self._reader.registry.aliases.properties)
         return self.laravel.app if name in ("app", "container") else super().missing_property(name, at)
+
+    def set(self, name: str, value: Value) -> None:
+        """A macro or a bound closure can write to the router's own properties."""
+        if name in ("middleware", "middlewareGroups", "routes", "groupStack"):
+            self.laravel.blind(self.vm.at, f"The router's ${name} is changed directly, which we do not follow.")
+        else:
+            super().set(name, value)
 
     def other_method(self, call: Call) -> Value:
         name, laravel = call.name.lower(), self.laravel

@@ -19,7 +19,7 @@ from auditor.php.values import Array, OneOf, Value, origin_of
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
-_ALL_VERBS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+ALL_VERBS = Array.of(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"))
 
 
 class ResourceStyle:
@@ -65,11 +65,15 @@ class Routing:
         if own.prefix:
             route.prepend(own.prefix)
         self.declared.add(route)
+        self.reader.note_change(at)
         return route
 
     def declare(self, call: Call, given: Attributes | None = None) -> Value:
         verb, skip = call.name.lower(), 0
-        methods: Sequence[str] = _ALL_VERBS if verb == "any" else (verb.upper(),)
+        methods: Sequence[str] = (verb.upper(),)
+        if verb == "any":
+            cls = self._router.cls
+            methods = self.reader.methods_of(cls.statics("verbs").properties.get("verbs", ALL_VERBS), call.at)
         if verb in ("match", "addroute"):
             methods, skip = self.reader.methods_of(call.arg(0, "methods"), call.at), 1
         uri, action = call.arg(skip, "uri"), call.arg(skip + 1, "action")

@@ -21,6 +21,12 @@ from auditor.source.span import Span
 
 QUEUED = "Illuminate\\Contracts\\Queue\\ShouldQueue"
 _UNKNOWN_EVENT = ""
+# Any query, use of the cache or line in the log fires one of these, and we do not see it.
+_FIRED_UNSEEN = (
+    *(f"Illuminate\\{part}\\Events\\" for part in ("Cache", "Log", "Redis")),
+    *(f"Illuminate\\Database\\Events\\{name}" for name in ("Connection", "Query", "Statement", "Transaction")),
+    *("eloquent.*", "eloquent.boot", "eloquent.retrieved"),
+)
 _MAX_NAME = 200  # characters by which patterns are looked up
 
 
@@ -29,7 +35,7 @@ class Dispatcher(Strict):
 
     NAME = "Illuminate\\Events\\Dispatcher"
     INTERFACES = ("Illuminate\\Contracts\\Events\\Dispatcher",)
-    HARMLESS = names("firing getListeners getRawListeners hasListeners hasWildcardListeners makeListener")
+    HARMLESS = names("firing getListeners getRawListeners hasWildcardListeners makeListener")
     FLUENT = names("setQueueResolver setTransactionManagerResolver")
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
@@ -49,6 +55,8 @@ class Dispatcher(Strict):
                 self._patterns.setdefault(key.partition("*")[0][:_MAX_NAME], {}).setdefault(key, len(self._wildcards))
             elif not key.startswith(("Illuminate\\", "bootstrapp")):
                 self._untried[key] = None
+            if key.startswith(_FIRED_UNSEEN) and self.laravel.booting:
+                self._try(table[key][-1])
 
     def php_listen(self, call: Call) -> Value:
         events = call.arg(0, "events")
@@ -66,6 +74,12 @@ class Dispatcher(Strict):
                 own = isinstance(listener, str) and isinstance(cls, PhpClass) and cls.method(listener.lower())
                 self.listen(event, Array.of((subscriber, listener)) if own else listener, call.at)
         return None
+
+    def php_has_listeners(self, call: Call) -> Value:
+        """The framework and packages listen too."""
+        name = call.arg(0, "eventName")
+        own = self.listeners.get(name, ()) if isinstance(name, str) else ()
+        return any(listener.doubt is None for listener in own) or call.unknown("Event")
 
     def php_forget(self, call: Call) -> Value:
         if isinstance(event := call.arg(0, "event"), str) and not self.vm.paths.guards:
@@ -103,8 +117,12 @@ class Dispatcher(Strict):
             self._try_any(event, arguments, at)
             return Unknown(event.reason, event.at)
         responses: list[Value] = []
+        may_stop: Unknown | None = None  # an earlier listener's answer
         for listener, given in self.listeners_of(event, [event] if isinstance(event, Object) else arguments):
-            response = listener.use(partial(self.call_listener, listener, given))
+            hear = partial(listener.use, partial(self.call_listener, listener, given))
+            response = hear() if may_stop is None else self.vm.paths.maybe(may_stop, hear)
+            if isinstance(response, Unknown) and (halts or any(option is False for option in options(response))):
+                may_stop = Unknown(response.reason, response.at)
             if response is False and not halts:
                 break
             responses.append(response)
@@ -163,12 +181,17 @@ class Dispatcher(Strict):
         for name, listeners in list(self.listeners.items()):
             if name == _UNKNOWN_EVENT or self._is_of_package(name):
                 for listener in (listener for listener in listeners if not listener.used):
-                    action = partial(listener.use, partial(self.call_listener, listener, []))
-                    try_out(self.laravel, action, listener.at, "We cannot tell whether or when this listener runs.")
+                    self._try(listener)
+
+    def _try(self, listener: Kept) -> None:
+        action = partial(listener.use, partial(self.call_listener, listener, []))
+        try_out(self.laravel, action, listener.at, "We cannot tell whether or when this listener runs.")
 
     def _is_of_package(self, event: str) -> bool:
         own = filter(None, self.laravel.composer.psr4)
-        return "\\" in event and "Illuminate\\" not in event and not event.startswith(tuple(own))
+        if "\\" not in event:
+            return self.laravel.composer.may_configure(event.partition(".")[0])
+        return "Illuminate\\" not in event and not event.startswith(tuple(own))
 
 
 def run_queued(laravel: Context, action: Callable[[], Value], at: Span) -> Value:

@@ -1,0 +1,115 @@
+"""Start-up code in many spellings, each with the throttles and the proxy trust that real Laravel 8 gave it.
+
+`recorded.txt` has the parts of each app. `@pkg` is what the real run had in vendor/, which we are not shown. One that
+is `@doubtful` cannot be worked out from the app alone, and the report has to say so.
+"""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.laravel.booting import Booted, composer
+from tests.support.apps import write_files
+from tests.support.idioms import write_idiom
+
+RECORDED = dict(re.findall(r"(?ms)^== (\S+)\n(.*?)(?=^== |\Z)", Path(__file__).with_name("recorded.txt").read_text()))
+IMPORTS = r"""
+    use Illuminate\Support\Facades\{Artisan, Auth, Cache, Config, DB, Event, File, Gate, Log, RateLimiter, Route};
+    use Illuminate\Support\Facades\{Schema, Storage, URL, Validator, View};
+    use Illuminate\Support\{Arr, ServiceProvider, Str};
+    use Illuminate\Cache\RateLimiting\Limit;
+    use Illuminate\Contracts\Http\Kernel as K;
+    use Illuminate\Database\Eloquent\Model;
+    use Illuminate\Http\Request;
+    use Illuminate\Routing\{Controller, Router};
+"""
+ROUTE = "Route::get('/a', fn () => 1)->name('a')->middleware('throttle:'.config('x.t', env('T', 5)).',1');"
+PROVIDER = "app/Providers/AppServiceProvider.php"
+EMPTY_PROVIDER = """class AppServiceProvider extends ServiceProvider {
+    /* members */ function register() { /* register */ } function boot() { /* boot */ }
+}"""
+# For each part that goes into an existing file: that file, the text that it replaces, and what it becomes.
+PLACES = {
+    "app": ("bootstrap/app.php", "return $app;", "{} return $app;"),
+    "boot": (PROVIDER, "/* boot */", "{}"),
+    "env": (".env", "APP_KEY", "{}\nAPP_KEY"),
+    "kernel": ("app/Http/Kernel.php", "protected $routeMiddleware", "{} protected $routeMiddleware"),
+    "members": (PROVIDER, "/* members */", "{}"),
+    "proxies": ("app/Http/Middleware/TrustProxies.php", "protected $proxies = null;", "{}"),
+    "register": (PROVIDER, "/* register */", "{}"),
+    "routes": ("routes/plain.php", ROUTE, "{}"),
+}
+
+
+def replace(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
+def add_part(root, kind, body):
+    first, _, rest = body.partition(" ")
+    if kind in PLACES:
+        path, old, new = PLACES[kind]
+        replace(root / path, old, new.format(body))
+    elif kind == "sub":
+        path, old, new = (piece.strip() for piece in body.split("¦"))
+        replace(root / path, old, new)
+    elif kind in ("file", "php"):
+        text = f"<?php {IMPORTS} {rest}" if kind == "php" else rest.replace(r"\n", "\n")
+        write_files(root, {first: text.encode()})
+    elif kind in ("class", "interface", "provider", "trait"):
+        text = f"<?php namespace App; {IMPORTS} {kind.replace('provider', 'class')} {body}"
+        write_files(root, {f"app/{first}.php": text.encode()})
+    if kind == "provider":
+        replace(root / "config/app.php", "App\\Providers\\AppS", f"App\\{first}::class, App\\Providers\\AppS")
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_an_app_is_read_as_laravel_read_it_or_the_report_says_so(laraudit, tmp_path, name):
+    parts = re.findall(r"(?m)^@(\w+) ?(.*)", RECORDED[name])
+    write_idiom(tmp_path, "actionprop")
+    (tmp_path / "routes/plain.php").write_text(f"<?php {IMPORTS} {ROUTE}")
+    (tmp_path / PROVIDER).write_text(f"<?php namespace App\\Providers; {IMPORTS} {EMPTY_PROVIDER}")
+    for kind, body in parts:
+        add_part(tmp_path, kind, body)
+
+    report = laraudit("routes", tmp_path, "--format", "json").json
+    app = report["apps"][0]
+    routes = [route for route in app["routes"] if route["uri"] != "ip"]
+    table = {f"{route['methods'][0]} {route['domain'] or ''}/{route['uri']}": route["throttles"] for route in routes}
+
+    if "doubtful" in dict(parts):
+        assert report["blind_spots"] or any(route["conditional"] for route in routes)
+        assert not any(spot["fatal"] for spot in report["blind_spots"])
+    else:
+        assert [table, app["proxy_trust"]] == json.loads(dict(parts)["real"])
+        assert report["blind_spots"] == []
+
+
+@pytest.mark.parametrize(("call", "uri"), [("$app->configure('site');", "own"), ("", "none")])
+def test_lumen_loads_only_the_config_files_that_it_is_told_to(tmp_path, call, uri):
+    start = rf"""<?php $app = new Laravel\Lumen\Application(dirname(__DIR__)); {call}
+        $app->router->get(config('site.path', 'none'), fn () => 1); return $app;"""
+    files = {
+        "composer.json": json.dumps({"require": {"laravel/lumen-framework": "^10.0"}}),
+        "bootstrap/app.php": start,
+        "config/site.php": "<?php return ['path' => 'own'];",
+    }
+    write_files(tmp_path, {path: text.encode() for path, text in files.items()})
+
+    assert Booted(tmp_path).understood == {f"GET /{uri}": []}
+
+
+def test_the_pipeline_facade_runs_its_stages_at_start_up(make_app):
+    boot = r"\Illuminate\Support\Facades\Pipeline::send('a')->through([fn ($uri) => \Route::view($uri, 'v')])"
+
+    assert Booted(make_app(boot=boot + "->thenReturn();")).understood == {"GET /a": []}
+
+
+def test_a_package_may_fire_an_event_that_bears_its_name(make_app):
+    boot = r"\Event::listen('acme.ready', fn () => \Route::view('a', 'v'));"
+
+    assert Booted(make_app(boot=boot, files=composer("vendor/laravel-acme"))).table == {"GET /a?": []}
+    assert Booted(make_app(boot=boot)).understood == {}
