@@ -248,3 +248,17 @@ def test_a_variable_is_read_if_evaluating_the_config_reads_it(make_app, config, 
     app = make_app(env="TRUSTED_PROXIES=10.0.0.1", files={"config/edge.php": f"<?php return {config};"})
 
     assert [setting.cause.name for setting in Booted(app).app.proxies.idle] == idle
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "$set = 'setTrusted' . 'Proxies'; $r->$set(['0.0.0.0/0'], 2);",
+        r"""$class = \Illuminate\Http\Middleware\TrustProxies::class; $class::at(['0.0.0.0/0']);
+        app($class)->handle($r, fn () => 1);""",
+    ],
+)
+def test_trust_is_found_among_much_other_middleware(make_app, code):
+    routes = r"""foreach (range(1, 120) as $n) Route::view("a$n", 'v')->middleware("App\\Edge:$n");"""
+
+    assert ["0.0.0.0/0"] in Booted(make_app(routes, files=edge(code))).trusted

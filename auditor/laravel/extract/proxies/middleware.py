@@ -37,7 +37,7 @@ class Pipeline:
 
     def run(self, everywhere: Iterable[Entry], on_routes: Iterable[Entry]) -> None:
         distinct = {_code_of(entry): entry for entry in on_routes}
-        reach = Reach(self._laravel, len(distinct))
+        reach = Reach(self._laravel)
 
         def run_all() -> None:
             for entry in everywhere:

@@ -27,7 +27,6 @@ from auditor.source.tree import Unreadable, is_php
 
 _SETTER = b"settrustedproxies"
 _MAX_BYTES = 20_000  # of code to go through at once; past it, running the middleware costs less
-_MANY = 100  # with more middleware than this, one look at each of the app's files costs less
 # What PHP, the pipeline and facades call without the code's saying so.
 _IMPLICIT = frozenset(
     """
@@ -129,9 +128,8 @@ Leads = list[_Names | _File | None]  # None stands for code whose names we canno
 
 
 class Reach:
-    def __init__(self, laravel: Context, count: int) -> None:
-        """`count` is how much middleware there is to ask about."""
-        self._laravel, self._many = laravel, count > _MANY
+    def __init__(self, laravel: Context) -> None:
+        self._laravel = laravel
         self._codebase = laravel.vm.files.codebase
         self._class, self._binding = cache(self._find_class), cache(self._find_binding)
         self._function = cache(self._find_function)
@@ -142,24 +140,11 @@ class Reach:
         tree = self._codebase.tree
         return any(tree.parsed(path, _has_setter) for path in filter(is_php, list(tree.files_read())))
 
-    @cached_property
-    def _setter_is_nowhere(self) -> bool:
-        tree, autoload = self._codebase.tree, self._codebase.autoload
-        pending = [*autoload.classmap, *(folder for folders in autoload.psr4.values() for folder in folders)]
-        while pending:
-            if not (path := pending.pop()) or tree.is_link(path):
-                return False
-            if not tree.is_file(path):
-                pending += (f"{path}/{name}" for name in tree.names(path))
-            elif is_php(path) and tree.parsed(path, _has_setter):
-                return False
-        return True
-
     def may_set_trust(self, middleware: Value) -> bool:
         if not self._codebase.shortcuts or self._setter_is_about:
             return True
         try:
-            return not (self._many and self._setter_is_nowhere) and self._follow(self._of(middleware).copy())
+            return self._follow(self._of(middleware).copy())
         except (Unreadable, BoundReached):
             return True
 
