@@ -13,7 +13,7 @@ from auditor.errors import AuditError, describe_crash
 
 def main() -> NoReturn:
     # A run is short and keeps nearly all that it builds, so frequent collection and interpreter teardown only cost.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
     prepare_streams()
     os._exit(run(sys.argv[1:]))
 
