@@ -64,6 +64,11 @@ PLACES = {
     "INI": ({"bot.ini": "password = §"}, "", "parse_ini_file(base_path('bot.ini'))['password']"),
     "included PHP": ({"bot.php": "<?php return ['token' => '§'];"}, "", "(require base_path('bot.php'))['token']"),
     "variable": ({}, "$secret = '§';", "$secret"),
+    "fallback": ({}, "", "(env('BOT_TOKEN') ?: '§')"),
+    "last fallback": ({}, "", "(config('none.a') ?? config('none.token') ?? '§')"),
+    "parameter": ({}, "$pass = fn ($secret) => $secret;", "$pass('§')"),
+    "promoted parameter": (holder("function __construct(public $token = '§') {}"), "", "(new App\\Hook)->token"),
+    "getter": (holder("static function getToken() { return '§'; }"), "", "App\\Hook::getToken()"),
     "define": ({}, "define('HOOK_TOKEN', '§');", "HOOK_TOKEN"),
     "constant": ({}, "const HOOK_TOKEN = '§';", "HOOK_TOKEN"),
     "class constant": (holder("const SECRET = '§';"), "", "App\\Hook::SECRET"),
@@ -163,6 +168,14 @@ def test_middleware_with_a_secret_name_may_be_a_throttle(audit):
     report = audit(PAGE + "->middleware(env('A_SECRET'));", env={"A_SECRET": "api"})
 
     assert ["could be a throttle" in spot.reason for spot in report.blind_spots] == [True]
+
+
+def test_a_secret_prefix_leaves_the_limit_known(audit):
+    routes = "".join(f"Route::view('p{n}', 'v')->middleware('throttle:{n},1,'.env('A_SECRET'));" for n in (5, 9))
+
+    report = audit(routes, env={"A_SECRET": "hush"})
+
+    assert ({finding.rule for finding in report.findings}, report.blind_spots) == ({"shared-throttle-counter"}, ())
 
 
 def test_the_search_finds_what_is_no_secret(laraudit, tmp_path):

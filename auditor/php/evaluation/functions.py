@@ -18,6 +18,8 @@ from auditor.php.syntax.compiler import Compiler, Expression, Statement
 from auditor.php.syntax.types import ScalarType, scalar_type
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value
 from auditor.php.values.objects import Object
+from auditor.php.values.secrets import concealed
+from auditor.source.secrecy import is_secret_name
 from auditor.source.span import Span
 
 if TYPE_CHECKING:
@@ -43,6 +45,12 @@ class Parameter(Struct, frozen=True):
         if not isinstance(value, Unknown) and not scalar.fits(taken):
             call.vm.paths.abandoned += 1  # PHP throws
         return taken
+
+
+def _named(name: str, value: Value, call: Call) -> Value:
+    """The name of a parameter or a getter may make a secret of its value."""
+    may_be_secret = isinstance(value, str) and is_secret_name(name, True)
+    return concealed(name, value, call.at, in_code=True) if may_be_secret else value
 
 
 class Function:
@@ -164,7 +172,8 @@ class Function:
                 self._write_back(call, index, value)
         if way_out is None:
             return None
-        return self._result_type.convert(way_out.value, call.at) if self._result_type else way_out.value
+        result = self._result_type.convert(way_out.value, call.at) if self._result_type else way_out.value
+        return _named(self.name, result, call)
 
     def _in_order(self, call: Call) -> list[Value]:
         """A named argument counts as given in its place, and so does each one that it skips."""
@@ -195,7 +204,7 @@ class Function:
             if value is MISSING:
                 absent = Unknown(f"is the argument ${parameter.name}, which is not given", call.at)
                 value = parameter.default(frame) if parameter.default else absent
-            value = parameter.take(value, call)
+            value = _named(parameter.name, parameter.take(value, call), call)
             if isinstance(value, Unknown):
                 value.passed_to(self, parameter.name)
             frame.variables[parameter.name] = value

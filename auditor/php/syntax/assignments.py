@@ -57,8 +57,7 @@ def _assigned(compiler: Compiler, node: Node) -> Expression:
     takes_references = left.type == "list_literal" and any(descendants(left, "by_ref"))
     if takes_references:
         return kept_reference(compiler, right)
-    holder = left.child_by_field_name("name") or (parts(left)[-1] if left.type == "subscript_expression" else left)
-    return compiler.named(compiler.text(holder).strip("'\""), right)
+    return compiler.named(compiler.name_of(left), right)
 
 
 @expression("assignment_expression")

@@ -61,6 +61,14 @@ def statement(*node_types: str) -> Callable[[CompileStatement], CompileStatement
     return register
 
 
+_NAMED_BY_LAST_PART = (
+    "subscript_expression",
+    "parenthesized_expression",
+    "binary_expression",
+    "conditional_expression",
+)
+
+
 class Compiler:
     """Compiles the nodes of one namespace block. `source` starts `offset` bytes into the file."""
 
@@ -105,6 +113,15 @@ class Compiler:
             return compile_node(self, node)
         finally:
             self._depth -= 1
+
+    def name_of(self, node: Node) -> str:
+        """What a value goes by: its variable, property or key, or the text that a call starts with, as env() does."""
+        while node.type in _NAMED_BY_LAST_PART:
+            node = parts(node)[-1]
+        given = map(self.text, parts(arguments)[:1]) if (arguments := node.child_by_field_name("arguments")) else ()
+        key = next((text for text in given if text.startswith(("'", '"'))), None)
+        holder = node.child_by_field_name("name") or node.child_by_field_name("function") or node
+        return (key or self.text(holder)).strip("'\"")
 
     def named(self, name: str, node: Node, *, whole: bool = True) -> Expression:
         """An expression whose value is given a name, which may make a secret of it. `whole` takes in arrays."""

@@ -83,14 +83,19 @@ def _binary(compiler: Compiler, node: Node) -> Expression:
         return _concatenation(compiler, node)
     if symbol == "instanceof":
         return _instance_of(compiler, node)
-    right = compiler.expression(field(node, "right"))
     if symbol == "??":
-        first = optional(compiler, field(node, "left"))
-        return lambda frame: coalesce(frame, first(frame), right)
-    left = compiler.expression(field(node, "left"))
+        first, fallback = optional(compiler, field(node, "left")), _fallback(compiler, node)
+        return lambda frame: coalesce(frame, first(frame), fallback)
+    left, right = (compiler.expression(field(node, side)) for side in ("left", "right"))
     if symbol in ("&&", "and", "||", "or"):
         return _logical(left, right, settles=symbol in ("||", "or"))
     return lambda frame: apply(symbol, left(frame), right(frame), frame, at)
+
+
+def _fallback(compiler: Compiler, node: Node) -> Expression:
+    """The right side of `??` or `?:`, which is as secret as what it stands in for."""
+    first, *_, last = parts(node)
+    return compiler.named(compiler.name_of(first), last, whole=False)
 
 
 def _logical(left: Expression, right: Expression, *, settles: bool) -> Expression:
@@ -140,10 +145,11 @@ def _unary(compiler: Compiler, node: Node) -> Expression:
 
 @expression("conditional_expression")
 def _ternary(compiler: Compiler, node: Node) -> Expression:
-    condition, otherwise = (compiler.expression(field(node, name)) for name in ("condition", "alternative"))
+    condition = compiler.expression(field(node, "condition"))
     if (body := node.child_by_field_name("body")) is not None:
-        then = compiler.expression(body)
-        return lambda frame: conditional(frame, condition(frame), then, otherwise)
+        then, alternative = compiler.expression(body), compiler.expression(field(node, "alternative"))
+        return lambda frame: conditional(frame, condition(frame), then, alternative)
+    otherwise = _fallback(compiler, node)
 
     def shorthand(frame: Frame) -> Value:
         value = condition(frame)

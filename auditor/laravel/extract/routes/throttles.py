@@ -94,9 +94,9 @@ class Throttles:
     def _throttle(self, entry: Entry, *, guests: bool, users: bool) -> Throttle:
         at, literal = self.place(entry)
         kind, parameters = self._kinds[entry.name], entry.parameters or ""
-        readable = isinstance(entry.value, str) or "{" not in parameters
+        why, numbers = cause(entry.value), parameters.split(",")[:2]  # a secret prefix leaves the limit known
+        readable = isinstance(entry.value, str) or "{" not in ("".join(numbers) if why is None else parameters)
         if not readable:
-            why = cause(entry.value)
             self._laravel.blind(
                 at, f"This throttle's limit is not known: it {'is secret' if why is None else why.reason}."
             )
