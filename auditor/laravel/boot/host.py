@@ -119,6 +119,14 @@ class LaravelHost(Host):
             laravel.blind(at, f"We cannot read the file to load here: its path {path.reason}.")
         return path
 
+    def foreign_constructor(self, call: Call) -> None:
+        if not self.laravel.shared(Providers).finished:
+            unread.report_arguments(self.laravel, call)
+
+    def replace_superglobal(self, name: str, at: Span) -> None:
+        if self.laravel.booting:
+            self.laravel.env.write_computed("", at, [Place(f"${name}")])
+
     def unknown_callee(self, call: Call, callee: Unknown) -> None:
         """A call whose result nothing uses is there for its effect."""
         laravel = self.laravel

@@ -61,6 +61,12 @@ class Host:
     def unknown_callee(self, call: Call, callee: Unknown) -> None:
         """The function or the class to call is itself unknown, so it may be any of the app's."""
 
+    def foreign_constructor(self, call: Call) -> None:
+        """A constructor that we do not have is called. `call.cls` is its class."""
+
+    def replace_superglobal(self, name: str, at: Span) -> None:
+        """Code assigns to the whole of one."""
+
     def missing_include(self, path: Unknown, at: Span) -> Value:
         return path
 

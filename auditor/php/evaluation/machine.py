@@ -290,8 +290,16 @@ class Machine:
         if method is not None:
             return method.invoke(call, None if method.static else this, static or cls)
         if this is not None and (static is not None or isinstance(cls.method("__call"), Method)):
-            return None if call.name.lower() == "__construct" else this.missing_method(call)
+            if call.name.lower() != "__construct":
+                return this.missing_method(call)
+            self._construct_foreign(cls, call)
+            return None
         return self.host.missing_static_method(call, cls)
+
+    def _construct_foreign(self, cls: PhpClass, call: Call) -> None:
+        if not ((top := cls.ancestry[-1]).in_app or top.model):
+            call.cls = top
+            self.host.foreign_constructor(call)
 
     def instantiate(self, cls: PhpClass, call: Call) -> Object:
         instance = self.host.instance(cls)
@@ -300,6 +308,7 @@ class Machine:
         elif cls.partly_foreign:
             self.paths.abandoned += 1  # it may throw
             hand_over(call, call.unknown(cls.short_name), foreign=False)
+            self._construct_foreign(cls, call)
         self.destructors.watch(instance, call.at)
         return instance
 

@@ -127,6 +127,8 @@ def target(compiler: Compiler, node: Node) -> Assign:
 
 def _variable_target(name: str) -> Assign:
     def assign(frame: Frame, value: Value) -> None:
+        if name in ("_ENV", "_SERVER") and not isinstance(value, Object):
+            frame.vm.host.replace_superglobal(name, frame.vm.at)
         if isinstance(held := frame.variables.get(name), Reference) and held.parts:
             held.release_parts(frame.vm)
         frame.assign(name, value)
