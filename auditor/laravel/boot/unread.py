@@ -10,6 +10,7 @@ from auditor.laravel.framework.foundation import facades
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.events.routing import ROUTE_MATCHED
 from auditor.laravel.framework.routing.controller import Controller
+from auditor.laravel.packages.unread import only_chooses_routes
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.model.application import Layout
@@ -41,6 +42,8 @@ def report_call(laravel: Context, call: Call, result: Unknown) -> None:
     if _waits(laravel, call, result):
         return
     adds_routes = "route" in name and re.fullmatch(_ADDS_ROUTES, name) and not name.startswith(_READS_ROUTES)
+    if adds_routes and call.cls and only_chooses_routes(call.cls.name, name):
+        adds_routes = False
     if adds_routes and call.cls:
         laravel.blind(call.at, f"{call.cls.short_name}::{call.name}() may add routes, and we do not read packages.")
     elif laravel.vm.at.start == call.at.start and not call.cls and (adds_routes or _takes_controller(laravel, call)):
@@ -61,7 +64,7 @@ def _waits(laravel: Context, call: Call, result: Unknown) -> bool:
     """Whether a call's callbacks are for later. Those that were are tried if start-up code goes on to use them."""
     name, handed = call.name.lower(), laravel.shared(Handed)
     facade = call.cls.name.removeprefix(facades.NAMESPACE) if call.cls else _SERVICES.get(result.reason, "")
-    if name in _FOR_VIEWS or (name == "view" and not facade):
+    if name in _FOR_VIEWS or (name == "view" and call.args and not facade):
         facade = "View"
     if facade not in _FOR_LATER:
         return False

@@ -17,6 +17,11 @@ _ROUTE_FILES = {
 _INERT = ("declare_statement", "namespace_use_declaration", "php_tag", "text", "text_interpolation")
 
 
+def only_chooses_routes(class_name: str, method: str) -> bool:
+    """Whether a method that sounds as if it declared routes only picks those that a package documents."""
+    return (class_name, method) == ("Dedoc\\Scramble\\Scramble", "routes")
+
+
 def report_route_files(laravel: Context) -> None:
     files = laravel.vm.files
     for package, name in _ROUTE_FILES.items():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.laravel.booting import Booted, composer
+from tests.laravel.booting import Booted, composer, php_class
 from tests.support.apps import write_files
 from tests.support.idioms import write_idiom
 
@@ -113,3 +113,30 @@ def test_a_package_may_fire_an_event_that_bears_its_name(make_app):
 
     assert Booted(make_app(boot=boot, files=composer("vendor/laravel-acme"))).table == {"GET /a?": []}
     assert Booted(make_app(boot=boot)).understood == {}
+
+
+@pytest.mark.parametrize(
+    "boot",
+    [
+        r"view()->composer('a', fn () => \Route::view('a', 'v')); view()->composer('b', fn () => 1);",
+        r"$this->app['validator']->extend('a', fn () => \Route::view('a', 'v'));",
+        r"$this->callAfterResolving(\Illuminate\Console\Scheduling\Schedule::class, fn () => \Route::view('a', 'v'));",
+        r"\Dedoc\Scramble\Scramble::routes(fn ($route) => str_starts_with($route->uri, 'api'));",
+    ],
+)
+def test_what_declares_nothing_at_start_up_is_no_blind_spot(make_app, boot):
+    assert Booted(make_app(boot=boot)).understood == {}
+
+
+def test_the_bootstrappers_can_be_given_providers_and_config(make_app):
+    steps = "\\Illuminate\\Foundation\\Bootstrap\\"
+    extra = php_class(
+        "Extra", r"function boot() { \Route::view('a', 'v'); }", r"extends \Illuminate\Support\ServiceProvider"
+    )
+
+    assert Booted(
+        make_app(middleware=rf"{steps}RegisterProviders::merge([\App\Extra::class]);", files=extra)
+    ).understood == {"GET /a": []}
+    assert (
+        "config files" in Booted(make_app(middleware=f"{steps}LoadConfiguration::alwaysUse(fn () => []);")).blind[0][1]
+    )

@@ -91,6 +91,19 @@ class Bootstrapper(Strict):
 
     NAME = BOOTSTRAPPERS + "LoadConfiguration"
 
+    @staticmethod
+    def php_merge(laravel: Context, call: Call) -> Value:
+        """RegisterProviders::merge(), which also forgets the file of providers unless it is given again."""
+        setup = laravel.shared(Setup)
+        setup.extra_providers += flatten(call.arg(0, "providers"))
+        setup.provider_file = call.arg(1, "bootstrapProviderPath")
+        return None
+
+    @staticmethod
+    def php_always_use(laravel: Context, call: Call) -> Value:
+        laravel.blind(call.at, "This callback takes the place of the config files, which we read all the same.")
+        return None
+
     def php_bootstrap(self, call: Call) -> Value:
         laravel, bootstrap = self.laravel, self.laravel.shared(Bootstrap)
         self.report_overrides(_INNER_STEPS)

@@ -138,7 +138,20 @@ class Controller(Component):
     def set(self, name: str, value: Value) -> None:
         if name == "middleware":
             self.properties[name], self.asked = self.get(name), []  # for the paths that do not come this way
+        elif self._is_left_to_magic(name):
+            self.vm.in_magic.add(running := (self, "__set", name))
+            try:
+                self.vm.send(self, "__set", self.vm.at, name, value)
+            finally:
+                self.vm.in_magic.discard(running)
+            return
         super().set(name, value)
+
+    def _is_left_to_magic(self, name: str) -> bool:
+        """The base class declares no property but $middleware, which the evaluator cannot know."""
+        if self.cls.method("__set") is None or (self, "__set", name) in self.vm.in_magic:
+            return False
+        return self.peek(name) is MISSING and self.cls.declared_property(name) is None
 
     def php_authorize_resource(self, call: Call) -> Value:
         from auditor.laravel.framework.support.inflect import snake
