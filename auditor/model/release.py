@@ -67,6 +67,8 @@ class Feature(Enum):
     ENV_READS_ARRAYS = "env() looks in $_ENV and $_SERVER, and not only at getenv()", (5, 8, 0)
     ENV_READS_PROCESS_LAST = "env() asks getenv() after both arrays", (6, 0, 0)
     ENV_READS_SERVER_FIRST = "env() prefers $_SERVER to $_ENV", (8, 0, 0)
+    PUBLIC_PATH_METHOD = "public_path() asks the application, and not its path.public binding", (10, 0, 0)
+    HEIR_COUNTS_AS_PROVIDER = "a provider is not registered after a subclass of it", (0, 0, 0), (11, 9, 0)
     DEFER_PROPERTY = "$defer makes a provider deferred", (0, 0, 0), (6, 0, 0)
     BINDING_ATTRIBUTES = "a class can say in attributes what it is bound to", (12, 0, 0)
     DEFAULT_BEATS_INJECTION = "an optional dependency that is not bound keeps its default", (12, 0, 0)

@@ -10,8 +10,7 @@ from auditor.source import stand_ins
 from auditor.source.backend import MAX_FILE_BYTES, Backend, Kind, Refused
 from auditor.source.disk import Disk
 from auditor.source.git import is_within, path_below
-from auditor.source.paths import is_php as is_php
-from auditor.source.paths import join as join
+from auditor.source.paths import join
 from auditor.source.recorder import Recorder
 
 _Parsed = TypeVar("_Parsed")

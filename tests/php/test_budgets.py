@@ -98,3 +98,12 @@ def test_an_app_that_wastes_steps_everywhere_is_refused(make_app, laraudit):
 
     assert done.code == 2
     assert "routes/web.php: the app takes more steps than we allow" in done.stdout + done.stderr
+
+
+def test_an_app_with_too_many_routes_is_refused(make_app, laraudit, monkeypatch):
+    monkeypatch.setattr("auditor.laravel.framework.routing.route_list.MAX_ROUTES", 20)
+
+    done = laraudit("check", make_app("foreach (range(1, 30) as $n) Route::view('p' . $n, 'v');"))
+
+    assert done.code == 2
+    assert "routes/web.php: the app declares more than 20 routes" in done.stdout + done.stderr

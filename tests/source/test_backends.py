@@ -9,8 +9,9 @@ from auditor.errors import AuditError
 from auditor.source.backend import MAX_FILE_BYTES, Refused
 from auditor.source.disk import Disk
 from auditor.source.git_backends import Index, Revision
+from auditor.source.paths import join
 from auditor.source.recorder import Recorder
-from auditor.source.tree import Tree, Unreadable, join
+from auditor.source.tree import Tree, Unreadable
 from tests.support.apps import write_files
 from tests.support.samples import commit_all, git, snapshot
 

@@ -11,7 +11,7 @@ from auditor.laravel.runtime.vocabulary import CALLS, Vocabulary
 from auditor.php.evaluation.paths import RETURN
 from auditor.php.syntax.compiler import Compiler
 from auditor.php.values import Value
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 # The stock script has none of these, and then bootstrap/app.php is all that there is to run.
 _SETS_UP = Vocabulary("""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from auditor.laravel.framework.config.repository import Repository
+from auditor.laravel.framework.foundation.application import Application
 from auditor.laravel.framework.foundation.kernel import Kernel
 from auditor.laravel.framework.foundation.middleware_settings import MiddlewareSettings
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
@@ -36,6 +38,8 @@ _DECISIVE_FOR_PACKAGES = _DECISIVE | {
     RouteCollection.NAME: "The routes are",
     DeclaredRoute.NAME: "A route is",
 }
+# A service's constructor takes these as a matter of course.
+_DECISIVE_IN_CALLS = _DECISIVE_FOR_PACKAGES | {Application.NAME: "The application is", Repository.NAME: "The config is"}
 
 
 class Handed:
@@ -49,7 +53,9 @@ class Handed:
     def try_all(self, argument: Value, call: Call) -> None:
         reason = f"We cannot tell whether or how {call.name}() runs this callback."
         to_package = call.cls is not None and not call.cls.name.startswith("Illuminate\\")
-        decisive = _DECISIVE_FOR_PACKAGES if to_package else _DECISIVE
+        decisive = _DECISIVE
+        if to_package:
+            decisive = _DECISIVE_FOR_PACKAGES if call.name == "__construct" else _DECISIVE_IN_CALLS
         pending = [argument]
         while pending:
             value = pending.pop()

@@ -3,8 +3,8 @@
 from auditor.laravel.runtime.context import Context
 from auditor.php.limits import BoundReached
 from auditor.php.syntax import parse, parts
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 # Files of the app that a package loads by itself.
 _ROUTE_FILES = {

@@ -16,8 +16,9 @@ from auditor.errors import AuditError
 from auditor.laravel.project.constraints import version_range
 from auditor.model.release import NEWEST, Release, Version
 from auditor.php.evaluation.autoload import Autoload
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import Tree, join
+from auditor.source.tree import Tree
 
 LUMEN = "laravel/lumen-framework"
 _OLDEST: Version = (5, 0, 0)

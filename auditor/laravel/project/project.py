@@ -6,7 +6,8 @@ from auditor.errors import AuditError
 from auditor.laravel.project.composer import LUMEN, Composer, read_json, section
 from auditor.laravel.project.sources import names_in_source
 from auditor.php.evaluation.files import Codebase
-from auditor.source.tree import Tree, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree
 
 
 def is_app(tree: Tree, folder: str) -> bool:

@@ -16,6 +16,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure, Function, Invokable, Method, NativeClosure
 from auditor.php.evaluation.machine import Machine
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Array, Missing, OneOf, Unknown, Value, each_option, options
 from auditor.php.values.convert import truth
 from auditor.php.values.objects import Cells, Object
@@ -52,6 +53,7 @@ class Container:
         self._bindings = _Bindings()
         self._shared = Cells()  # for each name that is bound, whether it is built only once
         self._built: defaultdict[str, dict[Value, Value]] = defaultdict(dict)  # by name, and what it was bound to
+        self._built_under: dict[str, Guard | None] = {}
         self._aliases: dict[str, str] = {}
         self._building: set[str] = set()
         self._resolved: set[str] = set()
@@ -283,8 +285,12 @@ class Container:
     def _resolve(
         self, name: str, at: Span, given: Value, announce: Callable[[str, Value], None], concrete: Value
     ) -> Value:
+        paths = self._vm.paths
         fresh = isinstance(given, Array) and bool(given.entries) and name not in services.CLASSES
         if not fresh and concrete in self._built[name]:
+            if self._booting() and (doubt := paths.doubt(self._built_under.get(name))) is not None:
+                self._built_under[name] = paths.guard
+                paths.maybe(doubt, partial(self._produce, name, concrete, at, given))  # for what building it does
             return self._built[name][concrete]
         if name in self._building:
             return Unknown("is a service that needs itself", at)
@@ -296,7 +302,7 @@ class Container:
         finally:
             self._building.discard(name)
         if not fresh and (name in services.CLASSES or True in options(self._shared.properties.get(name))):
-            self._built[name][concrete] = made
+            self._built[name][concrete], self._built_under[name] = made, paths.guard
         announce(name, made)
         return made
 

@@ -20,8 +20,8 @@ from auditor.php.evaluation.host import Host
 from auditor.php.evaluation.machine import Machine
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Object, Thrown
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 _Part = TypeVar("_Part")
 

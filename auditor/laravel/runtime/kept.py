@@ -19,15 +19,12 @@ class Kept:
         self.at = at
         self.used = False
         self._paths = vm.paths
-        self._guard = vm.paths.guards[-1] if vm.paths.guards else None
+        self._guard = vm.paths.guard
 
     @property
     def doubt(self) -> Unknown | None:
         """Why it may not be there, seen from the current path."""
-        guard = self._guard
-        if guard is None or any(guard is other for other in self._paths.guards):
-            return None
-        return guard.condition
+        return self._paths.doubt(self._guard)
 
     def use(self, action: Callable[[], Value], otherwise: Value = None) -> Value:
         """`otherwise` is the result where it is not there."""

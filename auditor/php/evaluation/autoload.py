@@ -6,7 +6,8 @@ from functools import cached_property
 
 from auditor.php.limits import BoundReached
 from auditor.php.syntax.source_file import SourceFile
-from auditor.source.tree import Tree, Unreadable, join
+from auditor.source.paths import join
+from auditor.source.tree import Tree, Unreadable
 
 _MAX_CLASSMAP_FILES = 20_000
 _NAMESPACE = rb"namespace\s*(?=([\w\\\x80-\xff]+|[/#]))"

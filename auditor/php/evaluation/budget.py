@@ -13,7 +13,7 @@ _STEPS_PER_BOOT = 10_000
 
 
 class TooCostly(AuditError):
-    """The ceiling is reached."""
+    """A limit on the whole app is reached."""
 
 
 class Ceiling:

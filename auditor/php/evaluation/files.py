@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from auditor.php.evaluation.autoload import Autoload
 from auditor.php.evaluation.budget import Ceiling
 from auditor.php.evaluation.call import Call
-from auditor.php.evaluation.paths import RETURN, Frame
+from auditor.php.evaluation.paths import RETURN, Frame, Guard
 from auditor.php.limits import MAX_CALL_DEPTH, MAX_STEPS, BoundReached, OutOfSteps
 from auditor.php.syntax.declarations import ClassBody
 from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import OneOf, Unknown, Value
 from auditor.php.values.convert import to_text
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import Tree, Unreadable, join
+from auditor.source.tree import Tree, Unreadable
 
 if TYPE_CHECKING:
     from auditor.php.evaluation.machine import Machine
@@ -50,7 +52,7 @@ class Files:
         self.codebase = codebase
         self.tree = codebase.tree
         self.running: list[SourceFile] = []
-        self._included: set[str] = set()
+        self._included: dict[str, Guard | None] = {}  # each with the path on which it last was
         self._opened: set[str] = set()
         self._short_tags_work: bool | None = None  # settled by the entry file
 
@@ -121,6 +123,10 @@ class Files:
             unread = Unknown("leads into vendor/, which we do not read", at)
             return unread if found.endswith("/autoload.php") else vm.host.missing_include(unread, at)
         if once and found in self._included:
+            if (doubt := vm.paths.doubt(self._included[found])) is not None:
+                self._included[found] = vm.paths.guard
+                again: Callable[[Frame], Value] = partial(self.include, path, at, required=required)
+                vm.paths.fork(frame, [(Guard(doubt), again), (Guard(doubt), lambda _: None)])
             return True
         if not self.tree.is_file(found):
             absent = Unknown(f"is {found}, which is not there", at)
@@ -183,7 +189,8 @@ class Files:
 
     def declare(self, file: SourceFile) -> bool:
         """Make a file's classes and functions known, as including it does. False if it is not PHP that we can read."""
-        self._included.add(file.path)
+        if file.path not in self._included or self._vm.paths.doubt(self._included[file.path]) is not None:
+            self._included[file.path] = self._vm.paths.guard
         with self._parsing(file):
             if self._vm.host.starting_up and file.defect is None and file.hidden_code is not None:
                 self._vm.lose(Span(file.path, 0, 0), f"This file {file.hidden_code}.")

@@ -281,6 +281,15 @@ class Paths:
             self.guards = (*guards, staying)
         return results
 
+    @property
+    def guard(self) -> Guard | None:
+        """The innermost one, by which to remember the current path."""
+        return self.guards[-1] if self.guards else None
+
+    def doubt(self, guard: Guard | None) -> Unknown | None:
+        """Why what was done under a guard may not have been, seen from the current path."""
+        return None if guard is None or any(guard is other for other in self.guards) else guard.condition
+
     def maybe(self, why: Unknown, action: Callable[[], Value]) -> Value:
         """Run something that may not run at all. Gives its result, or `why` if it throws."""
         return self.fork(Frame.blank(), [(Guard(why), lambda _: action()), (Guard(why), lambda _: why)])[0]

@@ -12,9 +12,10 @@ from auditor.php.values import Array, Text, Unknown, Value, each_option, options
 from auditor.php.values.objects import Object
 from auditor.php.values.operators import BINARY
 from auditor.php.values.secrets import SecretFile
+from auditor.source.paths import join
 from auditor.source.secrecy import holds_secret
 from auditor.source.span import Span
-from auditor.source.tree import Unreadable, join
+from auditor.source.tree import Unreadable
 
 _SOURCE_FILES = (".php", ".json")  # any other file may be a marker, a lock or a database
 # These are folders beside a composer.json.

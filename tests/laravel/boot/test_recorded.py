@@ -140,3 +140,19 @@ def test_the_bootstrappers_can_be_given_providers_and_config(make_app):
     assert (
         "config files" in Booted(make_app(middleware=f"{steps}LoadConfiguration::alwaysUse(fn () => []);")).blind[0][1]
     )
+
+
+@pytest.mark.parametrize(("laravel", "uris"), [("11.8.0", ["heir"]), ("11.9.0", ["heir", "parent"])])
+def test_a_provider_is_registered_after_its_heir_from_11_9(make_app, laravel, uris):
+    boot = r"function boot() { \Route::view('%s', 'v'); }"
+    files = php_class("Base", boot % "parent", r"extends \Illuminate\Support\ServiceProvider")
+    files |= php_class("Heir", boot % "heir", "extends Base")
+    routes = r"app()->register(App\Heir::class); app()->register(App\Base::class);"
+
+    assert list(Booted(make_app(routes, laravel=laravel, files=files)).understood) == [f"GET /{uri}" for uri in uris]
+
+
+def test_a_cloned_registrar_keeps_its_own_attributes(make_app):
+    routes = "$one = Route::prefix('a'); $two = clone $one; $two->prefix('b'); $one->get('x', fn () => 1);"
+
+    assert Booted(make_app(routes)).understood == {"GET /a/x": []}

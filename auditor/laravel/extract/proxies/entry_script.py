@@ -15,8 +15,8 @@ from auditor.php.evaluation.paths import RETURN, Frame
 from auditor.php.syntax import descendants, parts
 from auditor.php.syntax.compiler import Compiler
 from auditor.php.values import Value
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 
 class EntryScript:

@@ -13,7 +13,7 @@ from auditor.model.proxies import Idle, IdleSetting, Trust
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Value
 from auditor.php.values.convert import truth
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 _USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
 

@@ -23,7 +23,8 @@ from auditor.php.syntax.names import Names
 from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import Array, Value
 from auditor.php.values.objects import Object
-from auditor.source.tree import Unreadable, is_php
+from auditor.source.paths import is_php
+from auditor.source.tree import Unreadable
 
 _SETTER = b"settrustedproxies"
 _MAX_BYTES = 20_000  # of code to go through at once; past it, running the middleware costs less

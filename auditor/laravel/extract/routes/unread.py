@@ -9,8 +9,9 @@ from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.packages.unthrottled import asks_for_no_throttle, is_harmless_macro
 from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.classes import PhpClass
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import Tree, join
+from auditor.source.tree import Tree
 
 
 def report_routing_calls(laravel: Context) -> None:

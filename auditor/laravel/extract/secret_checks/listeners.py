@@ -7,8 +7,8 @@ from functools import cached_property
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.php.syntax.source_file import SourceFile
+from auditor.source.paths import is_php, join
 from auditor.source.span import Span
-from auditor.source.tree import is_php, join
 
 _FOLDERS = ("app/Listeners", "app/Listeners/Auth", "app/Providers")
 _EVENTS = Vocabulary("failed attempting")

@@ -11,7 +11,7 @@ from auditor.php.evaluation.class_table import EnumCase
 from auditor.php.values import MISSING, Array, Unknown, Value, first_unknown
 from auditor.php.values.objects import Object
 from auditor.php.values.secrets import Secret
-from auditor.source.tree import is_php
+from auditor.source.paths import is_php
 
 _WHEN_ABSENT = {"app.env": "production"}  # what Laravel takes, on any release, if the config lacks the key
 

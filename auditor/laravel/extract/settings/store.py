@@ -6,7 +6,7 @@ from auditor.model.application import Store
 from auditor.model.release import Feature
 from auditor.php.values import MISSING
 from auditor.php.values.convert import is_null
-from auditor.source.tree import is_php
+from auditor.source.paths import is_php
 
 
 def limiter_store(laravel: Context) -> Store:

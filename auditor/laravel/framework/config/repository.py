@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from auditor.laravel.framework.support.conditionable import value_of
 from auditor.laravel.runtime.config_sources import descend
@@ -92,7 +93,7 @@ class Repository(Component):
         return Array.named(named) if len(named) == len(pairs) else call.unknown("Config")
 
     def php_all(self, call: Call) -> Value:
-        return _Branch(self, "")
+        return _Branch(self, "", self.laravel.config.writes.copy())
 
     def php_collection(self, call: Call) -> Value:
         return call.vm.call("collect", call.at, self.php_get(call))
@@ -183,20 +184,25 @@ class _Branch(Object):
 
     NAME = "ArrayAccess"
 
-    def __init__(self, config: Repository, file: str) -> None:
+    def __init__(self, config: Repository, file: str, writes: Counter[str]) -> None:
         super().__init__(config.vm)
-        self._config, self._file = config, file
+        self._config, self._file, self._writes = config, file, writes
 
     def element(self, key: Value, at: Span) -> Value:
         if not self._file and isinstance(key, str):
-            return _Branch(self._config, key)
-        return self._config.element(concatenate((self._file, ".", key), at), at)
+            return _Branch(self._config, key, self._writes)
+        return self._read(concatenate((self._file, ".", key), at), at)
 
     def set_element(self, key: Value, value: Value, at: Span) -> None:
         self.vm.report(at, "This changes a copy of the whole config, which we do not follow.")
 
     def elements(self, at: Span) -> Value:
-        return self._config.element(self._file, at) if self._file else Unknown("is the whole config", at)
+        return self._read(self._file, at) if self._file else Unknown("is the whole config", at)
+
+    def _read(self, key: Value, at: Span) -> Value:
+        if self._config.laravel.config.writes[self._file] != self._writes[self._file]:
+            return Unknown("comes from an older copy of the config", at)
+        return self._config.element(key, at)
 
 
 MODELS = [PlainRepository]

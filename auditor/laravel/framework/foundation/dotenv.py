@@ -15,8 +15,8 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Value
 from auditor.php.values.objects import Object
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 
 class Dotenv(Component):

@@ -6,9 +6,10 @@ from auditor.laravel.framework.config.repository import Repository
 from auditor.laravel.framework.foundation.application import Application, joined
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime.context import Context
+from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Unknown, Value, options
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 
 def php_app(laravel: Context, call: Call) -> Value:
@@ -32,7 +33,7 @@ def php_app_path(laravel: Context, call: Call) -> Value:
     below, at = call.arg(0, "path"), call.at
     if not isinstance(app, Application):
         return Application(laravel).folder(method, below, at)
-    if method == "publicpath" and laravel.release.highest < (10,):
+    if method == "publicpath" and not laravel.release.newest_has(Feature.PUBLIC_PATH_METHOD):
         return joined(laravel.container.make("path.public", at), below, at)
     return laravel.vm.send(app, method, at, "" if below is None else below)
 

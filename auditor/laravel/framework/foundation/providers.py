@@ -17,6 +17,7 @@ from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten
 from auditor.laravel.runtime.kept import Kept
 from auditor.laravel.runtime.services import is_of_framework
+from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Method, NativeClosure
@@ -35,6 +36,7 @@ class Providers:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self.registered: dict[PhpClass, Kept] = {}
+        self._heirs: dict[PhpClass, Kept] = {}  # a registered provider, by each of its classes in the app
         self._steps: dict[str, list[Kept]] = {moment: [] for moment in _MOMENTS}
         self._deferred: dict[PhpClass, list[Value]] = {}  # with what each provides
         self.on_discovery: list[Step] = []  # run where Laravel registers the providers of packages
@@ -96,18 +98,20 @@ class Providers:
             if isinstance(provider, Unknown):
                 laravel.blind(provider.at, f"A service provider is not known: it {provider.reason}.")
             return cls
-        earlier = self.registered.get(cls)
+        earlier = self.registered.get(cls) or self._heirs.get(cls)
         if earlier is None or force or earlier.doubt is not None:
             self.registered[cls] = Kept(vm, provider, at)
             if cls.in_app or cls.model:
                 laravel.run(lambda: self._register(cls, provider, at), at)
+                if laravel.release.newest_has(Feature.HEIR_COUNTS_AS_PROVIDER):
+                    self._heirs |= {parent: self.registered[cls] for parent in cls.ancestry if parent.in_app}
             elif laravel.composer.owns_class(cls.name):
                 place = next(reversed(origin_of(provider)), at)
                 laravel.blind(place, f"The service provider {cls.name} is not where Composer would look for it.")
             else:
                 for listener in self.on_package_provider:
                     listener(cls.name)
-        return self.registered[cls].value
+        return (self.registered.get(cls) or self._heirs[cls]).value
 
     def create(self, cls: PhpClass, at: Span) -> Object:
         laravel = self._laravel

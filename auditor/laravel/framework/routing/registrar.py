@@ -15,6 +15,7 @@ from auditor.model.routes import Loss
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Array, Value
+from auditor.php.values.objects import Object
 
 _ATTRIBUTES = {
     "as": "as",
@@ -41,6 +42,12 @@ class Registrar(RoutingObject):
         self._abilities: Value = None
         self._unattached: tuple[Entry, ...] = ()  # middleware that nothing has been declared with yet
         self._guards = len(self.vm.paths.guards)
+
+    def clone(self) -> Object:
+        twin = super().clone()
+        assert isinstance(twin, Registrar)
+        twin._attributes = copy(self._attributes)
+        return twin
 
     def _given(self, call: Call) -> Attributes:
         attributes, self._unattached = copy(self._attributes), ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.runtime.entries import HOLE
-from auditor.php.limits import BoundReached
+from auditor.php.evaluation.budget import TooCostly
 
 MAX_ROUTES = 100_000
 
@@ -31,7 +31,7 @@ class RouteList:
     def add(self, route: DeclaredRoute) -> None:
         """A route that may not be declared replaces only itself."""
         if len(self._declared) >= MAX_ROUTES:
-            raise BoundReached(f"declares more than {MAX_ROUTES:,} routes")
+            raise TooCostly(f"{route.at.file}: the app declares more than {MAX_ROUTES:,} routes")
         self._declared.append(route)
         route.declared = True
         route.index_name()

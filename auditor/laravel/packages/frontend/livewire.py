@@ -16,7 +16,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 from auditor.php.values.convert import truth
 from auditor.php.values.objects import Object
-from auditor.source.tree import join
+from auditor.source.paths import join
 
 _PACKAGE = "livewire/livewire"
 _UPLOADS = "\\Livewire\\Features\\SupportFileUploads\\FileUploadController@handle"

@@ -14,8 +14,8 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.paths import Frame
 from auditor.php.values import Unknown, Value
 from auditor.php.values.convert import concatenate, truth
+from auditor.source.paths import join
 from auditor.source.span import Span
-from auditor.source.tree import join
 
 
 class ModuleServiceProvider(AggregateServiceProvider):

@@ -16,6 +16,7 @@ from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure, Function, NativeClosure
 from auditor.php.syntax import field, parts
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, options
+from auditor.php.values.convert import truth
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
@@ -121,7 +122,7 @@ class Dispatcher(Strict):
         for listener, given in self.listeners_of(event, [event] if isinstance(event, Object) else arguments):
             hear = partial(listener.use, partial(self.call_listener, listener, given))
             response = hear() if may_stop is None else self.vm.paths.maybe(may_stop, hear)
-            if isinstance(response, Unknown) and (halts or any(option is False for option in options(response))):
+            if isinstance(response, Unknown) and (halts or truth(response) is not True):
                 may_stop = Unknown(response.reason, response.at)
             if response is False and not halts:
                 break
