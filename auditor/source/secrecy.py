@@ -47,6 +47,7 @@ _KEY_FILES = frozenset({"key", "pem", "secret", "token", "p8", "p12", "pfx", "ht
 _LIMIT = r"throttle:[\w,|.-]+|\d{1,5}(?:[,|] ?\d{1,5}(?:\.\d{1,2})?)+(?:,[a-z_-]+)?|\d{1,3}(?:\.\d{1,2})?"
 _ADDRESS = r"(?:\d{1,3}(?:\.\d{1,3}){3}|(?=.*::|(?:.*:){7})[0-9a-fA-F:]+)(?:/\d{1,3})?"
 _RUN = r"[A-Za-z0-9+=_-]{16,}"
+_NAMED_VALUE = r"""(?<![\w.-])([\w.-]{1,80}+)["']?\s*+(?:=>|[:=>])(?=\s*+(["']?)([^\s"';<]{1,200}+))"""
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
@@ -90,8 +91,11 @@ def holds_secret(path: str, content: str) -> bool:
     stem, _, ending = name.rpartition(".")
     if ending.lower() in _KEY_FILES or is_secret_name(stem or ending) or _LISTS.intersection(folders[-1:]):
         return bool(content.strip())
-    named = re.findall(r"""(?<![\w.-])([\w.-]{1,80}+)["']?\s*+(?:=>|[:=>])(?=\s*+["']?([^\s"';<]{1,200}+))""", content)
-    return has_secret_shape(content) or any(is_secret_name(key) and is_secret(key, value) for key, value in named)
+    in_code = ending == "lua"  # where what is not in quotes is an expression
+    return has_secret_shape(content) or any(
+        (quote or not in_code) and is_secret_name(key) and is_secret(key, value, in_code=in_code)
+        for key, quote, value in re.findall(_NAMED_VALUE, content)
+    )
 
 
 def without_tokens(text: str) -> str:

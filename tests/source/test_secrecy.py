@@ -77,6 +77,8 @@ def test_code_names_many_things_keys(name, value, secret):
         ("run/secrets/db", "hush", True),
         ("settings.yml", "bot:\n  token: hush\n", True),
         ("settings.json", '{"tokens": ["hush"]}', True),
+        ("limit.lua", "local password = 'hush'", True),
+        ("limit.lua", "local rate_key, token = KEYS[1], ARGV[1]\nlocal lock_key = 'lock:A'", False),
         ("VERSION", "1.2.3\n", False),
         ("modules.json", '{"Blog": true, "prefix": "blog"}', False),
     ],
