@@ -239,6 +239,7 @@ OTHER_RELEASES = {
     "a class named Enum": ("class Enum { const A = 1; } class B extends Enum {} return Enum::A + B::A;", 2),
     "a class named Match": ("class Match { static function go() { return 1; } } return Match::go();", 1),
     "a backing type in capitals": ("enum A: String { case B = 'b'; } return A::B->value;", "b"),
+    "gaps before a group of imports": (r"use App\Models /* all */ \ { User }; return User::class;", r"App\Models\User"),
     "the pipe": ("return ' a ' |> trim(...) |> strtoupper(...);", "A"),
     "typed constants": ("class A { const int N = 1; } $name = 'N'; return [A::N, A::{$name}];", [1, 1]),
     "new without brackets": ("class A { function f() { return 1; } } return new A()->f();", 1),

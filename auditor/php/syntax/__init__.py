@@ -15,6 +15,7 @@ _BODIES = frozenset(("compound_statement", "colon_block", "declaration_list", "e
 FUNCTIONS = frozenset(("anonymous_function", "arrow_function", "function_definition", "method_declaration"))
 _CHUNK = 1 << 16
 _TOKEN = rb"""'[^'\\\n]{0,999}+'|[\w\x80-\xff]++|\S"""  # near enough to bound the size of a syntax tree
+_GAP = rb"(?:\s|/\*.{0,200}?\*/|(?://|#)[^\n]{0,200}+\n){0,50}+"
 
 # Valid PHP that the grammar rejects, and a stand-in of the same length. Text is always read from the real source.
 _STAND_INS = (
@@ -24,6 +25,7 @@ _STAND_INS = (
         rb"(?i)\b(?:Enum|Match|Fn|Readonly)\b(?=\s*(?:::|[;,{\\]|extends|implements))",
         lambda found: b"_" * len(found[0]),
     ),
+    (rb"(?s)(?<=\w)(%s)\\(%s)\{" % (_GAP, _GAP), lambda found: b"\\{" + found[1] + found[2]),  # in a group of imports
     (rb"\|>", lambda found: b"<<"),
 )
 
