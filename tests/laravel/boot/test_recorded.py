@@ -88,7 +88,10 @@ def test_an_app_is_read_as_laravel_read_it_or_the_report_says_so(laraudit, tmp_p
         assert report["blind_spots"] == []
 
 
-@pytest.mark.parametrize(("call", "uri"), [("$app->configure('site');", "own"), ("", "none")])
+@pytest.mark.parametrize(
+    ("call", "uri"),
+    [("$app->configure('site');", "own"), ("$app->loadComponent('site', [], 'site');", "own"), ("", "none")],
+)
 def test_lumen_loads_only_the_config_files_that_it_is_told_to(tmp_path, call, uri):
     start = rf"""<?php $app = new Laravel\Lumen\Application(dirname(__DIR__)); {call}
         $app->router->get(config('site.path', 'none'), fn () => 1); return $app;"""
@@ -156,3 +159,9 @@ def test_a_cloned_registrar_keeps_its_own_attributes(make_app):
     routes = "$one = Route::prefix('a'); $two = clone $one; $two->prefix('b'); $one->get('x', fn () => 1);"
 
     assert Booted(make_app(routes)).understood == {"GET /a/x": []}
+
+
+def test_a_hook_for_an_attribute_is_a_blind_spot_if_it_adds_a_route(audit):
+    report = audit(boot=r"$this->app->afterResolvingAttribute('App\Marked', fn () => Route::view('a', 'v'));")
+
+    assert ["afterResolvingAttribute()" in spot.reason for spot in report.blind_spots] == [True]
