@@ -19,7 +19,6 @@ HANDLING = {
     Handling.PASS: "passes on",
     Handling.UNKNOWN: "may pass on",
 }
-# By whether they are signed in.
 PARTS = {
     Part.CONSTANT: "constant",
     Part.ADDRESS: "client address",
@@ -42,6 +41,7 @@ BACKENDS = {
     Backend.RATE_LIMITER: "Laravel's rate limiter",
     Backend.REDIS_LIMITER: "Laravel's Redis limiter",
 }
+# By whether they are signed in.
 CLIENTS = {False: "guests", True: "signed-in users", None: "everyone"}
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from auditor.analysis.addresses import covers_everyone
 from auditor.analysis.forwarding import RequestTrace, Sees, follow, gateway
-from auditor.analysis.trusted import Trusted, effective_overwrites, trusted_lists
+from auditor.analysis.trusted import ADDRESS_HEADERS, Trusted, effective_overwrites, trusted_lists
 from auditor.model.application import Application
 from auditor.model.environment import Environment
 from auditor.model.proxies import Header
@@ -97,7 +97,7 @@ def _answer(trusted: Trusted, environment: Environment) -> LimiterAddress:
         return LimiterAddress(Basis.CRASHING_LIST)
     if trusted.summary == "unknown":
         return LimiterAddress(Basis.UNREAD_LIST)
-    if trusted.anyone and trusted.trust.headers & (Header.FORWARDED | Header.FOR) == Header.FORWARDED:
+    if trusted.anyone and trusted.trust.headers & ADDRESS_HEADERS == Header.FORWARDED:
         return LimiterAddress(Basis.FORWARDED_HEADER)
     ways = shown_ways(environment)
     traces = tuple(follow(way, trusted) for way in ways or _LIKELY_WAYS)

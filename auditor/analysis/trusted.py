@@ -10,6 +10,7 @@ from auditor.model.effects import AddressOverwrite
 from auditor.model.proxies import Header, Proxies, Proxy, Trust
 from auditor.networks import PRIVATE_RANGES, Network, networks
 
+ADDRESS_HEADERS = Header.FOR | Header.FORWARDED
 CALLER = "REMOTE_ADDR"
 UNSPECIFIED = ("0.0.0.0", "::")  # single addresses from which nobody connects
 PRIVATE_KEYWORDS = ("PRIVATE_SUBNETS", "private_ranges")
@@ -82,8 +83,7 @@ def trusted_lists(proxies: Proxies) -> tuple[Trusted, ...]:
 def proxy_trust(proxies: Proxies) -> Summary:
     """Who may report a client's address, in one word. Branches that disagree make it unknown."""
     summaries: set[Summary] = {
-        trusted.summary if trusted.trust.headers & (Header.FOR | Header.FORWARDED) else "nobody"
-        for trusted in trusted_lists(proxies)
+        trusted.summary if trusted.trust.headers & ADDRESS_HEADERS else "nobody" for trusted in trusted_lists(proxies)
     }
     return summaries.pop() if len(summaries) == 1 else "unknown"
 

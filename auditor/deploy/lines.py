@@ -1,9 +1,8 @@
 """The lines of a deployment file, with their byte offsets."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple
-
-_BOM = b"\xef\xbb\xbf"
 
 
 class SourceLine(NamedTuple):
@@ -17,7 +16,7 @@ class SourceLine(NamedTuple):
 
 def text_start(content: bytes) -> int:
     """The offset after a byte order mark."""
-    return len(_BOM) if content.startswith(_BOM) else 0
+    return len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0
 
 
 def all_lines(content: bytes) -> Iterator[SourceLine]:

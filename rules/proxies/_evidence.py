@@ -18,7 +18,6 @@ from auditor.model.witness import Step
 from auditor.source.span import Span
 from auditor.wording import HANDLING, listed, route_method
 
-ADDRESS_HEADERS = Header.FOR | Header.FORWARDED
 SETTING = "the trusted proxies"
 _ROUTES_TRIED = 5
 

@@ -66,7 +66,7 @@ from collections.abc import Iterator, Sequence
 from auditor.analysis.addresses import Ranges, covers_everyone
 from auditor.analysis.forwarding import Sees, Sender, follow
 from auditor.analysis.site import Site
-from auditor.analysis.trusted import PRIVATE_KEYWORDS, Trusted, trusted_lists
+from auditor.analysis.trusted import ADDRESS_HEADERS, PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.cloudflare import CLOUDFLARE_FORMER_RANGES, CLOUDFLARE_RANGES
 from auditor.model.proxies import Header
@@ -74,7 +74,6 @@ from auditor.model.way_in import DOCKER_GATEWAYS, RealAddress, WayIn
 from auditor.networks import Network, networks
 
 from ._evidence import (
-    ADDRESS_HEADERS,
     SETTING,
     address_header,
     branch_sentence,

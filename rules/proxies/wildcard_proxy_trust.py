@@ -73,7 +73,7 @@ from auditor.analysis.addresses import covers_everyone
 from auditor.analysis.client_address import shown_ways
 from auditor.analysis.forwarding import RequestTrace, Sees, follow
 from auditor.analysis.site import Site
-from auditor.analysis.trusted import CALLER, Trusted, trusted_lists
+from auditor.analysis.trusted import ADDRESS_HEADERS, CALLER, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.proxies import Header, Idle, Proxy
 from auditor.model.release import Feature, Release
@@ -81,7 +81,6 @@ from auditor.model.way_in import Handling
 from auditor.wording import HANDLING
 
 from ._evidence import (
-    ADDRESS_HEADERS,
     SETTING,
     address_header,
     branch_sentence,

@@ -15,10 +15,6 @@ LOOP = f"for ($i = 0; $i < 1000; $i++) {{ {COSTLY} %s }}"
 ROUTE = "Route::get('%s', fn () => 1);"
 
 
-def uris(report):
-    return [route.uri for route in report.site.app.routes]
-
-
 @pytest.mark.parametrize(
     "loop",
     [
@@ -64,7 +60,7 @@ def test_an_early_exit_costs_the_same_in_every_round():
 def test_a_costly_loop_is_a_blind_spot_if_it_could_matter(audit, body, blind):
     report = audit(LOOP % body + ROUTE % "after")
 
-    assert "after" in uris(report)
+    assert "after" in report.uris
     assert [spot.fatal for spot in report.blind_spots] == [False] * blind
 
 
@@ -72,7 +68,7 @@ def test_a_costly_loop_is_a_blind_spot_if_it_could_matter(audit, body, blind):
 def test_losing_the_rest_of_a_provider_or_a_route_file_is_fatal_and_costs_no_other(audit, place):
     report = audit(ROUTE % "web", **{place: SPEND + ROUTE % "lost"})
 
-    assert uris(report) == ["web"]
+    assert report.uris == ["web"]
     assert [spot.fatal for spot in report.blind_spots] == [True]
 
 
@@ -90,7 +86,7 @@ def test_each_included_file_earns_its_steps(audit, monkeypatch):
 
     report = audit("foreach (scandir(__DIR__ . '/parts') as $f) if ($f[0] != '.') require 'parts/' . $f;", files=files)
 
-    assert (len(uris(report)), list(report.blind_spots)) == (500, [])
+    assert (len(report.uris), list(report.blind_spots)) == (500, [])
 
 
 def test_an_app_that_wastes_steps_everywhere_is_refused(make_app, laraudit):

@@ -39,7 +39,7 @@ def test_an_element_of_a_guests_user_is_a_use_of_null(audit):
 def test_a_folder_named_vendor_is_read_unless_it_is_composers(audit, path):
     report = audit(f"require base_path('{path}');", files={path: "<?php Route::view('a', 'v');"})
 
-    assert ([route.uri for route in report.site.app.routes], list(report.blind_spots)) == (["a"], [])
+    assert (report.uris, list(report.blind_spots)) == (["a"], [])
 
 
 @pytest.mark.parametrize(
@@ -54,5 +54,5 @@ def test_a_folder_named_vendor_is_read_unless_it_is_composers(audit, path):
 def test_an_object_of_the_app_is_doubted_as_it_is_in_plain_php(audit, code):
     report = audit(f"class Page {{ public $uri = 'a'; }} $page = new Page; {code} Route::view($uri, 'v');")
 
-    assert "{?}" in [route.uri for route in report.site.app.routes]
+    assert "{?}" in report.uris
     assert report.blind_spots

@@ -27,10 +27,6 @@ UNREAD = {
 PROVIDER = "app/Providers/AppServiceProvider.php"
 
 
-def uris(report):
-    return [route.uri for route in report.site.app.routes]
-
-
 @pytest.mark.parametrize("path", ["routes/web.php", PROVIDER])
 @pytest.mark.parametrize("kind", UNREAD)
 def test_a_start_up_file_that_cannot_be_read_is_fatal(audit, kind, path):
@@ -151,5 +147,5 @@ def test_code_is_found_however_it_is_spelt(audit, monkeypatch, name, shortcuts):
     for _ in range(4):
         report = audit(f"{VIEW}({expression}, 'v');", files=files | sources)
 
-        assert (uris(report), list(report.blind_spots)) == (["ab"], []), sources
+        assert (report.uris, list(report.blind_spots)) == (["ab"], []), sources
         sources = {path: respelt(f"<?php {files[path]}".encode(), dice) for path in sources}

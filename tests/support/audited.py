@@ -12,6 +12,10 @@ class Audited:
         self.blind_spots = result.blind_spots
 
     @property
+    def uris(self):
+        return [route.uri for route in self.site.app.routes]
+
+    @property
     def site(self):
         """The first app in its first environment."""
         return self.result.apps[0].sites[0]

@@ -9,6 +9,7 @@ from tests.support.deployments import (
     trust_class,
 )
 from tests.support.replay import predicted, replay, runs
+from tests.support.witnesses import shown
 
 OLD, NEW = "13.19.0", "13.20.0"
 PRODUCTION = {"APP_ENV": "production"}
@@ -30,10 +31,7 @@ def through_edge(request):
 def assert_trusting_the_proxy_ends_the_fault(app, audit, rule, proxies, files, through, after):
     """On real Laravel the witness holds, and its last step gives `after` once only the proxy is trusted."""
     lay(app, files | trust_class(proxies))
-    [finding] = audit(app.root).findings
-
-    assert finding.rule == rule
-    assert replay(app, finding.witness, through=through) == predicted(finding.witness)
+    finding = shown(audit, app, rule, through=through)
 
     lay(app, trust_class(f"['{EDGE}']"))
 

@@ -78,9 +78,9 @@ def _gap(chance):
     ]
 
 
-def rewrite_folder(folder: Path, seed: int, paths=None):
+def rewrite_folder(folder: Path, seed: int):
     """In place. Each file is replaced, so a hard link to it keeps the original."""
-    for path in sorted(folder.rglob("*.php")) if paths is None else paths:
+    for path in sorted(folder.rglob("*.php")):
         if path.is_file() and not path.is_symlink() and not path.name.endswith(".blade.php"):
             text = rewritten(path.read_bytes(), seed)
             path.unlink()

@@ -87,7 +87,7 @@ class Handed:
         if cls.in_app and issubclass(cls.instance_type, ServiceProvider):
             laravel = self._laravel
             return [NativeClosure(laravel.vm, lambda call: laravel.vm.send(laravel.app, "register", call.at, value))]
-        return [f"{value}@{name}" for name in _ENTRY_POINTS if cls.in_app and _is_entry_point(cls, name)]
+        return [f"{value}@{name}" for name in _entry_points(cls)]
 
     def _route_file(self, path: str) -> list[Value]:
         vm = self._laravel.vm
@@ -109,9 +109,13 @@ class Handed:
 def _public_methods(cls: PhpClass) -> list[str]:
     """Of a class that is wholly the app's. What the heir of another class is for, its parent decides."""
     if not cls.in_app or not cls.ancestry[-1].in_app:
-        return [name for name in _ENTRY_POINTS if cls.in_app and _is_entry_point(cls, name)]
+        return _entry_points(cls)
     names = dict.fromkeys(name for part in cls.lineage if part.body for name in part.body.members.methods)
     return [name for name in names if (name == "__invoke" or name[:2] != "__") and _is_entry_point(cls, name)]
+
+
+def _entry_points(cls: PhpClass) -> list[str]:
+    return [name for name in _ENTRY_POINTS if cls.in_app and _is_entry_point(cls, name)]
 
 
 def _is_entry_point(cls: PhpClass, name: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
@@ -28,10 +30,17 @@ def handle(laravel: Context, middleware: Value, parameters: str | None, at: Span
         visit.events.append(Passed(signed_in, conditional=bool(vm.paths.guards)))
         return Unknown("is the response", call.at, truthy=True)
 
-    given = () if parameters is None else parameters.split(",")
-    arguments = (laravel.container.make("request", at), NativeClosure(vm, proceed), *given)
+    return send(laravel, middleware, "handle", parameters, at, proceed)
+
+
+def send(
+    laravel: Context, middleware: Value, method: str, parameters: str | None, at: Span, then: Callable[[Call], Value]
+) -> Value:
+    """Give the request to one middleware, with `then` as the rest of the pipeline."""
+    vm, given = laravel.vm, () if parameters is None else parameters.split(",")
+    arguments = (laravel.container.make("request", at), NativeClosure(vm, then), *given)
     return (
         vm.call(middleware, at, *arguments)
         if isinstance(middleware, Invokable)
-        else vm.send(middleware, "handle", at, *arguments)
+        else vm.send(middleware, method, at, *arguments)
     )

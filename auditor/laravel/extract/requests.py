@@ -34,7 +34,7 @@ _MAKES_ACCOUNT = Vocabulary("*regist* *signup* *install* *setup* *invit* *reset*
 
 def with_request_facts(laravel: Context, app: Application, served: Sequence[Served]) -> Application:
     """`served[i]` belongs to `app.routes[i]`."""
-    laravel.vm.renew_steps(_STEPS_PER_ROUTE * len(served))
+    laravel.vm.budget.earn(_STEPS_PER_ROUTE * len(served))
     at_start = laravel.visit.all(AddressOverwrite)
     with laravel.visiting(Visit(examining=True)):
         return _Requests(laravel, app).finish(served, at_start)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.application import Application
-from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.http.request import Request
 from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.package import Package
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
@@ -32,7 +32,7 @@ class LumenApplication(Application):
         return call.unknown("App")
 
     def php_configure(self, call: Call) -> Value:  # type: ignore[override]
-        name = next(iter(call.all_arguments()), None)
+        name = call.first_argument()
         self.laravel.config.release(name if isinstance(name, str) else None)
         return None
 

@@ -42,6 +42,10 @@ class Call:
             return self.args[index]
         return self.named.get(name, default) if self.named else default
 
+    def first_argument(self) -> Value:
+        """Whatever it is named."""
+        return next(iter(self.all_arguments()), None)
+
     def all_arguments(self) -> list[Value]:
         return [*self.args, *self.named.values()] if self.named else self.args
 

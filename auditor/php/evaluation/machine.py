@@ -80,9 +80,6 @@ class Machine:
 
     # Bounds and problems
 
-    def renew_steps(self, extra: int) -> None:
-        self.budget.earn(extra)
-
     def spend_on(self, array: Array) -> None:
         """Pay for having built or copied an array. The price also bounds memory, since every copy may be kept."""
         self.check_size(array)

@@ -11,9 +11,9 @@ from auditor.source.span import Span
 
 
 def read(frame: Frame, owner: Value, name: Value, at: Span) -> Value:
-    if isinstance(owner, Object) and isinstance(name, str) and _is_magic(frame, owner, "__get", name):
-        return _magic(owner, "__get", name)
     if isinstance(owner, Object) and isinstance(name, str):
+        if _is_magic(frame, owner, "__get", name):
+            return _magic(owner, "__get", name)
         name = owner.cls.slot(name, frame.cls)
     return frame.vm.property(owner, name, at)
 

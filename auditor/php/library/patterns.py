@@ -117,8 +117,9 @@ def php_preg_match(call: Call, pattern: Option, subject: Option, matches: Value 
 def php_preg_match_all(call: Call, pattern: Option, subject: Option, matches: Value = None, flags: Option = 0) -> int:
     written, text = _known_subject(call, pattern, subject, flags)
     rows = [_groups(call, match, trailing=flags != _BY_MATCH) for match in _matches(call, written, text)]
-    names = {number: name for name, number in _compiled(written).groupindex.items()}
-    numbers = range(_compiled(written).groups + 1)
+    compiled = _compiled(written)
+    names = {number: name for name, number in compiled.groupindex.items()}
+    numbers = range(compiled.groups + 1)
     columns = [key for number in numbers for key in (names.get(number), number) if key is not None]
     by_group = Array({key: Array.of(row.get(key) for row in rows) for key in columns})
     call.write_back(2, Array.of(rows) if flags == _BY_MATCH else by_group)

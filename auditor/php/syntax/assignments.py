@@ -145,7 +145,7 @@ def _unset(compiler: Compiler, node: Node) -> Statement:
 
 
 def unset(compiler: Compiler, places: list[Node]) -> Callable[[Frame], None]:
-    names = [compiler.text(place)[1:] for place in places if place.type == "variable_name"]
+    names = [compiler.variable(place) for place in places if place.type == "variable_name"]
     elements = [element_target(compiler, place) for place in places if place.type == "subscript_expression"]
     properties = [property_target(compiler, place) for place in places if place.type == "member_access_expression"]
     computed = [target(compiler, place) for place in places if place.type == "dynamic_variable_name"]
@@ -165,7 +165,7 @@ def unset(compiler: Compiler, places: list[Node]) -> Callable[[Frame], None]:
 def _global(compiler: Compiler, node: Node) -> Statement:
     if any(part.type != "variable_name" for part in parts(node)):
         raise BoundReached("uses a global with a computed name, which we do not follow")
-    names = [compiler.text(part)[1:] for part in parts(node)]
+    names = [compiler.variable(part) for part in parts(node)]
     return lambda frame: frame.variables.update({name: frame.vm.globals.reference(name) for name in names})
 
 

@@ -20,7 +20,7 @@ class _Catch:
     def __init__(self, compiler: Compiler, node: Node) -> None:
         self.classes = [compiler.names.class_name(compiler.text(part)) for part in parts(field(node, "type"))]
         variable = node.child_by_field_name("name")
-        self.variable = compiler.text(variable)[1:] if variable else ""
+        self.variable = compiler.variable(variable) if variable else ""
         self.body = compiler.body(field(node, "body"))
 
     def takes(self, frame: Frame, thrown: Thrown) -> bool | None:

@@ -66,7 +66,7 @@ def locate(compiler: Compiler, node: Node) -> Locate:
     at = compiler.span(node)
     if (
         node.type == "variable_name"
-        and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS")
+        and (name := compiler.variable(node)) not in ("this", "GLOBALS")
         and not (name[0] == "_" and name.isupper())
     ):
         return lambda frame: frame.reference(name)

@@ -29,7 +29,7 @@ Assign = Callable[[Frame, Value], None]
 
 @expression("variable_name")
 def _variable(compiler: Compiler, node: Node) -> Expression:
-    name, at = compiler.text(node)[1:], compiler.span(node)
+    name, at = compiler.variable(node), compiler.span(node)
     if name == "this":
         return lambda frame: frame.this or Unknown("is $this outside an object", at)
 
@@ -86,7 +86,7 @@ def _element_if_set(vm: Machine, container: Value, key: Value, at: Span) -> Valu
 def optional(compiler: Compiler, node: Node, *, testing: bool = False) -> Expression:
     """An expression as isset() and ?? read it: whatever is missing along the way gives null."""
     at = compiler.span(node)
-    if node.type == "variable_name" and (name := compiler.text(node)[1:]) not in ("this", "GLOBALS") and name[0] != "_":
+    if node.type == "variable_name" and (name := compiler.variable(node)) not in ("this", "GLOBALS") and name[0] != "_":
         return lambda frame: None if (value := frame.lookup(name)) is MISSING else value
     if node.type == "subscript_expression":
         return _element(compiler, node, optional(compiler, parts(node)[0]), asking=True)
@@ -141,7 +141,7 @@ def element_target(compiler: Compiler, node: Node) -> Callable[[Frame, Value | M
     base, *index = parts(node)
     read, write, at = optional(compiler, base), target(compiler, base), compiler.span(node)
     key = compiler.expression(index[0]) if index else None
-    variable = compiler.text(base)[1:] if base.type == "variable_name" else ""
+    variable = compiler.variable(base) if base.type == "variable_name" else ""
 
     def changed_option(
         vm: Machine, choice: Value, one: Value, position: Value | Missing, new: Value | Missing

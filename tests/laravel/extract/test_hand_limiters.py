@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.limiter_rules import refuse_if
 from tests.support.limiter_snippets import REFUSE, limiter, middleware, php_class, route, spelled, verdicts
 
 KEY = "$k = 'calls:'.$r->ip();"
@@ -14,10 +15,6 @@ COLLISION = ["warning sliding-window-collision"]
 
 def run(audit, body, members="", files=None, routes=None):
     return audit(routes or route("Gate"), files=middleware(f"{KEY} {body}", members) | (files or {}))
-
-
-def refuse_if(condition):
-    return f"if ({condition}) {{ {REFUSE} }}"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from auditor.laravel.extract.pipeline import send
 from auditor.laravel.extract.proxies.reach import Reach
 from auditor.laravel.extract.runs import perform
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting, runs_only_where
@@ -15,7 +16,7 @@ from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import AddressOverwrite
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
-from auditor.php.evaluation.functions import Closure, Invokable, NativeClosure
+from auditor.php.evaluation.functions import Closure
 from auditor.php.values import Unknown, Value, either, options
 from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
@@ -93,13 +94,9 @@ class Pipeline:
             conditions.extend(guard.condition for guard in vm.paths.guards[guards:])
             return then(call)
 
-        given = () if entry.parameters is None else entry.parameters.split(",")
-        arguments = (laravel.container.make("request", at), NativeClosure(vm, onward), *given)
+        method = "handle" if middleware.cls.method("handle") else "__invoke"
         try:
-            if isinstance(middleware, Invokable):
-                vm.call(middleware, at, *arguments)
-            else:
-                vm.send(middleware, "handle" if middleware.cls.method("handle") else "__invoke", at, *arguments)
+            send(laravel, middleware, method, entry.parameters, at, onward)
         except Thrown as thrown:
             if not passed and (isinstance(middleware, TrustProxies) or log.in_force is not before):
                 laravel.blind(thrown.at, _THROWS)

@@ -26,7 +26,7 @@ class Listeners:
         vm = self._laravel.vm
         tree, found = vm.files.tree, list[Span]()
         for folder in (join(self._laravel.folder, folder) for folder in _FOLDERS):
-            for path in (join(folder, name) for name in sorted(tree.names(folder)) if is_php(name)):
+            for path in (join(folder, name) for name in tree.names(folder) if is_php(name)):
                 file = vm.files.open(path, vm.at) if tree.is_file(path) else None
                 if file is None or (vm.files.codebase.shortcuts and _lacks_letters(file)):
                     continue

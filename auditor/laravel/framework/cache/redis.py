@@ -224,7 +224,7 @@ class _DurationBuilder(Component):
         return choose(call, allowed, lambda: self.vm.call(passing, call.at), lambda: self.vm.call(failing, call.at))
 
     def missing_method(self, call: Call) -> Value:
-        self.set(call.name.lower(), next(iter(call.all_arguments()), None))
+        self.set(call.name.lower(), call.first_argument())
         return self
 
 

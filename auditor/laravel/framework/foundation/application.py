@@ -10,7 +10,7 @@ from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.setup import Setup
-from auditor.laravel.framework.foundation.strict import names
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import first_set, keyed, shown
 from auditor.php.evaluation.call import Call
@@ -223,7 +223,7 @@ class Application(Container):
     def php_set_locale(self, call: Call) -> Value:
         """The locale of one request is not the app's setting."""
         if self.laravel.booting:
-            locale = next(iter(call.all_arguments()), None)
+            locale = call.first_argument()
             self.vm.call("config", call.at, Array({_locale_key(call): locale}))
             if _locale_key(call) == "app.locale":
                 event = Object(self.vm, self.vm.classes.get("Illuminate\\Foundation\\Events\\LocaleUpdated"))
@@ -272,7 +272,7 @@ class Application(Container):
 
     def php_use_environment_path(self, call: Call) -> Value:
         """Where the app chooses among files that are named .env-something, each is audited anyway."""
-        value = next(iter(call.all_arguments()), None)
+        value = call.first_argument()
         given, is_choice = shown(value), isinstance(value, Unknown) or bool(self.vm.paths.guards)
         is_usual = given == ".env" or self.vm.files.tree_path(given) == self.laravel.folder
         if not is_usual and not (is_choice and given.startswith(".env")):

@@ -10,10 +10,11 @@ from auditor.laravel.framework.foundation.middleware_settings import MiddlewareS
 from auditor.laravel.framework.foundation.provider_classes import RouteServiceProvider
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.setup import Setup
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import flatten
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL
 from auditor.model.application import Layout
@@ -123,7 +124,7 @@ class Builder(Strict):
 
         def bind(_: Call) -> Value:
             if isinstance(app := self.laravel.app, Container):
-                app.bind_all(next(iter(call.all_arguments()), None), method, call.at)
+                app.bind_all(call.first_argument(), method, call.at)
             return None
 
         self.laravel.shared(Providers).when("registered", NativeClosure(self.vm, bind), call.at)

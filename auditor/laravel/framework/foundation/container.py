@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar
 
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.foundation.trials import try_callback
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.container import ANY
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, shown
@@ -166,7 +167,7 @@ class Container(Strict):
             known = question(name)
             return known if known is True or self.vm.classes.get(name).in_app else call.unknown("App")
 
-        return each_option(next(iter(call.all_arguments()), None), answer)
+        return each_option(call.first_argument(), answer)
 
     # Tags and contextual bindings
 

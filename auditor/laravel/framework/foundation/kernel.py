@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.bootstrap import USUAL_STEPS, Bootstrap
-from auditor.laravel.framework.foundation.strict import Strict, heading_of, names
+from auditor.laravel.framework.foundation.strict import Strict, heading_of
 from auditor.laravel.framework.foundation.trials import try_callback
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Method
@@ -68,7 +69,7 @@ class Kernel(Strict):
         return self.laravel.app
 
     def php_set_global_middleware(self, call: Call) -> Value:
-        self.set(_PROPERTIES[call.name.lower().removeprefix("set")], next(iter(call.all_arguments()), None))
+        self.set(_PROPERTIES[call.name.lower().removeprefix("set")], call.first_argument())
         return self.php_sync_middleware_to_router(call)
 
     php_set_middleware_groups = php_set_middleware_aliases = php_set_middleware_priority = php_set_global_middleware

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.http.proxy_log import ProxyLog
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import first_set, flatten, keyed, unread_part
 from auditor.php.evaluation.call import Call
@@ -67,8 +68,7 @@ class MiddlewareSettings(Strict):
         self._placed: list[tuple[str, Value, Value]] = []
 
     def _if_reached(self, value: Value) -> Value:
-        guards = self.vm.paths.guards[self._guards :]
-        return either((value, None), guards[-1].condition) if guards else value
+        return self.laravel.shared(Reader).if_reached(value, None, self._guards)
 
     def _change(self, group: Value, how: str, middleware: Value) -> Value:
         if isinstance(group, str):
@@ -127,7 +127,7 @@ class MiddlewareSettings(Strict):
         return self
 
     def php_use(self, call: Call) -> Value:
-        self.set(call.name.lower(), next(iter(call.all_arguments()), None))
+        self.set(call.name.lower(), call.first_argument())
         return self
 
     php_alias = php_priority = php_use

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.setup import Setup
-from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.routing.router import Router
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten
 from auditor.model.release import Feature

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from auditor.laravel.framework.foundation.container import after_resolving
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, keyed, unread_part
 from auditor.laravel.runtime.kept import Kept

@@ -13,11 +13,6 @@ from auditor.php.values import Value
 from auditor.source.span import Span
 
 
-def names(text: str) -> frozenset[str]:
-    """Methods as PHP compares them."""
-    return frozenset(text.lower().split())
-
-
 class Strict(Component):
     """Harmless methods change no route, limit or setting, and run no callback before a request is routed."""
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.routing.macroable import RoutingObject, method_names
+from auditor.laravel.framework.routing.macroable import RoutingObject
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Method
@@ -16,7 +17,7 @@ class RouteCollection(RoutingObject):
     """Packages have routes that we do not list, so a search that finds nothing has an unknown result."""
 
     NAME = "Illuminate\\Routing\\RouteCollection"
-    QUERIES = method_names("""
+    QUERIES = names("""
         compile count dumper match refreshActionLookups refreshNameLookups toCompiledRouteCollection
         toSymfonyRouteCollection
     """)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from auditor.laravel.framework.routing.reader import Reader
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import shown
 from auditor.php.evaluation.call import Call
@@ -14,15 +15,11 @@ from auditor.php.values import OneOf, Value
 from auditor.php.values.objects import Object
 
 
-def method_names(names: str) -> frozenset[str]:
-    return frozenset(names.lower().split())
-
-
 def unknown_method(name: str) -> str:
     return f"{name}() is not Laravel's own, and may add routes or middleware that we cannot see."
 
 
-CONSTRAINTS = method_names("where whereAlpha whereAlphaNumeric whereIn whereNumber whereUlid whereUuid")
+CONSTRAINTS = names("where whereAlpha whereAlphaNumeric whereIn whereNumber whereUlid whereUuid")
 
 
 class RoutingObject(Component):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from copy import copy
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject, method_names
+from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject
 from auditor.laravel.framework.routing.resources import pending_resource
 from auditor.laravel.framework.routing.route import can
 from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, shown
 from auditor.model.routes import Loss
@@ -33,7 +34,7 @@ def starts_registrar(name: str) -> bool:
 
 class Registrar(RoutingObject):
     NAME = "Illuminate\\Routing\\RouteRegistrar"
-    SETTERS = CONSTRAINTS | method_names("metadata missing scopeBindings withoutScopedBindings")
+    SETTERS = CONSTRAINTS | names("metadata missing scopeBindings withoutScopedBindings")
 
     def __init__(self, laravel: Context, cls: PhpClass | None = None) -> None:
         super().__init__(laravel, cls)
@@ -96,6 +97,6 @@ class Registrar(RoutingObject):
         if (key := _ATTRIBUTES.get(call.name.lower())) is None:
             self._unattached = ()
             return super().other_method(call)
-        given, old = next(iter(call.all_arguments()), None), getattr(self._attributes, "name" if key == "as" else key)
+        given, old = call.first_argument(), getattr(self._attributes, "name" if key == "as" else key)
         self._reader.set_attribute(self._attributes, key, self._reader.if_reached(given, old, self._guards), call.at)
         return self

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject, method_names
+from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject
 from auditor.laravel.framework.routing.routing import Routing
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry, flatten, keyed, shown, unread_part
 from auditor.php.evaluation.call import Call
@@ -27,7 +28,7 @@ class PendingResource(RoutingObject):
     """Its routes are declared when PHP would destroy it, so that chained calls count."""
 
     NAME = "Illuminate\\Routing\\PendingResourceRegistration"
-    SETTERS = CONSTRAINTS | method_names("metadata missing scoped withTrashed")
+    SETTERS = CONSTRAINTS | names("metadata missing scoped withTrashed")
 
     def php_construct(self, call: Call) -> Value:
         given = (call.arg(1, "name"), call.arg(2, "controller"), call.arg(3, "options"))
@@ -179,7 +180,7 @@ def pending_resource(laravel: Context, call: Call, given: Attributes) -> Pending
 
 class ResourceRegistrar(RoutingObject):
     NAME = "Illuminate\\Routing\\ResourceRegistrar"
-    QUERIES = method_names("getParameters getResourceUri getResourceWildcard")
+    QUERIES = names("getParameters getResourceUri getResourceWildcard")
 
     def php_register(self, call: Call) -> Value:
         if self.cls.in_app:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from copy import copy
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject, method_names
+from auditor.laravel.framework.routing.macroable import CONSTRAINTS, RoutingObject
 from auditor.laravel.framework.routing.reader import Action
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause, flatten, keyed, shown, unread_part, with_parameters
 from auditor.model.application import Layout
@@ -37,11 +38,11 @@ class _OtherKeys(Unknown):
 
 class DeclaredRoute(RoutingObject):
     NAME = "Illuminate\\Routing\\Route"
-    SETTERS = CONSTRAINTS | method_names("""
+    SETTERS = CONSTRAINTS | names("""
         after before bind block defaults fallback metadata missing scopeBindings setBindingFields setContainer
         setDefaults setFallback setMetadata setRouter setWheres withTrashed withoutBlocking withoutScopedBindings
     """)
-    QUERIES = method_names("""
+    QUERIES = names("""
         afterFilters allowsTrashedBindings beforeFilters bindParameters bindingFieldFor bindingFields
         controllerDispatcher controllerMiddleware enforcesScopedBindings excludedControllerMiddleware forgetParameter
         getCompiled getMetadata getMissing getOptionalParameterNames getParameter getValidators hasParameter

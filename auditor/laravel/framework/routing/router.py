@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from auditor.laravel.framework.routing.attributes import Attributes
 from auditor.laravel.framework.routing.collection import RouteCollection
-from auditor.laravel.framework.routing.macroable import RoutingObject, method_names, unknown_method
+from auditor.laravel.framework.routing.macroable import RoutingObject, unknown_method
 from auditor.laravel.framework.routing.registrar import Registrar, starts_registrar
 from auditor.laravel.framework.routing.resources import (
     PendingResource,
@@ -16,6 +16,7 @@ from auditor.laravel.framework.routing.resources import (
 )
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import ALL_VERBS, Routing
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed, shown
 from auditor.model.release import Feature
@@ -28,8 +29,8 @@ from auditor.source.span import Span
 class Router(RoutingObject):
     NAME = "Illuminate\\Routing\\Router"
     DEFAULTS: ClassVar[dict[str, Value]] = {"verbs": ALL_VERBS}
-    SETTERS = method_names("setContainer substituteImplicitBindingsUsing")
-    QUERIES = method_names("""
+    SETTERS = names("setContainer substituteImplicitBindingsUsing")
+    QUERIES = names("""
         after before bind callRouteAfter callRouteBefore callRouteFilter createClassBinding currentRouteUses dispatch
         dispatchToRoute filter findPatternFilters getBindingCallback getCurrentRequest getGroupStack getPatterns input
         mergeGroup mergeWithLastGroup model pattern patterns prepareResponse resolveMiddleware

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.declaring import RouteSwitch, declare
 from auditor.laravel.packages.package import Package
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import keyed
 from auditor.php.evaluation.call import Call

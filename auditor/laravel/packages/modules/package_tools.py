@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.packages.package import Package
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value

@@ -17,7 +17,7 @@ from auditor.php.values.objects import Object
 
 def php_dispatch(laravel: Context, call: Call) -> Value:
     """Jobs are followed while the app starts."""
-    job = next(iter(call.all_arguments()), None)
+    job = call.first_argument()
     if laravel.visit.serving or not isinstance(job, Object):
         return call.unfollowed()
     handler = Array.of((job, "handle")) if job.cls.method("handle") else job

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from auditor.laravel.framework.foundation.strict import Strict, names
+from auditor.laravel.framework.foundation.strict import Strict
 from auditor.laravel.framework.foundation.trials import try_out
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.laravel.runtime.injection import classes_in

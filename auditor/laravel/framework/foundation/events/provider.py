@@ -7,9 +7,9 @@ from functools import cached_property
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher, first_parameter_types
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.setup import Setup
-from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.project.composer import matching
 from auditor.laravel.project.sources import php_files
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.laravel.runtime.kept import Kept
@@ -103,7 +103,7 @@ class _Discovery:
         wanted = (event, *event.interfaces)
         words = [one.short_name.lower().encode() for one in wanted]
         bodies = [part.body for part in reversed(cls.lineage) if part.mentions(*words) and part.body]
-        methods = {name: function for body in bodies if body for name, function in body.members.methods.items()}
+        methods = {name: function for body in bodies for name, function in body.members.methods.items()}
         return [
             Kept(cls.vm, f"{cls.name}@{function.name}", function.compiler.span(field(function.node, "name")))
             for name, function in methods.items()

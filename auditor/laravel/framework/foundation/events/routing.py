@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from auditor.laravel.framework.foundation.events.dispatcher import Dispatcher
-from auditor.laravel.framework.foundation.strict import names
 from auditor.laravel.framework.foundation.trials import try_out
+from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value
