@@ -10,6 +10,7 @@ from auditor.laravel.runtime.context import Context
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, NativeClosure
 from auditor.php.values import MISSING, Unknown, Value, options
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 
@@ -30,7 +31,10 @@ def handle(laravel: Context, middleware: Value, parameters: str | None, at: Span
         visit.events.append(Passed(signed_in, conditional=bool(vm.paths.guards)))
         return Unknown("is the response", call.at, truthy=True)
 
-    return send(laravel, middleware, "handle", parameters, at, proceed)
+    only_invoked = (
+        isinstance(middleware, Object) and not middleware.cls.method("handle") and middleware.cls.method("__invoke")
+    )
+    return send(laravel, middleware, "__invoke" if only_invoked else "handle", parameters, at, proceed)
 
 
 def send(

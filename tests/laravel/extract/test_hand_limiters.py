@@ -273,3 +273,13 @@ def test_middleware_is_seen_to_switch_the_database(audit, switch, expected):
     files = middleware(switch, name="Home")
 
     assert verdicts(run(audit, f"$k = Auth::id(); {COUNTED}", "", files, route("auth", "Home", "Gate"))) == expected
+
+
+@pytest.mark.parametrize("method", ["handle", "__invoke"])
+def test_middleware_counts_in_handle_or_else_in_invoke(audit, method):
+    body = r"if (\Illuminate\Support\Facades\Redis::incr($r->ip()) > 5) abort(429); return $next($r);"
+    files = {"app/Quota.php": f"<?php namespace App; class Quota {{ function {method}($r, $next) {{ {body} }} }}"}
+
+    report = audit(r"Route::view('a', 'v')->middleware(App\Quota::class);", files=files)
+
+    assert {finding.rule for finding in report.findings} == {"limiter-key-no-expiry", "missing-retry-after"}
