@@ -5,7 +5,8 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from auditor.model.access import Access
-from auditor.model.effects import HandLimiter, PasswordCheck
+from auditor.model.effects import HandLimiter
+from auditor.model.guesses import PasswordCheck
 from auditor.model.keys import Key, VettedPart
 from auditor.model.limiters import Limiter, Refusal
 from auditor.source.span import Span

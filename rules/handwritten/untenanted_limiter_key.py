@@ -118,7 +118,8 @@ from collections.abc import Iterator
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.effects import Backend, Guess, HandLimiter, Tenancy
+from auditor.model.effects import Backend, HandLimiter, Tenancy
+from auditor.model.guesses import Guess
 from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Limit, Part
 from auditor.source.span import Span
 from auditor.wording import capitalised

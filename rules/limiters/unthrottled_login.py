@@ -70,7 +70,7 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.effects import Guess
+from auditor.model.guesses import Guess
 from auditor.model.release import Feature
 from auditor.model.routes import Route
 from auditor.wording import route_title

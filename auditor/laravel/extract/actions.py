@@ -16,7 +16,8 @@ from auditor.laravel.packages.catalogue import Packages
 from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
-from auditor.model.effects import HandLimiter, PasswordCheck
+from auditor.model.effects import HandLimiter
+from auditor.model.guesses import PasswordCheck
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function, Method
 from auditor.php.values import Value

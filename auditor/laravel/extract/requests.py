@@ -18,7 +18,8 @@ from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
-from auditor.model.effects import AddressOverwrite, Guess, HandLimiter, Hint, PasswordCheck, Tenancy
+from auditor.model.effects import AddressOverwrite, HandLimiter, Tenancy
+from auditor.model.guesses import Guess, Hint, PasswordCheck
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route

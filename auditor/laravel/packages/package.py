@@ -15,7 +15,8 @@ from auditor.laravel.packages.terms import Scope, Term
 from auditor.laravel.runtime.config_sources import merge
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL
-from auditor.model.effects import HandLimiter, PasswordCheck
+from auditor.model.effects import HandLimiter
+from auditor.model.guesses import PasswordCheck
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, OneOf, Value
 from auditor.source.span import Span

@@ -12,7 +12,8 @@ from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Question, Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.effects import AddressOverwrite, Guess, HandLimiter, Hint
+from auditor.model.effects import AddressOverwrite, HandLimiter
+from auditor.model.guesses import Guess, Hint
 from auditor.model.keys import KeyPart, Part, VettedPart
 from auditor.php.evaluation.functions import Closure, Method
 from auditor.php.values import Unknown, Value

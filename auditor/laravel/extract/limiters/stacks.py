@@ -14,7 +14,8 @@ from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
-from auditor.model.effects import HandLimiter, Hint
+from auditor.model.effects import HandLimiter
+from auditor.model.guesses import Hint
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, is_shared, names_account
 from auditor.model.limiters import Limiter
 from auditor.model.routes import Route, Throttle

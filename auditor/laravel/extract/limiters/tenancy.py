@@ -11,7 +11,8 @@ from auditor.laravel.packages.tenancy import package_tenancy
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.effects import Guess, Hint, Tenancy
+from auditor.model.effects import Tenancy
+from auditor.model.guesses import Guess, Hint
 from auditor.php.values import Array, Text, Unknown, Value
 
 _DATABASE = ("database.default", "database.connections")

@@ -16,7 +16,8 @@ from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import Claim, FieldRead, ForeignValue, parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.effects import Backend, Guess, Hint, PasswordCheck
+from auditor.model.effects import Backend
+from auditor.model.guesses import Guess, Hint, PasswordCheck
 from auditor.model.keys import Part, is_shared
 from auditor.php.values import Array
 from auditor.source.span import Span

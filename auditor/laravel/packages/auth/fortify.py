@@ -7,7 +7,8 @@ from auditor.laravel.packages.declaring import RouteSwitch, Row, group, route
 from auditor.laravel.packages.package import Package
 from auditor.laravel.packages.terms import Term, any_of, before, coalesce, config, same, since, text, unknown, when
 from auditor.laravel.runtime.entries import flatten, shown
-from auditor.model.effects import Backend, HandLimiter, PasswordCheck, Tally
+from auditor.model.effects import Backend, HandLimiter, Tally
+from auditor.model.guesses import PasswordCheck
 from auditor.model.keys import KeyPart, Limit, Part
 from auditor.model.limiters import Answer
 from auditor.php.evaluation.call import Call

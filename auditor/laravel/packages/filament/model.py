@@ -11,7 +11,8 @@ from auditor.laravel.packages.package import Package
 from auditor.laravel.packages.terms import before, since, unknown
 from auditor.laravel.runtime.illuminate import AUTHENTICATE, AUTHENTICATE_SESSION
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.effects import HandLimiter, PasswordCheck
+from auditor.model.effects import HandLimiter
+from auditor.model.guesses import PasswordCheck
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Value
