@@ -29,6 +29,7 @@ class Access(Struct, frozen=True):
     abilities: tuple[str, ...] = ()  # middleware that admits only some users, such as "Authorize:update,post"
     signature: bool | None = None
     undecided_by: tuple[str, ...] = ()  # the middleware, or the controller, that leaves the caller unknown
+    may_refuse: tuple[str, ...] = ()  # other middleware, or a controller, that may turn a signed-in user away
 
     csrf: bool | None = None  # a request that writes needs a token
     session: bool | None = None  # a session is started
@@ -119,6 +120,21 @@ class OpenDashboard(Struct, frozen=True):
     behind_auth: bool  # the app has put middleware before it that needs a user
 
 
+class Written(Struct, frozen=True):
+    """The name of a middleware or a group, without its namespace and with its parameters, and where that stands."""
+
+    label: str
+    at: Span
+
+
+class MiddlewarePlaces(Struct, frozen=True):
+    """The lines that decide what one route runs."""
+
+    running: tuple[Written, ...] = ()  # the global middleware, then the route's own, with groups and aliases resolved
+    given: tuple[Written, ...] = ()  # to the route and to the groups around it
+    excluded: tuple[Written, ...] = ()
+
+
 class Checks(Struct, frozen=True):
     """What the access to an app's routes rests on, with its places."""
 
@@ -131,6 +147,7 @@ class Checks(Struct, frozen=True):
     open_dashboards: tuple[OpenDashboard, ...] = ()
     unread: tuple[str, ...] = ()  # packages and files that may add such a guard after all
     unread_logins: tuple[str, ...] = ()  # and those that may name such a route
+    places: tuple[MiddlewarePlaces, ...] = ()  # for each route, if the boot is asked for callers
 
 
 def writing(methods: tuple[str, ...]) -> tuple[str, ...]:
