@@ -1,10 +1,14 @@
 """Witnesses: request sequences whose statuses the simulator fills in."""
 
+import re
 from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import ENDLESS, Counters
 from auditor.analysis.simulator import BurstResult, SimulatedClient, Simulator
+from auditor.model.keys import Part
 from auditor.model.routes import Route
 from auditor.model.witness import Step
 from auditor.wording import route_method
@@ -13,6 +17,15 @@ GUEST = SimulatedClient()
 
 # Each limit that a request meets can have a finding, and each finding would send requests through all of them.
 _MAX_LIMITS = 50
+_EFFECTS = (
+    "log-?out|sign-?out|delete|destroy|remove|revoke|clear|flush|reset|cron|install|update|create|cancel|toggle|enable"
+    "|disable|verif|confirm|send|notif|subscribe|webhook|callback|import|export|backup|sync|migrate|impersonat|mail"
+)
+
+
+def may_have_effects(path: str) -> bool:
+    """Real apps answer GET on paths like these by sending mail or changing data."""
+    return re.search(_EFFECTS, path, re.IGNORECASE) is not None
 
 
 def simplest(routes: Iterable[Route]) -> Route:
@@ -54,6 +67,7 @@ class Simulation:
         headers: tuple[tuple[str, str], ...] = (),
         wait: int = 0,
         note: str = "",
+        fields: tuple[tuple[str, str], ...] = (),
         until_refused: bool = False,
     ) -> int | None:
         """How many of the requests succeed, or None if we cannot tell. `client` says what `headers` do to a key."""
@@ -67,7 +81,7 @@ class Simulation:
         if count == ENDLESS and burst.last.status == 200:
             self._predictable = False
             return None
-        self._steps.append(_step(route, burst, client, headers, wait, note))
+        self._steps.append(replace(_step(route, burst, client), headers=headers, fields=fields, wait=wait, note=note))
         return dict(burst.statuses).get(200, 0)
 
     def exhaust(
@@ -89,24 +103,15 @@ def _can_simulate(throttles: tuple[AppliedThrottle, ...]) -> bool:
     return all(applied.known for applied in throttles)
 
 
-def _step(
-    route: Route,
-    burst: BurstResult,
-    client: SimulatedClient,
-    headers: tuple[tuple[str, str], ...],
-    wait: int,
-    note: str,
-) -> Step:
+def _step(route: Route, burst: BurstResult, client: SimulatedClient) -> Step:
     return Step(
         method=route_method(route),
         uri=route.uri,
         count=sum(count for _, count in burst.statuses),
         statuses=burst.statuses,
         domain=route.domain,
-        headers=headers,
         client=client.number,
         signed_in=client.signed_in,
-        wait=wait,
-        note=note,
         node=client.node,
+        new_sessions=Part.SESSION in client.changing,
     )

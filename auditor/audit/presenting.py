@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from auditor.audit import rulebook
 from auditor.findings.places import Needs, Places, Repository
+from auditor.findings.prerequisites import with_prerequisites
 from auditor.findings.result import AuditedApp, Result
 from auditor.source.git import committed_files, repository_prefix
 from auditor.source.position import Positions
@@ -32,6 +33,7 @@ def present(result: Result, tree: Tree, needs: Sequence[Needs]) -> Result:
         from auditor.audit.quoting import quote
 
         rows = quote(quoted, result, tree, positions)
+    result = replace(result, findings=with_prerequisites(result))
     result = replace(result, places=Places(regions, lines, rows), apps=tuple(map(_without_searches, result.apps)))
     if any(each.manuals for each in needs):
         result = replace(result, manuals=rulebook.all_manuals())

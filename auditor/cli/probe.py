@@ -15,7 +15,7 @@ from auditor.errors import AuditError
 from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
-    from auditor.analysis.site import Site
+    from auditor.findings.result import Result
     from auditor.probe.client import Caps
     from auditor.probe.result import ProbeResult
     from auditor.probe.target import Target
@@ -99,7 +99,7 @@ def _probe(
         if project is not None:
             from auditor.probe.project import Deployment
 
-            deployment = Deployment(client, target, _sites(project, environments, env_file, reports))
+            deployment = Deployment(client, target, _audited(project, environments, env_file, reports))
             target, second = deployment.targets(route, method, second)
         if second == target:
             raise click.UsageError("--other must be another route than the one probed")
@@ -110,7 +110,7 @@ def _probe(
     return deployment.compared(result, target, second) if deployment else result
 
 
-def _sites(project: str, environments: tuple[str, ...], env_file: str | None, reports: list[str]) -> "tuple[Site, ...]":
+def _audited(project: str, environments: tuple[str, ...], env_file: str | None, reports: list[str]) -> "Result":
     from auditor.audit.presenting import present
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
@@ -122,7 +122,7 @@ def _sites(project: str, environments: tuple[str, ...], env_file: str | None, re
     if len(audited.apps) != 1:
         roots = ", ".join(app.root or "." for app in audited.apps) or "none"
         raise AuditError(f"{project}: --project needs exactly one app that can be read; found {roots}")
-    return audited.apps[0].sites
+    return audited
 
 
 def _confirm(target: "Target", caps: "Caps") -> None:

@@ -120,6 +120,7 @@ class ProbeResult(Struct, frozen=True):
     plain_status: int | None  # of the target's first reply
     notes: tuple[str, ...] = ()
     comparisons: tuple[Comparison, ...] | None = None  # None without a project
+    unchecked: str | None = None  # what the audit says of a shared counter that no request has tested
 
     @property
     def faulty(self) -> bool:

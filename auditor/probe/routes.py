@@ -9,18 +9,13 @@ from msgspec import Struct
 
 from auditor.analysis.applied_throttles import Allowance
 from auditor.analysis.site import Site
+from auditor.analysis.witnesses import may_have_effects
 from auditor.errors import AuditError
 from auditor.model.marks import SECRET_MARK
 from auditor.model.routes import Route
 from auditor.probe.target import Target
 
 _KINDS_COMPARED = 50  # routes with unlike throttles, among which a pair is sought
-# Real apps answer GET on paths like these by sending mail or changing data.
-_UNFIT = re.compile(
-    "log-?out|sign-?out|delete|destroy|remove|revoke|clear|flush|reset|cron|install|update|create|cancel|toggle|enable"
-    "|disable|verif|confirm|send|notif|subscribe|webhook|callback|import|export|backup|sync|migrate|impersonat|mail",
-    re.IGNORECASE,
-)
 _STATUS_PAGE = re.compile(r"\b(ping|health|status|version)$")
 
 
@@ -92,7 +87,7 @@ def _callable_routes(base: BaseUrl, site: Site) -> Iterator[_Candidate]:
     for route in site.counters.throttled:
         path = re.sub(r"(?:^|/)\{\w+\?\}", "", route.uri)
         signed = any("ValidateSignature" in middleware for middleware in route.middleware)
-        if "GET" not in route.methods or "{" in path or signed or _UNFIT.search(path) or not base.serves(route):
+        if "GET" not in route.methods or "{" in path or signed or may_have_effects(path) or not base.serves(route):
             continue
         throttles = site.counters.throttles(route, base.signed_in) if route.guests or base.signed_in else ()
         allowances = tuple(each for applied in throttles for each in applied.allowances)

@@ -22,8 +22,10 @@ def headline(result: ProbeResult) -> str:
         return "The probe could not conclude."
     verdicts = [check.conclusion.verdict for check in result.checks]
     undecided = verdicts.count(Verdict.INCONCLUSIVE)
+    all_clear = "No bypass found" if result.unchecked else "No fault found"
     sentences = [
-        "No fault found" if Verdict.OFF not in verdicts else "No bypass found, but the boundary is off",
+        all_clear if Verdict.OFF not in verdicts else "No bypass found, but the boundary is off",
+        "the shared counter that the audit predicts was not checked" if result.unchecked else "",
         f"{plural(undecided, 'check')} could not conclude" if undecided else "",
     ]
     return f"{'; '.join(filter(None, sentences))}."

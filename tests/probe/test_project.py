@@ -116,3 +116,21 @@ def test_replicas_count_together_in_a_store_on_a_server(make_app, serve, probe, 
 
     counters = [each for each in predictions if each["subject"] == "counter"]
     assert [each["agrees"] for each in counters if "compose.yaml:app" in each["environments"]] == [agrees]
+
+
+@pytest.mark.parametrize("others", [route("/apart", "90,9,apart"), route("/a", "90,9,a") + route("/b", "80,9,b")])
+def test_a_predicted_shared_counter_that_was_not_probed_is_named(tmp_path, laraudit, probe, others):
+    app = App(tmp_path, route("/code", "5,1", "post") + route("/search", "60,1", "post") + others)
+    with app.serve() as server:
+        probed = probe(server.url, "--project", app.root)
+        text = " ".join(laraudit("probe", server.url, "--project", app.root).stdout.split())
+
+    assert "POST /code" in probed.json["unchecked"]
+    assert "No bypass found; the shared counter that the audit predicts was not checked." in text
+    assert "No fault found" not in text
+
+
+def test_nothing_is_left_unchecked_where_the_audit_predicts_no_shared_counter(tmp_path, laraudit):
+    app = App(tmp_path, route("/a", "90,9,a") + route("/code", "5,1,code", "post"))
+    with app.serve() as server:
+        assert "No fault found." in laraudit("probe", server.url, "--project", app.root).stdout

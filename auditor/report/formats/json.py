@@ -154,6 +154,8 @@ def _step(step: Step, text: witness.StepText) -> Object:
         "uri": step.uri,
         "count": step.count,
         "headers": [{"name": name, "value": value} for name, value in step.headers],
+        "fields": [{"name": name, "value": value} for name, value in step.fields],
+        "csrf_token": step.session is not None and step.session.has_token,
         "client": step.client,
         "replica": step.node,
         "signed_in": step.signed_in,

@@ -18,6 +18,7 @@ def render(result: ProbeResult) -> bytes:
         "requests": result.requests,
         "checks": checks,
         "notes": result.notes,
+        "unchecked": result.unchecked,
         "predictions": result.comparisons,
     }
     return encode(to_builtins(document))
