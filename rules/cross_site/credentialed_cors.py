@@ -224,6 +224,7 @@ def _finding(site: Site, opening: _Opening, routes: list[Route]) -> Finding:
                 (("Origin", opening.origin),),
                 signed_in=True,
                 note=note,
+                shows=("Access-Control-Allow-Origin", "Access-Control-Allow-Credentials"),
             ),
         )
         if with_cookies and "GET" in route.methods

@@ -180,4 +180,4 @@ def _witness(site: Site, host: str) -> tuple[Step, ...]:
     if not routes:
         return ()
     route, note = simplest(routes), f"links that the app makes for this request lead to {host}"
-    return (Step(route_method(route), route.uri, 1, ((200, 1),), None, (("Host", host),), note=note),)
+    return (Step(route_method(route), route.uri, 1, ((200, 1),), None, (("Host", host),), note=note, finds=host),)

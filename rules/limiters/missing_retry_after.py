@@ -86,6 +86,8 @@ Route::post('/sms', fn () => 'sent')->middleware('throttle:sms');
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.analysis.site import Site
 from auditor.findings.finding import Edit, Finding, Label, Severity
 from auditor.model.limiters import Refusal
@@ -125,6 +127,9 @@ def _from_limiter(site: Site, group: UseGroup, refusal: Refusal) -> Finding:
     advice = "Take the callback's second argument, `array $headers`, and pass it to the response."
     if use.throttle is None:
         advice = "Add a Retry-After header with the seconds until the client may try again."
+    steps = group.witness(
+        site, lambda simulation, route: simulation.exhaust(route, use.client, note=f"the 429 {_LABEL}") is not None
+    )
     return Finding(
         subject=use.limiter.name,
         message=f"The 429 that {use.title} sends on {group.coverage} has no Retry-After, so clients are not told how "
@@ -132,9 +137,7 @@ def _from_limiter(site: Site, group: UseGroup, refusal: Refusal) -> Finding:
         advice=advice,
         primary=Label(refusal.at, _LABEL),
         related=group.context(refusal.at),
-        witness=group.witness(
-            site, lambda simulation, route: simulation.exhaust(route, use.client, note=f"the 429 {_LABEL}") is not None
-        ),
+        witness=tuple(replace(step, shows=("Retry-After",)) for step in steps),
         fix=tuple(Edit(at, text) for at, text in refusal.repair),
         severity=SEVERITY,
     )

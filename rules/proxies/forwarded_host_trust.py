@@ -65,6 +65,8 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.analysis.forwarding import follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import Trusted, trusted_lists
@@ -157,4 +159,5 @@ def _witness(site: Site, header: Header) -> tuple[Step, ...]:
     if not routes:
         return ()
     note = "through the proxy, on a test copy: links that the app makes or caches now lead to evil.example"
-    return (plain_step(simplest(routes), 200, ((_NAMES[header], _FORGED[header]),), note),)
+    step = plain_step(simplest(routes), 200, ((_NAMES[header], _FORGED[header]),), note)
+    return (replace(step, finds=_FORGED[header]),)
