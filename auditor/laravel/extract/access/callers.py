@@ -43,9 +43,10 @@ class Admission(Struct, frozen=True):
     every_guest: bool = False  # this and the next: none is stopped, on any path
     every_user: bool = False
     asks_user: bool = False
+    may_refuse: bool = False  # it is unread, or its code may stop a signed-in user
 
 
-_UNREAD = Admission(Caller.UNKNOWN, signature=None)
+_UNREAD = Admission(Caller.UNKNOWN, signature=None, may_refuse=True)
 
 
 class Callers:
@@ -81,7 +82,9 @@ class Callers:
         default, guards = self._default_guard, set[str | None]()
         abilities, doubts = set[str](), set(filter(None, [unread]))
         signatures, signed_in = list[bool | None]([None] if unread else []), False
+        refusing = set(doubts)
         for step, admission in self._admissions_on(pipeline, route):
+            refusing.update([step.label] if admission.may_refuse or admission.ability else [])
             if step.entry.conditional:
                 signatures.append(None if admission.signature else admission.signature)
                 doubts.update([step.label] if admission.caller is not Caller.GUEST else [])
@@ -102,6 +105,7 @@ class Callers:
             abilities=tuple(sorted(abilities)),
             signature=any_of(signatures),
             undecided_by=() if signed_in else tuple(sorted(doubts)),
+            may_refuse=tuple(sorted(refusing - abilities)),
         )
 
     def _work_out(self, step: Step, route: Route | None) -> tuple[Admission, list[Question]]:
@@ -174,6 +178,7 @@ class Callers:
             every_guest=caller is Caller.GUEST and not stops,
             every_user=not (user.stops or may_be_refused_unseen(user.visit) or inherited.ability),
             asks_user=user.visit.read_user,
+            may_refuse=user.stops or may_be_refused_unseen(user.visit),
         )
 
 

@@ -52,7 +52,12 @@ class _Routes:
         routes = tuple(replace(route, access=self._access(index, route)) for index, route in enumerate(app.routes))
         if not app.settings:  # so no rule is to run
             return replace(app, routes=routes, checks=Checks(csrf_classes=self._forgery.classes))
-        return replace(app, routes=routes, checks=self._checks(routes))
+        checks = self._checks(routes)
+        if self._all_callers:
+            from auditor.laravel.extract.access.places import middleware_places
+
+            checks = replace(checks, places=middleware_places(self._steps, self._served))
+        return replace(app, routes=routes, checks=checks)
 
     def _checks(self, routes: Sequence[Route]) -> Checks:
         undefined = self._guards.undefined(self._served)
