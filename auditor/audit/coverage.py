@@ -8,7 +8,6 @@ from auditor.laravel.packages.coverage import package_coverage
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.coverage import Coverage, InstalledCode
-from auditor.source.git import committed_files
 from auditor.source.paths import join
 from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable
@@ -49,7 +48,7 @@ def cached_start_up(tree: Tree, project: Project) -> list[BlindSpot]:
         present = [name for name in caches if tree.is_file(join(folder, name))]
     except Unreadable:
         return []  # the web server's user often owns this folder
-    committed = committed_files(tree.root) if present else None
+    committed = tree.committed() if present else None
     spots = []
     for name in present:
         path, (skipped, command) = join(folder, name), caches[name]

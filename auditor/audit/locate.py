@@ -20,6 +20,10 @@ MIN_DEPTH = 6  # a search that runs out of folders above this depth has seen too
 MAX_FOLDERS = 20_000
 
 
+class NoApp(AuditError):
+    pass
+
+
 class Located(Struct, frozen=True):
     tree: Tree
     apps: tuple[str, ...]  # tree paths, never none
@@ -27,10 +31,19 @@ class Located(Struct, frozen=True):
 
 
 def locate(path: str, committed_only: bool = False) -> Located:
-    """The app at `path`, else the apps below it, else the app that it is a part of."""
+    require_folder(path)
+    if committed_only:
+        return find_apps(_staged(path), path, " among the files that git tracks")
+    return find_apps(Tree(path), path)
+
+
+def require_folder(path: str) -> None:
     if not os.path.isdir(path):
         raise AuditError(f"{path}: {'is not a folder' if os.path.exists(path) else 'no such folder'}")
-    tree = _staged(path) if committed_only else Tree(path)
+
+
+def find_apps(tree: Tree, path: str, among: str = "") -> Located:
+    """The app at the tree's root, else the apps below it, else the app that it is a part of."""
     if is_app(tree, ""):
         return Located(tree, ("",))
     apps, spots, left = _search(tree)
@@ -42,9 +55,8 @@ def locate(path: str, committed_only: bool = False) -> Located:
                 return Located(above, ("",))
     if left is not None:
         raise AuditError(f"{path}: holds more than {MAX_FOLDERS:,} folders; give the path of the app itself")
-    among = " among the files that git tracks" if committed_only else ""
     unread = f". {spots[0].reason}" if spots else ""
-    raise AuditError(f"{path}: no Laravel app found{among} here, above or below{unread}")
+    raise NoApp(f"{path}: no Laravel app found{among} here, above or below{unread}")
 
 
 def _staged(folder: str) -> Tree:

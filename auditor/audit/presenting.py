@@ -9,7 +9,7 @@ from auditor.audit import rulebook
 from auditor.findings.places import Needs, Places, Repository
 from auditor.findings.prerequisites import with_prerequisites
 from auditor.findings.result import AuditedApp, Result
-from auditor.source.git import committed_files, repository_prefix
+from auditor.source.git import repository_prefix
 from auditor.source.position import Positions
 from auditor.source.tree import Tree
 
@@ -51,6 +51,6 @@ def _without_searches(app: AuditedApp) -> AuditedApp:
 def _repository(tree: Tree, files: Iterable[str]) -> Repository:
     """A link that leaves the tree keeps its own name."""
     real_paths = {path: tree.real_path(path) or path for path in files}
-    committed = committed_files(tree.root)
+    committed = tree.committed()
     uncommitted = (path for path, real in real_paths.items() if committed is not None and real not in committed)
     return Repository(repository_prefix(tree.root), real_paths, frozenset(uncommitted))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from auditor.audit import rulebook
 from auditor.audit.judging import judge
-from auditor.audit.locate import locate
+from auditor.audit.locate import Located, locate
 from auditor.audit.request import Request
 from auditor.audit.settings import Settings
 from auditor.audit.settings_file import settings_of
@@ -64,8 +64,8 @@ def _has_all_source(app: AuditedApp) -> bool:
 class Audit:
     """The apps that a request leads to, which can be audited more than once to try out a fix."""
 
-    def __init__(self, request: Request) -> None:
-        located = locate(request.path, request.committed_only)
+    def __init__(self, request: Request, located: Located | None = None) -> None:
+        located = located or locate(request.path, request.committed_only)
         self.request = request
         self.tree = located.tree
         self.prefix = repository_prefix(self.tree.root)
@@ -93,10 +93,10 @@ class Audit:
         names = list(dict.fromkeys(key.removesuffix(EACH_ENTRY) + EACH_ENTRY for key in keys))
         return _without_values(self._boot(self.tree, names)), names
 
-    def check(self, tree: Tree) -> Result:
-        """Every finding that is not suppressed, baselined or not."""
+    def check(self, tree: Tree, keys: Collection[str] = ()) -> Result:
+        """Every finding that is not suppressed, baselined or not. `keys` are settings to freeze beyond the rules'."""
         rules = rulebook.all_rules()
-        result = self._boot(tree, {key for rule in rules for key in rule.settings})
+        result = self._boot(tree, {*keys, *(key for rule in rules for key in rule.settings)})
         occurrences: list[Occurrence] = []
         for app in result.apps:
             settings = self._apps[app.root]

@@ -8,7 +8,6 @@ from auditor.deploy.dotenv.names import is_env_file
 from auditor.deploy.names import is_example, is_example_env_file, says_development, words
 from auditor.deploy.source import AppContext
 from auditor.model.environment import PRODUCTION, Variable
-from auditor.source.git import committed_files
 from auditor.source.paths import join
 from auditor.source.secrecy import is_secret_name
 
@@ -32,7 +31,7 @@ def stand_in_file(app: AppContext, stage: str = PRODUCTION) -> str | None:
 def committed_dotenv(app: AppContext) -> str | None:
     """Some projects commit their `.env`, often in place of an example."""
     plain = join(app.folder, ".env")
-    return plain if app.files.is_file(plain) and plain in (committed_files(app.files.tree.root) or ()) else None
+    return plain if app.files.is_file(plain) and plain in (app.files.tree.committed() or ()) else None
 
 
 def stand_in_variables(app: AppContext, path: str | None, process: dict[str, Variable]) -> dict[str, Variable] | None:

@@ -6,7 +6,6 @@ from posixpath import basename
 from msgspec.structs import replace
 
 from auditor.model.environment import KEY_VARIABLES, Environment, Purpose, Variable
-from auditor.source.git import committed_files
 from auditor.source.tree import Tree
 
 
@@ -15,7 +14,7 @@ def with_uncommitted(tree: Tree, found: Sequence[Environment]) -> list[Environme
     doubtful = {file for environment in found for file in _doubtful_files(environment)}
     if not doubtful:
         return list(found)
-    if (committed := committed_files(tree.root)) is None:
+    if (committed := tree.committed()) is None:
         local = frozenset(file for file in doubtful if basename(file) == ".env")
     else:
         local = frozenset(file for file in doubtful if (tree.real_path(file) or file) not in committed)

@@ -30,6 +30,9 @@ class Access(Struct, frozen=True):
     signature: bool | None = None
     undecided_by: tuple[str, ...] = ()  # the middleware, or the controller, that leaves the caller unknown
     may_refuse: tuple[str, ...] = ()  # other middleware, or a controller, that may turn a signed-in user away
+    user_tests: tuple[str, ...] = ()  # of that, what was seen to stop some users for who they are, as `verified` does
+    signed_in_by: str | None = None  # the first middleware that stops every guest
+    signed_by: str | None = None  # and the first that needs a signature
 
     csrf: bool | None = None  # a request that writes needs a token
     session: bool | None = None  # a session is started
@@ -125,6 +128,7 @@ class Written(Struct, frozen=True):
 
     label: str
     at: Span
+    code: str | None = None  # the file of its class or closure, once it is resolved
 
 
 class MiddlewarePlaces(Struct, frozen=True):

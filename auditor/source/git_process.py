@@ -105,11 +105,11 @@ def _chosen_index(top: str) -> str | None:
         return None
     index = os.path.join(top, named)
     folder = os.path.dirname(index)
-    is_foreign = os.path.exists(os.path.join(folder, "HEAD")) and os.path.realpath(folder) != _git_folder(top)
+    is_foreign = os.path.exists(os.path.join(folder, "HEAD")) and os.path.realpath(folder) != git_folder(top)
     return index if os.path.isdir(folder) and not is_foreign else None
 
 
-def _git_folder(top: str) -> str:
+def git_folder(top: str) -> str:
     """In a worktree or a submodule, `.git` is a file that names it."""
     folder = os.path.join(top, ".git")
     if os.path.isfile(folder):

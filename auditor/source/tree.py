@@ -1,7 +1,7 @@
 """The audited folder. Nothing outside it is read, and nothing in it is read twice."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,7 +9,7 @@ from auditor.errors import AuditError
 from auditor.source import stand_ins
 from auditor.source.backend import MAX_FILE_BYTES, Backend, Kind, Refused
 from auditor.source.disk import Disk
-from auditor.source.git import is_within, path_below
+from auditor.source.git import committed_files, is_within, path_below
 from auditor.source.paths import join
 from auditor.source.recorder import Recorder
 
@@ -34,6 +34,16 @@ class _Node(NamedTuple):
     fault: str | None = None  # why it cannot be opened
 
 
+class _Files:
+    def __init__(self, tree: "Tree") -> None:
+        self._tree = tree
+
+    def __contains__(self, path: object) -> bool:
+        with suppress(Unreadable):
+            return self._tree.is_file(str(path))
+        return False
+
+
 class Tree:
     """Paths are normalised, relative to `root` and use `/`; the root itself is the empty string.
 
@@ -48,6 +58,7 @@ class Tree:
         self._edits: dict[str, bytes] = {}  # by real path, so that they show through every link
         self._nodes: dict[str, _Node | None] = {"": _Node("", is_folder=True)}
         self._parsed: dict[tuple[str, object], Any] = {}
+        self._twin: Tree | None = None
 
     def read(self, path: str) -> bytes:
         if (content := self._contents.get(path)) is None:
@@ -57,9 +68,20 @@ class Tree:
     def parsed(self, path: str, parse: Callable[[str, bytes], _Parsed]) -> _Parsed:
         """`parse(path, content)`, worked out once for this tree and for its overlays that leave the file alone."""
         if (known := self._parsed.get((path, parse))) is None:
-            known = self._parsed[path, parse] = parse(path, self.read(path))
+            content, twin = self.read(path), self._twin
+            if twin is not None and twin._contents.get(path) == content:
+                known = twin._parsed.get((path, parse))
+            known = self._parsed[path, parse] = parse(path, content) if known is None else known
         result: _Parsed = known
         return result
+
+    def share_parses(self, twin: "Tree") -> None:
+        """Take what another state of this folder has parsed, for each file that is the same in both."""
+        self._twin = twin
+
+    def committed(self) -> Container[str] | None:
+        """The real paths that git has or is about to get. None where it can say nothing, and every file counts."""
+        return committed_files(self.root) if isinstance(self.recorder.backend, Disk) else _Files(self)
 
     def files_read(self) -> Mapping[str, bytes]:
         return self._contents

@@ -44,6 +44,7 @@ class Admission(Struct, frozen=True):
     every_user: bool = False
     asks_user: bool = False
     may_refuse: bool = False  # it is unread, or its code may stop a signed-in user
+    tests_user: bool = False  # it stops some signed-in users, after a look at them
 
 
 _UNREAD = Admission(Caller.UNKNOWN, signature=None, may_refuse=True)
@@ -82,18 +83,21 @@ class Callers:
         default, guards = self._default_guard, set[str | None]()
         abilities, doubts = set[str](), set(filter(None, [unread]))
         signatures, signed_in = list[bool | None]([None] if unread else []), False
-        refusing = set(doubts)
+        refusing, tests = set(doubts), set[str]()
+        signed_in_by = signed_by = None
         for step, admission in self._admissions_on(pipeline, route):
-            refusing.update([step.label] if admission.may_refuse or admission.ability else [])
+            refusing.update([step.label] if admission.may_refuse or admission.ability or admission.tests_user else [])
             if step.entry.conditional:
                 signatures.append(None if admission.signature else admission.signature)
                 doubts.update([step.label] if admission.caller is not Caller.GUEST else [])
                 continue
             signatures.append(admission.signature)
+            signed_by = signed_by or (step.label if admission.signature else None)
+            tests.update([step.label] if admission.tests_user else [])
             if admission.caller is Caller.SIGNED_IN:
                 # Middleware that finds a user makes that guard the default for the rest.
                 guards.update(name or (None if signed_in else default) for name in admission.guards)
-                signed_in = True
+                signed_in, signed_in_by = True, signed_in_by or step.label
             elif admission.caller is Caller.UNKNOWN:
                 doubts.add(step.label)
             abilities.update([step.label] if admission.ability else [])
@@ -106,6 +110,9 @@ class Callers:
             signature=any_of(signatures),
             undecided_by=() if signed_in else tuple(sorted(doubts)),
             may_refuse=tuple(sorted(refusing - abilities)),
+            user_tests=tuple(sorted(tests - abilities)),
+            signed_in_by=signed_in_by,
+            signed_by=signed_by,
         )
 
     def _work_out(self, step: Step, route: Route | None) -> tuple[Admission, list[Question]]:
@@ -131,7 +138,9 @@ class Callers:
         elif Duty.GATE in duties:
             caller = self._by_gate(step)
         guards = (None,) if Duty.GATE in duties else tuple(step.guards)
-        return Admission(caller, guards, Duty.ABILITY in duties, Duty.SIGNATURE in duties)
+        return Admission(
+            caller, guards, Duty.ABILITY in duties, Duty.SIGNATURE in duties, tests_user=Duty.USER_TEST in duties
+        )
 
     def _by_gate(self, step: Step) -> Caller:
         laravel, at = self._laravel, step.entry.at
@@ -179,6 +188,7 @@ class Callers:
             every_user=not (user.stops or may_be_refused_unseen(user.visit) or inherited.ability),
             asks_user=user.visit.read_user,
             may_refuse=user.stops or may_be_refused_unseen(user.visit),
+            tests_user=inherited.tests_user or (user.stops and user.visit.read_user and bool(user.exits)),
         )
 
 

@@ -16,10 +16,14 @@ def middleware_places(steps: Steps, served: Sequence[Served]) -> tuple[Middlewar
         names = (entry.name.rpartition("\\")[2] + entry.text.removeprefix(entry.name) for entry in stack)
         return tuple(Written(without_tokens(name), place_of(entry)) for name, entry in zip(names, stack, strict=True))
 
-    everywhere = written(tuple(steps.everywhere))
+    @cache
+    def running(stack: Stack) -> tuple[Written, ...]:
+        found = ((entry, steps.of(entry)) for entry in (*steps.everywhere, *stack))
+        return tuple(Written(step.label, place_of(entry), step.file) for entry, step in found)
+
     return tuple(
         MiddlewarePlaces(
-            everywhere + written(each.stack),
+            running(each.stack),
             written(each.route.attributes.middleware),
             written(each.route.attributes.excluded),
         )

@@ -86,6 +86,12 @@ class Step:
         return self.entry.closure.function if isinstance(self.entry.closure, Closure) else self
 
     @property
+    def file(self) -> str | None:
+        if isinstance(closure := self.entry.closure, Closure):
+            return closure.function.at.file
+        return self.cls.file.path if self.cls and self.cls.file else None
+
+    @property
     def label(self) -> str:
         """Its name without a namespace, and its parameters."""
         name = self.entry.name.rpartition("\\")[2]

@@ -11,6 +11,7 @@ class Duty(Flag):
     NONE = 0
     SIGN_IN = auto()  # turns every guest away
     ABILITY = auto()  # admits only some users
+    USER_TEST = auto()  # any user can pass, after a further step
     GATE = auto()  # asks the gate, which may admit a guest
     OWN_TEST = auto()  # may turn a guest away, by a test that we do not follow
     SIGNATURE = auto()
@@ -36,8 +37,8 @@ FRAMEWORK = {
     illuminate.BASIC_AUTH: Known(Duty.SIGN_IN, FIRST),
     illuminate.AUTHORIZE: Known(Duty.GATE | Duty.ABILITY),
     illuminate.ALIASES["guest"]: Known(Duty.NONE, ALL),
-    illuminate.ALIASES["verified"]: Known(Duty.SIGN_IN, DEFAULT),
-    illuminate.ALIASES["password.confirm"]: Known(Duty.OWN_TEST),
+    illuminate.ALIASES["verified"]: Known(Duty.SIGN_IN | Duty.USER_TEST, DEFAULT),
+    illuminate.ALIASES["password.confirm"]: Known(Duty.OWN_TEST | Duty.USER_TEST),
     illuminate.ALIASES["signed"]: Known(Duty.SIGNATURE),
     **dict.fromkeys((illuminate.THROTTLE, illuminate.REDIS_THROTTLE), Known(Duty.THROTTLE)),
     illuminate.START_SESSION: Known(Duty.SESSION),
