@@ -43,6 +43,7 @@ Key = tuple[KeyPart, ...]
 # For each key that a client may be counted under, the kinds of part that tell clients apart.
 CountedBy = tuple[tuple[Part, ...], ...]
 
+SESSION_ID = KeyPart(Part.SESSION, "getId()")  # or its CSRF token, which lasts no longer
 CHOSEN_BY_CLIENT = frozenset((Part.INPUT, Part.HEADER, Part.COOKIE))
 SAME_FOR_ALL = frozenset((Part.CONSTANT, Part.ROUTE, Part.DOMAIN, Part.TIME))
 _ACCOUNT_WORDS = (

@@ -21,6 +21,7 @@ from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.entries import with_parameters
 from auditor.laravel.runtime.env import Place
+from auditor.laravel.runtime.symbols import CASE_FOLDERS, CaseFolded, Departure
 from auditor.model.environment import Environment
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
@@ -127,6 +128,14 @@ class LaravelHost(Host):
         return (
             Variables(self.laravel, Place.SERVER, value) if name == "_SERVER" and isinstance(value, Object) else value
         )
+
+    def left_early(self, condition: Unknown, value: Value) -> None:
+        if self.laravel.examining_requests:
+            self.laravel.visit.events.append(Departure(condition, value))
+
+    def derived(self, call: Call, result: Unknown) -> None:
+        if call.name.lower() in CASE_FOLDERS and self.laravel.examining_requests:
+            self.laravel.visit.events.append(CaseFolded(result, call.at))
 
     def null_used(self, at: Span) -> None:
         for listener in self.laravel.visit.null_uses:

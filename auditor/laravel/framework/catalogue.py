@@ -17,7 +17,7 @@ CATALOGUE = Catalogue(
             __ app app_path base_path bootstrap_path config config_path database_path lang_path public_path
             resolve resource_path storage_path trans {" ".join(ROUTE_FUNCTIONS)}
         """,
-        "http.bags": "session",
+        "http.bags": "csrf_token session session_id",
         "http.request": "request",
         "http.responses": "abort abort_if abort_unless response",
     },

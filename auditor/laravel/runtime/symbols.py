@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
 _MAX_PIECES = 200  # of one key
 _CLOCKS = ("time", "microtime", "hrtime", "strtotime", "date", "gmdate", "now", "today")
+CASE_FOLDERS = frozenset(
+    ("strtolower", "strtoupper", "mb_strtolower", "mb_strtoupper", "lower", "upper", "slug", "title")
+)
 
 
 class Symbol(Unknown):
@@ -48,10 +51,11 @@ class Symbol(Unknown):
 class Claim(Symbol):
     """A header, an input or a cookie: the client's to choose, unless a function that handles it checks it."""
 
-    __slots__ = ("helpers", "reader")
+    __slots__ = ("_laravel", "helpers", "reader")
 
     def __init__(self, laravel: Context, kind: Part, name: Value, at: Span) -> None:
         super().__init__(kind, name if isinstance(name, str) else "", at)
+        self._laravel = laravel
         self.reader = next(reversed(laravel.vm.active), None)
         self.helpers: dict[Function, str] = {}  # each function that is given it, and its parameter
         if laravel.visit.serving:
@@ -59,6 +63,25 @@ class Claim(Symbol):
 
     def passed_to(self, function: Function, parameter: str) -> None:
         self.helpers[function] = parameter
+
+    def member(self, name: str, at: Span) -> Value:
+        if self.part.kind is not Part.INPUT:
+            return super().member(name, at)
+        return Claim(self._laravel, Part.INPUT, f"{self.part.name}.{name}".strip("."), at)
+
+
+class Departure(Struct, frozen=True, eq=False):
+    """On a condition, code returns or throws a value and leaves the rest undone."""
+
+    condition: Unknown
+    value: Value
+
+
+class CaseFolded(Struct, frozen=True, eq=False):
+    """A value that is the same whatever the letter case of what it is made from."""
+
+    value: Unknown
+    at: Span
 
 
 class FieldRead(Struct, frozen=True):

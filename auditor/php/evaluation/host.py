@@ -87,5 +87,11 @@ class Host:
     def missing_include(self, path: Unknown, at: Span) -> Value:
         return path
 
+    def left_early(self, condition: Unknown, value: Value) -> None:
+        """One arm of an undecided branch ends by returning or throwing a value, or by leaving a loop."""
+
+    def derived(self, call: Call, result: Unknown) -> None:
+        """A built-in function has made something unknown of its arguments."""
+
     def null_used(self, at: Span) -> None:
         """A property, a method or an element of null is used."""

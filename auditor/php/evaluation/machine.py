@@ -72,7 +72,7 @@ class Machine:
         self.static_variables: dict[object, Reference] = {}
         self.returned_references: list[Reference] = []  # by functions that are declared with &
         self.in_magic: set[tuple[Object, str, str]] = set()  # each object, magic method and property that is running
-        self.paths = Paths(self.spend)
+        self.paths = Paths(self.spend, host.left_early)
         self.files: Files = Files(self, codebase)
         self.packages = Packages(self)
         self.classes: ClassTable = ClassTable(self)

@@ -192,14 +192,14 @@ class Frame:
 
 
 class Paths:
-    def __init__(self, spend: Callable[[int], None]) -> None:
+    def __init__(self, spend: Callable[[int], None], left_early: Callable[[Guard, Value], None]) -> None:
         self.guards: tuple[Guard, ...] = ()
         self.journal: list[tuple[Cell, Value | Missing]] = []  # each write, with the value that it replaced
         self.clock = 0  # ticks whenever paths part or meet
         self.abandoned = 0  # how many paths have ended by throwing while others went on
         self.thrown: list[Thrown] | None = None  # how they ended, while someone wants to know
         self.cut_short: list[tuple[Frame, State]] | None = None  # what those paths left, while a `try` is open
-        self._spend = spend
+        self._spend, self._left_early = spend, left_early
 
     def store(self, owner: Cells, name: str, value: Value | Missing) -> None:
         if owner.born != self.clock:
@@ -265,8 +265,10 @@ class Paths:
                     states.append(self._capture(frame, mark, start))
                 elif result is not GONE:
                     frame.parked.append(self._park(frame, result, why))
+                    self._left_early(guard, result.value)
             except Thrown as error:
                 thrown = self._note(error)
+                self._left_early(guard, error.value)
                 if self.cut_short is not None:
                     self.cut_short.append((frame, self._capture(frame, mark, start)))
             finally:

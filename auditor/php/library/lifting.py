@@ -150,7 +150,9 @@ class _Lifted:
         except Undecided as undecided:
             cause = undecided.cause
             _hand_on_callbacks(call, arguments)
-            return Unknown(cause.reason, cause.at, arguments[: len(call.args) or None], nullable=self._nullable)
+            unknown = Unknown(cause.reason, cause.at, arguments[: len(call.args) or None], nullable=self._nullable)
+            call.vm.host.derived(call, unknown)
+            return unknown
         except (ArithmeticError, ValueError):
             call.vm.paths.abandoned += 1  # PHP may throw
             _hand_on_callbacks(call, arguments)

@@ -27,7 +27,7 @@ def run(audit, body, members="", files=None, routes=None):
         (f"{refuse_if('RateLimiter::tooManyAttempts($k, 8)')} RateLimiter::hit($k, 10);", [], "8/10"),
         (f"Redis::throttle($k)->allow(3)->every(7)->then(fn () => 1, function () {{ {REFUSE} }});", [], "3/7"),
         (f"$n = Cache::get($k, 0); {refuse_if('$n > 5')} Cache::put($k, $n + 1, 60);", RACE, "6/60"),
-        (f"$n = cache($k); {refuse_if('$n >= 5')} cache([$k => $n + 1], now()->addHour());", RACE, "5/None"),
+        (f"$n = cache($k); {refuse_if('$n >= 5')} cache([$k => $n + 1], now()->addHour());", RACE, "5/3600"),
         (f"{refuse_if('Cache::has($k)')} Cache::put($k, true, 60);", RACE, "1/60"),
         (f"$c = Redis::connection('x'); {refuse_if('5 <= $c->get($k)')} $c->incr($k); $c->expire($k, 1);", RACE, "5/1"),
         (f"{refuse_if('Redis::get($k) >= 5')} {COUNTED}", [], "5/60"),

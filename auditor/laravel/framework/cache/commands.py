@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import ingredients, keys_of
+from auditor.laravel.runtime.symbols import ForeignValue, ingredients, keys_of
 from auditor.model.effects import Backend
 from auditor.model.keys import Key
 from auditor.model.release import Feature
@@ -34,6 +34,7 @@ class Verb(Enum):
 
 
 COUNTING = frozenset((Verb.ADD, Verb.APPEND, Verb.SET, Verb.CLAIM, Verb.OPAQUE))
+_SECONDS_IN = {"addsecond": 1, "addminute": 60, "addhour": 3600, "addday": 86400, "addweek": 604800}
 
 
 class Command(Struct, frozen=True, eq=False, dict=True):
@@ -53,6 +54,14 @@ class Command(Struct, frozen=True, eq=False, dict=True):
 
     def decides(self, condition: Value) -> bool:
         return any(unknown.at == self.at for unknown in ingredients(condition))
+
+
+class Stored(Struct, frozen=True, eq=False):
+    """Code keeps a value of its own in the default cache store."""
+
+    key: Value
+    value: Value
+    at: Span
 
 
 class Locked(Struct, frozen=True):
@@ -75,9 +84,23 @@ def issue(laravel: Context, call: Call, command: Command) -> Value:
 
 def cache_seconds(laravel: Context, lifetime: Value) -> Value:
     """A lifetime that is given to the cache or to the rate limiter."""
+    if isinstance(lifetime, ForeignValue):
+        return _seconds_from_now(lifetime)
     if lifetime is None or laravel.release.newest_has(Feature.CACHE_IN_SECONDS):
         return lifetime
     return BINARY["*"](lifetime, 60)
+
+
+def _seconds_from_now(moment: ForeignValue) -> Value:
+    """Of `now()->addMinutes(15)` and its like. Anything else stays as it is."""
+    *steps, first = moment.calls()
+    total: Value = 0
+    for step in steps:
+        unit = _SECONDS_IN.get(step.name.lower().removesuffix("s"))
+        if unit is None:
+            return moment
+        total = BINARY["+"](total, BINARY["*"](step.arg(0, "value", 1), unit))
+    return total if steps and first.name.lower() == "now" else moment
 
 
 def count_up_to(laravel: Context, call: Call, backend: Backend, key: Value, limit: Value, seconds: Value) -> Value:

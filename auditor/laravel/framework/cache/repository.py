@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.cache.commands import Command, Locked, Verb, cache_seconds, issue
+from auditor.laravel.framework.cache.commands import Command, Locked, Stored, Verb, cache_seconds, issue
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import computed_key
@@ -20,9 +20,12 @@ _HARMLESS = Vocabulary("forget delete flush clear many get* supportstags")
 
 class Cache(Component):
     NAME = "Illuminate\\Cache\\Repository"
+    _is_default = True  # the store, with no tags
 
     def php_store(self, call: Call) -> Value:
-        return self
+        chosen = Cache(self.laravel)
+        chosen._is_default = self._is_default and call.first_argument() is None
+        return chosen
 
     def php_get(self, call: Call) -> Value:
         return self._issue(call, Verb.READ)
@@ -34,6 +37,7 @@ class Cache(Component):
         return negate(self.php_has(call))
 
     def php_put(self, call: Call) -> Value:
+        self._store(call, call.arg(1, "value"))
         return self._issue(call, Verb.SET, call.arg(2, "ttl"))
 
     def php_add(self, call: Call) -> Value:
@@ -52,12 +56,12 @@ class Cache(Component):
         """A number that is remembered starts a count. Anything else is what its callback works out."""
         value = self.vm.call(call.arg(2, "callback"), call.at)
         if type(value) is not int or value > 1:
-            return value
+            return self._store(call, value)
         self._issue(call, Verb.EXPIRE, call.arg(1, "ttl"))
         return self._issue(call, Verb.READ)
 
     def php_remember_forever(self, call: Call) -> Value:
-        return self.vm.call(call.arg(1, "callback"), call.at)
+        return self._store(call, self.vm.call(call.arg(1, "callback"), call.at))
 
     def php_lock(self, call: Call) -> Value:
         self.laravel.visit.events.append(Locked())
@@ -73,11 +77,13 @@ class Cache(Component):
     php_flexible = php_remember
 
     def _issue(self, call: Call, verb: Verb, lifetime: Value = None) -> Value:
-        return issue(
-            self.laravel,
-            call,
-            Command(verb, Backend.CACHE, call.arg(0, "key"), call.at, cache_seconds(self.laravel, lifetime)),
-        )
+        seconds = cache_seconds(self.laravel, lifetime)
+        return issue(self.laravel, call, Command(verb, Backend.CACHE, call.arg(0, "key"), call.at, seconds))
+
+    def _store(self, call: Call, value: Value) -> Value:
+        if self._is_default and self.laravel.visit.serving:
+            self.laravel.visit.events.append(Stored(call.arg(0, "key"), value, call.at))
+        return value
 
     def missing_method(self, call: Call) -> Value:
         if call.name not in _HARMLESS:
@@ -96,8 +102,8 @@ class _CacheLock(Object):
 def php_cache(laravel: Context, call: Call) -> Value:
     cache, first = Cache(laravel), call.arg(0, "key")
     if isinstance(first, Array):
-        key = next(iter(first.entries), computed_key(first))
-        return cache.php_put(call.with_arguments(key, None, call.arg(1, "default")))
+        key, value = next(iter(first.entries.items()), None) or (computed_key(first), first.rest)
+        return cache.php_put(call.with_arguments(key, value, call.arg(1, "default")))
     return cache if first is None else cache.php_get(call)
 
 

@@ -13,7 +13,7 @@ from auditor.laravel.runtime.symbols import Claim, Symbol, named_value, parts_in
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import AddressOverwrite
-from auditor.model.keys import KeyPart, Part, names_address
+from auditor.model.keys import SESSION_ID, KeyPart, Part, names_address
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Unknown, Value, derived, either
 from auditor.php.values.convert import is_null
@@ -172,7 +172,7 @@ class Session(Component):
         return read(self.laravel, _session_value, call.arg(0, "key"), call.at, call.arg(1, "default"))
 
     def php_get_id(self, call: Call) -> Value:
-        return Symbol(Part.SESSION, "id", call.at, truthy=True)
+        return php_session_id(self.laravel, call)
 
     php_pull = php_get
     php_id = php_token = php_get_id
@@ -181,6 +181,13 @@ class Session(Component):
         if call.name in _SESSION_QUERIES:
             _session_value(self.laravel, call.first_argument(), call.at)
         return unmodelled(call, "Session", _SESSION_METHODS)
+
+
+def php_session_id(laravel: Context, call: Call) -> Value:
+    return Symbol(SESSION_ID.kind, SESSION_ID.name, call.at, truthy=True)
+
+
+php_csrf_token = php_session_id
 
 
 def php_session(laravel: Context, call: Call) -> Value:
