@@ -27,6 +27,7 @@ from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Text, Unknown, Value
 from auditor.php.values.objects import NativeMethod, Object
 from auditor.source.paths import join
@@ -129,9 +130,9 @@ class LaravelHost(Host):
             Variables(self.laravel, Place.SERVER, value) if name == "_SERVER" and isinstance(value, Object) else value
         )
 
-    def left_early(self, condition: Unknown, value: Value) -> None:
+    def left_early(self, guard: Guard, value: Value) -> None:
         if self.laravel.examining_requests:
-            self.laravel.visit.events.append(Departure(condition, value))
+            self.laravel.visit.events.append(Departure(guard, value))
 
     def derived(self, call: Call, result: Unknown) -> None:
         if call.name.lower() in CASE_FOLDERS and self.laravel.examining_requests:

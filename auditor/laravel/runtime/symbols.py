@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from auditor.laravel.runtime.visit import Visit
     from auditor.php.evaluation.call import Call
     from auditor.php.evaluation.functions import Function
+    from auditor.php.evaluation.paths import Guard
 
 _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
 _MAX_PIECES = 200  # of one key
@@ -73,7 +74,7 @@ class Claim(Symbol):
 class Departure(Struct, frozen=True, eq=False):
     """On a condition, code returns or throws a value and leaves the rest undone."""
 
-    condition: Unknown
+    guard: Guard
     value: Value
 
 

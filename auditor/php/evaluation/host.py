@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import NativeMethod, Object
 from auditor.source.span import Span
@@ -87,7 +88,7 @@ class Host:
     def missing_include(self, path: Unknown, at: Span) -> Value:
         return path
 
-    def left_early(self, condition: Unknown, value: Value) -> None:
+    def left_early(self, guard: Guard, value: Value) -> None:
         """One arm of an undecided branch ends by returning or throwing a value, or by leaving a loop."""
 
     def derived(self, call: Call, result: Unknown) -> None:
