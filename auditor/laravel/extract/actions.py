@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.laravel.extract.relevance import WORTH_FOLLOWING, Action, Relevance, method_name
+from auditor.laravel.extract.relevance import Action, Relevance, is_login, method_name
 from auditor.laravel.extract.runs import Reach, Run, class_named, perform
+from auditor.laravel.extract.signs import MAKES_KEYS, WORTH_FOLLOWING
 from auditor.laravel.framework.http.current_route import parameter as route_parameter
 from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.packages.catalogue import Packages
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from auditor.laravel.extract.limiters.stacks import Limits
     from auditor.laravel.runtime.entries import Entry
     from auditor.model.routes import Route
+    from auditor.php.evaluation.classes import PhpClass
     from auditor.source.span import Span
 
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
@@ -46,7 +48,7 @@ class Actions:
         self._laravel = laravel
         self._packages = laravel.shared(Packages)
         self._relevance = Relevance(laravel)
-        self._reach = Reach(laravel, WORTH_FOLLOWING)
+        self._reach = Reach(laravel, WORTH_FOLLOWING, self._is_wanted)
         self._effects: dict[Action, Effects] = {}
 
     def effects(self, action: Action | None, route: Route, limits: Limits) -> Effects:
@@ -58,13 +60,25 @@ class Actions:
         if isinstance(action, tuple) and (form := self._form_of(action, route)) is not None:
             return self._of_form(action[0], form, route, limits)
         if action not in self._effects:
-            relevance = self._relevance
-            may_check = limits.unlimited and relevance.may_check_password(action, route, public=limits.public)
-            if not (may_check or relevance.may_limit(action, route)):
+            if not self._is_relevant(action, route, limits):
                 return NONE
             self._effects[action] = self._run(action, route)
         effects = self._effects[action]
         return effects if limits.unlimited else replace(effects, password_check=None)
+
+    def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
+        relevance, takes_form = self._relevance, route.methods != ("GET", "HEAD")
+        code, public = relevance.code_of(action, route.at), route.guests and limits.public
+        if relevance.may_limit(code, takes_form=takes_form, public=public):
+            return True
+        name = f"{route.uri} {route.action}"
+        return limits.unlimited and (
+            relevance.may_check_secret(code, takes_form=takes_form, public=public, name=name) or is_login(route, action)
+        )
+
+    def _is_wanted(self, cls: PhpClass, method: str) -> bool:
+        is_helper = cls in self._relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
+        return is_helper and not cls.package
 
     def _form_of(self, action: tuple[str, str], route: Route) -> str | None:
         """The route of a Livewire page stands for the method that takes its form, if a package says which that is."""

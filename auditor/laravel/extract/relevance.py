@@ -1,160 +1,148 @@
 """Which actions are run. Running all of them would take many times as long as the rest of an audit.
 
-An action's own code is its method and the methods of the same object that it leads to. It is run if
+An action's own code is its method and the methods of the same object that it leads to. Its helpers are the classes
+that this code names or is given, such as a service or a form request. It is run if its own code shows one of the
+`signs`, or a helper does:
 
-- its own code asks Laravel's rate limiter, counts and refuses, or adds a throttle; or, on a route without a limit,
-- it is named like a login;
-- its own code calls a password check; or
-- it is public, is named after a password or takes the current one, and a helper that it gives a password or the
-  request to calls such a check.
+- where guests can send it a form, or it is about a password, the search goes on through three helpers in a row;
+- any other action that takes a form is searched as far as the helpers that its file imports.
 
-Helpers are the classes that code names or is given, and the search goes on through three in a row. Once an action
-runs, `Reach` says how far it is followed.
+Where a route has a limit, only limiters are looked for. Once an action runs, `Reach` says how far it is followed.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
-from msgspec import Struct
-
+from auditor.laravel.extract import signs
 from auditor.laravel.extract.runs import class_named
+from auditor.laravel.extract.signs import Sign, Topic
 from auditor.laravel.extract.usage import Usage, own_code, usage_of
 from auditor.laravel.packages.actions import INVOKE_METHODS
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.routes import Route
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure, Invokable
+from auditor.php.syntax.source_file import SourceFile
+from auditor.source.span import Span
 
 Action = Invokable | tuple[str, str]
 
-
-class Sign(Struct, frozen=True):
-    """Code shows it by making one of the `calls`, and by using a name from each vocabulary `beside` that."""
-
-    calls: Vocabulary | None = None
-    on: Vocabulary | None = None  # a name in what the call is made on
-    beside: tuple[Vocabulary, ...] = ()
-
-    def may_be_in(self, cls: PhpClass) -> bool:
-        return all(names.may_be_in(cls) for names in (*self.beside, self.calls, self.on) if names)
-
-    def shown_by(self, code: list[Usage]) -> bool:
-        has_names = all(any(usage.uses(names) for usage in code) for names in self.beside)
-        return has_names and (self.calls is None or any(usage.calls(self.calls, self.on) for usage in code))
-
-
-WORTH_FOLLOWING = Vocabulary("""
-    *password* *credential* attempt* *attempts* *login *signin authenticate* hash *limiter *throttl* *lockout* *captcha*
-    incr* *many_requests 429
-""")
-_PASSWORD = Vocabulary("*passw* *pwd* *credentials")
-_REFUSAL = Vocabulary("429 *many_requests* *manyrequests* throttlerequestsexception")
-_LIMITS = (
-    Sign(Vocabulary("toomanyattempts")),
-    Sign(Vocabulary("attempt attempts remaining retriesleft"), on=Vocabulary("*limiter")),
-    Sign(
-        Vocabulary("incr* hit put add set* zadd eval* throttle"),
-        beside=(_REFUSAL, Vocabulary("*cache *redis *limiter")),
-    ),
-    Sign(Vocabulary("middleware"), beside=(Vocabulary("throttle*"),)),
-)
-_CHECKS = (
-    Sign(Vocabulary("attempt attemptwhen attemptlogin validatecredentials")),
-    Sign(Vocabulary("password_verify checkpassword* verifypassword* validatepassword*"), beside=(_PASSWORD,)),
-    Sign(Vocabulary("check"), on=Vocabulary("hash *hasher")),
-    Sign(Vocabulary("once validate"), on=Vocabulary("auth guard"), beside=(_PASSWORD,)),
-)
-_CONFIRMS = (Sign(beside=(Vocabulary("*current_password *currentpassword *old_password *oldpassword"),)),)
 _MAX_HELPERS = 3  # in a row
-_CALLED_BY_LARAVEL = ("__invoke", "handle", "rules", "withvalidator", "after", "authorize", "passes", "validate")
+_CALLED_BY_LARAVEL = (
+    *("__invoke", "handle", "rules", "withvalidator", "after", "authorize", "passes", "validate"),
+    *("prepareforvalidation", "passedvalidation"),
+)
+_NO_HELPERS = ("Illuminate\\", "Symfony\\")
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
 _NAMED_BY_CLASS = ("store", "__invoke")
+
+
+class Code:
+    """The own code of an action, which is parsed only when a search needs it."""
+
+    def __init__(self, cls: PhpClass | None, read: Callable[[], list[Usage]], at: Span) -> None:
+        self.cls = cls
+        self.at = at
+        self.helpers: set[str] = set()  # those that neither it nor the constructor names
+        self._read = read
+
+    @cached_property
+    def usages(self) -> list[Usage]:
+        return self._read()
 
 
 class Relevance:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._classes: dict[str, PhpClass | None] = {}
-        self._possible: dict[tuple[PhpClass, int], list[Sign]] = {}
+        self._possible: dict[tuple[PhpClass, Topic], list[Sign]] = {}
+        self._imported: dict[PhpClass, list[SourceFile]] = {}
+        self.on_the_way: set[PhpClass] = set()  # the helpers through which a search has found something
 
-    def may_limit(self, action: Action, route: Route) -> bool:
-        return self._shows(action, route, _LIMITS)
+    def code_of(self, action: Action, at: Span) -> Code:
+        vm = self._laravel.vm
+        if not isinstance(action, tuple):
+            return Code(None, lambda: [usage_of(vm, action.function)] if isinstance(action, Closure) else [], at)
+        cls = self._class(action[0], at)
 
-    def may_check_password(self, action: Action, route: Route, *, public: bool) -> bool:
-        """A route is `public` if none of its middleware is, or is named like, a guard."""
-        if route.methods == ("GET", "HEAD"):
-            return not isinstance(action, tuple) and self._shows(action, route, _CHECKS)
-        takes_form = route.guests and "POST" in route.methods
-        if takes_form and _is_login(route, action):
+        def read() -> list[Usage]:
+            found: list[Usage] = []
+            if cls is not None:
+                vm.attempt(lambda: found.extend(own_code(cls, method_name(cls, action[1]))), at)
+            return found
+
+        return Code(cls, read, at)
+
+    def may_limit(self, code: Code, *, takes_form: bool, public: bool) -> bool:
+        """A route is `public` if guests reach it, and none of its middleware is named like a guard."""
+        if self.shows(code, signs.LIMITS) or self.shows(code, signs.LATE_THROTTLES):
             return True
-        if self._shows(action, route, _CHECKS):
+        return takes_form and self._helper_shows(code, signs.LIMITS, deep=public)
+
+    def may_check_secret(self, code: Code, *, takes_form: bool, public: bool, name: str) -> bool:
+        if not takes_form:
+            return code.cls is None and self.shows(code, signs.PASSWORD_CHECKS)
+        if self.shows(code, signs.PASSWORD_CHECKS):
             return True
-        is_named = route.uri in _PASSWORD or route.action in _PASSWORD
-        if (takes_form and public) or is_named or self._shows(action, route, _CONFIRMS):
-            cls = self._class(action[0], route) if isinstance(action, tuple) else None
-            return self._helper_checks(cls, self._own_code(action, route), route, _MAX_HELPERS)
-        return False
+        is_deep = public or name in signs.PASSWORD or self.shows(code, signs.CONFIRMATIONS)
+        return is_deep and self._helper_shows(code, signs.PASSWORD_CHECKS, deep=True)
 
-    def _shows(self, action: Action, route: Route, signs: Sequence[Sign]) -> bool:
-        if isinstance(action, tuple):
-            cls = self._class(action[0], route)
-            signs = self._possible_in(cls, signs) if cls else ()
-        return bool(signs) and _any_shown(signs, self._own_code(action, route))
+    def shows(self, code: Code, topic: Topic) -> bool:
+        possible = self._possible_in(code.cls, topic) if code.cls else topic.signs
+        return any(sign.shown_by(code.usages) for sign in possible)
 
-    def _helper_checks(self, cls: PhpClass | None, code: list[Usage], route: Route, depth: int) -> bool:
-        hands_over = any(usage.passes_request or usage.uses(_PASSWORD) for usage in code)
-        forms = {name for usage in code[:1] for name in usage.parameter_classes}  # taking one hands it the input
-        helpers = self._helpers(cls, code, route) if hands_over else self._named(forms, route)
-        called = set(_CALLED_BY_LARAVEL)
-        for helper in helpers:
-            signs = self._possible_in(helper, _CHECKS)
-            if not signs and (depth == 1 or not _PASSWORD.may_be_in(helper)):
+    def _helper_shows(self, code: Code, topic: Topic, *, deep: bool) -> bool:
+        if not deep and code.cls is not None and not self._may_import(code.cls, topic):
+            return False
+        return self._search(code, topic, _MAX_HELPERS if deep else 1)
+
+    def _search(self, code: Code, topic: Topic, depth: int) -> bool:
+        for helper in self._helpers(code):
+            if not self._possible_in(helper, topic) and (depth == 1 or not topic.leads.may_be_in(helper)):
                 continue
-            called.update(*(usage.methods for usage in code))
-            theirs = [usage for name in sorted(called) for usage in own_code(helper, name)]
-            if _any_shown(signs, theirs):
-                return True
-            leads_on = depth > 1 and any(usage.uses(_PASSWORD) for usage in theirs)
-            if leads_on and self._helper_checks(helper, theirs, route, depth - 1):
+            called = set(_CALLED_BY_LARAVEL).union(*(usage.methods for usage in code.usages))
+            theirs = Code(helper, [usage for name in sorted(called) for usage in own_code(helper, name)].copy, code.at)
+            leads_on = depth > 1 and any(usage.uses(topic.leads) for usage in theirs.usages)
+            if self.shows(theirs, topic) or (leads_on and self._search(theirs, topic, depth - 1)):
+                self.on_the_way.add(helper)
                 return True
         return False
 
-    def _helpers(self, cls: PhpClass | None, code: list[Usage], route: Route) -> Iterator[PhpClass]:
-        """A record's class is seldom named, so the model of a user is always among them."""
+    def _helpers(self, code: Code) -> Iterator[PhpClass]:
+        """A record's class is seldom named, so the model of a user is among them wherever a password is."""
         from auditor.laravel.framework.auth.user import user_model
 
-        constructor = own_code(cls, "__construct") if cls else []
-        yield from self._named(set[str]().union(*(usage.classes for usage in (*code, *constructor))), route)
-        if (model := user_model(self._laravel)) is not None:
+        constructor = own_code(code.cls, "__construct") if code.cls else []
+        names = code.helpers.union(*(usage.classes for usage in (*code.usages, *constructor)))
+        yield from filter(
+            None, (self._class(name, code.at) for name in sorted(names) if not name.startswith(_NO_HELPERS))
+        )
+        hands_over = any(usage.uses(signs.PASSWORD) or usage.passes_request for usage in code.usages)
+        if hands_over and (model := user_model(self._laravel)) is not None:
             yield model
 
-    def _named(self, names: set[str], route: Route) -> Iterator[PhpClass]:
-        return filter(None, (self._class(name, route) for name in sorted(names) if not name.startswith("Illuminate\\")))
+    def _may_import(self, cls: PhpClass, topic: Topic) -> bool:
+        """Whether a file that the class imports has the letters of a sign. Nothing is parsed for that."""
+        if cls not in self._imported:
+            files = self._laravel.vm.files
+            names = (name for name in cls.imports if not name.startswith(_NO_HELPERS))
+            self._imported[cls] = list(filter(None, map(files.of_class, names)))
+        if not self._laravel.vm.files.codebase.shortcuts:
+            return bool(self._imported[cls])
+        return any(sign.may_be_in(file) for file in self._imported[cls] for sign in topic.signs)
 
-    def _own_code(self, action: Action, route: Route) -> list[Usage]:
-        if not isinstance(action, tuple):
-            return [usage_of(self._laravel.vm, action.function)] if isinstance(action, Closure) else []
-        cls, found = self._class(action[0], route), list[Usage]()
-
-        def read() -> None:
-            if cls is not None:
-                found.extend(own_code(cls, method_name(cls, action[1])))
-
-        self._laravel.vm.attempt(read, route.at)
-        return found
-
-    def _class(self, name: str, route: Route) -> PhpClass | None:
+    def _class(self, name: str, at: Span) -> PhpClass | None:
         if name not in self._classes:
-            self._classes[name] = class_named(self._laravel, name, route.at)
+            self._classes[name] = class_named(self._laravel, name, at)
         return self._classes[name]
 
-    def _possible_in(self, cls: PhpClass, signs: Sequence[Sign]) -> list[Sign]:
+    def _possible_in(self, cls: PhpClass, topic: Topic) -> list[Sign]:
         """Without the signs that no method of a class can show, since its files lack the letters."""
-        if (possible := self._possible.get((cls, id(signs)))) is None:
-            possible = self._possible[cls, id(signs)] = [sign for sign in signs if sign.may_be_in(cls)]
+        if (possible := self._possible.get((cls, topic))) is None:
+            possible = self._possible[cls, topic] = [sign for sign in topic.signs if sign.may_be_in(cls)]
         return possible
 
 
@@ -170,11 +158,9 @@ def last_word(route: Route) -> str:
     return fixed[-1].replace("-", "").replace("_", "") if fixed else ""
 
 
-def _any_shown(signs: Sequence[Sign], code: list[Usage]) -> bool:
-    return any(sign.shown_by(code) for sign in signs)
-
-
-def _is_login(route: Route, action: Action) -> bool:
+def is_login(route: Route, action: Action) -> bool:
+    if not route.guests or "POST" not in route.methods:
+        return False
     word, name = last_word(route), ""
     if isinstance(action, tuple):
         name = action[0].removesuffix("Controller") if action[1] in _NAMED_BY_CLASS else action[1]

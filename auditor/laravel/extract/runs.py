@@ -101,13 +101,17 @@ class Reach:
     Some apps have a whole layer of settings behind one call. What is not followed gives an unknown value.
     """
 
-    def __init__(self, laravel: Context, names: Vocabulary) -> None:
+    def __init__(
+        self, laravel: Context, names: Vocabulary, wanted: Callable[[PhpClass, str], bool] | None = None
+    ) -> None:
+        """A method that is `wanted` is followed whatever names it uses."""
+        self._wanted = wanted
         self._running = laravel.vm.active
         self._names = names
         self._skips = cache(self._is_beyond)
 
     def skips(self, cls: PhpClass, method: str) -> bool:
-        if cls.file is None or not self._running:
+        if cls.file is None or not self._running or (self._wanted and self._wanted(cls, method)):
             return False
         return self._skips(cls, method, next(reversed(self._running)).compiler.path)
 

@@ -80,6 +80,13 @@ class PhpClass:
             return self._outline.heading
         return self.body.heading if self.body else None
 
+    @property
+    def imports(self) -> list[str]:
+        """The classes that its file imports."""
+        if self._outline is not None:
+            return self._outline.names.imported_classes
+        return self.body.compiler.names.imported_classes if self.body else []
+
     @cached_property
     def parent(self) -> PhpClass | None:
         name = self.heading.parent if self.heading else (self.model or Object).PARENT

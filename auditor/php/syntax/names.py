@@ -34,6 +34,10 @@ class Names:
                 alias = words[2] if len(words) > 2 else name.rpartition("\\")[2]
                 self._imports[own_kind, alias if own_kind == "const" else alias.lower()] = name
 
+    @property
+    def imported_classes(self) -> list[str]:
+        return [name for (kind, _), name in self._imports.items() if not kind]
+
     def declared(self, name: str) -> str:
         return f"{self.namespace}\\{name}" if self.namespace else name
 
