@@ -55,6 +55,7 @@ class HandLimiter(Limiter, frozen=True):
     tallies: tuple[Tally, ...] = ()
     scripts: tuple[ScriptCall, ...] = ()
     guests: bool = True  # a request can get here with no user known
+    in_component: bool = False  # in a method of a Livewire component, which a request for the route does not call
 
 
 class Tenancy(Struct, frozen=True):

@@ -17,6 +17,9 @@ class Guess(Enum):
     LIMITER_NAME = auto()  # middleware is named like a limiter
     LISTENER = auto()  # a listener of failed logins counts something
     CAPTCHA = auto()
+    UNKNOWN_PAGE = auto()  # no route was seen to show the component
+    LONG_SECRET = auto()  # nothing says that the secret is short enough to guess
+    SWITCHED_OFF = auto()  # the check is behind a setting that is off
     KEY_PREFIX = auto()  # middleware gives a store a prefix for the tenant
     TENANT_SETTING = auto()  # a limiter reads a setting that may differ for each tenant
 
@@ -26,10 +29,36 @@ class Hint(Struct, frozen=True):
     at: Span
 
 
-class PasswordCheck(Struct, frozen=True):
-    """An action tries a password from the request, and no number of failures was seen to stop it."""
+class Target(Enum):
+    PASSWORD = auto()
+    CODE = auto()  # a second factor or a one-time code
+    MAIL = auto()
 
+
+class Via(Enum):
+    """What runs the code, on a request for which route."""
+
+    ACTION = auto()
+    MIDDLEWARE = auto()
+    COMPONENT = auto()  # a method of a Livewire component, which is called apart from the route of its page
+    PANEL = auto()  # the same, on a page of Filament's
+
+
+class Exposure(Struct, frozen=True):
+    """A request tries a secret or sends mail, and no number of requests was seen to stop it."""
+
+    target: Target
     at: Span
-    hints: tuple[Hint, ...] = ()  # that guessing is futile all the same
-    of_user: bool = False  # it is the password of whoever is signed in, so a guest has none to guess
-    form: str | None = None  # the method of a Livewire page, which is called apart from the page's own route
+    hints: tuple[Hint, ...] = ()  # that repeating it is futile all the same
+    of_user: bool = False  # the secret is that of whoever is signed in, so a guest has none to guess
+    via: Via = Via.ACTION
+    handler: str = ""  # the middleware, or the component and its method: SignIn@submit
+    handler_at: Span | None = None
+    field: str = ""  # the input that takes the guess, if a request needs no earlier one to get this far
+    inputs: tuple[str, ...] = ()  # the others that it reads
+    digits: int | None = None  # how many validation asks for
+    by_rule: bool = False  # one of Laravel's validation rules makes the check
+    admits: bool = False  # a right code changes what the session may do
+    session_count: Span | None = None  # where attempts are counted in the session, which the client can drop
+    setting: str = ""  # the config key that would give a package's route a limiter
+    stock: bool = False  # a package brings it by default

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.model.access import Access
 from auditor.model.effects import HandLimiter
-from auditor.model.guesses import PasswordCheck
+from auditor.model.guesses import Exposure, Target
 from auditor.model.keys import Key, VettedPart
 from auditor.model.limiters import Limiter, Refusal
 from auditor.source.span import Span
@@ -61,10 +61,14 @@ class Route(Struct, frozen=True):
     sure_middleware: tuple[str, ...] = ()  # without what depends on a condition that we cannot decide
     used: bool = True  # False for a package's route that nothing in the app leads to
     hand_limiters: tuple[HandLimiter, ...] = ()  # outermost first
-    password_check: PasswordCheck | None = None  # looked for only where no middleware limits the route
+    exposures: tuple[Exposure, ...] = ()  # looked for only where no middleware limits the request
     vetted: tuple[VettedPart, ...] = ()  # inputs in its limiters' keys that other middleware checks or sets
     access: Access = Access()
     development_only: bool = False  # its package is one that `composer install --no-dev` leaves out
+
+    @property
+    def password_check(self) -> Exposure | None:
+        return next((each for each in self.exposures if each.target is Target.PASSWORD), None)
 
 
 class Loss(Enum):

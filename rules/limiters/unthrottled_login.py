@@ -70,7 +70,7 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.guesses import Guess
+from auditor.model.guesses import Guess, Via
 from auditor.model.release import Feature
 from auditor.model.routes import Route
 from auditor.wording import route_title
@@ -92,7 +92,7 @@ _DOUBTS = {
 
 def check(site: Site) -> Iterator[Finding]:
     for route in site.app.routes:
-        if route.password_check is None:
+        if route.password_check is None or route.password_check.via is Via.COMPONENT:
             continue
         guests = route.guests and not route.password_check.of_user
         simulation = Simulation(site.counters)
@@ -107,7 +107,7 @@ def check(site: Site) -> Iterator[Finding]:
             unless, label = _DOUBTS[hints[0].guess]
             message = f"{route_title(route)} checks a password and we see no limit on the attempts, unless {unless}."
             labels.setdefault(hints[0].at, label)
-        form = route.password_check.form
+        form = route.password_check.handler
         yield Finding(
             subject=route_title(route),
             message=message,

@@ -1,7 +1,8 @@
-"""What a route's action does: it may try a password, count requests itself, or add a throttle too late."""
+"""What a route's action does: it may try a secret, send mail, count requests itself, or add a throttle too late."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import HandLimiter
-from auditor.model.guesses import PasswordCheck
+from auditor.model.guesses import Exposure, Via
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function, Method
 from auditor.php.values import Value
@@ -36,7 +37,7 @@ _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 
 class Effects(Struct, frozen=True):
     limiter: HandLimiter | None = None
-    password_check: PasswordCheck | None = None
+    exposures: tuple[Exposure, ...] = ()
     late_middleware: tuple[Entry, ...] = ()
 
 
@@ -47,37 +48,52 @@ class Actions:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._packages = laravel.shared(Packages)
-        self._relevance = Relevance(laravel)
+        self.relevance = Relevance(laravel)
         self._reach = Reach(laravel, WORTH_FOLLOWING, self._is_wanted)
         self._effects: dict[Action, Effects] = {}
 
     def effects(self, action: Action | None, route: Route, limits: Limits) -> Effects:
-        """A password check is looked for only on a route whose middleware sets no limit."""
+        """Exposures are looked for only on a route whose middleware sets no limit."""
         if action is None:
             return NONE
         if isinstance(action, tuple) and (package := self._packages.owner_of(action[0])) is not None:
-            return self._of_package(package, action, route.at)
-        if isinstance(action, tuple) and (form := self._form_of(action, route)) is not None:
-            return self._of_form(action[0], form, route, limits)
-        if action not in self._effects:
-            if not self._is_relevant(action, route, limits):
-                return NONE
-            self._effects[action] = self._run(action, route)
-        effects = self._effects[action]
-        return effects if limits.unlimited else replace(effects, password_check=None)
+            effects = self._of_package(package, action, route.at)
+        elif isinstance(action, tuple) and (form := self._form_of(action, route)) is not None:
+            effects = self._of_form(action[0], form, route)
+        elif action in self._effects or self._is_relevant(action, route, limits):
+            effects = self._of_action(action, route)
+        else:
+            return NONE
+        return effects if limits.unlimited else replace(effects, exposures=())
+
+    def run(self, name: str, action: Callable[[], Value], at: Span) -> Effects:
+        from auditor.laravel.extract.limiters.handwritten import recognise
+        from auditor.laravel.extract.secret_checks.lockouts import password_check
+
+        laravel = self._laravel
+
+        def attempt(count: int | None = None, signed_in: bool | None = None) -> Run:
+            return perform(laravel, Visit(signed_in, guessing=True, count=count, skips=self._reach.skips), action, at)
+
+        run = attempt()
+        limiter = recognise(laravel, name, run, run, attempt)
+        if limiter and run.visit.read_user:
+            user = attempt(signed_in=True)
+            limiter = recognise(laravel, limiter.name, run, user, partial(attempt, signed_in=True))
+        check = None if limiter else password_check(laravel, run, attempt)
+        return Effects(limiter, (check,) if check else ())
 
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
-        relevance, takes_form = self._relevance, route.methods != ("GET", "HEAD")
-        code, public = relevance.code_of(action, route.at), route.guests and limits.public
-        if relevance.may_limit(code, takes_form=takes_form, public=public):
-            return True
-        name = f"{route.uri} {route.action}"
-        return limits.unlimited and (
-            relevance.may_check_secret(code, takes_form=takes_form, public=public, name=name) or is_login(route, action)
+        return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(
+            self.relevance.code_of(action, route.at),
+            f"{route.uri} {route.action}",
+            public=route.guests and limits.public,
+            takes_form=route.methods != ("GET", "HEAD"),
+            unlimited=limits.unlimited,
         )
 
     def _is_wanted(self, cls: PhpClass, method: str) -> bool:
-        is_helper = cls in self._relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
+        is_helper = cls in self.relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
         return is_helper and not cls.package
 
     def _form_of(self, action: tuple[str, str], route: Route) -> str | None:
@@ -88,35 +104,25 @@ class Actions:
                 return form if cls and cls.method(form.lower()) else None
         return None
 
-    def _of_form(self, page: str, form: str, route: Route, limits: Limits) -> Effects:
-        if (page, form) not in self._effects:
-            self._effects[page, form] = self._run((page, form), replace(route, action=f"{page}@{form}"))
-        effects = self._effects[page, form]
-        check = effects.password_check if limits.unlimited else None
-        return replace(effects, password_check=check and replace(check, form=form))
+    def _of_form(self, page: str, form: str, route: Route) -> Effects:
+        effects = self._of_action((page, form), replace(route, action=f"{page}@{form}"))
+        return Effects(
+            effects.limiter and replace(effects.limiter, in_component=True),
+            tuple(replace(each, via=Via.PANEL, handler=form) for each in effects.exposures),
+        )
 
     def _of_package(self, package: Package, action: tuple[str, str], at: Span) -> Effects:
-        found: list[Effects] = []
-        self._laravel.run(lambda: found.append(Effects(*package.effects(action, at))), at)
-        return found[0] if found else NONE
+        found: list[tuple[HandLimiter | None, Exposure | None]] = []
+        self._laravel.run(lambda: found.append(package.effects(action, at)), at)
+        limiter, exposure = found[0] if found else (None, None)
+        return Effects(limiter, (exposure,) if exposure else ())
 
-    def _run(self, action: Action, route: Route) -> Effects:
-        from auditor.laravel.extract.limiters.handwritten import recognise
-        from auditor.laravel.extract.secret_checks.lockouts import password_check
-
-        laravel, late = self._laravel, list["Entry"]()
-
-        def attempt(count: int | None = None, signed_in: bool | None = None) -> Run:
-            visit = Visit(signed_in, guessing=True, count=count, skips=self._reach.skips)
-            return perform(laravel, visit, lambda: self._call(action, route.at, late), route.at)
-
-        run = attempt()
-        added = tuple(late)
-        limiter = recognise(laravel, route.action.rpartition("\\")[2], run, run, attempt)
-        if limiter and run.visit.read_user:
-            user = attempt(signed_in=True)
-            limiter = recognise(laravel, limiter.name, run, user, partial(attempt, signed_in=True))
-        return Effects(limiter, None if limiter else password_check(laravel, run, attempt), added)
+    def _of_action(self, action: Action, route: Route) -> Effects:
+        if action not in self._effects:
+            late = list["Entry"]()
+            effects = self.run(route.action.rpartition("\\")[2], partial(self._call, action, route.at, late), route.at)
+            self._effects[action] = replace(effects, late_middleware=tuple(late))
+        return self._effects[action]
 
     def _call(self, action: Action, at: Span, late: list[Entry]) -> Value:
         vm, container = self._laravel.vm, self._laravel.container

@@ -76,19 +76,26 @@ class Relevance:
 
         return Code(cls, read, at)
 
-    def may_limit(self, code: Code, *, takes_form: bool, public: bool) -> bool:
-        """A route is `public` if guests reach it, and none of its middleware is named like a guard."""
-        if self.shows(code, signs.LIMITS) or self.shows(code, signs.LATE_THROTTLES):
+    def is_worth_running(
+        self, code: Code, name: str, *, public: bool, takes_form: bool = True, unlimited: bool = True
+    ) -> bool:
+        """An action is `public` if guests reach it, and none of its middleware is named like a guard."""
+        topics = [signs.LIMITS, signs.LATE_THROTTLES]
+        if unlimited and (takes_form or code.cls is None):
+            topics.append(signs.PASSWORD_CHECKS)
+        if any(self.shows(code, topic) for topic in topics):
             return True
-        return takes_form and self._helper_shows(code, signs.LIMITS, deep=public)
-
-    def may_check_secret(self, code: Code, *, takes_form: bool, public: bool, name: str) -> bool:
         if not takes_form:
-            return code.cls is None and self.shows(code, signs.PASSWORD_CHECKS)
-        if self.shows(code, signs.PASSWORD_CHECKS):
+            return False
+        if self._helper_shows(code, signs.LIMITS, deep=public):
             return True
-        is_deep = public or name in signs.PASSWORD or self.shows(code, signs.CONFIRMATIONS)
+        is_deep = unlimited and (public or name in signs.PASSWORD or self.shows(code, signs.CONFIRMATIONS))
         return is_deep and self._helper_shows(code, signs.PASSWORD_CHECKS, deep=True)
+
+    def may_matter(self, cls: PhpClass) -> bool:
+        """False if neither a class nor a file that it imports has the letters of any sign."""
+        topics = (signs.LIMITS, signs.PASSWORD_CHECKS)
+        return any(self._possible_in(cls, topic) or self._may_import(cls, topic) for topic in topics)
 
     def shows(self, code: Code, topic: Topic) -> bool:
         possible = self._possible_in(code.cls, topic) if code.cls else topic.signs

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from auditor.laravel.extract.actions import NONE, Actions
+from auditor.laravel.extract.actions import NONE, Actions, Effects
 from auditor.laravel.extract.limiters.error_pages import throttled_pages
 from auditor.laravel.extract.limiters.stacks import Limits, Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
 from auditor.laravel.extract.relevance import last_word
 from auditor.laravel.extract.routes.stack import Resolver, Stack
 from auditor.laravel.framework.cache.limiters import Limiters
+from auditor.laravel.packages.catalogue import Packages
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite, HandLimiter, Tenancy
-from auditor.model.guesses import Guess, Hint, PasswordCheck
+from auditor.model.guesses import Exposure, Guess, Hint
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
@@ -53,7 +54,7 @@ class _Requests:
 
     def finish(self, served: Sequence[Served], at_start: list[AddressOverwrite]) -> Application:
         laravel, app = self._laravel, self._app
-        routes = tuple(map(self._route, app.routes, served))
+        routes = self._routes(served)
         overwrites = (
             *overwrites_in_entry_script(laravel),
             *at_start,
@@ -77,24 +78,37 @@ class _Requests:
             limited_alike=tuple(map(tuple, alike.values())),
         )
 
-    def _route(self, route: Route, served: Served) -> Route:
+    def _routes(self, served: Sequence[Served]) -> tuple[Route, ...]:
+        limited = list(map(self._limited, self._app.routes, served))
+        routes = [
+            self._with(self._actions.effects(each.action, route, limits), each, route, limits)
+            for each, route, limits in limited
+        ]
+        if (components := self._laravel.shared(Packages).components()) is not None:
+            from auditor.laravel.extract.components import ComponentActions
+
+            for index, effects in ComponentActions(self._laravel, self._actions, components, limited).effects():
+                routes[index] = self._with(effects, served[index], routes[index], limited[index][2])
+        return tuple(routes)
+
+    def _limited(self, route: Route, served: Served) -> tuple[Served, Route, Limits]:
         limits = self._stacks.limits(served.stack, route.throttles, route)
         if limits.throttles or limits.hand_limiters or self._global.vetted:
             vetted = limits.vetted + self._global.vetted
             route = replace(route, throttles=limits.throttles, hand_limiters=limits.hand_limiters, vetted=vetted)
-        if not self._global.unlimited:
-            limits = replace(limits, unlimited=False)
-        effects = self._actions.effects(served.action, route, limits)
+        return served, route, limits if self._global.unlimited else replace(limits, unlimited=False)
+
+    def _with(self, effects: Effects, served: Served, route: Route, limits: Limits) -> Route:
         if limits.by_user or (effects.limiter and _counts_by_user(effects.limiter)):
             self._by_user[id(served.stack)] = served.stack
         if effects is NONE:
             return route
-        if effects.password_check and route.guests:
+        if effects.exposures and route.guests:
             guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
         own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
-        check = effects.password_check and _with_hints(effects.password_check, route, limits)
-        route = replace(route, hand_limiters=route.hand_limiters + own, password_check=check)
+        exposures = tuple(_with_hints(each, route, limits) for each in effects.exposures)
+        route = replace(route, hand_limiters=route.hand_limiters + own, exposures=route.exposures + exposures)
         for entry in effects.late_middleware:
             self._note_too_late(entry, route)
         return route
@@ -125,7 +139,7 @@ def _counts_by_user(limiter: HandLimiter) -> bool:
     return any(part.kind is Part.USER for outcome in limiter.user.outcomes for limit in outcome for part in limit.key)
 
 
-def _with_hints(check: PasswordCheck, route: Route, limits: Limits) -> PasswordCheck:
+def _with_hints(check: Exposure, route: Route, limits: Limits) -> Exposure:
     """Add what the route's middleware and its name suggest."""
     hints = [*check.hints, *limits.hints]
     if last_word(route) in _MAKES_ACCOUNT:

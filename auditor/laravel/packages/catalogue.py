@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from auditor.laravel.framework.config.repository import Repository
 from auditor.laravel.framework.foundation.providers import Providers
@@ -16,6 +17,10 @@ from auditor.php.library.catalogue import Catalogue
 from auditor.php.values import Value
 from auditor.php.values.objects import Object
 
+if TYPE_CHECKING:
+    from auditor.laravel.packages.frontend.components import Components
+
+_LIVEWIRE = "livewire/livewire"
 _AUTH_MACROS = ("auth", "resetpassword", "confirmpassword", "emailverification")
 
 
@@ -51,6 +56,16 @@ class Packages:
     def owner_of(self, class_name: str) -> Package | None:
         owners = (name for name, (_, namespace) in self._installed.items() if class_name.startswith(namespace))
         return next(map(self._load, owners), None)
+
+    def components(self) -> Components | None:
+        """The app's classes whose methods a client can call through a route of a package."""
+        if _LIVEWIRE not in self._installed:
+            return None
+        from auditor.laravel.packages.frontend.components import Components
+
+        livewire = self._load(_LIVEWIRE)
+        in_views = "livewire/volt" in self._installed or livewire.version >= (4, 0, 0)
+        return Components(self._laravel, livewire.at, in_views=in_views)
 
     def _load(self, name: str) -> Package:
         module = self._installed[name][0]

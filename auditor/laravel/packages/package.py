@@ -16,7 +16,7 @@ from auditor.laravel.runtime.config_sources import merge
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL
 from auditor.model.effects import HandLimiter
-from auditor.model.guesses import PasswordCheck
+from auditor.model.guesses import Exposure
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, OneOf, Value
 from auditor.source.span import Span
@@ -93,6 +93,6 @@ class Package(Scope):
         """The method that takes the form of one of its Livewire pages, and so of the app's heirs of that page."""
         return None
 
-    def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, PasswordCheck | None]:
-        """The limit that one of its own controllers keeps, and the password that it lets a client guess."""
+    def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, Exposure | None]:
+        """The limit that one of its own controllers keeps, and what it lets a client repeat."""
         return None, None

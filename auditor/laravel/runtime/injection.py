@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from auditor.php.evaluation.attributes import _read as read_attributes
+from auditor.php.evaluation.attributes import read_attributes
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Function, Invokable, Parameter

@@ -20,13 +20,13 @@ def attributes_of(cls: PhpClass, method: str | None = None) -> list[Call]:
         if not declaring.mentions(b"#[") or (body := declaring.body) is None:
             return []
         if method is None:
-            return _read(cls, body.compiler, body.node)
+            return read_attributes(cls, body.compiler, body.node)
         if (function := body.members.methods.get(method)) is not None:
-            return _read(cls, function.compiler, function.node)
+            return read_attributes(cls, function.compiler, function.node)
     return []
 
 
-def _read(cls: PhpClass, compiler: Compiler, node: Node) -> list[Call]:
+def read_attributes(cls: PhpClass, compiler: Compiler, node: Node) -> list[Call]:
     listed, calls = node.child_by_field_name("attributes"), list[Call]()
     frame = Frame(cls.vm, {}, None, cls, cls)
     for group in parts(listed) if listed and not listed.has_error else ():

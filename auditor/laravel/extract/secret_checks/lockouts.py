@@ -17,7 +17,7 @@ from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import Claim, FieldRead, ForeignValue, parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend
-from auditor.model.guesses import Guess, Hint, PasswordCheck
+from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.model.keys import Part, is_shared
 from auditor.php.values import Array
 from auditor.source.span import Span
@@ -31,7 +31,7 @@ _TAKES_COLUMNS = Vocabulary("table where* increment update value")
 _CREATES = Vocabulary("create forcecreate firstorcreate updateorcreate")
 
 
-def password_check(laravel: Context, run: Run, trial: Trial) -> PasswordCheck | None:
+def password_check(laravel: Context, run: Run, trial: Trial) -> Exposure | None:
     """The first password that a run tries, unless enough failures keep it from being tried."""
     events = run.visit.events
     checks: list[PasswordTried | PasswordHandedOver] = [
@@ -54,8 +54,11 @@ def password_check(laravel: Context, run: Run, trial: Trial) -> PasswordCheck | 
     }
     firsts = ((guess, next(iter(found), None)) for guess, found in places.items())
     hints = tuple(Hint(guess, at) for guess, at in firsts if at is not None)
-    return PasswordCheck(
-        check.at, hints, of_user=all(isinstance(each, PasswordTried) and each.of_user for each in checks)
+    return Exposure(
+        Target.PASSWORD,
+        check.at,
+        hints,
+        of_user=all(isinstance(each, PasswordTried) and each.of_user for each in checks),
     )
 
 

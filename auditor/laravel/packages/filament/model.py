@@ -12,7 +12,7 @@ from auditor.laravel.packages.terms import before, since, unknown
 from auditor.laravel.runtime.illuminate import AUTHENTICATE, AUTHENTICATE_SESSION
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import HandLimiter
-from auditor.model.guesses import PasswordCheck
+from auditor.model.guesses import Exposure
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Value
@@ -82,7 +82,7 @@ class Model(Package):
             return "authenticate"
         return forms.FORMS[page][0] if page in forms.FORMS else None
 
-    def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, PasswordCheck | None]:
+    def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, Exposure | None]:
         return forms.limiter_of(action[0], at) if action[0] in forms.FORMS else None, None
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from auditor.laravel.framework.foundation.facades import Aliases
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.routing.route import DeclaredRoute
-from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.packages.declaring import declare_rows, group, route
+from auditor.laravel.packages.frontend.volt import NamedPages
 from auditor.laravel.packages.package import Package
 from auditor.laravel.packages.terms import (
     Scope,
@@ -173,8 +173,8 @@ class Model(Package):
 
     def register(self) -> None:
         super().register()
-        routing, controller = self.laravel.shared(Routing), self.value(_PAGE_CONTROLLER)
-        self.router_macros["livewire"] = lambda call: routing.declare_as("get", call.arg(0, "uri"), controller, call)
+        pages, controller = self.laravel.shared(NamedPages), self.value(_PAGE_CONTROLLER)
+        self.router_macros["livewire"] = lambda call: pages.declare(call, controller, call.arg(1, "component"))
         self.laravel.shared(Aliases).classes.setdefault("Livewire", Livewire.NAME)
 
     def boot(self) -> None:
