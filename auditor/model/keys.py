@@ -86,3 +86,4 @@ class Limit(Struct, frozen=True):
     keyed_at: Span | None = None  # the call of by(), if there is one
     counts_selectively: bool = False  # after() decides which responses count
     vetted: tuple[VettedPart, ...] = ()
+    fewest: int | None = None  # set where what is in the store can lower `attempts` this far

@@ -121,7 +121,7 @@ class _Counting:
         commands = self._on_key(counted)
         lifetimes = [command.seconds for command in commands if command.seconds is not None]
         limits = [command.limit for command in commands if command.verb is Verb.CHECK]
-        attempts = whole_number(limits[0]) if limits else self._tried_out(trial)
+        fewest, attempts = counted.admits or (None, whole_number(limits[0]) if limits else self._tried_out(trial))
         return Limit(
             attempts,
             whole_number(lifetimes[0]) if lifetimes else None,
@@ -129,6 +129,7 @@ class _Counting:
             counted.at,
             counted.at,
             vetted=vettings_of(counted.key),
+            fewest=None if fewest == attempts else fewest,
         )
 
     def _tried_out(self, trial: Trial | None) -> int | None:

@@ -46,6 +46,7 @@ class Command(Struct, frozen=True, eq=False, dict=True):
     limit: Value = None
     member: Value = None  # of a sorted set
     scripted: bool = False
+    admits: tuple[int, int] | None = None  # the fewest and the most requests that its script lets the key count
     batch: Span | None = None  # the start of the pipeline or the transaction that it is in
 
     @cached_property

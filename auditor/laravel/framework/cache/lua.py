@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from auditor.laravel.framework.cache.lua_limits import ScriptLimits
 from auditor.laravel.runtime.symbols import Symbol
 from auditor.model.keys import Part
 from auditor.php.limits import MAX_NESTING, BoundReached
@@ -20,6 +21,8 @@ _OPERATORS = frozenset(("..", "+", "-", "*", "/", "%", "^", "==", "~=", "<", ">"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _KEEP_THEIR_ARGUMENT = frozenset(("tonumber", "tostring", "math.floor", "math.ceil"))
 _SENDS = ("redis.call", "redis.pcall")
+_KEYWORDS = frozenset(("if", "elseif", "do", "function", "end", "return"))
+_MAX_BRANCHES = 32
 _PURE = frozenset(("math.max", "math.min", "string.format"))
 
 
@@ -36,6 +39,7 @@ class Script:
         self._at = at
         self._position = self._depth = 0
         self._calls: list[tuple[str, list[Value]]] = []
+        self.limits = ScriptLimits()  # complete once `calls` has run
         # A wrong count is a fault of its own, so the values are split as the script expects them.
         keys, arguments = self.highest("KEYS"), self.highest("ARGV")
         if keys is not None and (keys > declared or declared + (arguments or 0) > len(values)):
@@ -49,12 +53,31 @@ class Script:
 
     def calls(self) -> list[tuple[str, list[Value]]]:
         """Each command's name in lower case, with its arguments."""
+        blocks: list[list[Value]] = []  # the conditions of each open block, and of its earlier branches
         while self._position < len(self._tokens):
+            is_new = self._peek(-1) == "local"
             if names := self._assigned_names():
-                self._variables.update(zip(names, self._list(), strict=False))
+                values = self._list()
+                for name in () if is_new else names:
+                    self.limits.reassigned(self._variables.get(name))
+                self._variables.update(zip(names, values, strict=False))
+            elif self._peek() in _KEYWORDS:
+                self._statement(self._take(), blocks)
             else:
                 self._operand()
         return self._calls
+
+    def _statement(self, keyword: str, blocks: list[list[Value]]) -> None:
+        if keyword in ("if", "do", "function"):
+            blocks.append([])
+        if keyword in ("if", "elseif") and blocks:
+            blocks[-1].append(self._expression())
+        elif keyword == "end":
+            del blocks[-1:]
+        elif keyword == "return":
+            answer = [] if self._peek() in _KEYWORDS else self._list()
+            for condition in (*answer, *(blocks[-1][-_MAX_BRANCHES:] if blocks else ())):
+                self.limits.decides(condition)
 
     def _index(self, place: int) -> int | None:
         match self._tokens[place : place + 3]:
@@ -96,9 +119,9 @@ class Script:
             return operands[0]
         if set(operators) == {".."}:
             return concatenate(operands, self._at)
-        if operators in (["*"], ["+"]):
-            return BINARY[operators[0]](*operands)
-        return self._function_of(operands)
+        result = BINARY[operators[0]](*operands) if operators in (["*"], ["+"]) else self._function_of(operands)
+        self.limits.calculated(operands, operators, result)
+        return result
 
     def _operand(self) -> Value:
         token = self._take()
@@ -134,10 +157,18 @@ class Script:
     def _call(self, function: str, arguments: list[Value]) -> Value:
         if self._variables.get(function, function) in _SENDS and arguments and isinstance(name := arguments[0], str):
             self._calls.append((name.lower(), arguments[1:]))
-            return Symbol(Part.TIME, "", self._at) if name.lower() == "time" else self._unknown()
+            reply = Symbol(Part.TIME, "", self._at) if name.lower() == "time" else self._unknown()
+            if arguments[1:]:
+                self.limits.sent(name.lower(), arguments[1], reply)
+            return reply
         if function in _KEEP_THEIR_ARGUMENT and arguments:
-            return arguments[0]
-        return self._function_of(arguments) if function in _PURE else self._unknown()
+            if not (function.startswith("math.") and self.limits.is_bounded(arguments[0])):
+                return arguments[0]
+            self.limits.rounded(function, arguments[0], result := self._function_of(arguments))
+            return result
+        result = self._function_of(arguments) if function in _PURE else self._unknown()
+        self.limits.chosen(function, arguments, result)
+        return result
 
     def _function_of(self, values: list[Value]) -> Value:
         return derived(*values) if any(first_unknown(value) is not None for value in values) else self._unknown()

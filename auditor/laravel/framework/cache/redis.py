@@ -189,9 +189,9 @@ def _script_events(script: Value, declared: int | None, values: list[Value], at:
             Command(Verb.OPAQUE, Backend.REDIS, key, at),
         ]
     lua = Script(pieces, values, declared or 0, at)
-    commands = (_command(name, arguments, at) for name, arguments in lua.calls())
+    commands = filter(None, (_command(name, arguments, at) for name, arguments in lua.calls()))
     call = ScriptCall(at, declared, given, lua.highest("KEYS"), lua.highest("ARGV"), number_as_key)
-    return [call, *(replace(command, scripted=True) for command in commands if command)]
+    return [call, *(replace(command, scripted=True, admits=lua.limits.of(command.key)) for command in commands)]
 
 
 def _is_bare(value: Value) -> bool:
