@@ -12,6 +12,7 @@ from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
 SUMMARIES = {
     "check": "Report faults in rate limits, proxy trust and other configuration.",
     "routes": "List routes with their real limits and shared counters.",
+    "trace": "Follow one request to its route, middleware, limits and findings.",
     "config": "Show the settings in each environment, and where they come from.",
     "packages": "Show how each package was read, and how many routes it brings.",
     "explain": "Show a rule's manual page, or list the rules.",

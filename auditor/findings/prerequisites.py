@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from auditor.analysis.counters import Counters
-from auditor.analysis.route_patterns import Pattern
+from auditor.analysis.routing.patterns import Pattern
 from auditor.analysis.witnesses import may_have_effects
 from auditor.findings.result import Reported, Result
 from auditor.model.access import READING_METHODS

@@ -95,6 +95,7 @@ class DeclaredAs(Struct, frozen=True):
     fallback: bool = False
     implied: bool = False  # one of a resource's routes, which the app has not picked by name
     dead: bool = False  # it was replaced, and its controller or its method is gone
+    scheme: str | None = None  # the only one that it answers; empty if it may have one that is not known
 
 
 class Unserialisable(Struct, frozen=True):

@@ -8,10 +8,11 @@ import httpx
 from msgspec import Struct
 
 from auditor.analysis.applied_throttles import Allowance
+from auditor.analysis.routing.patterns import Pattern
+from auditor.analysis.routing.router import Address, Router
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import may_have_effects
 from auditor.errors import AuditError
-from auditor.model.marks import SECRET_MARK
 from auditor.model.routes import Route
 from auditor.probe.target import Target
 
@@ -33,17 +34,15 @@ class BaseUrl(Struct, frozen=True):
         return Target(url.copy_merge_params(query) if query else url, method)
 
     def route_of(self, target: Target, site: Site) -> Route | None:
-        """The first route that fits. Constraints on parameters are not known, so a route without any wins."""
         prefix = self.url.path.rstrip("/") + "/"
         if target.url.netloc != self.url.netloc or not f"{target.url.path}/".startswith(prefix):
             return None
-        path = target.url.path[len(prefix) :].strip("/")
-        served = [route for route in site.app.routes if target.method in route.methods and self.serves(route)]
-        fitting = (route for route in served if _fits(route.uri.strip("/"), path, "/"))
-        return min(fitting, key=lambda route: "{" in route.uri, default=None)
+        path = target.url.raw_path.decode().partition("?")[0].split("/", prefix.count("/"))[prefix.count("/") :]
+        found = Router(site.app).match(target.method, Address(f"/{''.join(path)}", self.host)).found
+        return found.route if found and found.is_likely else None
 
     def serves(self, route: Route) -> bool:
-        return not route.domain or _fits(route.domain.lower(), self.host, ".")
+        return not route.domain or Pattern(route.domain, {}, ".").fits(self.host) is not False
 
 
 class _Candidate(Struct, frozen=True):
@@ -112,12 +111,3 @@ def _are_apart(first: _Candidate, second: _Candidate) -> bool:
 
 def _share_by_mistake(first: _Candidate, second: _Candidate) -> bool:
     return any(one.rate != two.rate for one, two in _common_counters(first, second))
-
-
-def _fits(pattern: str, text: str, separator: str) -> bool:
-    """A segment that holds a parameter or a secret's mark fits any text."""
-    pattern = re.sub(SECRET_MARK, "{secret}", pattern)  # its name can hold the separator
-    wanted, given = (each.split(separator) if each else [] for each in (pattern, text))
-    while len(wanted) > len(given) and wanted[-1].endswith("?}"):
-        wanted.pop()
-    return len(wanted) == len(given) and all("{" in one or one == two for one, two in zip(wanted, given, strict=True))

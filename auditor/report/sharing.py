@@ -8,7 +8,7 @@ from msgspec import Struct
 from auditor.analysis.counters import Counter, Counters
 from auditor.analysis.rates import Rate
 from auditor.model.routes import Route
-from auditor.wording import route_title
+from auditor.wording import listed, route_title
 
 
 class Tier(Struct, frozen=True):
@@ -39,6 +39,10 @@ def provenance(route: Route) -> list[str]:
     origin = [] if route.origin == "app" else [f"from {route.origin}"]
     origin += ["for development only"] * route.development_only
     return [*origin, "registered only under a condition"] if route.conditional else origin
+
+
+def guards(names: tuple[str, ...]) -> str:
+    return f"the guard{'s' * (len(names) > 1)} {listed(names)}" if names else "a guard that we cannot name"
 
 
 def counter_ceiling(counter: Counter) -> str:

@@ -54,7 +54,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.analysis.caches import ROUTES, caching
-from auditor.analysis.shadows import Cause, Shadow, shadows
+from auditor.analysis.routing.shadows import Cause, Shadow, shadows
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Layout

@@ -43,8 +43,9 @@ def application(laravel: Context, keys: Iterable[str], *, callers: bool) -> Appl
     app = with_request_facts(laravel, app, table.served)
     spots = (BlindSpot(at, problem.reason, problem.fatal) for at, problem in sorted(laravel.vm.problems.items()))
     app = replace(app, blind_spots=tuple(spots))
-    if not app.settings:  # so no rule is to run
+    if not (app.settings or callers):
         return app
-    from auditor.laravel.extract.wiring.facts import with_wiring
+    from auditor.laravel.extract.wiring.facts import with_declared_routes, with_wiring
 
-    return with_wiring(laravel, app, table)
+    will_run_rules = bool(app.settings)
+    return (with_wiring if will_run_rules else with_declared_routes)(laravel, app, table)

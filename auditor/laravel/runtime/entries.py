@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from auditor.model.marks import HOLE as HOLE
 from auditor.php.evaluation.class_table import EnumCase
 from auditor.php.evaluation.functions import Invokable
 from auditor.php.values import Array, OneOf, Text, Unknown, Value, each_option, either, options, origin_of
 from auditor.php.values.convert import concatenate, to_text, truth
 from auditor.php.values.secrets import named_behind
 from auditor.source.span import Span
-
-HOLE = "{?}"
 
 
 class Entry(Struct, frozen=True, eq=False):

@@ -38,13 +38,13 @@ def _app(app: AuditedApp, keep: Callable[[Route], bool], places: Places) -> json
         "laravel": site.app.release.text,
         "environment": site.environment.name,
         "proxy_trust": proxy_trust(site.app.proxies),
-        "routes": [_route(route, site.counters, places) for route in routes],
+        "routes": [described(route, site.counters, places) for route in routes],
         "counters": [json.counter(counter, places) for counter in sharing.spent_by(routes, site.counters)],
         "coverage": json.coverage(app.coverage),
     }
 
 
-def _route(route: Route, counters: Counters, places: Places) -> json.Object:
+def described(route: Route, counters: Counters, places: Places) -> json.Object:
     return {
         "methods": route.methods,
         "domain": route.domain,

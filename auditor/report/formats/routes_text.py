@@ -66,7 +66,7 @@ class _Table:
     def _legend(self) -> Iterator[str]:
         """What holds for the routes that do not say otherwise."""
         if self._usual_guards:
-            yield f"Unless a route says otherwise, a user is signed in by {_guards(self._usual_guards)}."
+            yield f"Unless a route says otherwise, a user is signed in by {sharing.guards(self._usual_guards)}."
         if any(route.access.csrf for route in self._routes):
             yield "A route that writes and has a session checks CSRF, unless it says otherwise."
         if unknown := sum(route.access.caller is Caller.UNKNOWN for route in self._routes):
@@ -75,7 +75,7 @@ class _Table:
     def _checks(self, route: Route) -> Iterator[str]:
         access = route.access
         if access.caller is Caller.SIGNED_IN and access.guards != self._usual_guards:
-            yield f"by {_guards(access.guards)}"
+            yield f"by {sharing.guards(access.guards)}"
         if access.undecided_by:
             yield f"caller depends on {listed(access.undecided_by)}"
         if access.abilities:
@@ -130,10 +130,6 @@ class _Table:
         yield from (self._terminal.paint(line, "bold") for line in self._terminal.wrap(report, f"{number} "))
         yield from tier_lines(counter, self._terminal, examples=4)
         yield ""
-
-
-def _guards(names: tuple[str, ...]) -> str:
-    return f"the guard{'s' * (len(names) > 1)} {listed(names)}" if names else "a guard that we cannot name"
 
 
 def _folded(text: str, width: int) -> Iterator[str]:

@@ -15,7 +15,6 @@ from auditor.laravel.extract.wiring.absence import Absence
 from auditor.laravel.extract.wiring.actions import missing_actions, missing_route_files
 from auditor.laravel.extract.wiring.config_objects import unserialisable
 from auditor.laravel.extract.wiring.middleware import UndefinedMiddleware, unread_code
-from auditor.laravel.framework.routing.constraints import UNKNOWN
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.context import Context
@@ -27,7 +26,6 @@ from auditor.source.paths import is_php
 from auditor.source.span import Span
 
 _Fact = TypeVar("_Fact")
-_OF_RESOURCES = ("@index", "@create", "@store", "@show", "@edit", "@update", "@destroy")
 
 
 def with_wiring(laravel: Context, app: Application, table: Table) -> Application:
@@ -64,6 +62,14 @@ def with_wiring(laravel: Context, app: Application, table: Table) -> Application
     return replace(app, wiring=wiring, blind_spots=spots)
 
 
+def with_declared_routes(laravel: Context, app: Application, table: Table) -> Application:
+    """Only what it takes to match a request."""
+    routes = {served.route: route for served, route in zip(table.served, app.routes, strict=True)}
+    declared: list[DeclaredAs] = []
+    laravel.vm.attempt(lambda: declared.extend(_declared(laravel, Absence(laravel), table, routes)), laravel.start)
+    return replace(app, wiring=Wiring(tuple(declared)))
+
+
 def _declared(
     laravel: Context, absence: Absence, table: Table, routes: dict[DeclaredRoute, Route]
 ) -> Iterable[DeclaredAs]:
@@ -73,20 +79,19 @@ def _declared(
     def written_anywhere() -> set[str]:
         return {name for path in list(tree.files_read()) if is_php(path) for name in tree.parsed(path, _in_braces)}
 
-    def is_exact(each: DeclaredRoute, route: Route) -> bool:
+    def marks(each: DeclaredRoute, route: Route) -> set[str]:
         """A secret in a path is shown by its name in braces, as a parameter is. Only a parameter is written so."""
-        names = set(re.findall(r"\{(\w+)", f"{route.domain or ''}{route.uri}"))
-        if route.origin != "app" or each.action_name.endswith(_OF_RESOURCES):  # these name their own
-            names = {name for name in names if name.isupper()}
-        is_written = not names or names <= tree.parsed(route.at.file, _in_braces) or names <= written_anywhere()
-        return is_written and route.uri == each.uri
+        names = set(filter(str.isupper, re.findall(r"\{(\w+)\}", f"{route.domain or ''}{route.uri}")))
+        unwritten = names and names - tree.parsed(route.at.file, _in_braces)
+        typed = {"secret"} if (route.uri, route.domain) != (each.uri, each.domain or None) else set()
+        return typed | (unwritten and unwritten - written_anywhere())
 
     described = {each: routes.get(each) or table.describe(each) for each in declared.filed}
     replaced = (pair for pair in described.items() if not pair[0].answers)
     dead = {route.action for missing in missing_actions(laravel, absence, replaced) for route in missing.routes}
     for each, filed in declared.filed.items():
         route = described[each]
-        constraints = each.patterns | each.attributes.constraints if is_exact(each, route) else UNKNOWN
+        constraints = each.patterns | each.attributes.constraints | dict.fromkeys(marks(each, route))
         listed = declared.is_listed(each)
         yield DeclaredAs(
             route,
@@ -98,6 +103,7 @@ def _declared(
             each.fallback,
             each.implied,
             dead=not each.answers and route.action in dead,
+            scheme=each.scheme,
         )
 
 

@@ -22,6 +22,7 @@ class Attributes(Struct):
     suffix: str | None = None  # only Lumen has it
     constraints: Constraints = {}
     others: tuple[tuple[str, Value], ...] = ()  # keys that the router only passes on, outermost first
+    schemes: tuple[Value, ...] = ()  # Laravel finds `http` or `https` under any key, or none
 
     def inside(self, outer: Attributes, name_separator: str = "") -> Attributes:
         prefix, namespace = outer.prefix, outer.namespace
@@ -45,6 +46,7 @@ class Attributes(Struct):
             self.suffix or outer.suffix,
             outer.constraints | self.constraints,
             outer.others + self.others,
+            outer.schemes + self.schemes,
         )
 
     def as_array(self, call: Call) -> Value:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from auditor.laravel.framework.routing.attributes import Attributes
-from auditor.laravel.framework.routing.constraints import UNKNOWN, constraints_in
+from auditor.laravel.framework.routing.constraints import constraints_in
 from auditor.laravel.framework.routing.registry import Registry
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import HOLE, Entry, cause, entries_of, flatten, keyed, shown, unread_part
@@ -18,11 +18,12 @@ from auditor.model.release import Feature
 from auditor.model.routes import Loss
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable
-from auditor.php.values import Array, OneOf, Text, Unknown, Value, either, first_unknown, origin_of, traced
+from auditor.php.values import Array, OneOf, Text, Unknown, Value, either, first_unknown, options, origin_of, traced
 from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 Action = Invokable | tuple[str, str] | Unknown | None
+_SCHEMES = ("http", "https")
 
 
 class Reader:
@@ -111,8 +112,6 @@ class Reader:
             attributes.excluded = self.entries(value, at)
         elif key == "where":
             attributes.constraints = constraints_in(value)
-        elif key.isdigit() and value in ("http", "https"):  # the route is for one scheme only
-            attributes.constraints = UNKNOWN
         elif key == "namespace" and not self.laravel.release.newest_has(Feature.ABSOLUTE_GROUP_NAMESPACE):
             attributes.namespace = None if value is None else shown(value).lstrip("\\")
         elif key == "suffix" and self.laravel.layout is Layout.LUMEN:
@@ -121,8 +120,11 @@ class Reader:
             setattr(attributes, "name" if key == "as" else key, None if value is None else shown(value))
             if key in ("domain", "prefix") and (unknown := cause(value)) is not None:
                 attributes.unknown = unknown
-        elif key != "uses" and not key.isdigit():
-            attributes.others += ((key, value),)
+        elif key != "uses":
+            attributes.others += () if key.isdigit() else ((key, value),)
+            may_be_one = key == "scheme" and isinstance(value, Unknown)
+            if may_be_one or any(isinstance(each, str) and each in _SCHEMES for each in options(value)):
+                attributes.schemes += (value,)
 
     def attributes_of(self, value: Value, at: Span, given: Attributes | None = None) -> Attributes:
         attributes = given or Attributes()
@@ -136,7 +138,7 @@ class Reader:
 
     def attributes_in(self, action: Value, at: Span, given: Attributes) -> Attributes:
         """A route's action can be a list of attributes too."""
-        listed = isinstance(action, Array) and list(action.entries) != [0, 1]
+        listed = isinstance(action, Array) and (list(action.entries) != [0, 1] or action.get(0) in _SCHEMES)
         return self.attributes_of(action, at, given) if listed else given
 
     def methods_of(self, value: Value, at: Span) -> list[str]:

@@ -99,6 +99,12 @@ class DeclaredRoute(RoutingObject):
         return domain and without_binding_fields(domain).replace("http://", "").replace("https://", "")
 
     @property
+    def scheme(self) -> str | None:
+        """The only one that it answers, or empty if that cannot be told. Of both, Laravel takes http."""
+        schemes = self.attributes.schemes
+        return min((str(each) if isinstance(each, str) else "" for each in schemes), default=None)
+
+    @property
     def action_name(self) -> str:
         return "@".join(self.action) if isinstance(self.action, tuple) else "Closure"
 

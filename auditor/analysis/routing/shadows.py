@@ -6,8 +6,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from auditor.analysis.route_patterns import Pattern
-from auditor.model.release import Feature, Release
+from auditor.analysis.routing.order import Entry, domain_orders, rank
+from auditor.model.release import Release
 from auditor.model.wiring import ANY_PARAMETER, DeclaredAs
 
 # Of the earlier routes that have the same fixed segments, only so many are compared with a route.
@@ -28,16 +28,7 @@ class Shadow(Struct, frozen=True):
     cause: Cause
 
 
-class _Entry:
-    def __init__(self, declared: DeclaredAs) -> None:
-        self.declared = declared
-        self.path = Pattern(declared.route.uri, declared.constraints)
-
-    @cached_property
-    def host(self) -> Pattern | None:
-        domain = self.declared.route.domain
-        return Pattern(domain, self.declared.constraints, ".") if domain else None
-
+class _Entry(Entry):
     @cached_property
     def is_known(self) -> bool:
         return self.path.is_known and (self.host is None or self.host.is_known)
@@ -47,7 +38,7 @@ class _Entry:
         """The model of a package may lack its constraints."""
         route = self.declared.route
         is_sure = not route.conditional and ANY_PARAMETER not in self.declared.constraints
-        return is_sure and self.is_known and route.origin == "app"
+        return is_sure and self.is_known and self.declared.scheme is None and route.origin == "app"
 
     @cached_property
     def host_key(self) -> str:
@@ -74,13 +65,13 @@ class _Node:
             self.children[key] = _Node()
         return self.children[key]
 
-    def add(self, rank: int, entry: _Entry) -> None:
+    def add(self, place: int, entry: _Entry) -> None:
         path, node = entry.path, self.child(entry.host_key)
         for length, (text, patterns) in enumerate(path.segments[: path.fixed]):
             if length in path.lengths:
-                node.ending.append((rank, entry))
+                node.ending.append((place, entry))
             node = node.child(_ANY if patterns else text)
-        (node.ending if path.fixed == len(path.segments) else node.passing).append((rank, entry))
+        (node.ending if path.fixed == len(path.segments) else node.passing).append((place, entry))
 
     def first_to_cover(self, entry: _Entry, length: int) -> _Entry | None:
         rivals: list[tuple[int, _Entry]] = []
@@ -105,7 +96,7 @@ def shadows(declared: Sequence[DeclaredAs], release: Release) -> Iterator[Shadow
             tables.setdefault(method, {}).setdefault("".join(entry.declared.filed), []).append(entry)
     taken: dict[tuple[_Entry, str], _Entry] = {}
     for method, table in tables.items():
-        found = [dict(_taken(method, table, first)) for first in _domain_orders(declared, release)]
+        found = [dict(_taken(method, table, first)) for first in domain_orders(declared, release)]
         taken |= {(hidden, method): by for hidden, by in found[0].items() if all(hidden in each for each in found)}
     for entry in entries:
         own, address = entry.declared, "".join(entry.declared.filed)
@@ -128,20 +119,10 @@ def _methods(declared: DeclaredAs) -> tuple[str, ...]:
     return tuple(method for method in methods if method != "HEAD") if "GET" in methods else methods
 
 
-def _domain_orders(declared: Sequence[DeclaredAs], release: Release) -> tuple[bool, ...]:
-    """Whether routes with a domain come first. Both count where the release is not known."""
-    first = release.has(Feature.DOMAIN_ROUTES_FIRST) if any(each.filed[0] for each in declared) else False
-    return (True, False) if first is None else (first,)
-
-
 def _taken(method: str, table: dict[str, list[_Entry]], domains_first: bool) -> Iterator[tuple[_Entry, _Entry]]:
     """Each route whose requests of one method all go to earlier ones, with the first of those."""
-
-    def rank(holders: list[_Entry]) -> tuple[bool, bool]:
-        return holders[-1].declared.fallback, domains_first and not holders[-1].declared.filed[0]
-
     index = _Node()
-    for place, holders in enumerate(sorted(table.values(), key=rank)):
+    for place, holders in enumerate(sorted(table.values(), key=lambda each: rank(each[-1], domains_first))):
         entry = holders[-1]
         if not entry.is_known or method not in entry.declared.answers:
             continue

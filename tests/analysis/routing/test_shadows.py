@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from auditor.analysis import route_patterns
-from auditor.analysis.shadows import MAX_RIVALS, Cause, shadows
+from auditor.analysis.routing import patterns
+from auditor.analysis.routing.shadows import MAX_RIVALS, Cause, shadows
 from auditor.model.release import Release
 from auditor.model.routes import Route
 from auditor.model.wiring import DeclaredAs
@@ -72,7 +72,7 @@ def test_no_request_reaches_a_shadowed_route(audit, tmp_path, seed):
 @pytest.mark.parametrize("shape", ["p{n}/{{id}}", "{{lang}}/p{n}", "{{id}}-{n}"])
 def test_each_route_is_compared_with_few(monkeypatch, shape):
     compared = itertools.count()
-    monkeypatch.setattr(route_patterns.Pattern, "covers", lambda *_: next(compared) < 0)
+    monkeypatch.setattr(patterns.Pattern, "covers", lambda *_: next(compared) < 0)
     routes = [Route(("GET",), None, shape.format(n=n), None, Span("web.php", n, n)) for n in range(2_000)]
     declared = [DeclaredAs(route, ("", route.uri), route.methods, True, {}, None) for route in routes]
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
+from auditor.model.access import PARAMETER
+from auditor.model.marks import HOLE
 from auditor.model.wiring import ANY_PARAMETER, Constraints
 
 _SEPARATORS = "/,;.:-_~+*=@|"
@@ -27,11 +29,11 @@ class Pattern:
     def __init__(self, text: str, constraints: Constraints, separator: str = "/") -> None:
         self.text, self._separator = text.strip("/"), separator
         self.is_static = "{" not in text
-        self._constraints = constraints
+        self.constraints = constraints
         self.is_known = self.is_static or not re.search(r"[{}]", _PARAMETER.sub("", text))
 
     def _pattern(self, name: str) -> str | None:
-        written = None if ANY_PARAMETER in self._constraints else self._constraints.get(name, "")
+        written = None if ANY_PARAMETER in self.constraints else self.constraints.get(name, "")
         if not written:
             return written
         bare = re.sub(r"\A(?:\^|\\A)|(?:\$|\\z)\Z", "", written)
@@ -64,14 +66,62 @@ class Pattern:
         return min(next(loose, start), start)
 
     def matches(self, subject: str) -> bool:
-        """False too where we cannot tell. `subject` has no slash at either end."""
+        """False too where we cannot tell. `subject` lacks a path's first slash."""
+        return self._exactly(subject) is True
+
+    def fits(self, subject: str) -> bool | None:
+        """None if it depends on something that is not known."""
+        if (exactly := self._exactly(subject)) is not None:
+            return exactly
+        return False if any(each._exactly(subject) is False for each in self._widest) else None
+
+    def resembles(self, subject: str) -> bool:
+        """Whether it fits if each thing that is not known stands for one segment, as most do."""
+        return self.matches(subject) or self._likeliest.matches(subject)
+
+    def misfits(self, subject: str) -> list[str]:
+        """The parameters whose constraint alone keeps it from matching."""
+        names = (name for name, _ in _PARAMETER.findall(self.text) if self.constraints.get(name))
+        return [name for name in names if self._with({name: ""}).matches(subject)]
+
+    def _exactly(self, subject: str) -> bool | None:
+        is_path = self._separator == "/"
         if self.is_static:
-            return subject == self.text if self._separator == "/" else subject.lower() == self.text.lower()
+            return subject == self.text if is_path else subject.lower() == self.text.lower()
+        if is_path and not subject.startswith(self.text.partition("{")[0][:-1]):
+            return False
         try:
-            return self._test is not None and self._test(f"/{subject}" if self._separator == "/" else subject)
+            return self._test and self._test(f"/{subject}" if is_path else subject)
         except TimeoutError:
             self._test = None
-            return False
+            return None
+
+    @cached_property
+    def _widest(self) -> tuple["Pattern", ...]:
+        """Without the constraints that are not known, and without any. A hole may be empty, and leave no segment."""
+        text = re.sub(r"(?<![^/])\{\?\}/|/\{\?\}$", HOLE, self.text)
+        known = self._filled(text, ".*", ".+")
+        return known, known._with({name: ".*" for name, _ in _PARAMETER.findall(known.text)})
+
+    @cached_property
+    def _likeliest(self) -> "Pattern":
+        is_host = self._separator != "/"
+        return self._filled(self.text, ".+" * is_host, ".+" * is_host)
+
+    def _filled(self, text: str, hole: str, unknown: str) -> "Pattern":
+        """With a parameter for each hole and each mark, and these patterns for what is not known."""
+        filled: Constraints = {}
+
+        def fill(found: re.Match[str]) -> str:
+            name, own = f"p{len(filled)}", _PARAMETER.fullmatch(found[0])
+            known = self._pattern(own[1]) if own else None
+            filled[name] = hole if found[0] == HOLE else unknown if known is None else known
+            return f"{{{name}{own[2] if own else ''}}}"
+
+        return Pattern(re.sub(PARAMETER, fill, text), filled, self._separator)
+
+    def _with(self, changed: Constraints) -> "Pattern":
+        return Pattern(self.text, self.constraints | changed, self._separator)
 
     @cached_property
     def _test(self) -> Callable[[str], bool] | None:

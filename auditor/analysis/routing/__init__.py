@@ -1,0 +1,1 @@
+"""Which route the router gives a request to."""

@@ -1,0 +1,90 @@
+"""Which findings concern one route."""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.analysis.site import Site
+from auditor.findings.finding import Finding
+from auditor.findings.result import Reported
+from auditor.model.access import Written
+from auditor.model.effects import Backend
+from auditor.model.keys import Part
+from auditor.model.limiters import Limiter
+from auditor.model.routes import Route
+from auditor.source.span import Span
+from auditor.trace.spending import Brake
+from auditor.wording import route_path
+
+
+def touching(
+    findings: Iterable[Reported], site: Site, route: Route, written: Iterable[Written], brakes: tuple[Brake, ...]
+) -> tuple[Reported, ...]:
+    """Those that name it or its counter, or point at a line that decides what it does."""
+    lines = [*(each.at for each in written), *_of_limits(site, route, brakes), *_of_checks(site, route)]
+    starts = {(at.file, at.start) for at in lines}
+    counters = {count.counter.id for brake in brakes for count in brake.counts if count.counter}
+    shares_line = sum(each.at == route.at for each in site.app.routes) > 1
+
+    def concerns(finding: Finding) -> bool:
+        if finding.counter in counters or _is_sent_to(finding, route):
+            return True
+        labels = [label.at for label in (finding.primary, *finding.related)]
+        if any(at.starts_in(route.at) for at in labels) and not (shares_line and finding.witness):
+            return True
+        return finding.counter is None and any((at.file, at.start) in starts for at in labels)
+
+    return tuple(each for each in findings if site.environment.name in each.environments and concerns(each.finding))
+
+
+def _is_sent_to(finding: Finding, route: Route) -> bool:
+    steps = (step for step in finding.witness if step.method in route.methods)
+    return any((step.domain, step.uri) == (route.domain, route.uri) for step in steps)
+
+
+def _of_limits(site: Site, route: Route, brakes: tuple[Brake, ...]) -> Iterator[Span]:
+    app = site.app
+    for brake in brakes:
+        yield brake.at
+    throttles = (*app.global_throttles, *route.throttles)
+    for limiter in filter(None, (each.limiter or app.limiters.get(each.parameters) for each in throttles)):
+        yield from _of_limiter(limiter)
+    for hand in route.hand_limiters:
+        yield from _of_limiter(hand)
+        yield from (*(each.at for each in hand.tallies), *(each.at for each in hand.scripts))
+    if throttles:
+        yield from (each.at for each in app.throttled_pages)
+    yield from (refusal.at for throttle in throttles for refusal in throttle.refusals)
+    if any(brake.backend in (Backend.RATE_LIMITER, Backend.CACHE) for brake in brakes):
+        yield from (app.store.at, *app.store.origin)
+    if any(part.kind is Part.ADDRESS for brake in brakes for count in brake.counts for part in count.key):
+        for trust in app.proxies.trusts:
+            yield from (trust.at, *(at for proxy in trust.proxies for at in proxy.origin))
+        for settings in (app.proxies.idle, app.address_overwrites, site.environment.real_addresses):
+            yield from (each.at for each in settings)
+
+
+def _of_limiter(limiter: Limiter) -> Iterator[Span]:
+    yield limiter.at
+    yield from (lost.limit.at for lost in limiter.lost)
+    for answer in (limiter.guest, limiter.user):
+        limits = [limit for outcome in answer.outcomes for limit in outcome]
+        yield from filter(None, (answer.null_user, *(at for limit in limits for at in (limit.at, limit.keyed_at))))
+        yield from (refusal.at for refusal in answer.refusals)
+
+
+def _of_checks(site: Site, route: Route) -> Iterator[Span]:
+    """The facts that list the routes which they hold for."""
+    app, checks = site.app, site.app.checks
+    index = next((place for place, each in enumerate(app.routes) if each is route), None)
+    for facts in (checks.unchecked, checks.idle_exemptions, checks.undefined_guards, checks.lost_redirects):
+        yield from (fact.at for fact in facts if index in fact.routes)
+    yield from (each.at for each in checks.open_dashboards if app.routes[each.route].origin == route.origin)
+    if route.password_check:
+        yield route.password_check.at
+
+    def is_among(routes: Iterable[Route | None]) -> bool:
+        return any(each and (each.at, each.methods, route_path(each)) == own for each in routes)
+
+    own = route.at, route.methods, route_path(route)
+    yield from (each.at for each in app.wiring.dangling if not each.routes or is_among(each.routes))
+    yield from (each.at for each in app.dropped if is_among([each.route]))
+    yield from (each.at for each in app.idle_removals if is_among([each.route]))
