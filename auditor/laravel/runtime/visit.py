@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, TypeVar
 
-from auditor.php.values import Unknown
+from msgspec import Struct
+
+from auditor.php.values import Unknown, Value
 from auditor.php.values.objects import Cells, Object
+from auditor.php.values.secrets import Named, Secret
 
 if TYPE_CHECKING:
     from auditor.model.routes import Route
@@ -16,6 +20,15 @@ if TYPE_CHECKING:
 Event = TypeVar("Event")
 Question = Callable[["Route"], Hashable]
 MAY_RUN = "depends on code that may or may not run"  # said of whatever a trial writes
+_GUESSABLE = r"(?i)(?:pass(?:word|wd|phrase|code)?|(?<![a-z])pin|secret|access_code)$"
+
+
+class Compared(Struct, frozen=True, eq=False):
+    """Two values are tested for equality, or one against the hash of the other."""
+
+    left: Value
+    right: Value
+    at: Span
 
 
 class Visit(Cells):
@@ -30,6 +43,7 @@ class Visit(Cells):
         route: Route | None = None,
         *,
         guessing: bool = False,
+        switched_on: bool = False,
         count: int | None = None,
         serving: bool = True,
         examining: bool = False,
@@ -63,7 +77,21 @@ class Visit(Cells):
         self.may_have_aborted = False
         self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
+        self.switched_on = switched_on  # a setting that is off may be on
         self.count = count  # how many requests every counter has seen, when that is being tried out
+
+    def compare(self, left: Value, right: Value, at: Span) -> None:
+        if self.guessing:
+            self.events.append(Compared(left, right, at))
+
+    def setting(self, name: Value, value: Value, at: Span) -> Value:
+        """As a guesser meets it: a secret keeps its name, and one that is blank here is given at deployment."""
+        if not (self.guessing and isinstance(name, str)):
+            return value
+        if re.search(_GUESSABLE, name) and (value is None or type(value) is int or isinstance(value, str)):
+            return Secret(name, str(value), at) if value else Named(name, f"is the secret {name}", at)
+        is_off = self.switched_on and (value is None or value is False)
+        return Unknown(f"depends on the setting {name}", at) if is_off else value
 
     def all(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.events if isinstance(event, kind)]

@@ -94,5 +94,8 @@ class Host:
     def derived(self, call: Call, result: Unknown) -> None:
         """A built-in function has made something unknown of its arguments."""
 
+    def compared(self, left: Value, right: Value, at: Span) -> None:
+        """Two values, at least one of them unknown, are tested for equality."""
+
     def null_used(self, at: Span) -> None:
         """A property, a method or an element of null is used."""

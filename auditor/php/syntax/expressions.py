@@ -47,6 +47,8 @@ def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Val
         return joined(frame, (left, right), at)
     if symbol == "|>":
         return frame.vm.call(right, at, left)
+    if (isinstance(left, Unknown) or isinstance(right, Unknown)) and symbol in ("==", "===", "!=", "!==", "<>"):
+        frame.vm.host.compared(left, right, at)
     if symbol in ("===", "!==") and (left is None or right is None):
         null = null_test(right if left is None else left)
         return null if symbol == "===" else negate(null)

@@ -66,6 +66,10 @@ class Repository(Component):
         return Unknown(f"comes from a package's own {file}.php", at) if laravel.composer.may_configure(file) else None
 
     def php_get(self, call: Call) -> Value:
+        value, laravel = self._get(call), self.laravel
+        return value if laravel.config.evaluating else laravel.visit.setting(call.arg(0, "key"), value, call.at)
+
+    def _get(self, call: Call) -> Value:
         key, default = call.arg(0, "key"), call.arg(1, "default")
         if isinstance(key, OneOf):
             return either((self.php_get(call.with_arguments(option, default)) for option in key.inputs), key)

@@ -17,7 +17,9 @@ from auditor.source.span import Span
 
 
 def php_env(laravel: Context, call: Call) -> Value:
-    return laravel.env.get(call.arg(0, "key"), partial(value_of, call, call.arg(1, "default")), call.at)
+    name = call.arg(0, "key")
+    value = laravel.env.get(name, partial(value_of, call, call.arg(1, "default")), call.at)
+    return value if laravel.config.evaluating else laravel.visit.setting(name, value, call.at)
 
 
 def php_getenv(laravel: Context, call: Call) -> Value:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from auditor.laravel.framework.http.url_log import UrlLog
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.symbols import Claim, Symbol, named_value, parts_in
+from auditor.laravel.runtime.symbols import Claim, Symbol, computed_key, keys_of, named_value, parts_in
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import AddressOverwrite
@@ -23,7 +23,7 @@ Reader = Callable[[Context, Value, Span], Value]
 
 
 # What the session holds is unknown before these and after them.
-_SESSION_METHODS = Vocabulary("has* exists missing all put push forget remove flash* flush regenerate* invalidate save")
+_SESSION_METHODS = Vocabulary("has* exists missing all push forget remove flash* flush regenerate* invalidate save")
 _SESSION_QUERIES = Vocabulary("has* exists missing all")
 _SERVER_CREDENTIALS = Vocabulary("*auth* *user ssl_client*")
 # Headers, inputs, cookies and session values that do not tell who is calling.
@@ -41,6 +41,11 @@ class InputSet(Struct, frozen=True):
     value: Value
     at: Span
     conditional: bool
+
+
+class SessionWritten(Struct, frozen=True):
+    names: tuple[str, ...]
+    at: Span
 
 
 def _spelled(header_name: str) -> str:
@@ -174,6 +179,19 @@ class Session(Component):
     def php_get_id(self, call: Call) -> Value:
         return php_session_id(self.laravel, call)
 
+    def php_put(self, call: Call) -> Value:
+        key = call.arg(0, "key")
+        names = (*key.entries, computed_key(key)) if isinstance(key, Array) else (key,)
+        texts = (part.name for name in names for parts in keys_of(name) for part in parts if part.kind is Part.CONSTANT)
+        if self.laravel.visit.guessing:
+            self.laravel.visit.events.append(SessionWritten(tuple(texts), call.at))
+        return call.unknown("Session")
+
+    def php_increment(self, call: Call) -> Value:
+        self.php_put(call)
+        return _session_value(self.laravel, call.arg(0, "key"), call.at)
+
+    php_decrement = php_increment
     php_pull = php_get
     php_id = php_token = php_get_id
 
@@ -192,6 +210,8 @@ php_csrf_token = php_session_id
 
 def php_session(laravel: Context, call: Call) -> Value:
     store = Session(laravel)
+    if isinstance(call.arg(0, "key"), Array):
+        store.php_put(call)
     return store.php_get(call) if call.args else store
 
 
