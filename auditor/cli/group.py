@@ -11,6 +11,7 @@ from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
 # Each is the click command of the same name in the module of the same name. Listing them imports none.
 SUMMARIES = {
     "check": "Report faults in rate limits, proxy trust and other configuration.",
+    "changes": "Show what a change does to routes, checks, limits and settings.",
     "routes": "List routes with their real limits and shared counters.",
     "trace": "Follow one request to its route, middleware, limits and findings.",
     "config": "Show the settings in each environment, and where they come from.",

@@ -10,6 +10,7 @@ from itertools import accumulate, chain
 from msgspec import Struct
 
 from auditor.errors import suggest
+from auditor.findings.change_kinds import WEAKENINGS
 from auditor.findings.merging import Faults, Occurrence
 from auditor.findings.reach import lines_in_reach
 from auditor.findings.result import Notice
@@ -36,7 +37,8 @@ class Suppression(Struct, frozen=True):
 
 
 def read_suppressions(files: Mapping[str, bytes], rules: Collection[str]) -> tuple[list[Suppression], list[Notice]]:
-    """The valid ones, and a notice for each that is not."""
+    """The valid ones, and a notice for each that is not. In place of a rule, one can name a kind of weakening."""
+    rules = [*rules, *map(str, WEAKENINGS)]
     suppressions, notices = [], []
     for path, content in files.items():
         for number, (at, names, reason, reach) in enumerate(_directives(path, content)):
@@ -54,7 +56,8 @@ def suppress(
 ) -> tuple[Faults, list[Notice]]:
     """What is left, and a notice for each suppression that was `expected` to match and did not.
 
-    A suppression takes the first line in its reach that has a finding of its rule, and no other.
+    A suppression takes the first line in its reach that has a finding of its rule, and no other. One that accepts a
+    weakening stays behind as the record of it.
     """
     if not suppressions:
         return faults, []
@@ -69,7 +72,7 @@ def suppress(
     for each in suppressions:
         if taken := _on_first_line(in_order.get((each.rule, each.at.file), []), each.reach):
             accepted.update((each.rule, each.at.file, offset) for offset in taken)
-        elif expected(each):
+        elif each.rule not in WEAKENINGS and expected(each):
             notices.append(Notice("unused-suppression", f"there is no {each.rule} finding to ignore here", each.at))
     left = {key: [each for each in group if accepted.isdisjoint(_places(each))] for key, group in faults.items()}
     return {key: group for key, group in left.items() if group}, notices

@@ -178,6 +178,22 @@ class Index(_Objects):
         return size == status.st_size and seconds == now[0] and nanoseconds in (0, now[1])  # some gits keep none
 
 
+class Nothing:
+    """What there is before the first commit."""
+
+    def listing(self, location: str) -> dict[str, Kind]:
+        return {}
+
+    def read(self, location: str, limit: int) -> bytes:
+        raise Refused("is not a file that git tracks")
+
+    def follow(self, location: str) -> Target:
+        return Target(location, False)
+
+    def holds(self, location: str) -> bool:
+        return False
+
+
 def _is_folder(entry: _Entry | None) -> bool:
     return entry is not None and _KINDS.get(entry.mode) is Kind.FOLDER
 

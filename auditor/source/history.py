@@ -33,9 +33,14 @@ class History:
             return not self._answer("for-each-ref", self._answer("symbolic-ref", "HEAD"))
         return False
 
-    def merge_base(self, one: str, other: str) -> str:
+    def find_merge_base(self, one: str, other: str) -> str | None:
         with suppress(AuditError):
             return self._answer("merge-base", one, other)
+        return None
+
+    def merge_base(self, one: str, other: str) -> str:
+        if found := self.find_merge_base(one, other):
+            return found
         raise AuditError(f"{one[:7]} and {other[:7]} have no commit in common{self._hint()}")
 
     def being_merged(self) -> str | None:

@@ -17,19 +17,23 @@ def needs(result: Result) -> Needs:
 
 
 def render(result: Result) -> bytes:
+    summary = f"laraudit: {digest.verdict(result)} {coverage_line(result.apps, max_names=0)}".rstrip()
+    return "\n".join((*annotations(result), f"{summary}\n")).encode()
+
+
+def annotations(result: Result) -> list[str]:
     anchors = Anchors(result)
     caveats = digest.caveats(result)
-    lines = [_command("error", each.kind, each.at, [each.message], anchors) for each in caveats if each.fatal]
+    lines = [command("error", each.kind, each.at, [each.message], anchors) for each in caveats if each.fatal]
     for reported in digest.worst_first(result.findings):
         finding = reported.finding
         text = [finding.message, f"Fix: {finding.advice}", f"Holds in: {digest.where_it_holds(result, reported)}."]
-        lines.append(_command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
-    lines += (_command("notice", each.kind, each.at, [each.message], anchors) for each in caveats if not each.fatal)
-    summary = f"laraudit: {digest.verdict(result)} {coverage_line(result.apps, max_names=0)}".rstrip()
-    return "\n".join((*lines, f"{summary}\n")).encode()
+        lines.append(command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
+    lines += (command("notice", each.kind, each.at, [each.message], anchors) for each in caveats if not each.fatal)
+    return lines
 
 
-def _command(level: str, title: str, at: Span | None, text: list[str], anchors: Anchors) -> str:
+def command(level: str, title: str, at: Span | None, text: list[str], anchors: Anchors) -> str:
     properties: dict[str, object] = {}
     if at:
         region = anchors.places.regions[at]

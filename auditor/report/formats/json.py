@@ -32,7 +32,7 @@ def render(result: Result) -> bytes:
     return encode(
         {
             "summary": {**counts, "suppressed": result.suppressed, "baselined": result.baselined},
-            "findings": [_finding(reported, places) for reported in digest.worst_first(result.findings)],
+            "findings": [finding_object(reported, places) for reported in digest.worst_first(result.findings)],
             **caveats(result, places),
             "apps": [_app(app, groups, places) for app in result.apps],
         }
@@ -116,7 +116,7 @@ def _app(app: AuditedApp, groups: list[digest.FindingGroup], places: Places) -> 
     }
 
 
-def _finding(reported: Reported, places: Places) -> Object:
+def finding_object(reported: Reported, places: Places) -> Object:
     finding = reported.finding
     text = witness.tell(finding.witness)
     return {

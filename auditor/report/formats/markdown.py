@@ -44,19 +44,21 @@ def render(result: Result) -> bytes:
     lines = (
         *("## laraudit", "", f"**{digest.verdict(result)}**", ""),
         *((markdown_text(left_out), "") if left_out else ()),
-        *_table("Findings", ("Severity", "Rule", "Where", "What happens", "Holds in"), findings),
-        *_table("Client addresses", ("App", "Environments", "Answer"), answers),
-        *_table("Blind spots", ("Where", "What could not be read"), spots),
-        *_table("Notices", ("Where", "Notice"), notices),
+        *table("Findings", ("Severity", "Rule", "Where", "What happens", "Holds in"), findings),
+        *table("Client addresses", ("App", "Environments", "Answer"), answers),
+        *table("Blind spots", ("Where", "What could not be read"), spots),
+        *table("Notices", ("Where", "Notice"), notices),
     )
     return "\n".join(lines).encode()
 
 
-def _table(title: str, heading: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+def table(
+    title: str, heading: tuple[str, ...], rows: Sequence[tuple[str, ...]], room: int | None = None
+) -> Iterator[str]:
     if not rows:
         return
     yield from (f"### {title}", "", _row(heading), "|" + "---|" * len(heading))
-    room = TABLE_BYTES
+    room = room or TABLE_BYTES
     for shown, line in enumerate(map(_row, rows)):
         if (room := room - len(line.encode())) < 0:
             yield from ("", f"{len(rows) - shown:,} more do not fit here; the other formats have them all.")

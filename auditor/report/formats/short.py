@@ -2,6 +2,7 @@
 
 from auditor.findings.places import Needs
 from auditor.findings.result import Result
+from auditor.model.application import BlindSpot
 from auditor.report import digest
 from auditor.report.coverage import coverage_line
 from auditor.report.formats.text import COLOURS, TextReport
@@ -15,7 +16,7 @@ def needs(result: Result) -> Needs:
     return Needs()
 
 
-def render(result: Result, terminal: Terminal) -> bytes:
+def blocking_lines(result: Result, terminal: Terminal) -> list[str]:
     report, lines = TextReport(result, terminal), []
     for group in digest.groups(result, result.blocking):
         told = group.findings[:1] if group.counter else group.findings
@@ -30,14 +31,25 @@ def render(result: Result, terminal: Terminal) -> bytes:
             more = [f"{len(places) - _MAX_PLACES:,} more"] if len(places) > _MAX_PLACES else []
             lines += terminal.wrap(listed([*places[:_MAX_PLACES], *more]), "  On the same counter: ", "    ")
 
-    stopping = [spot for spot in digest.blind_spots(result) if spot.fatal or result.strict]
+    stopping = _stopping(result)
     failures = [notice for notice in result.notices if notice.fatal]
     if result.incomplete:
         lines.append(terminal.paint("The audit is incomplete:", "bold", "red"))
         lines += (line for spot in stopping for line in report.remark(spot.at, spot.reason, fatal=False))
         lines += (line for notice in failures for line in report.remark(notice.at, notice.message, fatal=False))
+    return lines
 
-    counts = ((len(result.blind_spots) - len(stopping), "blind spot"), (len(result.notices) - len(failures), "notice"))
+
+def _stopping(result: Result) -> list[BlindSpot]:
+    return [spot for spot in digest.blind_spots(result) if spot.fatal or result.strict]
+
+
+def render(result: Result, terminal: Terminal) -> bytes:
+    lines = blocking_lines(result, terminal)
+    counts = (
+        (len(result.blind_spots) - len(_stopping(result)), "blind spot"),
+        (sum(not each.fatal for each in result.notices), "notice"),
+    )
     rest = digest.tally(reported for reported in result.findings if reported.finding.severity < result.fail_on)
     rest += [plural(count, noun) for count, noun in counts if count]
     if rest:

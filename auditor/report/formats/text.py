@@ -60,7 +60,7 @@ class TextReport:
     def lines(self) -> Iterator[str]:
         result = self._result
         for group in digest.groups(result, result.findings):
-            yield from self._group(group)
+            yield from self.group(group)
         for app in result.apps:
             yield from self._title(f"{app.root}: {digest.scope(app)}" if app.root else digest.scope(app))
             for answer, names in digest.answers(app).items():
@@ -105,7 +105,7 @@ class TextReport:
         first, *rest = self._terminal.wrap(text, f"  {name}: ", "    ")
         return [first.replace(f"{name}:", self._terminal.paint(f"{name}:", "bold", "green"), 1), *rest]
 
-    def _group(self, group: digest.FindingGroup) -> Iterator[str]:
+    def group(self, group: digest.FindingGroup) -> Iterator[str]:
         if group.counter and group.counter.route_count > 1:
             yield from self._counter(group.counter, group.first.app)
         others = []

@@ -1,0 +1,177 @@
+"""What has become of the checks on who calls a route."""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.analysis.site import Site
+from auditor.changes.effect import Effect, Lead
+from auditor.changes.route_pair import RoutePair, class_of
+from auditor.findings.change_kinds import Kind
+from auditor.model.access import READING_METHODS, Caller
+from auditor.wording import class_basename, listed
+
+# Names by which an action may do the same by hand.
+_AUTHORISES = r"authorize\w*|gate|can|cannot|cant|abort(_if|_unless)?|has(any)?(role|permission\w*)|tokencan"
+_SIGNS_IN = rf"{_AUTHORISES}|check|guest|authenticate"
+_CHECKS_SIGNATURE = r"has\w*signature\w*"
+_CHECKS_TOKEN = r"csrf\w*"
+
+
+def access_effects(pair: RoutePair) -> Iterator[Effect]:
+    before, after = pair.before.route.access, pair.after.route.access
+    if before == after:
+        return
+    of_caller = _caller(pair)
+    if of_caller:
+        yield of_caller
+    if of_caller is None or of_caller.kind is Kind.UNKNOWN:
+        yield from filter(None, (_guards(pair), _abilities(pair)))
+    yield from filter(None, (_signature(pair), _csrf(pair)))
+
+
+def _lost(
+    pair: RoutePair, kind: Kind, what: str, by: Iterable[str], is_sure: bool, names: str, first: Iterable[Lead] = ()
+) -> Effect:
+    """`by` is the middleware that made the check. Code that we could not read before is no reason for doubt now."""
+    by = [pair.renamed(label) for label in by]
+    if stand_in := pair.stand_in(names):
+        return pair.effect(Kind.UNKNOWN, f"lost {what}, unless {stand_in} does the same", by, first)
+    if not is_sure and pair.running.intersection(by):
+        return pair.effect(Kind.UNKNOWN, f"may have lost {what}: we cannot tell what {listed(by)} does now", by, first)
+    return pair.effect(kind, f"lost {what}", by, first)
+
+
+def _caller(pair: RoutePair) -> Effect | None:
+    before, after = pair.before.route.access, pair.after.route.access
+    if before.caller is after.caller:
+        gone = [label for label in before.undecided_by if pair.renamed(label) not in pair.running | {*after.may_refuse}]
+        if not gone or pair.arrivals.intersection(after.undecided_by):
+            return None
+        return pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned guests away", gone)
+    if after.caller is Caller.SIGNED_IN:
+        return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed-in user", [after.signed_in_by or ""])
+    if before.caller is Caller.SIGNED_IN:
+        what = "«its|their» sign-in check"
+        effect = _lost(pair, Kind.LOST_AUTH, what, [before.signed_in_by or ""], not after.undecided_by, _SIGNS_IN)
+        if effect.kind is Kind.UNKNOWN:
+            return effect
+        text = f"lost {what}; only {listed(after.undecided_by)} may still stop a guest"
+        text = text if after.undecided_by else "became public: a guest can now call «it|them»"
+        return pair.effect(Kind.LOST_AUTH, text, [before.signed_in_by or ""])
+    if after.caller is Caller.GUEST:
+        text = (
+            f"«is|are» now open to guests; we could not tell whether {listed(before.undecided_by, 'or')} stopped them"
+        )
+        return pair.effect(Kind.UNKNOWN, text, before.undecided_by)
+    text = f"«was|were» open to guests; we cannot tell whether {listed(after.undecided_by, 'or')} stops them now"
+    return pair.effect(Kind.UNKNOWN, text, after.undecided_by)
+
+
+def _guards(pair: RoutePair) -> Effect | None:
+    """Guards have no order. What weakens is to admit other users as well, or the app's ordinary users instead."""
+    before, after = pair.before.route.access, pair.after.route.access
+    old, new, site = set(before.guards), set(after.guards), pair.after.site
+    if old == new or not (old and new):
+        return None
+    gone = [each.label for each in pair.before.places.running if each.label not in pair.running]
+    checking = [label for label in gone if old.intersection(label.partition(":")[2].split(","))]
+    about = [before.signed_in_by or "", after.signed_in_by or "", *checking]
+    if not any(_guard(site, name, "driver") for name in old) and _guard_facts(pair.before.site, old) == _guard_facts(
+        site, new
+    ):
+        return None  # they were renamed
+    default = site.app.settings["auth.defaults.guard"]
+    strangers = [name for name in new - old if not any(_has_same_users(site, name, other) for other in old)]
+    is_wider = bool(strangers) and (old < new or default.value in strangers)
+    is_wider &= all(_guard(site, name, "driver") for name in old) and not pair.arrivals.intersection(after.abilities)
+    is_dropped = new < old and bool(checking) and not pair.arrivals
+    text = (
+        f"now «admits|admit» users of the guard {listed(sorted(new), 'or')}, where it was {listed(sorted(old), 'or')}"
+    )
+    if is_dropped:
+        text = f"lost the guard {listed(sorted(old - new))}"
+    first = [Lead(at) for at in default.origin] if not gone else []
+    return pair.effect(Kind.LOST_GUARD if is_wider or is_dropped else Kind.CHANGED_ACCESS, text, about, first)
+
+
+def _guard(site: Site, name: str, part: str) -> object:
+    entries = site.app.settings["auth.guards.*"].entries
+    return next((each.value for each in entries if each.key == f"auth.guards.{name}.{part}" and each.known), None)
+
+
+def _guard_facts(site: Site, names: Iterable[str]) -> set[tuple[object, object]]:
+    return {(_guard(site, name, "driver"), _guard(site, name, "provider")) for name in names}
+
+
+def _has_same_users(site: Site, one: str, other: str) -> bool:
+    """As a session and a token have. Two guards of one driver are there to keep two kinds of sign-in apart."""
+    providers = {_guard(site, name, "provider") for name in (one, other)}
+    return len(providers - {None}) < 2 and _guard(site, one, "driver") != _guard(site, other, "driver")
+
+
+def _abilities(pair: RoutePair) -> Effect | None:
+    before, after = pair.before.route.access, pair.after.route.access
+    is_for_users = before.caller is Caller.SIGNED_IN
+    had = {pair.renamed(label) for label in (*before.abilities, *(before.user_tests if is_for_users else ()))}
+    has = {*after.abilities, *(after.user_tests if is_for_users else ())}
+    lost, gained = sorted(had - has), sorted(has - had)
+    if not lost:
+        if gained:
+            return pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(gained)}", gained)
+        doubtful = {pair.renamed(label) for label in before.may_refuse} - {*before.undecided_by}
+        if is_for_users and (gone := sorted(doubtful - pair.running - {*after.may_refuse})):
+            return pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned users away", gone)
+        return None
+    rivals = [label for label in gained if label in after.abilities or _is_own(pair, label)]
+    if rivals:
+        is_wider = any(_admits_more(old, new) for old in lost for new in rivals)
+        text = f"now «checks|check» {listed(rivals)} in place of {listed(lost)}"
+        if is_wider:
+            return pair.effect(Kind.LOST_ABILITY, f"{text}, which admits more users", [*lost, *rivals])
+        return pair.effect(Kind.CHANGED_ACCESS, text, [*lost, *rivals])
+    is_sure = set(lost).isdisjoint(after.may_refuse)
+    return _lost(pair, Kind.LOST_ABILITY, f"the check {listed(lost)}", lost, is_sure, _AUTHORISES)
+
+
+def _is_own(pair: RoutePair, label: str) -> bool:
+    return any(each.label == label and each.code for each in pair.after.places.running)
+
+
+def _admits_more(old: str, new: str) -> bool:
+    """As `role:admin|editor` does. A list with commas asks for all of its entries, unless the class says "any"."""
+    name, (first, second) = class_of(old), (label.partition(":")[2] for label in (old, new))
+    if name != class_of(new) or not (first and second):
+        return False
+    listed_before, listed_now = set(first.split(",")), set(second.split(","))
+    if name in ("CheckAbilities", "CheckScopes", "CheckToken"):
+        return listed_now < listed_before
+    return set(first.split("|")) < set(second.split("|")) or ("Any" in name and listed_before < listed_now)
+
+
+def _signature(pair: RoutePair) -> Effect | None:
+    before, after = pair.before.route.access, pair.after.route.access
+    if bool(before.signature) == bool(after.signature):
+        return None
+    if after.signature:
+        return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed URL", [after.signed_by or ""])
+    by, is_sure = [before.signed_by or ""], after.signature is False
+    return _lost(pair, Kind.LOST_SIGNATURE, "the check of «its|their» signature", by, is_sure, _CHECKS_SIGNATURE)
+
+
+def _csrf(pair: RoutePair) -> Effect | None:
+    before, after = pair.before.route.access, pair.after.route.access
+    if pair.after.method in READING_METHODS or before.csrf == after.csrf:
+        return None
+    checks = pair.after.site.app.checks
+    classes = {class_basename(name) for name in (*pair.before.site.app.checks.csrf_classes, *checks.csrf_classes)}
+    running = (each.label for side in (pair.before, pair.after) for each in side.places.running)
+    by = sorted({label for label in running if label in classes or label.endswith("Stateful")})
+    if after.csrf:
+        return pair.effect(Kind.TIGHTER_ACCESS, "gained the CSRF check", by)
+    if not before.csrf:
+        return None
+    if before.session and after.session is False:  # with no cookie to ride on, there is nothing to forge
+        return pair.effect(Kind.CHANGED_ACCESS, "no longer «has|have» a session, nor the CSRF check with it", by)
+    routes = pair.after.site.app.routes
+    gaps = (gap for gap in checks.unchecked if any(routes[index] is pair.after.route for index in gap.routes))
+    first = (Lead(gap.at) for gap in gaps if gap.written)
+    return _lost(pair, Kind.LOST_CSRF, "the CSRF check", by, after.csrf is False, _CHECKS_TOKEN, list(first))

@@ -1,0 +1,66 @@
+"""The findings that a change brings, and those that it ends."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+from auditor.changes.edits import Edits, content
+from auditor.changes.pairing import pair
+from auditor.findings.finding import Severity
+from auditor.findings.result import Reported
+from auditor.source.paths import is_php
+
+
+def compare_findings(
+    before: Sequence[Reported], after: Sequence[Reported], edits: Edits, earlier_names: Mapping[str, str], bar: Severity
+) -> tuple[list[Reported], list[Reported]]:
+    """The new ones and the gone ones. `earlier_names` are those of environments, and `bar` is what blocks.
+
+    A fingerprint will not do: it holds the file's name, and a subject may hold that of a class or a route.
+    """
+
+    def file(each: Reported, is_earlier: bool) -> str:
+        path = each.finding.primary.at.file
+        return edits.later_path(path) if is_earlier else path
+
+    def line(each: Reported, is_earlier: bool) -> Hashable:
+        at = each.finding.primary.at
+        return each.finding.rule, edits.now(at) if is_earlier else edits.line_start(at)
+
+    def subject(each: Reported, _: bool) -> Hashable:
+        return each.finding.rule, each.finding.subject
+
+    def code(each: Reported, is_earlier: bool) -> Hashable:
+        at = each.finding.primary.at
+        text = (content(edits.before if is_earlier else edits.after, at.file) or b"")[at.start : at.end]
+        return each.finding.rule, file(each, is_earlier), text
+
+    paired = pair(
+        before,
+        after,
+        lambda each, is_earlier: (subject(each, is_earlier), line(each, is_earlier)),
+        lambda each, is_earlier: (subject(each, is_earlier), file(each, is_earlier)),
+        subject,
+        lambda each, is_earlier: (code(each, is_earlier), line(each, is_earlier)),
+        lambda each, _: (each.finding.rule, each.finding.message),
+        line,
+    )
+    worse = (new for old, new in paired.pairs if _is_worse(old, new, earlier_names, bar))
+    unread = [each for each in paired.new if _was_unreadable(each, edits)]
+    return [*(each for each in paired.new if each not in unread), *worse], paired.gone
+
+
+def _is_worse(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> bool:
+    """It blocks now and did not, as a whole or in an environment that has a faulty line of its own."""
+    if new.finding.severity < bar:
+        return False
+    if old.finding.severity < new.finding.severity:
+        return True
+    blocked = {name for name, severity in zip(old.environments, old.severities, strict=True) if severity >= bar}
+    blocking = (name for name, severity in zip(new.environments, new.severities, strict=True) if severity >= bar)
+    has_own_lines = not is_php(new.finding.primary.at.file)
+    return any(earlier_names[name] not in blocked if name in earlier_names else has_own_lines for name in blocking)
+
+
+def _was_unreadable(new: Reported, edits: Edits) -> bool:
+    """As where git has a file only in encrypted form."""
+    path = edits.earlier_path(new.finding.primary.at.file)
+    return content(edits.before, path) is None and path in (edits.before.committed() or ())

@@ -1,0 +1,87 @@
+"""From effects in single environments and on single routes to one change for each cause."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from auditor.changes.accepting import Acceptances
+from auditor.changes.causes import Causes
+from auditor.changes.edits import Cause, Edits
+from auditor.changes.effect import Effect
+from auditor.findings.change_kinds import WEAKENINGS, Kind
+from auditor.findings.result import Notice
+from auditor.findings.review import Change
+from auditor.model.application import BlindSpot
+from auditor.source.span import Span
+from auditor.wording import plural
+
+_FORMS = r"«([^«|»]*)\|([^«|»]*)»"
+
+
+class Seen(Struct, frozen=True):
+    """An effect, and the environments that have it."""
+
+    effect: Effect
+    environments: tuple[str, ...]
+
+
+class _Group(Struct):
+    cause: Cause
+    routes: dict[str, None] = {}
+    environments: dict[str, None] = {}
+
+
+class Grouping:
+    """`live` are the environments in which a weakening blocks, among the `compared` ones."""
+
+    def __init__(self, app: str, edits: Edits, compared: Sequence[str], live: Container[str]) -> None:
+        self._app, self._edits, self._compared, self._live = app, edits, compared, live
+        self._causes = Causes(edits)
+        self._acceptances = Acceptances(edits)
+
+    def changes(self, seen: Iterable[Seen], new_spots: Iterable[BlindSpot]) -> Iterator[Change]:
+        unread = {self._edits.line_start(spot.at) for spot in new_spots}
+        environments: dict[tuple[Kind, str, str | None, object], tuple[Effect, Cause, dict[str, None]]] = {}
+        for each in seen:
+            effect, cause = each.effect, self._causes.of(each.effect)
+            key = effect.kind, effect.text, effect.route, cause.at.file if effect.by_file else cause.at
+            environments.setdefault(key, (effect, cause, {}))[2].update(dict.fromkeys(each.environments))
+
+        groups: dict[tuple[Kind, str, object, bool, Span | None], _Group] = {}
+        for (kind, text, route, place), (effect, cause, names) in environments.items():
+            if kind in WEAKENINGS and cause.at in unread:
+                kind, text = Kind.UNKNOWN, f"{text}, unless the code that we cannot read there makes up for it"
+            weakens = kind in WEAKENINGS and not effect.harmless and any(name in self._live for name in names)
+            home = effect.home.at if route else None
+            accepted = self._acceptances.accepting(kind, cause, home) if kind in WEAKENINGS else None
+            group = groups.setdefault((kind, text, place, weakens, accepted), _Group(cause))
+            group.cause = min(group.cause, cause, key=lambda one: one.at)
+            group.routes.update({route: None} if route else {})
+            group.environments |= names
+
+        for (kind, text, _, weakens, accepted), group in groups.items():
+            held = tuple(name for name in self._compared if name in group.environments)
+            yield Change(
+                kind,
+                weakens,
+                _message(text, list(group.routes)),
+                group.cause.at,
+                self._app,
+                tuple(group.routes),
+                held,
+                everywhere=len(held) in (0, len(self._compared)),
+                deleted=group.cause.deleted,
+                accepted_at=accepted,
+            )
+
+    def notices(self) -> Iterator[Notice]:
+        return self._acceptances.idle()
+
+
+def _message(text: str, routes: list[str]) -> str:
+    if not routes:
+        return text
+    if len(routes) == 1:
+        return f"{routes[0]} " + re.sub(_FORMS, r"\1", text)
+    return f"{plural(len(routes), 'route')} " + re.sub(_FORMS, r"\2", text)

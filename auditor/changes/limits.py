@@ -1,0 +1,186 @@
+"""What has become of a route's limits."""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from math import inf
+
+from msgspec import Struct
+
+from auditor.analysis.applied_throttles import named_limiter
+from auditor.analysis.counters import audiences
+from auditor.analysis.rates import Rate
+from auditor.changes.effect import Effect, Lead
+from auditor.changes.pairing import Endpoint
+from auditor.changes.route_pair import RoutePair
+from auditor.findings.change_kinds import Kind
+from auditor.model.keys import SAME_FOR_ALL, Key, Part
+from auditor.model.limiters import Limiter
+from auditor.model.routes import Throttle
+from auditor.wording import CLIENTS, class_basename, listed, whom
+
+_LIMITS_BY_HAND = r"ratelimiter|toomany\w*|ratelimit\w*|throttle\w*"
+
+Way = frozenset[Rate]  # the limits that one request meets
+Verdict = tuple[Kind, str]
+
+
+class _Allowed(Struct, frozen=True):
+    """What one kind of client gets from a route."""
+
+    ways: tuple[Way, ...]  # one for each answer that its limiters can give, the tightest first
+    counted_by: frozenset[tuple[Part, ...]]
+    unread: int  # limits whose numbers or presence we cannot tell
+    is_broken: bool  # a throttle crashes or is misread, which is a finding
+
+    @property
+    def has_none(self) -> bool:
+        return not (self.unread or any(self.ways))
+
+
+def limit_effects(pair: RoutePair) -> Iterator[Effect]:
+    before, after = pair.before, pair.after
+    if not (_may_be_limited(before) or _may_be_limited(after)):
+        return
+    kinds = [kind for kind in audiences(after.route) if kind in audiences(before.route)]
+    clients = [(kind, kind) for kind in kinds] or [(audiences(before.route)[0], audiences(after.route)[0])]
+    verdicts = {now: _verdict(_allowed(before, then), _allowed(after, now)) for then, now in clients}
+    is_for_all = len(set(verdicts.values())) == 1
+    for signed_in, verdict in verdicts.items():
+        if verdict is not None:
+            yield _effect(pair, verdict[0], verdict[1] + ("" if is_for_all else f", for {CLIENTS[signed_in]}"))
+        if is_for_all:
+            return
+
+
+def _may_be_limited(each: Endpoint) -> bool:
+    return bool(each.route.throttles or each.route.hand_limiters or each.site.app.global_throttles)
+
+
+def _allowed(each: Endpoint, signed_in: bool) -> _Allowed:
+    answers: list[list[list[tuple[Rate, Key]]]] = []  # for each limiter, for each of its outcomes
+    unread, is_broken = 0, False
+    for applied in each.site.counters.throttles(each.route, signed_in):
+        is_broken |= applied.crashes or applied.misreading is not None
+        if applied.outcomes and not applied.throttle.conditional:
+            answers.append([[(one.rate, one.counter.parts) for one in outcome] for outcome in applied.outcomes])
+        else:
+            unread += 1
+    for limiter in each.route.hand_limiters:
+        outcomes = (limiter.user if signed_in else limiter.guest).outcomes
+        answers.append(
+            [[(Rate(one.attempts, one.seconds), one.key) for one in outcome] for outcome in outcomes] or [[]]
+        )
+    limits = [limit for outcomes in answers for outcome in outcomes for limit in outcome]
+    unread += len({rate for rate, _ in limits if not _is_known(rate)})
+    ranked = [
+        sorted((frozenset(rate for rate, _ in each if _is_known(rate)) for each in one), key=_size) for one in answers
+    ]
+    depth = max(map(len, ranked), default=1)
+    ways = (frozenset().union(*(one[min(place, len(one) - 1)] for one in ranked)) for place in range(depth))
+    counted_by = frozenset(tuple(sorted({p.kind for p in key} - SAME_FOR_ALL, key=str)) for _, key in limits)
+    return _Allowed(tuple(dict.fromkeys(map(_binding, ways))), counted_by, unread, is_broken)
+
+
+def _is_known(rate: Rate) -> bool:
+    return rate.attempts is not None and bool(rate.seconds)
+
+
+def _size(way: Iterable[Rate]) -> tuple[Fraction | float, float]:
+    """The requests that it lets through each second in the long run, and those at once."""
+    rates = [(rate.attempts or 0, rate.seconds or 1) for rate in way]
+    return min((Fraction(*rate) for rate in rates), default=inf), min((rate[0] for rate in rates), default=inf)
+
+
+def _binding(way: Way) -> Way:
+    """Without the limits that another one makes idle."""
+
+    def is_idle(rate: Rate) -> bool:
+        own = _size([rate])
+        return any(size != own and size[0] <= own[0] and size[1] <= own[1] for size in (_size([one]) for one in way))
+
+    return frozenset(rate for rate in way if not is_idle(rate))
+
+
+def _is_looser(old: Way, new: Way) -> bool:
+    """A larger burst is no loosening where the long run is tighter, as from 5 a minute to 10 an hour."""
+    return _size(new) > _size(old)
+
+
+def _verdict(before: _Allowed, after: _Allowed) -> Verdict | None:
+    if before == after or before.is_broken or after.is_broken:
+        return None
+    old, new = before.ways[0], after.ways[0]
+    if after.has_none:
+        return Kind.LOST_LIMIT, "lost «its|their» limit" + (f" of {_told(old)}" if old else "")
+    if before.has_none:
+        return Kind.TIGHTER_LIMIT, "gained a limit" + (f" of {_told(new)}" if new else "")
+    if before.unread or after.unread:
+        if (before.ways, before.unread) == (after.ways, after.unread):
+            return None
+        if after.unread > before.unread or not old:
+            then, now = (_told(each.ways[0], each.unread) for each in (before, after))
+            return Kind.UNKNOWN, f"had {then} and now «has|have» {now}"
+    same_depth = len(before.ways) == len(after.ways)
+    ways = (
+        list(zip(before.ways, after.ways, strict=True))
+        if same_depth
+        else [(old, new), (before.ways[-1], after.ways[-1])]
+    )
+    some = " for some requests" if len(before.ways) + len(after.ways) > 2 else ""
+    for then_way, now_way in ways:
+        if _is_looser(then_way, now_way):
+            if not now_way:
+                return Kind.LOST_LIMIT, f"lost «its|their» limit of {_told(then_way)}{some}"
+            return Kind.LOOSER_LIMIT, f"now «allows|allow» {_told(now_way)}{some}, where it was {_told(then_way)}"
+    if after.unread < before.unread:
+        return Kind.UNKNOWN, f"lost a limit that we could not read, and «keeps|keep» {_told(new, after.unread)}"
+    for then_way, now_way in ways:
+        if then_way != now_way:
+            kind = Kind.TIGHTER_LIMIT if _size(now_way)[1] <= _size(then_way)[1] else Kind.CHANGED_LIMIT
+            return kind, f"now «allows|allow» {_told(now_way)}{some}, where it was {_told(then_way)}"
+    if before.counted_by != after.counted_by:
+        then, now = (whom(tuple(sorted(each.counted_by, key=str))) for each in (before, after))
+        return Kind.CHANGED_LIMIT, f"«is|are» now counted by {now}, where it was by {then}"
+    return None
+
+
+def _told(way: Way, unread: int = 0) -> str:
+    rates = [str(rate) for rate in sorted(way, key=lambda rate: (rate.seconds, rate.attempts))]
+    return listed([*rates, *["a limit that we cannot read"] * bool(unread)]) or "no limit"
+
+
+def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
+    before, after = (_throttles(each) for each in (pair.before, pair.after))
+    stand_in = pair.stand_in(_LIMITS_BY_HAND) if kind in (Kind.LOST_LIMIT, Kind.LOOSER_LIMIT) else None
+    if stand_in and not (pair.after.route.hand_limiters and kind is Kind.LOOSER_LIMIT):
+        kind, text = Kind.UNKNOWN, f"{text}, unless {stand_in} limits «it|them»"
+    sides = (pair.after, after, False), (pair.before, before, True)
+    differing = before.keys() ^ after.keys()
+    leads = [
+        Lead(at, is_earlier)
+        for _, throttles, is_earlier in sides
+        for label in sorted(differing & throttles.keys())
+        for at in (*throttles[label].origin, throttles[label].at)
+    ]
+    by_hand = {class_basename(one.name) for each in (pair.before, pair.after) for one in each.route.hand_limiters}
+    last = [lead for each, throttles, is_earlier in sides for lead in _definitions(each, throttles, is_earlier)]
+    if not differing:
+        return pair.effect(kind, text, [*after, *by_hand], last)
+    effect = pair.effect(kind, text, [*differing, *by_hand], leads if kind is not Kind.LOST_LIMIT else ())
+    return Effect(kind, text, effect.home, (*effect.leads, *leads, *last), effect.words, effect.route, effect.harmless)
+
+
+def _throttles(each: Endpoint) -> dict[str, Throttle]:
+    """By their labels."""
+    found = (*each.site.app.global_throttles, *each.route.throttles)
+    return {class_basename(one.middleware) + ("" if one.bare else f":{one.parameters}"): one for one in found}
+
+
+def _definitions(each: Endpoint, throttles: dict[str, Throttle], is_earlier: bool) -> Iterator[Lead]:
+    named = (named_limiter(each.site.app, throttle) for throttle in throttles.values())
+    limiters: list[Limiter] = [*filter(None, named), *each.route.hand_limiters]
+    for limiter in limiters:
+        outcomes = (*limiter.guest.outcomes, *limiter.user.outcomes)
+        yield from (Lead(limit.at, is_earlier) for outcome in outcomes for limit in outcome)
+    if is_earlier:
+        yield from (Lead(limiter.at, True, onwards=True) for limiter in limiters)

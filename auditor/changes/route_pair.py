@@ -1,0 +1,118 @@
+"""One route on both sides, and what has come and gone around it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from auditor.changes.edits import Edits, is_installed
+from auditor.changes.effect import Effect, Lead, whole
+from auditor.changes.pairing import Endpoint
+from auditor.findings.change_kinds import Kind
+from auditor.laravel.project.sources import names_in_source
+from auditor.model.access import Written
+from auditor.model.routes import Route
+from auditor.source.tree import Tree
+from auditor.wording import class_basename, listed
+
+
+def class_of(label: str) -> str:
+    return label.partition(":")[0]
+
+
+class RoutePair:
+    def __init__(self, before: Endpoint, after: Endpoint, edits: Edits) -> None:
+        self.before, self.after, self._edits = before, after, edits
+
+    def effect(
+        self, kind: Kind, text: str, about: Iterable[str] = (), first: Iterable[Lead] = (), harmless: bool = False
+    ) -> Effect:
+        """`about` is the middleware that makes the difference, and `first` what to look at before that."""
+        route, labels = self.after.route, set(about)
+        leads = (*first, *self._leads(labels))
+        words = tuple(sorted(map(class_of, labels)))
+        return Effect(kind, text, Lead(route.at), leads, words, self.after.title, harmless or route.development_only)
+
+    def renamed(self, label: str | None) -> str:
+        """What earlier middleware is called now."""
+        return self._renames.get(label or "", label or "")
+
+    @cached_property
+    def running(self) -> set[str]:
+        return {each.label for each in self.after.places.running}
+
+    @cached_property
+    def arrivals(self) -> set[str]:
+        return self.running - {self.renamed(each.label) for each in self.before.places.running}
+
+    def stand_in(self, names: str) -> str | None:
+        """What may have taken over from a lost check: new middleware that can refuse, or more `names` in the action."""
+        access = self.after.route.access
+        unread = {*access.may_refuse, *access.undecided_by} - self._plain_tests
+        known = {self.renamed(each.label) for each in self.before.places.running}
+        known.update(self.before.route.access.may_refuse, self.before.route.access.undecided_by)
+        if new := sorted(unread - known):
+            return listed(new)
+        sides = (self._edits.after, self.after.route), (self._edits.before, self.before.route)
+        now, earlier = (_uses(tree, route, names) for tree, route in sides)
+        return "new code in the action" if now > earlier else None
+
+    @property
+    def _plain_tests(self) -> set[str]:
+        """Laravel's own, such as `verified`, which stand in for nothing."""
+        tests = self.after.route.access.user_tests
+        return {each.label for each in self.after.places.running if each.label in tests and each.code is None}
+
+    @cached_property
+    def _renames(self) -> dict[str, str]:
+        later = {each.code: class_of(each.label) for each in self.after.places.running if each.code}
+        renames = {}
+        for each in self.before.places.running:
+            if each.code and each.label not in self.running and (name := later.get(self._edits.later_path(each.code))):
+                renames[each.label] = name + each.label.removeprefix(class_of(each.label))
+        return renames
+
+    def _leads(self, labels: set[str]) -> Iterator[Lead]:
+        before, after = self.before.places, self.after.places
+        yield from (Lead(each.at) for each in _only(after.excluded, before.excluded))
+        yield from (Lead(each.at, True) for each in _only(before.excluded, after.excluded))
+        sides = (before, after, True), (after, before, False)
+        for own, other, is_earlier in sides:
+            yield from (Lead(each.at, is_earlier) for each in _only(own.running, other.running) if each.label in labels)
+        for own, other, is_earlier in sides:
+            yield from (Lead(each.at, is_earlier) for each in _only(own.given, other.given))
+        stayed = labels - self.arrivals
+        yield from (whole(each.code) for each in after.running if each.label in stayed and each.code)
+
+
+def _only(own: Iterable[Written], other: Iterable[Written]) -> list[Written]:
+    labels = {each.label for each in other}
+    return [each for each in own if each.label not in labels]
+
+
+def _uses(tree: Tree, route: Route, names: str) -> int:
+    """How often the action's own code has an identifier that fits the pattern."""
+    cls, _, method = route.action.partition("@")
+    ending = f"/{class_basename(cls)}.php"
+    if cls == "Closure":
+        files = [route.at.file]
+    else:
+        files = [path for path in tree.files_read() if path.endswith(ending) and not is_installed(path)]
+    count = 0
+    for path in files if route.origin == "app" else ():
+        for start, owner in (each for name, each in tree.parsed(path, _identifiers) if re.fullmatch(names, name)):
+            is_inside = route.at.start <= start < route.at.end
+            count += is_inside if cls == "Closure" else owner in ((method or "__invoke").lower(), "__construct")
+    return count
+
+
+def _identifiers(path: str, source: bytes) -> list[tuple[str, tuple[int, str]]]:
+    """Each with its offset, and the method that it stands in."""
+    found = []
+    for name, around in names_in_source(source):
+        owner = around
+        while owner.parent is not None and owner.type != "method_declaration":
+            owner = owner.parent
+        method = owner.child_by_field_name("name")
+        title = ((method and method.text) or b"").lower().decode(errors="replace")
+        found.append((name.decode(errors="replace"), (around.start_byte, title)))
+    return found

@@ -1,0 +1,86 @@
+"""The differences between the routes of two boots."""
+
+from collections import Counter as Tally
+from collections.abc import Iterator
+
+from auditor.analysis.counters import Counter
+from auditor.analysis.site import Site
+from auditor.changes.access import access_effects
+from auditor.changes.edits import Edits
+from auditor.changes.effect import Effect, Lead
+from auditor.changes.limits import limit_effects
+from auditor.changes.pairing import Endpoint, Paired, pair_endpoints
+from auditor.changes.route_pair import RoutePair
+from auditor.findings.change_kinds import Kind
+from auditor.model.access import Caller
+from auditor.wording import class_basename, listed, plural
+
+
+def route_effects(before: Site, after: Site, edits: Edits) -> Iterator[Effect]:
+    paired = pair_endpoints(before, after)
+    for old, new in paired.pairs:
+        pair = RoutePair(old, new, edits)
+        yield from access_effects(pair)
+        yield from limit_effects(pair)
+        if (old.route.uri, old.route.domain) != (new.route.uri, new.route.domain) and old.shape != new.shape:
+            title = f"{new.title} (was {old.title.partition(' ')[2]})"
+            yield Effect(Kind.MOVED_ROUTE, "moved", Lead(new.route.at), route=title, by_file=True)
+    kept = {id(each.route) for pair in paired.pairs for each in pair}
+    is_hidden = len(after.app.blind_spots) > len(before.app.blind_spots)
+    for old in paired.gone:
+        text = "«is|are» gone" + (", unless a new blind spot hides «it|them»" if is_hidden else "")
+        yield Effect(Kind.REMOVED_ROUTE, text, Lead(old.route.at, True), route=_title(old, kept), by_file=True)
+    yield from (added(new, _title(new, kept)) for new in paired.new)
+    yield from _joined(before, after, paired, edits)
+
+
+def _title(each: Endpoint, kept: set[int]) -> str:
+    """Only the method, if the route is on both sides with others."""
+    return f"{each.method} {each.title.partition(' ')[2]}" if id(each.route) in kept else each.title
+
+
+def added(new: Endpoint, title: str) -> Effect:
+    access, kind = new.route.access, Kind.ADDED_ROUTE
+    if access.caller is Caller.SIGNED_IN:
+        who = "for signed-in users"
+    elif access.signature:
+        who = "for whoever has a signed URL"
+    elif access.caller is Caller.UNKNOWN:
+        who = f"and we cannot tell whether {listed(access.undecided_by, 'or')} stops a guest"
+    else:
+        kind, who = Kind.ADDED_PUBLIC_ROUTE, "and a guest can call «it|them»"
+    return Effect(kind, f"«is|are» new, {who}", Lead(new.route.at), route=title, by_file=True)
+
+
+def _joined(before: Site, after: Site, paired: Paired[Endpoint], edits: Edits) -> Iterator[Effect]:
+    """A counter descends from the earlier one that had most of its routes. The others have joined it."""
+    earlier: dict[int, list[Counter]] = {}
+    for counter in before.counters.all:
+        for identity in _routes(counter):
+            earlier.setdefault(identity, []).append(counter)
+    pairs = {id(new.route): (old, new) for old, new in paired.pairs}
+    fresh = {id(new.route): new for new in paired.new}
+    for counter in after.counters.all:
+        if counter.route_count < 2:
+            continue
+        had = {each: earlier.get(id(pairs[each][0].route), []) if each in pairs else [] for each in _routes(counter)}
+        tally = Tally(one for counters in had.values() for one in counters)
+        parent = max(tally, key=lambda one: (tally[one], one.id == counter.id), default=None)
+        is_mixed = len({member.rate for member in counter.members}) > 1
+        text = f"joined a counter that {plural(counter.route_count, 'route')} spend ({counter.id})"
+        text += f", with a ceiling of {counter.ceiling:,}" if counter.ceiling is not None else ""
+        for member in counter.members:
+            label = f"{class_basename(member.throttle.middleware)}:{member.throttle.parameters}"
+            for identity in map(id, member.routes):
+                # To start on a counter whose routes all have one limit is only to gain that limit.
+                if parent in had[identity] or not (had[identity] or is_mixed):
+                    continue
+                if identity in pairs:
+                    pair = RoutePair(*pairs[identity], edits)
+                    yield pair.effect(Kind.JOINED_COUNTER, text, [label], [Lead(member.throttle.at)])
+                elif new := fresh.get(identity):
+                    yield Effect(Kind.JOINED_COUNTER, text, Lead(new.route.at), route=new.title, by_file=True)
+
+
+def _routes(counter: Counter) -> dict[int, None]:
+    return {id(route): None for member in counter.members for route in member.routes}
