@@ -1,6 +1,7 @@
 """Booting each app in each of its environments."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -55,7 +56,14 @@ def boot_apps(
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
         chosen = choose(app, request)[: 1 if one_environment else None]
-        _boot(booted, tree, app, chosen, Boots(app.project, keys, callers=request.callers))
+        chosen = [each for each in chosen if each.name not in request.skipped] or chosen
+        boots = Boots(app.project, keys, callers=request.callers or request.deployed_callers)
+        if not request.callers and request.deployed_callers and any(each.deployed for each in chosen):
+            with suppress(Exception):  # it will fail again, where that is reported
+                for environment in (each for each in chosen if each.deployed):
+                    boots.of(environment)
+                boots.callers = False
+        _boot(booted, tree, app, chosen, boots)
     booted.notices = list(dict.fromkeys(booted.notices))
     if not booted.apps:
         raise AuditError(next(notice.message for notice in booted.notices if notice.fatal))

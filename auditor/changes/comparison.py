@@ -54,12 +54,16 @@ class Comparison:
     def _compare(self, old: AuditedApp, new: AuditedApp) -> None:
         edits = Edits(self._before.tree, self._after.tree, old.root, new.root)
         sites = pair_sites(old, new, edits.later_path)
+        sites.new = [site for site in sites.new if site.environment.name not in self._before.skipped]
         earlier_names = {now.environment.name: then.environment.name for then, now in sites.pairs}
         compared = [site.environment.name for site in new.sites if site.environment.name in earlier_names]
         live = [now.environment.name for _, now in sites.pairs if is_live(now)] or compared
         self.apps.append(AppDifference(Grouping(new.root, edits, compared, live), list(_effects(sites, edits, new))))
-        findings = _findings(self._before, old), _findings(self._after, new)
-        brought, ended = compare_findings(*findings, edits, earlier_names, self._after.result.fail_on)
+        seen = {*compared, *(site.environment.name for site in sites.new)}
+        later = [each for each in _findings(self._after, new) if not seen.isdisjoint(each.environments)]
+        brought, ended = compare_findings(
+            _findings(self._before, old), later, edits, earlier_names, self._after.result.fail_on
+        )
         self.findings += brought
         self.fixed += ended
 
@@ -68,7 +72,15 @@ def new_blind_spots(before: Side, after: Side) -> list[BlindSpot]:
     def in_file(spot: BlindSpot, _: bool) -> Hashable:
         return spot.reason, spot.fatal, spot.at.file
 
-    spots = before.result.blind_spots, after.result.blind_spots
+    sites = [site for app in after.result.apps for site in app.sites]
+    skipped, booted = (
+        {spot for site in sites if (site.environment.name in before.skipped) == wanted for spot in site.app.blind_spots}
+        for wanted in (True, False)
+    )
+    spots = (
+        before.result.blind_spots,
+        (each for each in after.result.blind_spots if each not in skipped or each in booted),
+    )
     return pair(*spots, in_file, lambda spot, _: (spot.reason, spot.fatal)).new
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import repeat
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -126,7 +127,7 @@ def _is_own(action: str) -> bool:
 def _endpoints(site: Site) -> list[Endpoint]:
     return [
         Endpoint(method, route, places, site)
-        for route, places in zip(site.app.routes, site.app.checks.places, strict=True)
+        for route, places in zip(site.app.routes, site.app.checks.places or repeat(MiddlewarePlaces()), strict=False)
         for method in route.methods
         if method != "HEAD" or "GET" not in route.methods
     ]

@@ -17,7 +17,11 @@ from auditor.wording import class_basename, listed, plural
 
 
 def route_effects(before: Site, after: Site, edits: Edits) -> Iterator[Effect]:
+    """Who can call a route is known only where the app is deployed. Anywhere else, only the limits are compared."""
     paired = pair_endpoints(before, after)
+    if not all(len(site.app.checks.places) == len(site.app.routes) for site in (before, after)):
+        yield from (effect for old, new in paired.pairs for effect in limit_effects(RoutePair(old, new, edits)))
+        return
     for old, new in paired.pairs:
         pair = RoutePair(old, new, edits)
         yield from access_effects(pair)

@@ -11,6 +11,7 @@ from auditor.audit.request import Request
 from auditor.changes.comparison import Comparison, new_blind_spots
 from auditor.changes.merges import without_merged
 from auditor.changes.sides import Side, State, vendor_fits_all
+from auditor.changes.skipping import skippable
 from auditor.errors import AuditError
 from auditor.findings.change_kinds import Kind
 from auditor.findings.result import Notice, Result
@@ -43,6 +44,7 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
     if not (request.no_vendor or vendor_fits_all([later, *earlier])):
         request, notices = replace(request, no_vendor=True), [Notice("unread-vendor", _NO_VENDOR)]
     after = later.audited(request)
+    request = replace(request, skipped=skippable(after.result, after.tree, [state.tree for state in earlier]))
     try:
         before, *merged = (state.audited(request, after) for state in earlier)
     except AuditError as error:

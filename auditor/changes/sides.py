@@ -23,6 +23,7 @@ class Side(Struct, frozen=True):
     tree: Tree
     result: Result
     audit: Audit | None = None  # None where there is no app
+    skipped: frozenset[str] = frozenset()  # environments
 
 
 class State:
@@ -44,8 +45,8 @@ class State:
             return Side(self.tree, Result(self.tree.root, (), fail_on=request.fail_on))
         if earlier is not None:
             self.tree.share_parses(earlier.tree)
-        audit = Audit(replace(request, callers=True), self.located)
-        return Side(self.tree, audit.check(self.tree, KEYS), audit)
+        audit = Audit(replace(request, deployed_callers=True), self.located)
+        return Side(self.tree, audit.check(self.tree, KEYS), audit, request.skipped)
 
 
 def vendor_fits_all(states: Sequence[State]) -> bool:

@@ -31,7 +31,7 @@ class Boots:
     """`keys` are the config entries to freeze in each result. With `callers`, it says who can call every route."""
 
     def __init__(self, project: Project, keys: Iterable[str] = (), *, callers: bool = False) -> None:
-        self._callers = callers
+        self.callers = callers
         self._project = project
         self._keys = sorted(set(keys))
         self._earlier: list[tuple[Reads, Application]] = []
@@ -70,7 +70,7 @@ class Boots:
             vendor.broken |= {name: why for name, why in costly.items() if name not in modelled}
             vendor.leave_out(costly | modelled)
             return self._boot(environment)
-        app = application(laravel, self._keys, callers=self._callers)
+        app = application(laravel, self._keys, callers=self.callers)
         shortfalls.finish(app.routes)
         return _Boot(replace(app, blind_spots=shortfalls.blind_spots(app.blind_spots)), laravel.env.reads, shortfalls)
 
