@@ -12,13 +12,16 @@ from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if
 from auditor.report.formats import ROUTES_FORMATS, render_routes, routes_needs
 
 if TYPE_CHECKING:
+    from auditor.model.application import Application
     from auditor.model.routes import Route
 
 
 @click.command()
 @app_options
 @output_options(ROUTES_FORMATS)
-@click.option("--path", "uri", metavar="TEXT", help="Only routes whose path holds TEXT; * stands for anything.")
+@click.option(
+    "--path", "uri", metavar="TEXT", help="Only routes whose path holds TEXT (* is anything), or that answer the URL."
+)
 @click.option("--throttled/--unthrottled", default=None, help="Only routes with a limit, or only those without.")
 @click.option("--public", is_flag=True, help="Only routes that a guest can reach, and those where we cannot tell.")
 def routes(
@@ -47,8 +50,10 @@ def routes(
     shown = (app.sites[0] for app in result.apps)
     limited = {id(route) for site in shown for route in site.app.routes if is_limited(route, site.counters)}
 
+    wanted = None if uri is None else {id(route) for app in result.apps for route in _at(uri, app.sites[0].app)}
+
     def keep(route: "Route") -> bool:
-        matches = uri is None or fnmatchcase(f"/{route.uri}".lower(), f"*{uri.lower()}*")
+        matches = wanted is None or id(route) in wanted
         is_closed = public and route.access.caller is Caller.SIGNED_IN
         return matches and not is_closed and throttled in (None, id(route) in limited)
 
@@ -56,3 +61,14 @@ def routes(
     deliver(outputs, lambda name, terminal: render_routes(result, name, terminal, keep))
     tell_if_incomplete(result)
     sys.exit(COULD_NOT_AUDIT if result.incomplete else CLEAN)
+
+
+def _at(text: str, app: "Application") -> "list[Route]":
+    """Those whose path holds the text. If there are none, it is taken for a request."""
+    holding = [route for route in app.routes if fnmatchcase(f"/{route.uri}".lower(), f"*{text.lower()}*")]
+    if holding or "/" not in text or "*" in text.partition("?")[0]:
+        return holding
+    from auditor.trace.lookup import reached_by
+    from auditor.trace.question import parse_question
+
+    return reached_by(parse_question(text), app)

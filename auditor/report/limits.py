@@ -15,6 +15,7 @@ _NO_CEILING = {QuotaVerdict.UNLIMITED: "none", QuotaVerdict.CRASHES: "crashes"}
 class RouteLimit(Struct, frozen=True):
     declared: tuple[Rate, ...]
     declared_words: tuple[str, ...]  # the rates, or where there is none the throttles' parameters
+    alone: int | None  # how many requests a client gets who calls no other route
     ceiling: int | None
     ceiling_word: str
     counted_by: tuple[CountedBy, ...]  # one for each kind of counter
@@ -24,6 +25,10 @@ class RouteLimit(Struct, frozen=True):
     @property
     def whom(self) -> str:
         return ", ".join(map(whom, self.counted_by))
+
+    @property
+    def alone_word(self) -> str:
+        return str(self.alone) if self.alone is not None else self.ceiling_word if self.ceiling is None else "?"
 
     @property
     def lowered(self) -> bool:
@@ -53,6 +58,11 @@ def hand_rates(limiter: HandLimiter) -> tuple[Rate, ...]:
     return tuple(dict.fromkeys(Rate(limit.attempts, limit.seconds) for limit in _hand_limits(limiter)))
 
 
+def hand_fewest(limiter: HandLimiter) -> int | None:
+    """How far a limit that adapts can fall."""
+    return min((limit.fewest for limit in _hand_limits(limiter) if limit.fewest is not None), default=None)
+
+
 def hand_counted_by(limiter: HandLimiter) -> CountedBy:
     keys = [limit.key for limit in _hand_limits(limiter)] or [tally.key for tally in limiter.tallies]
     return counted_by(keys)
@@ -77,6 +87,7 @@ def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> R
     return RouteLimit(
         declared=quota.declared,
         declared_words=tuple(rate.short for rate in quota.declared) or written,
+        alone=quota.real.attempts if quota.real else None,
         ceiling=number,
         ceiling_word=_NO_CEILING.get(quota.verdict, "?") if number is None else str(number),
         counted_by=tuple(dict.fromkeys(counter.counted_by for counter in quota.counters)),
@@ -92,12 +103,15 @@ def _by_hand(limiter: HandLimiter) -> RouteLimit:
     name = class_basename(limiter.name)
     store = f", counting in {BACKENDS[limiter.tallies[0].backend]}" if limiter.tallies else ""
     rates = hand_rates(limiter) or (Rate(None, None),)
+    attempts = [rate.attempts for rate in rates if rate.attempts is not None]
+    falls = () if (fewest := hand_fewest(limiter)) is None else (f"its limit can fall to {fewest:,}",)
     return RouteLimit(
         declared=rates,
         declared_words=tuple(rate.short for rate in rates),
+        alone=min(attempts) if len(attempts) == len(rates) else None,
         ceiling=None,
         ceiling_word="?",
         counted_by=(hand_counted_by(limiter),),
         counters=(),
-        remarks=(f"hand-written in {name}{store}",),
+        remarks=(f"hand-written in {name}{store}", *falls),
     )

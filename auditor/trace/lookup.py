@@ -52,8 +52,11 @@ def look_up(question: Question, app: Application, modelled: Container[str] = ())
         outcome = Outcome.NOT_FOUND
     else:
         outcome = Outcome.OPTIONS if method == "OPTIONS" and not router.is_lumen else Outcome.WRONG_METHOD
-    is_missed = is_vague and (match.found is None or match.found.is_fallback)
+    is_missed = match.found is None or not match.found.is_specific
     nearest = nearest_paths(question.address, router) if is_missed else ()
+    if not is_vague or (match.found and not match.found.is_fallback):  # the path is hardly misspelt
+        nearest = tuple(each for each in nearest if each.reason and method in each.route.methods)
+    nearest = tuple(each for each in nearest if each.route is not route)
     return Lookup(outcome, method, match, False, tuple(answering), siblings, nearest)
 
 
@@ -62,7 +65,9 @@ def reached_by(question: Question, app: Application) -> list[Route]:
     router = Router(app)
     methods = [question.method] if question.method else router.by_method(question.address)
     matches = (router.match(method, question.address) for method in methods)
-    return [each.route for match in matches for each in (match.found, *match.rivals) if each and not each.is_blank]
+    return [
+        each.route for match in matches for each in (match.found, *match.rivals) if each and not each.is_far_fetched
+    ]
 
 
 def _named(question: Question, app: Application) -> Lookup | None:

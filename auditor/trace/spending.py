@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.analysis.applied_throttles import Allowance, AppliedThrottle, named_limiter
-from auditor.analysis.counters import Counter, Counters, audiences
+from auditor.analysis.counters import Counter, Counters, Declaration, audiences, declaration
 from auditor.analysis.rates import Rate
 from auditor.model.effects import Backend, HandLimiter
 from auditor.model.keys import Key, Limit, Part
@@ -21,7 +21,8 @@ class Spender(Struct, frozen=True):
 
     route: Route
     rate: Rate
-    at: Span
+    at: Span  # of that throttle
+    cost: int = 1  # how much one request adds to the count
 
 
 class Count(Struct, frozen=True):
@@ -30,7 +31,6 @@ class Count(Struct, frozen=True):
     signed_in: bool | None
     rate: Rate
     key: Key
-    prefix: str = ""
     counter: Counter | None = None  # a hand-written limiter has none
     others: tuple[Spender, ...] = ()  # the most generous first
     sometimes: bool = False  # the limiter gives it to some requests only
@@ -67,13 +67,9 @@ def brakes(route: Route, counters: Counters) -> tuple[Brake, ...]:
 def _throttle(met: dict[bool, AppliedThrottle], route: Route, counters: Counters) -> Brake:
     def count(signed_in: bool, applied: AppliedThrottle, allowance: Allowance) -> Count:
         key, counter = allowance.counter, counters.counter(allowance.counter)
-        members = sorted(counter.members, key=lambda member: len(member.routes))
-        others = (Spender(each, member.rate, member.throttle.at) for member in members for each in member.routes)
         sometimes = not all(allowance in outcome for outcome in applied.outcomes)
-        spenders = _most_generous_first(others, route)
-        return Count(
-            signed_in, allowance.rate, key.parts, key.prefix, counter, spenders, sometimes, allowance.selective
-        )
+        spenders = _most_generous_first(_spenders(counter), route)
+        return Count(signed_in, allowance.rate, key.parts, counter, spenders, sometimes, allowance.selective)
 
     throttle = next(iter(met.values())).throttle
     limiter = named_limiter(counters.app, throttle)
@@ -93,6 +89,20 @@ def _throttle(met: dict[bool, AppliedThrottle], route: Route, counters: Counters
         unknown_for=tuple(kind for kind, applied in met.items() if not (applied.outcomes or applied.crashes)),
         unlimited_for=tuple(kind for kind, applied in met.items() if () in applied.outcomes),
     )
+
+
+def _spenders(counter: Counter) -> Iterator[Spender]:
+    """A throttle counts with the most that it may allow, and of several on one route the tightest decides.
+
+    Routes with a throttle of their own come before those of a large group.
+    """
+    met: dict[int, dict[Declaration, Spender]] = {}
+    for member in sorted(counter.members, key=lambda member: len(member.routes)):
+        for route in member.routes:
+            spender, known = Spender(route, member.rate, member.throttle.at), met.setdefault(id(route), {})
+            written = declaration(member.throttle)
+            known[written] = min(known.get(written, spender), spender, key=_tightness)
+    return (replace(max(each.values(), key=_tightness), cost=len(each)) for each in met.values())
 
 
 def _by_hand(limiter: HandLimiter, route: Route, routes: Iterable[Route]) -> Brake:
@@ -139,14 +149,15 @@ def _merged(counts: Iterable[Count], kinds: tuple[bool, ...]) -> tuple[Count, ..
 
 
 def _most_generous_first(spenders: Iterable[Spender], own: Route) -> tuple[Spender, ...]:
-    """Each route once. A limit that is not known may be the highest; within one limit, the given order stays."""
-
-    def rank(spender: Spender) -> tuple[float, float]:
-        rate = spender.rate
-        return -(inf if rate.attempts is None else rate.attempts), rate.seconds or inf
-
+    """Each route once. Within one limit, the app's own routes come first."""
     first: dict[int, Spender] = {}
-    for spender in sorted(spenders, key=rank):
+    for spender in sorted(spenders, key=lambda each: (_tightness(each), each.route.origin != "app")):
         if spender.route is not own:
             first.setdefault(id(spender.route), spender)
     return tuple(first.values())
+
+
+def _tightness(spender: Spender) -> tuple[float, float]:
+    """A limit that is not known may be the highest."""
+    rate = spender.rate
+    return -(inf if rate.attempts is None else rate.attempts), rate.seconds or inf

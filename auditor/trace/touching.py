@@ -18,21 +18,35 @@ from auditor.wording import route_path
 def touching(
     findings: Iterable[Reported], site: Site, route: Route, written: Iterable[Written], brakes: tuple[Brake, ...]
 ) -> tuple[Reported, ...]:
-    """Those that name it or its counter, or point at a line that decides what it does."""
-    lines = [*(each.at for each in written), *_of_limits(site, route, brakes), *_of_checks(site, route)]
+    """Those that name it or its counter, or point at a line that decides what it does. Its own come first."""
+    lines = [
+        *(each.at for each in written if is_written(each.at)),
+        *_of_limits(site, route, brakes),
+        *_of_checks(site, route),
+    ]
     starts = {(at.file, at.start) for at in lines}
     counters = {count.counter.id for brake in brakes for count in brake.counts if count.counter}
     shares_line = sum(each.at == route.at for each in site.app.routes) > 1
 
-    def concerns(finding: Finding) -> bool:
-        if finding.counter in counters or _is_sent_to(finding, route):
-            return True
-        labels = [label.at for label in (finding.primary, *finding.related)]
-        if any(at.starts_in(route.at) for at in labels) and not (shares_line and finding.witness):
-            return True
-        return finding.counter is None and any((at.file, at.start) in starts for at in labels)
+    def is_own(at: Span) -> bool:
+        return (at.file, at.start) in starts
 
-    return tuple(each for each in findings if site.environment.name in each.environments and concerns(each.finding))
+    def concerns(finding: Finding) -> bool:
+        if _is_sent_to(finding, route) or is_own(finding.primary.at):
+            return True
+        if finding.counter is not None:  # what one other route suffers by itself is no matter of this one
+            return finding.counter in counters and len({(step.method, step.uri) for step in finding.witness}) != 1
+        labels = [label.at for label in (finding.primary, *finding.related)]
+        is_on_route = any(at.starts_in(route.at) for at in labels) and not (shares_line and finding.witness)
+        return is_on_route or any(map(is_own, labels))
+
+    found = (each for each in findings if site.environment.name in each.environments and concerns(each.finding))
+    return tuple(sorted(found, key=lambda each: not is_own(each.finding.primary.at)))
+
+
+def is_written(at: Span) -> bool:
+    """What the framework or a package brings by itself has the start of the bootstrap file for its place."""
+    return at.start > 0 or not at.file.endswith("bootstrap/app.php")
 
 
 def _is_sent_to(finding: Finding, route: Route) -> bool:

@@ -1,4 +1,7 @@
-def test_a_row_gives_the_limit_the_ceiling_whom_it_counts_and_the_counter(laraudit, make_app):
+import pytest
+
+
+def test_a_row_gives_the_limit_what_it_allows_alone_whom_it_counts_and_the_counter(laraudit, make_app):
     app = make_app("""
         Route::get('/about', 'C@a');
         Route::get('/search', 'C@b')->middleware('throttle:30,1');
@@ -8,19 +11,21 @@ def test_a_row_gives_the_limit_the_ceiling_whom_it_counts_and_the_counter(laraud
     """)
 
     assert laraudit("routes", app).stdout.splitlines()[2:] == [
-        "METHOD PATH                          CALLER DECLARED   CEILING COUNTS    COUNTER",
+        "METHOD PATH                          CALLER DECLARED   ALONE   COUNTS    COUNTER",
         "GET    /about                        guest",
         "GET    /export                       user   5/h        5       user      own",
-        "POST   /instant                      guest  60/min     30      user/IP   #1",
+        "POST   /instant                      guest  60/min     60      user/IP   #1",
         "GET    /search                       guest  30/min     30      user/IP   #1",
         "GET    /twice                        guest  10/min     5       user/IP   own",
         "                                            20/min",
         "         really lets 5 through",
         "",
-        "Unless a route says otherwise, a user is signed in by the guard web. A route",
-        "that writes and has a session checks CSRF, unless it says otherwise.",
+        "ALONE is what a client gets who calls no other route on the same counter.",
+        "`laraudit trace` shows which routes can use it up. Unless a route says",
+        "otherwise, a user is signed in by the guard web. A route that writes and has a",
+        "session checks CSRF, unless it says otherwise.",
         "",
-        "#1 plain throttles, by user or address: 2 routes, ceiling 30",
+        "#1 plain throttles, by user or address: 2 routes, ceiling 30, set by GET /search",
         "    30/min  GET /search",
         "    60/min  POST /instant",
     ]
@@ -68,7 +73,7 @@ def test_a_hand_written_limiter_has_a_row(laraudit, make_app):
     app = make_app(route, files={"app/Http/Middleware/Brake.php": middleware})
 
     assert laraudit("routes", app, "--throttled").stdout.splitlines()[3:] == [
-        "GET    /a                            guest  7/min      ?       address",
+        "GET    /a                            guest  7/min      7       address",
         "         hand-written in Brake, counting in Laravel's rate limiter",
     ]
     [route] = laraudit("routes", app, "--format", "json").json["apps"][0]["routes"]
@@ -143,3 +148,42 @@ def test_json_has_the_whole_access(laraudit, make_app):
         "encrypted_cookies": True,
         "undecided_by": [],
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "uris"),
+    [
+        ("/accounts/42/otp", ["accounts/{id}/otp"]),
+        ("https://a.test/accounts/42/otp?x=*", ["accounts/{id}/otp"]),
+        ("accounts/42", ["accounts/{id}", "accounts/{id}"]),
+        ("DELETE /accounts/42", ["accounts/{id}"]),
+        ("/accounts/me/otp", []),
+        ("otp", ["accounts/{id}/otp"]),
+    ],
+)
+def test_path_takes_a_request_too(laraudit, make_app, path, uris):
+    app = make_app("""
+        Route::get('accounts/{id}', 'C@a');
+        Route::delete('accounts/{id}', 'C@b');
+        Route::post('accounts/{id}/otp', 'C@c')->whereNumber('id');
+    """)
+
+    routes = laraudit("routes", app, "--path", path, "--format", "json").json["apps"][0]["routes"]
+
+    assert [route["uri"] for route in routes] == uris
+
+
+@pytest.mark.parametrize("name", ["Backpressure", "Valve"])
+def test_the_generated_middleware_shows_its_limit_under_any_name(laraudit, make_app, name):
+    app = make_app(rf"Route::get('a', 'C@a')->middleware('App\Http\Middleware\{name}:api');")
+    laraudit("scaffold", "backpressure", app)
+    config, middleware = app / "config/backpressure.php", app / "app/Http/Middleware/Backpressure.php"
+    config.write_text(config.read_text().replace("'limit' => 60", "'limit' => 45"))
+    middleware.write_text(middleware.read_text().replace("class Backpressure", f"class {name}"))
+    middleware.rename(middleware.with_stem(name))
+
+    [route] = laraudit("routes", app, "--format", "json").json["apps"][0]["routes"]
+
+    [limiter] = route["hand_limiters"]
+    assert (limiter["declared"], limiter["fewest"]) == ([{"attempts": 45, "seconds": 60}], 6)
+    assert "45/min     45" in laraudit("routes", app).stdout

@@ -45,8 +45,8 @@ def _path(chance):
 
 def _route(chance, path, number):
     action = chance.choice(("fn () => 1",) * 10 + ("['https', fn () => 1]", "['http', 'uses' => fn () => 1]"))
-    names = ("p0", "p1", "sub")
-    rest = "".join(f"->where('{name}', '{chance.choice(CONSTRAINTS)}')" for name in names if chance.random() < 0.25)
+    given = (("p0", CONSTRAINTS), ("p1", CONSTRAINTS), ("sub", CONSTRAINTS[:8]))
+    rest = "".join(f"->where('{name}', '{chance.choice(some)}')" for name, some in given if chance.random() < 0.25)
     rest += chance.choice(("",) * 16 + ("->fallback()", "->domain('b.test')", "->whereNumber('p0')"))
     return f"Route::{chance.choice(_DOMAINS)}{chance.choice(_VERBS)}'/{path}', {action})->name('r{number}'){rest};"
 

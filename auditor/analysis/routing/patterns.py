@@ -77,7 +77,8 @@ class Pattern:
 
     def resembles(self, subject: str) -> bool:
         """Whether it fits if each thing that is not known stands for one segment, as most do."""
-        return self.matches(subject) or self._likeliest.matches(subject)
+        answers = (each._exactly(subject) for each in (self, *self._likeliest))
+        return next((answer for answer in answers if answer is not None), False)
 
     def misfits(self, subject: str) -> list[str]:
         """The parameters whose constraint alone keeps it from matching."""
@@ -101,12 +102,13 @@ class Pattern:
         """Without the constraints that are not known, and without any. A hole may be empty, and leave no segment."""
         text = re.sub(r"(?<![^/])\{\?\}/|/\{\?\}$", HOLE, self.text)
         known = self._filled(text, ".*", ".+")
-        return known, known._with({name: ".*" for name, _ in _PARAMETER.findall(known.text)})
+        return known, known._with(dict.fromkeys(known.constraints, ".*"))
 
     @cached_property
-    def _likeliest(self) -> "Pattern":
-        is_host = self._separator != "/"
-        return self._filled(self.text, ".+" * is_host, ".+" * is_host)
+    def _likeliest(self) -> tuple["Pattern", ...]:
+        usual = "" if self._separator == "/" else ".+"
+        known = self._filled(self.text, usual, usual)
+        return known, known._with(dict.fromkeys(known.constraints, usual))
 
     def _filled(self, text: str, hole: str, unknown: str) -> "Pattern":
         """With a parameter for each hole and each mark, and these patterns for what is not known."""
@@ -129,6 +131,8 @@ class Pattern:
         if not self.is_known or any(pattern is None or len(pattern) > _MAX_PATTERN for pattern in patterns):
             return None
         source = ("(?s)" if self._separator == "/" else "(?si)") + self._source()
+        if re.search(r"\(\?s?i", source) and re.search(r":(?:upper|lower):|\\[pP]\{L[lut]", source):
+            return None  # releases of PCRE differ on whether these ignore case
         is_plain = all(len(some) < 2 for _, some in self.segments) and all(
             _PLAIN.fullmatch(each or "") for each in patterns
         )

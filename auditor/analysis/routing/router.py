@@ -55,9 +55,9 @@ class Candidate(Struct, frozen=True):
         return self.route.uri == "/" or re.sub(PARAMETER, "", self.route.uri).strip("/") != ""
 
     @property
-    def is_blank(self) -> bool:
-        """So little is known of its path that it could be any."""
-        return Doubt.HOLE in self.doubts and not self.is_specific
+    def is_far_fetched(self) -> bool:
+        """So little is known of its path that it could be any, or a parameter would have to take several segments."""
+        return not (self.is_specific if Doubt.HOLE in self.doubts else self.is_likely)
 
 
 class Match(Struct, frozen=True):
@@ -101,7 +101,7 @@ class Router:
         for doubt, others in otherwise:
             for each in others:
                 by_route.setdefault(id(each.route), replace(each, doubts=(doubt, *each.doubts)))
-        found = min((each for each in candidates if not each.is_blank), key=_implausibility, default=None)
+        found = min((each for each in candidates if not each.is_far_fetched), key=_implausibility, default=None)
         return Match(found, tuple(each for each in by_route.values() if each is not found))
 
     def by_method(self, address: Address) -> dict[str, Candidate]:

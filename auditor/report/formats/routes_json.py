@@ -83,6 +83,7 @@ def _hand_limiter(limiter: HandLimiter, places: Places) -> json.Object:
         "name": limiter.name,
         **json.place(limiter.at, places),
         "declared": [json.rate(rate) for rate in limits.hand_rates(limiter)],
+        "fewest": limits.hand_fewest(limiter),
         "counts": whom(limits.hand_counted_by(limiter)),
         "stores": list(dict.fromkeys(tally.backend.name.lower() for tally in limiter.tallies)),
     }

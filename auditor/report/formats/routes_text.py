@@ -16,7 +16,7 @@ from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import Terminal, cells
 from auditor.wording import listed, plural, route_methods, route_path
 
-_METHOD, _CALLER, _DECLARED, _CEILING, _COUNTS, _COUNTER = 7, 7, 11, 8, 10, 7
+_METHOD, _CALLER, _DECLARED, _ALONE, _COUNTS, _COUNTER = 7, 7, 11, 8, 10, 7
 _CALLERS = {Caller.GUEST: "guest", Caller.SIGNED_IN: "user", Caller.UNKNOWN: "?"}
 _SHORT_WHOM: dict[tuple[CountedBy, ...], str] = {
     (((Part.USER,), (Part.ADDRESS,)),): "user/IP",
@@ -40,7 +40,7 @@ class _Table:
         self._routes = sorted(filter(keep, self._site.app.routes), key=route_path)
         shared = (each for each in sharing.spent_by(self._routes, self._site.counters) if each.route_count > 1)
         self._numbers = {counter: f"#{number}" for number, counter in enumerate(shared, 1)}
-        self._left = terminal.width - _CALLER - _DECLARED - _CEILING - _COUNTS - _COUNTER
+        self._left = terminal.width - _CALLER - _DECLARED - _ALONE - _COUNTS - _COUNTER
         guards = collections.Counter(route.access.guards for route in self._routes if route.access.guards)
         self._usual_guards = max(guards, key=guards.__getitem__, default=())
 
@@ -53,7 +53,7 @@ class _Table:
             yield from ("No route matches.", "")
             return
         heading = f"{'METHOD':{_METHOD}}{'PATH':{self._left - _METHOD}}{'CALLER':{_CALLER}}"
-        heading += f"{'DECLARED':{_DECLARED}}{'CEILING':{_CEILING}}"
+        heading += f"{'DECLARED':{_DECLARED}}{'ALONE':{_ALONE}}"
         yield terminal.paint(f"{heading}{'COUNTS':{_COUNTS}}COUNTER", "bold")
         for route in self._routes:
             yield from self._route(route)
@@ -65,6 +65,9 @@ class _Table:
 
     def _legend(self) -> Iterator[str]:
         """What holds for the routes that do not say otherwise."""
+        if self._numbers:
+            yield "ALONE is what a client gets who calls no other route on the same counter."
+            yield "`laraudit trace` shows which routes can use it up."
         if self._usual_guards:
             yield f"Unless a route says otherwise, a user is signed in by {sharing.guards(self._usual_guards)}."
         if any(route.access.csrf for route in self._routes):
@@ -118,18 +121,25 @@ class _Table:
         if too_long := [rate for rate in rates if cells(rate) >= _DECLARED]:
             remarks.append(f"declares {', '.join(too_long)}")
             rates = ["see below" if rate in too_long else rate for rate in rates]
-        ceiling = f"{limit.ceiling_word:{_CEILING - 1}} "
-        middle = self._terminal.paint(ceiling, "bold", "yellow") if limit.lowered else ceiling
-        middle += f"{counts:{_COUNTS}}"
+        middle = f"{limit.alone_word:{_ALONE - 1}} {counts:{_COUNTS}}"
         for rate, number in zip_longest(rates, numbers, fillvalue=""):
             yield f"{rate:{_DECLARED - 1}} {middle}{number}".rstrip()
-            middle = " " * (_CEILING + _COUNTS)
+            middle = " " * (_ALONE + _COUNTS)
 
     def _counter(self, counter: Counter, number: str) -> Iterator[str]:
-        report = f"{counter.id}: {plural(counter.route_count, 'route')}, ceiling {sharing.counter_ceiling(counter)}"
+        report = f"{counter.id}: {plural(counter.route_count, 'route')}{_ceiling(counter)}"
         yield from (self._terminal.paint(line, "bold") for line in self._terminal.wrap(report, f"{number} "))
         yield from tier_lines(counter, self._terminal, examples=4)
         yield ""
+
+
+def _ceiling(counter: Counter) -> str:
+    """Where limits differ, it is said whose limit the ceiling is."""
+    tightest, *looser = sharing.tiers(counter, examples=1)
+    text = f", ceiling {sharing.counter_ceiling(counter)}"
+    if counter.ceiling is None or all(tier.rate.attempts == counter.ceiling for tier in looser):
+        return text
+    return f"{text}, set by {tightest.examples[0]}" + (f" and {tightest.more:,} more" if tightest.more else "")
 
 
 def _folded(text: str, width: int) -> Iterator[str]:

@@ -18,6 +18,7 @@ from auditor.report.traces.places import store_place
 from auditor.source.span import Span
 from auditor.trace.follow import Trace, TracedApp
 from auditor.trace.spending import Brake, Count
+from auditor.trace.touching import is_written
 from auditor.wording import CLIENTS
 
 
@@ -65,7 +66,7 @@ class _Environment:
         }
 
     def _at(self, span: Span | None) -> json.Object:
-        return {"location": span and json.place(span, self._places)}
+        return {"location": json.place(span, self._places) if span and is_written(span) else None}
 
     def _brief(self, route: Route) -> json.Object:
         names = {"methods": route.methods, "domain": route.domain, "uri": route.uri, "name": route.name}
@@ -107,11 +108,13 @@ class _Environment:
             "fewest": count.fewest,
             "some_requests": count.sometimes,
             "some_responses": count.selective,
-            "key": words.key_words(count.key, count.prefix),
+            "key": words.key_words(count.key),
             "counter": count.counter and count.counter.id,
             "ceiling": count.counter and count.counter.ceiling,
             "shared_with": [
-                {**self._brief(other.route), **json.rate(other.rate), "throttle": json.place(other.at, self._places)}
+                self._brief(other.route)
+                | json.rate(other.rate)
+                | {"cost": other.cost, "throttle": json.place(other.at, self._places)}
                 for other in count.others
             ],
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from math import inf
 
 from auditor.analysis.counters import Quota, QuotaVerdict, audiences
 from auditor.model.routes import Route
@@ -10,10 +11,10 @@ from auditor.report.traces.words import is_in_cache, key_words, store_words
 from auditor.source.span import Span
 from auditor.trace.follow import Trace
 from auditor.trace.spending import Brake, Count
-from auditor.wording import CLIENTS, capitalised, duration, listed, plural, route_title
+from auditor.wording import CLIENTS, capitalised, duration, plural, route_title, times
 
-# Routes shown for each limit on a counter: those that can use up this route's allowance, and the tighter ones.
-_GENEROUS, _TIGHTER = 20, 5
+_ALL_SHOWN = 25  # of a larger counter, only so many are shown for each limit:
+_GENEROUS, _TIGHTER = 10, 3
 _ALONE = {
     QuotaVerdict.UNLIMITED: "no limit",
     QuotaVerdict.CRASHES: "a 500, since a throttle crashes",
@@ -31,20 +32,23 @@ def limit_lines(trace: Trace, route: Route, layout: Layout) -> Iterator[str]:
         yield from layout.text(f"By itself, its throttles give {'; '.join(_alone(quotas))}.")
 
 
-def sharing_lines(trace: Trace, route: Route, layout: Layout) -> Iterator[str]:
-    """Counters that the same routes spend in the same way are told together."""
+def sharing_lines(trace: Trace, layout: Layout, with_routes: bool) -> Iterator[str]:
+    """Each counter with this route's tightest limit on it. Those that are spent alike are told together."""
+    counts = [(brake, count) for brake in trace.brakes for count in brake.counts if count.others]
+    tightest: dict[object, tuple[str, Count]] = {}
+    for brake, count in sorted(counts, key=lambda pair: pair[1].rate.attempts or inf):
+        name = count.counter.id if count.counter else f"{brake.label}, by {key_words(count.key)}"
+        tightest.setdefault(count.counter or (brake.at, count.key), (name, count))
     alike: dict[object, dict[str, Count]] = {}
-    for brake in trace.brakes:
-        for count in filter(lambda each: each.others, brake.counts):
-            name = count.counter.id if count.counter else f"{brake.label}, by {key_words(count.key)}"
-            shape = count.rate, tuple((id(other.route), other.rate) for other in count.others)
-            alike.setdefault(shape, {})[name] = count
-    for number, counts in enumerate(alike.values()):
-        count = next(iter(counts.values()))
+    for name, count in tightest.values():
+        alike.setdefault((count.rate, *((id(other.route), other.rate) for other in count.others)), {})[name] = count
+    for number, named in enumerate(alike.values()):
+        count = next(iter(named.values()))
         yield from [""] * bool(number)
-        yield from layout.text(f"{capitalised('; '.join(counts))}: {plural(len(count.others), 'other route')}")
-        yield from layout.table(list(_spenders(count)), 2)
+        yield from layout.text(f"{capitalised('; '.join(named))}: {plural(len(count.others), 'other route')}")
         yield from layout.text(" ".join(_consequences(count)), 2)
+        if with_routes:
+            yield from layout.table(list(_spenders(count)), 2)
 
 
 def _brake(brake: Brake, trace: Trace, kinds: int, layout: Layout) -> Iterator[str]:
@@ -54,8 +58,8 @@ def _brake(brake: Brake, trace: Trace, kinds: int, layout: Layout) -> Iterator[s
     for count in brake.counts:
         whom = "" if count.signed_in is None else f" for {CLIENTS[count.signed_in]}"
         notes = ", on some requests" * count.sometimes + ", counting only some responses" * count.selective
-        notes += "" if count.fewest is None else f", which what is in the store can lower to {count.fewest:,}"
-        yield from layout.text(f"{count.rate}{whom}{notes}; key: {key_words(count.key, count.prefix)}", 2)
+        notes += "" if count.fewest is None else f", falling to {count.fewest:,} at worst"
+        yield from layout.text(f"{count.rate}{whom}{notes}; key: {key_words(count.key)}", 2)
     unlimited = "no limit, on some requests" if brake.counts else "no limit"
     for words, signed_in in (
         ("it crashes, with a 500", brake.crashes_for),
@@ -71,10 +75,7 @@ def _brake(brake: Brake, trace: Trace, kinds: int, layout: Layout) -> Iterator[s
 
 def _alone(quotas: tuple[Quota, ...]) -> Iterator[str]:
     told = [
-        (
-            quota,
-            (str(quota.real) if quota.real else _ALONE[quota.verdict]) + ", or more on some requests" * quota.varies,
-        )
+        (quota, f"{quota.real}{', or more on some requests' * quota.varies}" if quota.real else _ALONE[quota.verdict])
         for quota in quotas
     ]
     if len({words for _, words in told}) == 1:
@@ -87,11 +88,16 @@ def _spenders(count: Count) -> Iterator[tuple[str, Span | None]]:
     for rate, group in groupby(count.others, key=lambda other: other.rate):
         others = list(group)
         is_tighter = rate.attempts is not None and rate.attempts < (count.rate.attempts or 0)
-        shown = others[: _TIGHTER if is_tighter else _GENEROUS]
+        shown = others if len(count.others) <= _ALL_SHOWN else others[: _TIGHTER if is_tighter else _GENEROUS]
         for other in shown:
-            yield f"{rate.short:>{width}}  {route_title(other.route, all_methods=True)}", other.route.at
-        if len(others) > len(shown):
-            yield f"{'':{width}}  and {len(others) - len(shown):,} more, which --format json lists", None
+            cost = f" (counted {times(other.cost)})" if other.cost > 1 else ""
+            yield f"{rate.short:>{width}}  {route_title(other.route, all_methods=True)}{cost}", other.route.at
+        if rest := others[len(shown) :]:
+            throttles = {other.at for other in rest}
+            at = rest[0].at if len(throttles) == 1 else None
+            yield f"{'':{width}}  and {len(rest):,} more{', by the throttle at' * bool(at)}", at
+    if len(count.others) > _ALL_SHOWN:
+        yield "--format json lists them all.", None
 
 
 def _consequences(count: Count) -> Iterator[str]:
@@ -99,15 +105,14 @@ def _consequences(count: Count) -> Iterator[str]:
     if own.attempts is None:
         yield "Each request to one of them counts against this route."
         return
-    yield f"A client gets 429 here after {plural(own.attempts, 'request')} to this route and those together."
+    verb = "can get" if count.sometimes else "gets"
+    yield f"A client {verb} 429 here once its count reaches {own.attempts:,}, whichever routes added to it."
     known = [other for other in count.others if other.rate.attempts is not None]
-    if known and ((top := known[0]).rate.attempts or 0) > own.attempts:
+    if known and not count.sometimes and ((top := known[0]).rate.attempts or 0) > own.attempts:
         yield f"So {route_title(top.route, all_methods=True)} can lock it while staying within its own {top.rate}."
-    if count.counter and (ceiling := count.counter.ceiling) is not None and ceiling < own.attempts:
-        tightest = [route_title(other.route, all_methods=True) for other in known if other.rate.attempts == ceiling]
-        names = listed([*tightest[:1], *([f"{len(tightest) - 1:,} more"] if tightest[1:] else [])])
-        if names:
-            yield f"The counter's ceiling of {ceiling:,} is the limit of {names}, and does not stop this route."
+    if known and ((last := known[-1]).rate.attempts or 0) < own.attempts:
+        tightest = route_title(last.route, all_methods=True)
+        yield f"The limit of {tightest}, {last.rate}, does not apply here, but requests here use it up."
     longest = max(other.rate.seconds or 0 for other in count.others)
     if count.counter and own.seconds and longest > own.seconds:
         yield f"The first request sets the window, so the wait can be {duration(longest)}."

@@ -1,6 +1,8 @@
 """A trace for a terminal: whole for the most production-like environment, then what differs in the others."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from auditor.analysis.client_address import limiter_address, shown_ways
 from auditor.analysis.counters import audiences
@@ -8,7 +10,9 @@ from auditor.analysis.stores import VOLATILE_DRIVERS, is_local
 from auditor.findings.address_answer import address_answer
 from auditor.findings.result import Reported, Result
 from auditor.model.access import Caller, Written, writing
+from auditor.model.environment import Environment
 from auditor.model.routes import Route
+from auditor.model.way_in import WayIn
 from auditor.report import digest, sharing
 from auditor.report.formats.text import COLOURS, TextReport
 from auditor.report.terminal import Terminal
@@ -17,8 +21,8 @@ from auditor.report.traces.layout import Layout
 from auditor.report.traces.limits import limit_lines, sharing_lines
 from auditor.report.traces.places import store_place
 from auditor.source.span import Span
-from auditor.trace.follow import Trace, TracedApp
-from auditor.wording import listed, plural, replicas_text, route_title
+from auditor.trace.follow import Layer, Trace, TracedApp
+from auditor.wording import capitalised, listed, replicas_text, route_title
 
 _MAX_ROUTES = 8  # that may answer instead, or have the same name
 _MAX_OF_A_RULE = 3
@@ -41,32 +45,42 @@ class _Report:
         name = f"{self._root}: " if self._root else ""
         yield from layout.text(f"{name}{digest.extent(first.site)}, in {first.site.environment.name}", 0)
         yield ""
-        own = self._sections(first)
-        for title, lines in own.items():
+        for title, lines in self._sections(first, whole=True).items():
             yield from self._section(title, lines)
         if self._answered:
-            yield from self._section("Store", self._by_environment(self._store))
-            yield from self._section("Way in", self._by_environment(self._way_in))
+            yield from self._section("Store", self._stores())
+            yield from self._section("Way in", self._ways_in())
             yield from self._section("Findings that touch it", self._findings())
         differing: dict[tuple[tuple[str, tuple[str, ...]], ...], list[str]] = {}
         for trace in self._traces[1:]:
-            sections = self._sections(trace)
-            gone = {title: ("  None.",) for title in own if title not in sections and trace.route}
-            changed = tuple(each for each in (sections | gone).items() if each[1] != own.get(each[0]))
-            differing.setdefault(changed, []).append(trace.site.environment.name)
+            if changed := tuple(self._differences(first, trace)):
+                differing.setdefault(changed, []).append(trace.site.environment.name)
         for changed, names in differing.items():
-            if changed:
-                yield from (*layout.title(f"== What differs in {listed(names)}"), "")
+            yield from (*layout.title(f"== What differs in {listed(names)}"), "")
             for title, lines in changed:
                 yield from self._section(title, lines)
+
+    def _differences(self, first: Trace, trace: Trace) -> Iterator[tuple[str, tuple[str, ...]]]:
+        if trace.site.app is first.site.app:
+            return
+        before, now = (self._sections(each, whole=False) for each in (first, trace))
+        for title in (now | before) if trace.route else now:
+            if now.get(title) != before.get(title):
+                yield title, now.get(title, ("  None.",))
+        if trace.route:
+            old, new = ([_layer(each) for each in one.layers] for one in (first, trace))
+            rows = [(f"- {label}", at) for label, at in old if (label, at) not in new]
+            rows += [(f"+ {label}", at) for label, at in new if (label, at) not in old]
+            if old != new:
+                yield "Middleware", tuple(self._layout.table(rows) if rows else self._middleware(trace))
 
     def _section(self, title: str, lines: Iterable[str]) -> list[str]:
         return [*self._layout.title(title), *body, ""] if (body := list(lines)) else []
 
-    def _sections(self, trace: Trace) -> dict[str, tuple[str, ...]]:
-        """Those that follow from the boot alone."""
+    def _sections(self, trace: Trace, whole: bool) -> dict[str, tuple[str, ...]]:
+        """Those that follow from the boot alone. Unless `whole`, the long lists are left out."""
         lookup, route, layout = trace.lookup, trace.route, self._layout
-        sections = {
+        sections: dict[str, Iterable[str]] = {
             "Route": self._route(trace, route) if route else layout.text(words.refusal(lookup, trace.is_certain)),
             "May answer instead" if route else "May answer": self._rivals(trace),
             "Of the same name" if lookup.by_name else "At the same address": self._routes(lookup.siblings),
@@ -76,8 +90,8 @@ class _Report:
             sections |= {
                 "Who can call it": layout.text(" ".join(_callers(route))),
                 "Limits": limit_lines(trace, route, layout),
-                "Shared counters, the most generous route first": sharing_lines(trace, route, layout),
-                "Middleware, in order": self._middleware(trace),
+                "Shared counters": sharing_lines(trace, layout, with_routes=whole),
+                "Middleware, in order": self._middleware(trace) if whole else (),
             }
         return {title: lines for title, section in sections.items() if (lines := tuple(section))}
 
@@ -85,14 +99,17 @@ class _Report:
         layout, found = self._layout, trace.lookup.match.found
         assert found is not None
         yield from layout.table([(route_title(route, all_methods=True), route.at)])
-        facts = [route.action, *([f"named {route.name}"] if route.name else []), *sharing.provenance(route)]
+        facts = [
+            route.action,
+            *([f"named {route.name}"] if route.name else []),
+        ]
+        facts += sharing.provenance(replace(route, conditional=False))
         facts += ["a fallback"] * found.is_fallback + [f"{found.scheme} only"] * bool(found.scheme)
         yield from layout.text("; ".join(facts))
         if found.doubts:
             yield from layout.text(f"It answers only if {words.conditions(found)}.", 1, "yellow")
-        if spots := trace.site.app.blind_spots:
-            hidden = "could hide another route, middleware or a limit; see the end"
-            yield from layout.text(f"{plural(len(spots), 'blind spot')} {hidden}.", 1, "yellow")
+        if trace.site.app.blind_spots:
+            yield from layout.text("A blind spot, listed below, may hide a route or a limit.", 1, "yellow")
 
     def _routes(self, routes: Sequence[Route]) -> Iterator[str]:
         yield from self._layout.table([(route_title(each, all_methods=True), each.at) for each in routes[:_MAX_ROUTES]])
@@ -117,40 +134,40 @@ class _Report:
 
     def _middleware(self, trace: Trace) -> Iterator[str]:
         digits = len(str(len(trace.layers)))
-        rows: list[tuple[str, Span | None]] = [
-            (f"{number:{digits}} {each.label}{' (global)' * each.is_global}{' (may run)' * each.conditional}", each.at)
-            for number, each in enumerate(trace.layers, 1)
-        ]
+        numbered = enumerate(map(_layer, trace.layers), 1)
+        rows = [(f"{number:{digits}} {label}", at) for number, (label, at) in numbered]
         running = {each.at for each in trace.layers}
         given = [each for each in trace.written.given if each.at not in running]
-        rows += (*_by_line("given", given, self._layout), *_by_line("without", trace.written.excluded, self._layout))
+        rows += _by_line("The route is given", given, self._layout)
+        rows += _by_line("It goes without", trace.written.excluded, self._layout)
         return self._layout.table(rows)
 
-    def _by_environment(self, section: Callable[[Trace], Iterator[str]]) -> Iterator[str]:
-        alike: dict[tuple[str, ...], list[str]] = {}
+    def _stores(self) -> Iterator[str]:
+        alike: dict[tuple[str, Span], list[str]] = {}
         for trace in self._answered:
-            if lines := tuple(section(trace)):
-                alike.setdefault(lines, []).append(trace.site.environment.name)
-        for lines, names in alike.items():
-            yield from (*self._layout.text(", ".join(names)), *lines)
+            store, environment = trace.site.app.store, trace.site.environment
+            if brake := next(filter(words.is_in_cache, trace.brakes), None):
+                text = capitalised(words.store_words(brake, store))
+                if store.driver in VOLATILE_DRIVERS:
+                    text += ", which keeps no count"
+                elif environment.replicas.count > 1 and is_local(store, environment.replicas):
+                    text += f", in each of {replicas_text(environment.replicas)}"
+                alike.setdefault((text, store_place(store)), []).append(environment.name)
+        for row, names in alike.items():
+            yield from (*self._layout.table([row]), *self._layout.text(f"in {listed(names)}", 2))
 
-    def _store(self, trace: Trace) -> Iterator[str]:
-        store, replicas = trace.site.app.store, trace.site.environment.replicas
-        if brake := next(filter(words.is_in_cache, trace.brakes), None):
-            yield from self._layout.table([(words.store_words(brake, store), store_place(store))], 2)
-            if store.driver in VOLATILE_DRIVERS:
-                yield from self._layout.text("It keeps no count from one request to the next.", 2)
-            elif replicas.count > 1 and is_local(store, replicas):
-                yield from self._layout.text(f"Each of {replicas_text(replicas)} has its own counts.", 2)
-
-    def _way_in(self, trace: Trace) -> Iterator[str]:
-        site, rows = trace.site, list[tuple[str, Span | None]]()
-        for way in shown_ways(site.environment):
-            start = "client" if way.public else "client > ..."
-            rows.append((" > ".join((start, *(hop.name for hop in way.hops), "Laravel")), way.at))
-        yield from self._layout.table(list(dict.fromkeys(rows)), 2)
-        unseen = "" if rows else "What stands in front is not shown. "
-        yield from self._layout.text(unseen + address_answer(limiter_address(site.app, site.environment)), 2)
+    def _ways_in(self) -> Iterator[str]:
+        alike: dict[tuple[str, bool], list[Environment]] = {}
+        for site in (trace.site for trace in self._answered):
+            answer = address_answer(limiter_address(site.app, site.environment))
+            alike.setdefault((answer, bool(shown_ways(site.environment))), []).append(site.environment)
+        for (answer, is_shown), environments in alike.items():
+            if is_shown:
+                ways = ((f"{each.name}: {_hops(way)}", way.at) for each in environments for way in shown_ways(each))
+                yield from self._layout.table(list(dict.fromkeys(ways)))
+            else:
+                yield from self._layout.text(f"{listed(each.name for each in environments)}: no front is shown")
+            yield from self._layout.text(answer, 2)
 
     def _findings(self) -> Iterator[str]:
         layout = self._layout
@@ -162,7 +179,7 @@ class _Report:
         for each in {each.fingerprint: each for trace in self._answered for each in trace.findings}.values():
             by_rule.setdefault(each.finding.rule, []).append(each)
         if not by_rule:
-            yield from layout.text("None.")
+            yield from layout.text("None. `laraudit check` has those about the whole app.")
         for rule, found in sorted(by_rule.items(), key=lambda pair: -max(each.finding.severity for each in pair[1])):
             for each in found[:_MAX_OF_A_RULE]:
                 finding, names = each.finding, where[each.fingerprint]
@@ -175,6 +192,15 @@ class _Report:
                 yield from layout.text(f"and {len(more):,} more of {rule}, which `laraudit check` shows")
 
 
+def _layer(layer: Layer) -> tuple[str, Span]:
+    return layer.label + " (global)" * layer.is_global + " (may run)" * layer.conditional, layer.at
+
+
+def _hops(way: WayIn) -> str:
+    """A way that only the host can reach may start with a proxy that is not shown."""
+    return " > ".join(("client" if way.public else "client > ?", *(hop.name for hop in way.hops), "Laravel"))
+
+
 def _by_line(word: str, written: Iterable[Written], layout: Layout) -> Iterator[tuple[str, Span]]:
     lines: dict[str, list[Written]] = {}
     for each in written:
@@ -183,20 +209,21 @@ def _by_line(word: str, written: Iterable[Written], layout: Layout) -> Iterator[
 
 
 def _callers(route: Route) -> Iterator[str]:
-    access = route.access
+    access, only_guests = route.access, audiences(route) == (False,)
     if access.caller is Caller.GUEST:
-        only_guests = audiences(route) == (False,)
-        yield "Guests; a signed-in user is redirected." if only_guests else "Anyone: a guest reaches the action."
+        yield "Guests." if only_guests else "Anyone: a guest reaches the action."
     elif access.caller is Caller.SIGNED_IN:
         yield f"Users who are signed in by {sharing.guards(access.guards)}."
     else:
         cause = f": that depends on {listed(access.undecided_by)}" if access.undecided_by else ""
         yield f"Whether a guest gets through is not known{cause}."
     if access.abilities:
-        yield f"It needs {listed(access.abilities)}."
+        yield f"A caller must also pass {listed(access.abilities)}."
     if access.signature:
         yield "The URL needs a signature."
-    if others := [each for each in access.may_refuse if each not in access.undecided_by]:
+    if only_guests:
+        yield "A signed-in user is redirected."
+    elif others := [each for each in access.may_refuse if each not in access.undecided_by]:
         yield f"{listed(others, 'or')} may turn a user away."
     if writing(route.methods) and access.session is not False:
         yield {

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from auditor.analysis.routing.router import Candidate, Doubt
 from auditor.model.application import Store
 from auditor.model.effects import Backend
-from auditor.model.keys import SAME_FOR_ALL, Key, KeyPart, Part
+from auditor.model.keys import SAME_FOR_ALL, Key, Part
 from auditor.source.secrecy import without_tokens
 from auditor.trace.lookup import Lookup, Outcome
 from auditor.trace.spending import Brake
 from auditor.wording import BACKENDS, PARTS, listed
 
 _CONDITIONS = {
-    Doubt.CONDITION: "it is declared, under a condition that could not be decided",
-    Doubt.ORDER: "it has the place of an earlier route, which is declared under a condition",
+    Doubt.CONDITION: "an undecided condition around it holds",
+    Doubt.ORDER: "an undecided condition around an earlier route, whose place it takes, holds",
     Doubt.HOLE: "the unknown part of its path fits",
     Doubt.SECRET: "the path has the value that its mark stands for",
     Doubt.CONSTRAINT: "a constraint that could not be read allows it",
     Doubt.MODEL: "its package, which was read by a model, has no constraint against it",
-    Doubt.HOST: "the host fits",
+    Doubt.HOST: "the request is for its host",
     Doubt.SCHEME: "the scheme fits",
     Doubt.RELEASE: "the release is one that does not try routes with a domain first",
     Doubt.CACHE: "routes are cached",
@@ -34,22 +34,23 @@ def conditions(candidate: Candidate) -> str:
 
 def refusal(lookup: Lookup, is_certain: bool) -> str:
     """Why there is no route."""
-    known = "" if is_certain else " that could be read"
-    methods = listed(lookup.allowed)
     if lookup.outcome is Outcome.NO_SUCH_NAME:
-        return f"No route{known} has this name, and none is meant for such a path."
+        return f"No route {'has' if is_certain else 'is known to have'} this name, or such a path."
     if lookup.outcome is Outcome.NOT_FOUND:
-        return f"No route{known} matches{'' if is_certain else ' for sure'}. Without one, Laravel answers 404."
-    if lookup.outcome is Outcome.OPTIONS:
-        return f"No route{known} takes OPTIONS here. Without one, Laravel answers 200 and allows {methods}."
-    return f"No route{known} takes {lookup.method} here. Without one, Laravel answers 405 and allows {methods}."
+        sure, unsure, answer = "matches", "match", "404"
+    else:
+        sure, unsure = f"takes {lookup.method} here", f"take {lookup.method} here"
+        answer = f"{200 if lookup.outcome is Outcome.OPTIONS else 405} and allows {listed(lookup.allowed)}"
+    if is_certain:
+        return f"No route {sure}, so the router answers {answer}."
+    return f"No route is known to {unsure}. Unless one does, the router answers {answer}."
 
 
-def key_words(key: Key, prefix: str = "") -> str:
-    """Such as `"otp:" + user`."""
-    parts = [*([f'"{without_tokens(prefix)}"'] if prefix else []), *_parts(key)]
+def key_words(key: Key) -> str:
+    """Such as "tenant + user". Constant text is left out: it tells no clients apart, and may be the key of a hash."""
+    parts = list(dict.fromkeys(_parts(key)))
     is_shared = all(part.kind in SAME_FOR_ALL for part in key)
-    return " + ".join(parts) + ", " * bool(parts and is_shared) + "one for all clients" * is_shared
+    return " + ".join(parts) + ", " * bool(parts and is_shared) + "the same for all clients" * is_shared
 
 
 def store_words(brake: Brake, store: Store) -> str:
@@ -64,13 +65,10 @@ def is_in_cache(brake: Brake) -> bool:
 
 
 def _parts(key: Key) -> Iterator[str]:
-    return (_part(part) for part in key if part.name or part.kind not in (Part.DOMAIN, Part.CONSTANT))
-
-
-def _part(part: KeyPart) -> str:
-    name = without_tokens(part.name)
-    if part.kind is Part.CONSTANT:
-        return f'"{name}"'
-    if part.kind is Part.UNKNOWN:
-        return "an unknown value"
-    return f"{PARTS[part.kind]} {name}" if name and part.kind in _NAMED_PARTS else PARTS[part.kind]
+    for part in key:
+        if part.kind is Part.UNKNOWN:
+            yield "an unknown value"
+        elif part.name and part.kind in _NAMED_PARTS:
+            yield f"{PARTS[part.kind]} {without_tokens(part.name)}"
+        elif part.kind not in (Part.DOMAIN, Part.CONSTANT):
+            yield PARTS[part.kind]
