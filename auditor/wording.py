@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from auditor.model.effects import Backend
 from auditor.model.environment import Replicas
 from auditor.model.keys import CountedBy, Part
+from auditor.model.release import Release
 from auditor.model.routes import Route
 from auditor.model.way_in import Handling
 
@@ -133,6 +134,12 @@ def whom(counted_by: CountedBy) -> str:
     """Whom a counter tells apart, such as "user or address"."""
     alternatives = (" and ".join(_SHORT_PARTS.get(part, PARTS[part]) for part in parts) for parts in counted_by)
     return " or ".join(words or "everyone together" for words in alternatives)
+
+
+def client_key(release: Release) -> str:
+    """PHP for the user's id, or else the address. Before Laravel 9 an app may run on PHP 7, which has no `?->`."""
+    user = "$request->user()?" if release.lowest >= (9, 0, 0) else "optional($request->user())"
+    return f"{user}->id ?: $request->ip()"
 
 
 def replicas_text(replicas: Replicas) -> str:

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.findings.finding import Edit
+from auditor.model.access import writing
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature
 from auditor.model.routes import Route, Throttle
@@ -59,33 +60,59 @@ class Prefixes:
         closing_quote = throttle.at.end - 1
         return (Edit(Span(throttle.at.file, closing_quote, closing_quote), addition),)
 
+    def for_route(self, route: Route) -> str:
+        """For a throttle that is yet to be added. No other route is given it, whichever rule asks."""
+        return self._for_routes[route.methods, route.domain, route.uri]
+
     @cached_property
-    def _chosen(self) -> dict[Declaration, str]:
-        """A prefix for every plain declaration, unlike each other and unlike those in use. Inner ones choose first."""
+    def _for_routes(self) -> dict[tuple[tuple[str, ...], str | None, str], str]:
+        """Routes that write choose first, so that a form's target is named after its path."""
+        names = _Names((*self._in_use.values(), *self._chosen.values()))
+        routes = sorted(self._counters.app.routes, key=lambda route: not writing(route.methods))
+        return {(each.methods, each.domain, each.uri): names.take(_name(each.at, [each])) for each in routes}
+
+    @cached_property
+    def _covered(self) -> dict[Declaration, tuple[Throttle, list[Route]]]:
         covered: dict[Declaration, tuple[Throttle, list[Route]]] = {}
         for route in self._counters.throttled:
             for throttle in reversed((*self._counters.app.global_throttles, *route.throttles)):
                 covered.setdefault(declaration(throttle), (throttle, []))[1].append(route)
-        present = {key: split_parameters(each.parameters, each.bare)[2] for key, (each, _) in covered.items()}
-        taken = set(present.values())
-        tries: dict[str, int] = {}
+        return covered
+
+    @cached_property
+    def _in_use(self) -> dict[Declaration, str]:
+        return {key: split_parameters(each.parameters, each.bare)[2] for key, (each, _) in self._covered.items()}
+
+    @cached_property
+    def _chosen(self) -> dict[Declaration, str]:
+        """A prefix for every plain declaration, unlike each other and unlike those in use. Inner ones choose first."""
+        names = _Names(self._in_use.values())
         chosen = {}
-        for key, (throttle, routes) in covered.items():
-            if throttle.parameters in self._counters.app.limiters:
-                continue
-            prefix = stem = f"{present[key]}-{_name(throttle, routes)}" if present[key] else _name(throttle, routes)
-            while prefix in taken:
-                tries[stem] = tries.get(stem, 1) + 1
-                prefix = f"{stem}-{tries[stem]}"
-            taken.add(prefix)
-            chosen[key] = prefix
+        for key, (throttle, routes) in self._covered.items():
+            if throttle.parameters not in self._counters.app.limiters:
+                present, name = self._in_use[key], _name(throttle.at, routes)
+                chosen[key] = names.take(f"{present}-{name}" if present else name)
         return chosen
 
 
-def _name(throttle: Throttle, routes: Sequence[Route]) -> str:
+class _Names:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._tries: dict[str, int] = {}
+
+    def take(self, stem: str) -> str:
+        name = stem
+        while name in self._taken:
+            self._tries[stem] = self._tries.get(stem, 1) + 1
+            name = f"{stem}-{self._tries[stem]}"
+        self._taken.add(name)
+        return name
+
+
+def _name(at: Span, routes: Sequence[Route]) -> str:
     """The path that the routes have in common, else the name of the file that declares the throttle."""
     common = posixpath.commonpath([route.uri.strip("/") for route in routes])
-    file = posixpath.basename(throttle.at.file).removesuffix(".php")
+    file = posixpath.basename(at.file).removesuffix(".php")
     words = _words(re.sub(r"\{[^}]*\}", "", common)) or _words(file) or ["limit"]
     while len(words) > 1 and len("-".join(words)) > _LONGEST:
         del words[0]
