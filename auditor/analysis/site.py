@@ -1,6 +1,7 @@
 """What a rule is given."""
 
 from collections.abc import Callable, Container, Iterable
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -9,8 +10,22 @@ from auditor.analysis.counters import Counters
 from auditor.analysis.jobs import Jobs
 from auditor.model.application import Application
 from auditor.model.environment import Environment
+from auditor.model.routes import Route
 from auditor.model.wiring import EnvRead
 from auditor.source.span import Span
+
+
+class References(Protocol):
+    """What the app's code, templates and scripts mention. Each question searches them."""
+
+    def link_to(self, route: Route, routes: tuple[Route, ...]) -> Span | None:
+        """Where one of the app's `routes` is named, apart from the files that declare them."""
+
+    def is_example(self, route: Route) -> bool:
+        """Whether it is the route of Laravel's skeleton that returns the user."""
+
+    def signs_in(self, guard: str) -> bool:
+        """Whether the code may sign a user in to the default guard, which has this name."""
 
 
 class Site(Struct, frozen=True):
@@ -24,4 +39,5 @@ class Site(Struct, frozen=True):
     jobs: Jobs
     may_reach_process: Callable[[str], bool]  # whether any deployment of the app may set a variable for the process
     hsts_at: Callable[[], Span | None]  # where a web server or the app may send that header; it searches all of the PHP
+    references: References
     deployments: tuple[Environment, ...] = ()  # all of the app's deployed environments, audited in this run or not

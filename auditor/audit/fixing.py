@@ -11,6 +11,7 @@ from auditor.audit.quoted_diff import safe_diff
 from auditor.audit.route_table import route_tables
 from auditor.audit.run import Audit, is_broken
 from auditor.errors import AuditError
+from auditor.findings.causes import causes
 from auditor.findings.edits import Patch
 from auditor.findings.finding import Edit, Severity
 from auditor.findings.result import Reported, Result
@@ -35,7 +36,7 @@ class Fixed(Struct, frozen=True):
     after: Tree
     files: dict[str, bytes]  # the new content of each file that changes
     result: Result  # of auditing `after`
-    count: int  # findings that they remove
+    count: int  # of the findings that a report calls fixable, those that were fixed
     refused: int  # findings whose fix did not pass
 
     def diff(self) -> Diff:
@@ -82,7 +83,7 @@ def fix(audit: Audit, result: Result) -> Fixed:
 
     All fixes are tried at once, which nearly always passes. A batch that fails is tried again in halves.
     """
-    tree, count, trials = audit.tree, 0, 0
+    tree, trials, promised = audit.tree, 0, len(causes(_fixable(audit, result)))
     files: dict[str, bytes] = {}
     refused: set[str] = set()
     size = len(result.findings)
@@ -105,22 +106,18 @@ def fix(audit: Audit, result: Result) -> Fixed:
             and _is_harmless(result, trial, after)
             and route_tables(audit.in_every_environment(trial, edited)) == tables
         ):
-            count += len(result.findings) - len(trial.findings)
             files |= changed
             result, tree, size = trial, edited, size * 2
         elif len(batch) > 1:
             size = len(batch) // 2
         else:
             refused.add(batch[0].fingerprint)
-    return Fixed(audit.tree, tree, files, result, count, len(_fixable(audit, result)))
+    left = len(causes(_fixable(audit, result)))
+    return Fixed(audit.tree, tree, files, result, max(promised - left, bool(files)), left)
 
 
 def _fixable(audit: Audit, result: Result) -> list[Reported]:
-    return [
-        each
-        for each in audit.without_baselined(result).findings
-        if each.finding.fix and all(audit.may_edit(each.app, edit.at.file) for edit in each.finding.fix)
-    ]
+    return [each for each in audit.without_baselined(result).findings if each.finding.fix]
 
 
 def _is_lossless(edit: Edit, tree: Tree) -> bool:

@@ -1,6 +1,7 @@
 """Running the rules on a booted app."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from auditor.analysis.site import Site
 from auditor.audit.settings import Settings
 from auditor.errors import describe_crash
 from auditor.findings.editable import editable, is_for_development
+from auditor.findings.example_route import lowered_for_example
 from auditor.findings.finding import Finding
 from auditor.findings.merging import Occurrence, with_shared_subjects
 from auditor.findings.result import AuditedApp, Notice
@@ -31,7 +33,8 @@ def judge(app: AuditedApp, rules: "Iterable[Rule]", settings: Settings) -> tuple
             if _is_overridden(site, rule, deployed):
                 continue
             if rule.per_environment or id(site.app) not in by_boot:
-                found = (each for each in _check(rule, site, crashes) if not is_for_development(each, installed))
+                judged = lowered_for_example(site, partial(_check, rule, crashes=crashes))
+                found = (each for each in judged if not is_for_development(each, installed))
                 by_boot[id(site.app)] = [editable(each, installed) for each in found]
             occurrences += [Occurrence(finding, app.root, site.environment.name) for finding in by_boot[id(site.app)]]
     derived = {site.environment.name for site in app.sites if site.environment.made_from is not None}

@@ -44,7 +44,7 @@ def present(result: Result, tree: Tree, needs: Sequence[Needs]) -> Result:
 
 def _without_searches(app: AuditedApp) -> AuditedApp:
     """They hold the whole tree, and only rules use them."""
-    searches = dict.fromkeys(("commands", "env_reads", "jobs", "may_reach_process", "hsts_at"))
+    searches = dict.fromkeys(("commands", "env_reads", "jobs", "may_reach_process", "hsts_at", "references"))
     return replace(app, sites=tuple(replace(site, **searches) for site in app.sites))
 
 

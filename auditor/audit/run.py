@@ -14,6 +14,7 @@ from auditor.audit.settings import Settings
 from auditor.audit.settings_file import settings_of
 from auditor.audit.sites import boot_apps
 from auditor.errors import AuditError
+from auditor.findings.causes import causes
 from auditor.findings.finding import Severity
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
@@ -132,7 +133,7 @@ class Audit:
         with_vendor = {join(self.prefix, app.root) for app in result.apps if _has_all_source(app)}
         gone = (each for each in unmatched if each.app in roots and (each.app in with_vendor or not each.needs_vendor))
         stale = (Notice("stale-baseline", describe_stale(each, baseline)) for each in gone)
-        baselined = len(result.findings) - len(new)
+        baselined = len(causes(result.findings)) - len(causes(new))
         return replace(result, findings=tuple(new), baselined=baselined, notices=(*result.notices, *stale))
 
     def write_baseline(self, result: Result, location: str) -> Result:
@@ -142,7 +143,7 @@ class Audit:
 
         needing_vendor = {each.fingerprint for each in result.findings} - self._found_without_vendor(result)
         write_file(location, encode_baseline(result, self.prefix, needing_vendor))
-        return replace(result, findings=(), baselined=len(result.findings))
+        return replace(result, findings=(), baselined=len(causes(result.findings)))
 
     def without_vendor(self) -> Result:
         """What `check` gives where no package is installed."""
@@ -171,7 +172,7 @@ class Audit:
         named += (os.path.join(each.folder, os.path.basename(each.file)) for each in self._apps.values() if each.file)
         return [*filter(None, named), *(os.path.join(self.tree.root, path) for path in self.tree.files_read())]
 
-    def may_edit(self, app: str, path: str) -> bool:
+    def _may_edit(self, app: str, path: str) -> bool:
         """Only the project's own files."""
         return "vendor" not in path.split("/") and not self._apps[app].excludes(self.tree, path)
 
@@ -195,6 +196,8 @@ class Audit:
         for each in occurrences:
             worst[each.environment] = max(worst[each.environment], each.finding.severity)
         merged = merge(occurrences, several_environments)
+        if not all(self._may_edit(app, edit.at.file) for edit in merged.fix):
+            merged = replace(merged, fix=())
         return Reported(merged, fingerprint, tuple(worst), app, tuple(worst.values()))
 
     def _saw_everything(self, result: Result) -> bool:

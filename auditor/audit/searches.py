@@ -10,6 +10,7 @@ from auditor.laravel.packages.queues import HORIZON
 from auditor.laravel.project.project import Project
 from auditor.model.environment import Environment
 from auditor.model.jobs import Job
+from auditor.model.routes import Route
 from auditor.model.wiring import Command, EnvRead
 from auditor.source.span import Span
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from auditor.laravel.extract.wiring.commands import CommandFinder
     from auditor.laravel.extract.wiring.env_reads import EnvReadFinder
     from auditor.laravel.extract.wiring.own_code import OwnCode
+    from auditor.laravel.extract.wiring.references import ReferenceFinder
 
 
 class Searches:
@@ -78,6 +80,21 @@ class Searches:
 
     def hsts_at(self) -> Span | None:
         return self._hsts_at
+
+    @cached_property
+    def _references(self) -> "ReferenceFinder":
+        from auditor.laravel.extract.wiring.references import ReferenceFinder
+
+        return ReferenceFinder(self._code)
+
+    def link_to(self, route: Route, routes: tuple[Route, ...]) -> Span | None:
+        return self._references.link_to(route, routes)
+
+    def is_example(self, route: Route) -> bool:
+        return self._references.is_example(route)
+
+    def signs_in(self, guard: str) -> bool:
+        return self._references.signs_in(guard)
 
     def _commands_in_files(self, names: tuple[str, ...]) -> Iterator[Command]:
         return self._finder.in_files(names)

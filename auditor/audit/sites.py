@@ -95,6 +95,7 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
                 searches.jobs,
                 searches.may_reach_process,
                 searches.hsts_at,
+                searches,
                 deployments,
             )
         )

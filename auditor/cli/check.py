@@ -49,6 +49,7 @@ def check(
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
     from auditor.cli.overwriting import refuse_overwrites
+    from auditor.findings.causes import folded
     from auditor.findings.finding import Severity
 
     outputs = choose_outputs(formats, files, CHECK_FORMATS)
@@ -72,6 +73,7 @@ def check(
     else:
         result = audit.without_baselined(result)
 
+    result = folded(result)
     result = present(result, tree, [check_needs(result, output.format) for output in outputs])
     deliver(outputs, lambda name, terminal: render_check(result, name, terminal))
     if outputs and all(output.file for output in outputs):

@@ -21,6 +21,7 @@ class Label(Struct, frozen=True):
     at: Span
     message: str
     gives_value: bool = False  # the faulty value is written here
+    is_part: bool = False  # another line to edit for the same cause
 
 
 def value_source(at: Span) -> Label:
@@ -32,6 +33,18 @@ class Edit(Struct, frozen=True):
 
     at: Span
     text: str
+
+
+class Cause(Struct, frozen=True):
+    """Findings whose causes have one name are shown as one. The worst speaks for all, and then the lowest in rank."""
+
+    name: str
+    rank: tuple[float, ...] = ()
+    # What is left of a finding for which another speaks: a label on its line, and a sentence to add to each text.
+    label: str = ""
+    message: str = ""
+    advice: str = ""
+    value_at: Span | None = None  # the line outside PHP that gives the faulty value, and so is the one to edit
 
 
 class Finding(Struct, frozen=True):
@@ -48,3 +61,5 @@ class Finding(Struct, frozen=True):
     counter: str | None = None  # id of the shared counter, by which reports group findings
     only_seconds: bool = False  # it counts only as a sign that the same finding in another environment is real
     rule: str = ""  # filled in by the run
+    cause: Cause | None = None
+    brief: bool = False  # stock settings give it, so as a note it is told in one line

@@ -38,6 +38,11 @@ def labelled(findings: Iterable[Reported]) -> tuple[Span, ...]:
     return tuple(label.at for each in findings for label in (each.finding.primary, *each.finding.related))
 
 
+def parts(findings: Iterable[Reported]) -> tuple[Span, ...]:
+    """The lines that these findings have taken in, for having the same cause."""
+    return tuple(label.at for each in findings for label in each.finding.related if label.is_part)
+
+
 def blind_spots(result: Result) -> list[BlindSpot]:
     return sorted(result.blind_spots, key=lambda spot: (not spot.fatal, spot.at))
 

@@ -12,12 +12,13 @@ class Excerpts:
         self._result = result
 
     def related(self, finding: Finding) -> tuple[Label, ...]:
-        """A route that is declared on the primary's own line is in sight already."""
+        """A route that is declared on the primary's own line is in sight already. Parts go in a list."""
         at, lines = finding.primary.at, self._result.places.lines
         return tuple(
             label
             for label in dict.fromkeys(finding.related)
-            if not (label.at.file == at.file and lines[label.at] == lines[at] and label.at in self._routes)
+            if not label.is_part
+            and not (label.at.file == at.file and lines[label.at] == lines[at] and label.at in self._routes)
         )
 
     @cached_property

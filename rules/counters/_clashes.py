@@ -1,11 +1,16 @@
 """For each plain throttle, the rival on its counter that does it the most harm."""
 
 from collections.abc import Container, Iterator, Sequence
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 
 from msgspec import Struct
 
 from auditor.analysis.counters import Counter, Counters, Declaration, Member, declaration
+from auditor.model.keys import Part
+
+from ._clients import Clients
+
+_NEARLY = 1.2  # limits that are no further apart than this do each other no more harm than equal ones
 
 
 class Harm(IntEnum):
@@ -13,9 +18,18 @@ class Harm(IntEnum):
 
     UNUSED_RIVAL = 1  # only a package's route that the app does not use has another limit
     EQUAL_LIMITS = 2
-    OTHER_LIMIT = 3
-    LONGER_WINDOW = 4  # the rival's window can hold this throttle's refusals for longer
-    SHORTER_WINDOW = 5  # the rival's window can reset this throttle's count
+    CROWDED = 3  # the limits are equal, and too low for one request under each throttle
+    OTHER_LIMIT = 4
+    LONGER_WINDOW = 5  # the rival's window can hold this throttle's refusals for longer
+    SHORTER_WINDOW = 6  # the rival's window can reset this throttle's count
+
+
+class Excuse(Enum):
+    """Why a clash is no more than a note."""
+
+    DEFAULT = auto()  # it takes a package's default throttle
+    NO_SESSION = auto()  # it takes a user who is signed in to a session, and nothing signs one in
+    OTHER_GUARD = auto()  # it takes two accounts of different kinds with one id
 
 
 class Clash(Struct, frozen=True):
@@ -23,19 +37,46 @@ class Clash(Struct, frozen=True):
     counter: Counter
     member: Member
     rivals: tuple[Member, ...]  # at most three; the first does the harm
+    excuse: Excuse | None = None
+    default: Member | None = None  # a package's throttle with a higher limit, if the rivals are the app's own
+
+    @property
+    def blocks(self) -> bool:
+        return self.harm >= Harm.CROWDED and self.excuse is None
 
 
-def find_clashes(counters: Counters, set_aside: Container[Declaration]) -> list[Clash]:
+def find_clashes(counters: Counters, set_aside: Container[Declaration], clients: Clients) -> list[Clash]:
     """One for each declaration: the worst, if it spends both a guest's counter and a user's."""
     worst: dict[Declaration, Clash] = {}
     for counter in sorted(counters.all, key=lambda counter: -len(counter.members)):
         if counter.limiter is None and len(counter.members) > 1:
             members = [m for m in counter.members if not m.misread and declaration(m.throttle) not in set_aside]
-            for clash in _clashes(counter, members):
+            for clash in _clashes(counter, members, clients):
                 key = declaration(clash.member.throttle)
-                if key not in worst or clash.harm > worst[key].harm:
+                if key not in worst or _weight(clash) > _weight(worst[key]):
                     worst[key] = clash
     return list(worst.values())
+
+
+def is_default(member: Member) -> bool:
+    """Also where the app declares one of Laravel's packages' routes again, as the package has it."""
+    if member.throttle.bare and all(route.action.lstrip("\\").startswith("Laravel\\") for route in member.routes):
+        return True
+    return member.throttle.package is not None and member.throttle.literal is None
+
+
+def joined_counters(clashes: Sequence[Clash]) -> dict[Counter, str]:
+    """One name for the counters that have a throttle in common, as a guest's and a user's do."""
+    names: dict[Counter, str] = {}
+    spent: dict[Declaration, Counter] = {}
+    for counter in dict.fromkeys(clash.counter for clash in clashes):
+        others = (spent.setdefault(declaration(member.throttle), counter) for member in counter.members)
+        names[counter] = min((names[each] for each in others if each is not counter), default=counter.id)
+    return names
+
+
+def _weight(clash: Clash) -> tuple[bool, bool, Harm]:
+    return clash.blocks, clash.excuse is None and clash.harm > Harm.UNUSED_RIVAL, clash.harm
 
 
 def limit(member: Member) -> float:
@@ -47,23 +88,66 @@ def _window(member: Member) -> int:
     return member.rate.seconds or 0
 
 
-def _clashes(counter: Counter, members: list[Member]) -> Iterator[Clash]:
-    used = [member for member in members if any(route.used for route in member.routes)]
-    unused = [member for member in members if not any(route.used for route in member.routes)]
-    extremes = _extremes(used)
-    unused_extremes = _extremes(unused)
-    nearby = _nearby_extremes(used)
-    for member in used:
-        if rivals := [rival for rival in extremes if rival.rate != member.rate]:
+class _Pool:
+    """Throttles among which to look for a rival."""
+
+    def __init__(self, members: list[Member]) -> None:
+        self._members, self._extremes, self._nearby = members, _extremes(members), _nearby_extremes(members)
+
+    def harm_to(self, member: Member) -> tuple[Harm, tuple[Member, ...]] | None:
+        if rivals := [rival for rival in self._extremes if _differ(rival, member)]:
             harm, rival = _worst(member, rivals)
-            if near := [other for other in nearby[member] if other.rate != member.rate]:
+            if near := [other for other in self._nearby.get(member, ()) if _differ(other, member)]:
                 near_harm, near_rival = _worst(member, near)
                 rival = near_rival if near_harm is harm else rival
-            yield Clash(harm, counter, member, tuple(dict.fromkeys((rival, *near, *rivals)))[:3])
-        elif rivals := [rival for rival in used[:4] if rival is not member]:
-            yield Clash(Harm.EQUAL_LIMITS, counter, member, tuple(rivals[:3]))
-        elif rivals := [rival for rival in unused_extremes if rival.rate != member.rate]:
+            return harm, tuple(dict.fromkeys((rival, *near, *rivals)))[:3]
+        if rivals := [rival for rival in self._members[:4] if rival is not member]:
+            return Harm.CROWDED if len(self._members) > limit(member) else Harm.EQUAL_LIMITS, tuple(rivals[:3])
+        return None
+
+
+def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Iterator[Clash]:
+    """The app's own throttles that one client meets come first. Any other rival needs an excuse."""
+    used = [member for member in members if any(route.used for route in member.routes)]
+    unused = _extremes([member for member in members if not any(route.used for route in member.routes)])
+    by_user = all(any(part.kind is Part.USER for part in key.parts) for key in counter.keys)
+    unmet = {member for member in used if by_user and clients.never_sees_a_user(member)}
+    guards = {member: clients.guard(member) for member in used if not is_default(member) and member not in unmet}
+    own = {
+        guard: _Pool([member for member, other in guards.items() if guard is None or other in (guard, None)])
+        for guard in set(guards.values())
+    }
+    defaults = [member for member in used if is_default(member)]
+    loosest, everyone = max(defaults, key=limit, default=None), _Pool(used)
+    for member in used:
+        found = own[guards[member]].harm_to(member) if member in guards else None
+        starved = [] if by_user or member not in guards else [each for each in defaults if _starves(member, each)]
+        if starved and not (found and found[0] >= Harm.CROWDED):
+            yield Clash(Harm.OTHER_LIMIT, counter, member, tuple(starved[:3]))
+        elif found:
+            looser = loosest if loosest and limit(loosest) > limit(member) else None
+            yield Clash(found[0], counter, member, found[1], default=looser)
+        elif found := everyone.harm_to(member):
+            yield Clash(found[0], counter, member, found[1], _excuse((member, found[1][0]), unmet))
+        elif rivals := [rival for rival in unused if rival.rate != member.rate]:
             yield Clash(Harm.UNUSED_RIVAL, counter, member, tuple(rivals[:3]))
+
+
+def _excuse(pair: tuple[Member, Member], unmet: set[Member]) -> Excuse:
+    if not unmet.isdisjoint(pair):
+        return Excuse.NO_SESSION
+    return Excuse.DEFAULT if any(map(is_default, pair)) else Excuse.OTHER_GUARD
+
+
+def _starves(member: Member, default: Member) -> bool:
+    """Whether a program that keeps to the limit of the app's API locks itself out of a package's route."""
+    is_api = all(route.access.session is False for each in (member, default) for route in each.routes)
+    return is_api and limit(member) > limit(default) * _NEARLY and _window(member) <= _window(default)
+
+
+def _differ(one: Member, other: Member) -> bool:
+    lower, higher = sorted((limit(one), limit(other)))
+    return _window(one) != _window(other) or higher > lower * _NEARLY
 
 
 def _extremes(members: Sequence[Member]) -> list[Member]:

@@ -33,8 +33,7 @@ class Prefixes:
                 "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
                 "whose resolveRequestSignature() adds a name to the key, one for each limit."
             )
-        limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
-        parameters = f"{limit},{window},{self._chosen[declaration(throttle)]}"
+        parameters = self._parameters(throttle)
         if throttle.package and throttle.literal is None:
             if setting := _PACKAGE_SETTINGS.get(throttle.package):
                 step = setting.format(throttle=f"throttle:{parameters}", parameters=parameters)
@@ -43,9 +42,15 @@ class Prefixes:
         advice = f"Give it a counter of its own with a prefix: change {written(throttle)} to throttle:{parameters}."
         if self._release.has(Feature.THROTTLE_PREFIX) is None:
             advice += f" That works from Laravel 6; Laravel 5, which {self._release.text} also allows, ignores it."
-        if self._release.has(Feature.NAMED_LIMITERS):
-            advice += " A named limiter that is keyed with by() also counts apart."
         return advice
+
+    def changed(self, throttle: Throttle) -> str | None:
+        """The throttle with its prefix, on a release that may take one."""
+        return None if self._release.has(Feature.THROTTLE_PREFIX) is False else f"throttle:{self._parameters(throttle)}"
+
+    def _parameters(self, throttle: Throttle) -> str:
+        limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
+        return f"{limit},{window},{self._chosen[declaration(throttle)]}"
 
     def fix(self, throttle: Throttle) -> tuple[Edit, ...]:
         """Adds to the end of the quoted string, so that every byte already there stays."""

@@ -22,4 +22,6 @@ def on_both_ends(counters: Counters, find: Callable[[Counters], Iterator[Finding
     for finding in find(Counters(replace(counters.app, release=replace(release, highest=_LAST_WITHOUT_PREFIX)))):
         if finding.primary.at not in reported:
             message = f"{finding.message} {release.text} also allows Laravel 6, where the prefix keeps them apart."
-            yield replace(finding, message=message, advice="Require Laravel 6 or later.", severity=Severity.NOTE)
+            yield replace(
+                finding, message=message, advice="Require Laravel 6 or later.", severity=Severity.NOTE, cause=None
+            )

@@ -8,7 +8,8 @@ Examples run on: Laravel 12.67.0
 
 The source shows a limit that no request ever meets. Laravel gives no error, so the routes look protected in review.
 
-This is a note when the route gets the same limit from another declaration.
+This is a note when the route gets the same limit from another declaration. So is a subclass of the throttle that a
+setting has switched off in an environment that serves users: no other rule judges its limits until it is on.
 
 ## Why
 
@@ -64,11 +65,15 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.routes import DroppedThrottle, Loss, Throttle
+from auditor.model.parameters import split_parameters
+from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
 from auditor.model.witness import Step
-from auditor.wording import route_title
+from auditor.wording import class_basename, route_title
+
+from ._declarations import coverage
 
 SEVERITY = Severity.WARNING
+PER_ENVIRONMENT = True
 
 _CAUSES = {
     Loss.REGISTRAR: "a later middleware() call on the same group replaces it",
@@ -103,6 +108,29 @@ def check(site: Site) -> Iterator[Finding]:
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
             severity=severity,
             witness=witness,
+        )
+    if site.environment.serves_users:
+        yield from _switched_off(site)
+
+
+def _switched_off(site: Site) -> Iterator[Finding]:
+    uses: dict[str, list[tuple[Throttle, Route]]] = {}
+    for route in site.counters.throttled:
+        for throttle in route.throttles:
+            if throttle.override and throttle.override.idle:
+                uses.setdefault(throttle.middleware, []).append((throttle, route))
+    for name, pairs in uses.items():
+        first, route = pairs[0]
+        plain = (each for each, _ in pairs if each.parameters not in site.app.limiters)
+        alike = {each.at for each in plain if not split_parameters(each.parameters, each.bare)[2]}
+        sharing = f" Once it counts, {len(alike):,} throttles with no prefix may share one counter." * (len(alike) > 1)
+        yield Finding(
+            subject=f"{name} (switched off)",
+            message=f"{class_basename(name)} passes every request on without counting it, so the limit of "
+            f"{coverage(route, [each for _, each in pairs])} does not hold and was not judged.{sharing}",
+            advice="If a variable switches it on where the app is deployed, audit with that: -e NAME=value.",
+            primary=Label(first.at, "counts nothing"),
+            severity=Severity.NOTE,
         )
 
 

@@ -14,9 +14,13 @@ The first request also fixes the window for all of them. After one call to a `th
 route allows 59 more in that whole hour. In the other order the hourly count starts again every minute, which lets an
 attacker past the limit; that is an error.
 
-Separate throttles with equal limits are a note. So is a clash with a package's route that the app does not use, one
-between the default throttles of two packages, and one that only signed-in users would meet, in an app with no route
-for them.
+The throttles of one counter are reported together, at the one that suffers most. These are notes:
+
+- Limits that are equal or nearly so, unless there are more throttles than the limit has requests.
+- A clash that takes a package's default throttle, as on Livewire's upload route or Passport's token route. It is a
+  warning if the app's API allows more than the package's, so that a busy program locks itself out.
+- A clash that no one client meets: between the users of two session guards, between bearer tokens and a route for
+  guests, or between signed-in users in an app with no route for them.
 
 ## Why
 
@@ -57,28 +61,38 @@ Route::get('/instant', fn () => 'suggestions')->middleware('throttle:60,1,instan
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.counters import Counter, Counters, Member, audiences
 from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route
 from auditor.model.witness import Step
 from auditor.wording import duration, plural, route_title
 
-from ._clashes import Clash, Harm, find_clashes, limit
+from ._clashes import Clash, Excuse, Harm, find_clashes, is_default, joined_counters, limit
+from ._clients import DEFAULT_GUARD, Clients
 from ._declarations import context, coverage, subject
 from ._prefixes import Prefixes
 from ._ranges import on_both_ends
 from ._stacks import find_stacks
 
 SEVERITY = Severity.WARNING
+SETTINGS = (DEFAULT_GUARD,)
+
+_EXCUSES = {
+    Excuse.NO_SESSION: "That holds only for a user with a session, and nothing seems to sign one in; a bearer token "
+    "counts apart.",
+    Excuse.OTHER_GUARD: "They have different guards, so that holds only for two accounts with the same id.",
+}
 
 
 class _Side(Struct, frozen=True):
@@ -98,21 +112,24 @@ class _Account(Struct, frozen=True):
 
 
 def check(site: Site) -> Iterator[Finding]:
-    return on_both_ends(site.counters, _findings)
+    return on_both_ends(site.counters, partial(_findings, Clients(site)))
 
 
-def _findings(counters: Counters) -> Iterator[Finding]:
+def _findings(clients: Clients, counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
     sides: dict[Member, _Side] = {}
-    for clash in find_clashes(counters, set_aside=find_stacks(counters)):
+    clashes = find_clashes(counters, find_stacks(counters), clients)
+    names = joined_counters(clashes)
+    for clash in clashes:
         for member in (clash.member, clash.rivals[0]):
             if member not in sides:
                 sides[member] = _side(counters, clash.counter, member)
-        yield _finding(counters, clash, sides[clash.member], sides[clash.rivals[0]], prefixes)
+        finding = _finding(counters, clash, sides[clash.member], sides[clash.rivals[0]], prefixes)
+        yield replace(finding, cause=_cause(names[clash.counter], clash, prefixes))
 
 
 def _side(counters: Counters, counter: Counter, member: Member) -> _Side:
-    route = simplest(member.routes)
+    route = simplest([each for each in member.routes if each.origin == "app"] or member.routes)
     signed_in = next(
         signed_in
         for signed_in in audiences(route)
@@ -124,15 +141,12 @@ def _side(counters: Counters, counter: Counter, member: Member) -> _Side:
 
 def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixes: Prefixes) -> Finding:
     member, throttle = clash.member, clash.member.throttle
-    severity = SEVERITY if clash.harm >= Harm.OTHER_LIMIT else Severity.NOTE
+    severity = SEVERITY if clash.blocks else Severity.NOTE
     if clash.harm is Harm.SHORTER_WINDOW and (account := _reset(counters, own, rival)):
-        severity = Severity.ERROR
+        severity = Severity.ERROR if clash.blocks else severity
     elif not (clash.harm is Harm.LONGER_WINDOW and (account := _prolonged(counters, own, rival))):
         strict, loose = (own, rival) if limit(member) <= limit(clash.rivals[0]) else (rival, own)
         account = _locked(counters, clash.counter, strict, loose)
-
-    if all(other.throttle.package and other.throttle.literal is None for other in (member, clash.rivals[0])):
-        severity = Severity.NOTE
 
     caveats = list(_caveats(counters.app.release, clash))
     if own.client.signed_in and _keeps_guests_apart(counters, own.route, rival.route):
@@ -160,6 +174,19 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         witness=account.witness,
         fix=prefixes.fix(throttle) if severity > Severity.NOTE else (),
         counter=clash.counter.id,
+    )
+
+
+def _cause(name: str, clash: Clash, prefixes: Prefixes) -> Cause:
+    """The tightest of the app's own throttles speaks for the counter. Once those have prefixes, the rest may stay."""
+    member = clash.member
+    label = f"{coverage(member.routes[0], member.routes)} allows {member.rate}"
+    change = None if is_default(member) else prefixes.changed(member.throttle)
+    return Cause(
+        f"counter {name}",
+        rank=(is_default(member), clash.excuse is not None, limit(member)),
+        label=f"{label}; make it {change}" if change else label,
+        advice="Change the other throttles as listed." if change else "",
     )
 
 
@@ -231,6 +258,10 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
 
 def _caveats(release: Release, clash: Clash) -> Iterator[str]:
     throttle = clash.member.throttle
+    if clash.default:
+        yield f"Requests to {route_title(clash.default.routes[0])} ({clash.default.rate}) spend it too."
+    if clash.excuse in _EXCUSES:
+        yield _EXCUSES[clash.excuse]
     if clash.harm is Harm.UNUSED_RIVAL:
         yield f"That route comes from {clash.rivals[0].routes[0].origin}, and the app does not seem to use it."
     if release.has(Feature.SHARED_COUNTER) is None:

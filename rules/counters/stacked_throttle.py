@@ -63,7 +63,7 @@ from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.release import Feature
 from auditor.model.routes import Route
 from auditor.wording import listed, times
@@ -146,6 +146,7 @@ def _finding(
         simulation.send(route, 1, client, wait=real.seconds or 0, note=f"allowed again, despite the limit of {outrun}")
 
     key = stack.extra.allowances[0].counter
+    change = None if key.limiter is not None or throttle.package else prefixes.changed(throttle)
     if key.limiter is not None:
         advice = "Remove one of the two, or write both with the same class, so that Laravel runs the limiter once."
     elif counters.app.release.newest_has(Feature.THROTTLE_PREFIX):
@@ -162,6 +163,11 @@ def _finding(
         witness=simulation.witness,
         fix=prefixes.fix(throttle) if key.limiter is None and severity > Severity.NOTE else (),
         counter=counters.counter(key).id,
+        cause=Cause(
+            f"stack of {[applied.throttle.at for applied in stack.throttles[:_MAX_NAMED]]}",
+            label=f"counts the request too; make it {change}" if change else "counts the request too",
+            advice="Change the other throttles as listed." if change else "",
+        ),
     )
 
 
@@ -193,4 +199,6 @@ def _consequence(strictest: Rate, real: Rate, outrun: Rate | None) -> str:
         return "No request ever passes: even the first gets a 429."
     if outrun:
         return f"The outer window wins, so {real} pass, again and again, although the limit is {outrun}."
+    if real.seconds != strictest.seconds:
+        return f"The outer window wins, so the limit of {strictest} turns into {real}."
     return f"Only {real} pass, although the limit is {strictest}." if real != strictest else f"{real} pass."

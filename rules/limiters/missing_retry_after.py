@@ -9,6 +9,8 @@ A refused client is not told how long to wait. HTTP libraries that honour `Retry
 and are refused again. This applies to `Limit::response()`, to hand-written limiters, and to an exception handler or a
 throttle subclass that replaces the throttle's answer.
 
+It is a warning where the code is handed Laravel's headers and drops them. For a hand-written limiter it is a note.
+
 ## Why
 
 Laravel works out `Retry-After` and the `X-RateLimit-*` headers, but it does not add them to a response that you build.
@@ -139,5 +141,5 @@ def _from_limiter(site: Site, group: UseGroup, refusal: Refusal) -> Finding:
         related=group.context(refusal.at),
         witness=tuple(replace(step, shows=("Retry-After",)) for step in steps),
         fix=tuple(Edit(at, text) for at, text in refusal.repair),
-        severity=SEVERITY,
+        severity=SEVERITY if use.throttle else Severity.NOTE,
     )

@@ -1,6 +1,6 @@
 """The places, advice and witnesses that the proxy rules share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -8,14 +8,16 @@ from auditor.analysis.client_address import shown_ways
 from auditor.analysis.counters import Counters, audiences
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
+from auditor.analysis.trusted import Trusted
 from auditor.analysis.witnesses import Simulation, simplest
-from auditor.findings.finding import Label, value_source
+from auditor.findings.finding import Cause, Label, value_source
 from auditor.model.environment import Environment
 from auditor.model.keys import Part
 from auditor.model.proxies import Header, Idle, IdleSetting, Proxy, Trust
 from auditor.model.routes import Route
 from auditor.model.way_in import WayIn
 from auditor.model.witness import Step
+from auditor.source.paths import is_php
 from auditor.source.span import Span
 from auditor.wording import HANDLING, listed, route_method
 
@@ -88,6 +90,13 @@ def origin_labels(proxies: Iterable[Proxy], primary: Span) -> tuple[Label, ...]:
     return tuple(value_source(at) for at in list(places)[:4])
 
 
+def trust_cause(trusted: Trusted, culprits: Sequence[Proxy] = ()) -> Cause:
+    """What findings about one list have in common. The line to edit is one outside PHP that gives all the culprits."""
+    sources = {proxy.origin[0] if proxy.origin else trusted.trust.at for proxy in culprits}
+    value_at = next((at for at in sources if len(sources) == 1 and not is_php(at.file)), None)
+    return Cause(f"{'everyone' if trusted.everyone else 'some'} trusted at {trusted.trust.at}", value_at=value_at)
+
+
 def way_labels(way: WayIn) -> tuple[Label, ...]:
     """Of several hops that one line stands for, the last speaks."""
     labels = {way.at: "anyone can connect here"} if way.at and way.public else {}
@@ -102,18 +111,15 @@ def listing(texts: Iterable[str]) -> str:
     return listed(shown)
 
 
-def forged_witness(
-    counters: Counters, header: str = "X-Forwarded-For", note: str = "", host: str = ""
-) -> tuple[Step, ...]:
+def forged_witness(counters: Counters, header: str = "X-Forwarded-For", note: str = "") -> tuple[Step, ...]:
     """A client uses up a limit, then carries on under forged addresses."""
     forged = ((header, "for=203.0.113.{i}" if header == "Forwarded" else "203.0.113.{i}"),)
 
     def carries_on(simulation: Simulation, route: Route, signed_in: bool) -> bool:
-        if (host and route.domain) or not simulation.exhaust(route, SimulatedClient(signed_in=signed_in), note=note):
+        if not simulation.exhaust(route, SimulatedClient(signed_in=signed_in), note=note):
             return False
         client = SimulatedClient(signed_in=signed_in, changing=(Part.ADDRESS,))
-        headers = (("Host", host), *forged) if host else forged
-        return simulation.send(route, 3, client, headers=headers, note="each forged address has a new allowance") == 3
+        return simulation.send(route, 3, client, headers=forged, note="each forged address has a new allowance") == 3
 
     return _first_witness(counters, carries_on)
 

@@ -88,6 +88,7 @@ from ._evidence import (
     may_run_elsewhere,
     origin_labels,
     platform_ways,
+    trust_cause,
     way_labels,
 )
 
@@ -194,6 +195,7 @@ def _in_app(site: Site, trusted: Trusted, broad: set[Network]) -> Finding:
         related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
         severity=Severity.NOTE if is_excused or is_speculative(site, trust) else SEVERITY,
         witness=forged_witness(site.counters, address_header(trust), f"from an address in {texts[0]}"),
+        cause=trust_cause(trusted, culprits),
     )
 
 

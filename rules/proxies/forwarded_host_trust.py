@@ -77,7 +77,7 @@ from auditor.model.way_in import Handling, Hop, WayIn
 from auditor.model.witness import Step
 
 from ._advice import safe_headers
-from ._evidence import known_ways, listing, plain_step
+from ._evidence import known_ways, listing, plain_step, trust_cause
 
 SEVERITY = Severity.NOTE
 PER_ENVIRONMENT = True
@@ -125,14 +125,17 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
         related[trust.at] = Label(trust.at, "these callers are trusted")
     if forced_root:
         related[forced_root] = Label(forced_root, "where this runs, links do not follow the request")
+    advice = f"Set the trusted headers to {safe_headers(release)}."
+    briefly = f"The app also believes {names}, by which a client may point its links elsewhere."
     return Finding(
         subject="the trusted headers",
         message=f"{message} can point generated links, such as a password reset, at its own server.",
-        advice=f"Set the trusted headers to {safe_headers(release)}.",
+        advice=advice,
         primary=primary,
         related=tuple(related.values()),
         severity=Severity.WARNING if is_warning else SEVERITY,
         witness=_witness(site, passing[0][0] if passing else believed[0]),
+        cause=replace(trust_cause(trusted), rank=(1,), label=primary.message, message=briefly, advice=advice),
     )
 
 

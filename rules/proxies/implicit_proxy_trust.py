@@ -50,7 +50,7 @@ from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.proxies import Header, Idle
 from auditor.model.release import Feature
 
-from ._evidence import SETTING, forged_witness
+from ._evidence import SETTING
 
 SEVERITY = Severity.NOTE
 
@@ -63,17 +63,12 @@ def check(site: Site) -> Iterator[Finding]:
         return
     if any(idle.cause is not Idle.LEFTOVER_CLASS for idle in proxies.idle):
         return  # a setting that fails is the cause, and is reported as that
-    releases = f"Laravel {release.text} trusts" if affected else f"newer releases of Laravel {release.text} trust"
+    releases = "" if affected else f" on newer releases of Laravel {release.text}"
     yield Finding(
         subject=SETTING,
-        message=(
-            f"No proxies are configured, so {releases} every caller whose Host ends in .on-forge.com or "
-            ".on-vapor.com. If the web server passes unknown hosts on, a client can forge its address that way."
-        ),
+        message=f"With no proxies set, a Forge or Vapor Host lets a client forge its address{releases}.",
         advice="List your proxies, or with none set 'proxies' => [] in config/trustedproxy.php.",
         primary=Label(trust.at, "no proxies are configured"),
         severity=SEVERITY,
-        witness=forged_witness(site.counters, host="x.on-forge.com")
-        if release.newest_has(Feature.HOST_SUFFIX_TRUST)
-        else (),
+        brief=True,
     )

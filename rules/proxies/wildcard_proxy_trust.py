@@ -99,6 +99,7 @@ from ._evidence import (
     open_ways,
     origin_labels,
     platform_ways,
+    trust_cause,
     way_labels,
 )
 
@@ -182,6 +183,7 @@ def _finding(site: Site, trusted: Trusted, is_right: bool) -> Finding:
         witness=forged_witness(
             site.counters, address_header(trust), "straight to the app, past the proxy" if is_blocked else ""
         ),
+        cause=trust_cause(trusted, culprits),
     )
 
 

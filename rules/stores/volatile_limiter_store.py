@@ -10,7 +10,7 @@ No throttle ever refuses a request, and neither does a login limit. Responses st
 limits look alive, but `X-RateLimit-Remaining` never falls.
 
 This is an error where `APP_ENV` is `production`, unless the store comes from a file that only stands in for the
-deployment's own. Environments for tests are not reported.
+deployment's own. It is a note in development, and environments for tests are not reported.
 
 A `file` store on a disk that does not last, such as a Heroku dyno's, is a note. Its limits hold, but start over with
 each deploy and each restart.
@@ -69,7 +69,7 @@ from auditor.analysis.site import Site
 from auditor.analysis.stores import VOLATILE_DRIVERS, is_local
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Severity
-from auditor.model.environment import Replicas
+from auditor.model.environment import Purpose, Replicas
 from auditor.wording import plural, route_title, unless_set
 
 from ._store import SHARED_STORES, STORE_SETTINGS, open_variable, store_advice, store_labels, store_users
@@ -101,13 +101,14 @@ def check(site: Site) -> Iterator[Finding]:
         message += f" {route_title(routes.example)} should allow {routes.rate}, and allows any number."
     primary, *related = store_labels(app.store, "forgets every count")
     is_proven = stage == "production" and primary.at.file != site.environment.made_from
+    is_local_only = site.environment.stage.purpose is Purpose.DEVELOPMENT and not site.environment.stands_in
     yield Finding(
         subject="the counters' store",
         message=message,
         advice=store_advice(app.release, "redis, database, memcached or, on a single server, file"),
         primary=primary,
         related=tuple(related),
-        severity=Severity.ERROR if is_proven else SEVERITY,
+        severity=Severity.NOTE if is_local_only else Severity.ERROR if is_proven else SEVERITY,
         witness=simulation.witness if shown else (),
     )
 

@@ -9,7 +9,8 @@ The route answers 500. `route:cache` still succeeds, so nothing stops the deploy
 from starting: a route file that is missing, and a class that is given without a method and has no `__invoke()`.
 
 The methods that a resource implies and its controller leaves unwritten are a note, and so is a route that is declared
-under a condition that we cannot decide.
+under a condition that we cannot decide. So is a leftover: no code, template or script names the route, though they
+name its neighbours, and the controller has no method that looks like the missing one renamed.
 
 ## Why
 
@@ -74,19 +75,22 @@ class StockController
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from posixpath import basename
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Layout
+from auditor.model.routes import Route
 from auditor.model.wiring import Dangling, Needed
+from auditor.source.span import Span
 from auditor.wording import class_basename, plural
 
 from ._failing import affected, class_advice, correction, nearest, request_to, route_labels
 
 SEVERITY = Severity.ERROR
 
+_NEIGHBOURS = 30
 _WORD = r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])"
 _ACTIONS = (Needed.CONTROLLER, Needed.METHOD, Needed.HIDDEN_METHOD, Needed.INVOKE)
 
@@ -171,15 +175,32 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     if method == "__invoke" and len(unused) == 1:  # the method was left out
         meant = unused[0]
     advice = "Write the method, name another or delete the route" + correction(method, meant and f"{meant}()")
+    message = f"{class_basename(name)} has no {'public ' * is_hidden}method {method}(). {_outcome(missing, status)}"
+    severity, related = _severity(missing), route_labels(missing.routes, missing.at)
+    if severity is SEVERITY and missing.needed is Needed.METHOD:
+        if link := _link_to(site, missing.routes):
+            related += (Label(link, "leads to that route"),)
+        elif not meant and _link_to(site, _neighbours(site, missing)):
+            severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
     return Finding(
         subject=f"{name}@{method}",
-        message=f"{class_basename(name)} has no {'public ' * is_hidden}method {method}(). {_outcome(missing, status)}",
+        message=message,
         advice="Make the method public." if is_hidden else advice,
         primary=Label(missing.at, f"{method}() is not {'public' if is_hidden else 'there'}"),
-        related=route_labels(missing.routes, missing.at),
-        severity=_severity(missing),
+        related=related,
+        severity=severity,
         witness=request_to(missing.routes, status),
     )
+
+
+def _link_to(site: Site, routes: Iterable[Route]) -> Span | None:
+    return next(filter(None, (site.references.link_to(route, site.app.routes) for route in routes)), None)
+
+
+def _neighbours(site: Site, missing: Dangling) -> list[Route]:
+    """If nothing leads to these either, their callers are not in the project."""
+    others = (route for route in site.app.routes if route.at.file == missing.at.file)
+    return sorted(others, key=lambda route: abs(route.at.start - missing.at.start))[:_NEIGHBOURS]
 
 
 def _is_akin(name: str, other: str) -> bool:

@@ -13,7 +13,7 @@ _MAX_PLACES = 10
 
 
 def needs(result: Result) -> Needs:
-    return Needs()
+    return Needs(regions=digest.parts(result.blocking))
 
 
 def blocking_lines(result: Result, terminal: Terminal) -> list[str]:
@@ -27,6 +27,7 @@ def blocking_lines(result: Result, terminal: Terminal) -> list[str]:
             holds = digest.where_it_holds(result, reported)
             lines += terminal.wrap(f"{finding.message} Holds in: {holds}.", "  ")
             lines += terminal.wrap(finding.advice, "  Fix: ", "  ")
+            lines += report.parts(finding, _MAX_PLACES)
         if places := [report.place(reported.finding.primary.at) for reported in group.findings[len(told) :]]:
             more = [f"{len(places) - _MAX_PLACES:,} more"] if len(places) > _MAX_PLACES else []
             lines += terminal.wrap(listed([*places[:_MAX_PLACES], *more]), "  On the same counter: ", "    ")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.analysis.counters import Counter
-from auditor.findings.finding import Severity
+from auditor.findings.finding import Finding, Severity
 from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, sharing, witness
@@ -22,10 +22,11 @@ def needs(result: Result) -> Needs:
     for group in digest.groups(result, result.findings):
         for reported, leader in _with_leaders(group):
             if leader is None:
-                quoted += digest.labelled([reported])
+                labels = (reported.finding.primary, *reported.finding.related)
+                quoted += (label.at for label in labels if not label.is_part)
             elif not group.counter:
                 quoted.append(reported.finding.primary.at)
-    return Needs(quoted=tuple(quoted))
+    return Needs(regions=digest.parts(result.findings), quoted=tuple(quoted))
 
 
 def render(result: Result, terminal: Terminal) -> bytes:
@@ -85,10 +86,12 @@ class TextReport:
         if left_out := coverage_line(result.apps):
             yield from self._terminal.wrap(left_out, "", "  ")
 
+    def _tag(self, finding: Finding) -> str:
+        return self._terminal.paint(f"{finding.severity}[{finding.rule}]", "bold", COLOURS[finding.severity])
+
     def _heading(self, reported: Reported) -> Iterator[str]:
         finding = reported.finding
-        tag = f"{finding.severity}[{finding.rule}]"
-        yield self._terminal.paint(tag, "bold", COLOURS[finding.severity])
+        yield self._tag(finding)
         yield from (self._terminal.paint(line, "bold") for line in self._terminal.wrap(finding.message, "  "))
 
     def place(self, span: Span) -> str:
@@ -128,6 +131,10 @@ class TextReport:
 
     def _in_full(self, reported: Reported) -> Iterator[str]:
         finding, terminal = reported.finding, self._terminal
+        if finding.brief and finding.severity is Severity.NOTE:
+            yield f"{self._tag(finding)} {terminal.show(f'{self.place(finding.primary.at)}: {finding.message}')}"
+            yield ""
+            return
         yield from self._heading(reported)
         yield from self._snippets.lines(finding, COLOURS[finding.severity], with_related=True)
         yield from self._field("Holds in", digest.where_it_holds(self._result, reported))
@@ -137,7 +144,16 @@ class TextReport:
                 yield from terminal.wrap(step.sentence, f"    {number}. ")
                 yield terminal.paint(f"       {terminal.show(step.command)}", "dim")
         yield from self._field("Fix", finding.advice)
+        yield from self.parts(finding)
         yield ""
+
+    def parts(self, finding: Finding, at_most: int | None = None) -> Iterator[str]:
+        """The other lines that have the same cause."""
+        parts = [label for label in finding.related if label.is_part]
+        for label in parts[:at_most]:
+            yield from self._terminal.wrap(f"{self.place(label.at)}: {label.message}", "    - ", "      ")
+        if more := len(parts) - len(parts[:at_most]):
+            yield f"    - and {more:,} more"
 
     def _briefly(self, reported: Reported, leader: Reported) -> Iterator[str]:
         finding = reported.finding
@@ -147,6 +163,7 @@ class TextReport:
             yield from self._field("Holds in", digest.where_it_holds(self._result, reported))
         if finding.advice != leader.finding.advice:
             yield from self._field("Fix", finding.advice)
+        yield from self.parts(finding)
         yield ""
 
     def _others(self, others: list[Reported], counter: Counter) -> Iterator[str]:
