@@ -26,7 +26,7 @@ def causes(findings: Iterable[Reported]) -> list[list[Reported]]:
     for each in findings:
         cause = each.finding.cause
         named.setdefault((each.app, cause.name) if cause else id(each), []).append(each)
-    groups = []
+    groups: list[list[Reported]] = []
     for group in named.values():
         group.sort(key=_precedence)
         by_rule: dict[str, list[Reported]] = {}

@@ -79,7 +79,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.routes import Route
 from auditor.model.wiring import Dangling, Needed
@@ -177,11 +177,15 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     advice = "Write the method, name another or delete the route" + correction(method, meant and f"{meant}()")
     message = f"{class_basename(name)} has no {'public ' * is_hidden}method {method}(). {_outcome(missing, status)}"
     severity, related = _severity(missing), route_labels(missing.routes, missing.at)
+    cause = None
     if severity is SEVERITY and missing.needed is Needed.METHOD:
         if link := _link_to(site, missing.routes):
             related += (Label(link, "leads to that route"),)
-        elif not meant and _link_to(site, _neighbours(site, missing)):
-            severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
+        elif not meant:
+            if _link_to(site, _neighbours(site, missing)):
+                severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
+            label = f"{class_basename(name)} has no method {method}()"
+            cause = Cause(f"leftover routes, {severity}", label=label, advice="Do the same for the routes listed.")
     return Finding(
         subject=f"{name}@{method}",
         message=message,
@@ -190,6 +194,7 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
         related=related,
         severity=severity,
         witness=request_to(missing.routes, status),
+        cause=cause,
     )
 
 
