@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from auditor.findings.finding import Label
+from auditor.findings.finding import Finding, Label
 from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest
 from auditor.source.paths import join
 from auditor.source.span import Span
+
+_MAX_PARTS = 10
 
 
 def anchor_needs(result: Result, manuals: bool = False) -> Needs:
@@ -26,6 +28,13 @@ class Anchors:
 
     def is_committed(self, span: Span) -> bool:
         return span.file not in self._repository.uncommitted
+
+    def advice(self, finding: Finding) -> str:
+        """With the other lines that have the same cause, for a format that points at only one."""
+        parts = [label for label in finding.related if label.is_part]
+        told = [f"{self.path(each.at)}:{self.places.lines[each.at]}: {each.message}" for each in parts[:_MAX_PARTS]]
+        told += [f"and {len(parts) - _MAX_PARTS:,} more"] * (len(parts) > _MAX_PARTS)
+        return f"{finding.advice} See {'; '.join(told)}." if told else finding.advice
 
     def anchor(self, reported: Reported) -> Label:
         """The primary label, else the nearest committed stand-in. If the app is not committed at all, the primary."""

@@ -180,13 +180,13 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
 def _cause(name: str, clash: Clash, prefixes: Prefixes) -> Cause:
     """The tightest of the app's own throttles speaks for the counter. Once those have prefixes, the rest may stay."""
     member = clash.member
-    label = f"{coverage(member.routes[0], member.routes)} allows {member.rate}"
+    label = f"{route_title(member.routes[0])} spends it too, and allows {member.rate}"
     change = None if is_default(member) else prefixes.changed(member.throttle)
     return Cause(
         f"counter {name}",
         rank=(is_default(member), clash.excuse is not None, limit(member)),
-        label=f"{label}; make it {change}" if change else label,
-        advice="Change the other throttles as listed." if change else "",
+        label=f"change this to {change}" if change else label,
+        advice="Do the same for the other throttles." if change else "",
     )
 
 

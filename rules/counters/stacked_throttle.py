@@ -165,8 +165,8 @@ def _finding(
         counter=counters.counter(key).id,
         cause=Cause(
             f"stack of {[applied.throttle.at for applied in stack.throttles[:_MAX_NAMED]]}",
-            label=f"counts the request too; make it {change}" if change else "counts the request too",
-            advice="Change the other throttles as listed." if change else "",
+            label=f"change this to {change}" if change else "counts the request too",
+            advice="Do the same for the other throttles." if change else "",
         ),
     )
 

@@ -72,7 +72,7 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.errors import suggest
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.parameters import Misreading
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route, Throttle
@@ -144,6 +144,11 @@ def _in_route_file(site: Site, group: UseGroup, cached: Counters) -> Finding:
         related=group.context(limiter.at),
         witness=_witness(cached, replace(route, throttles=throttles), "after php artisan route:cache"),
         severity=Severity.WARNING,
+        cause=Cause(
+            f"limiters in {limiter.at.file}",
+            label=f"'{limiter.name}' is skipped too",
+            advice="Do the same for the other limiters.",
+        ),
     )
 
 

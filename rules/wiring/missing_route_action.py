@@ -185,7 +185,7 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
             if _link_to(site, _neighbours(site, missing)):
                 severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
             label = f"{class_basename(name)} has no method {method}()"
-            cause = Cause(f"leftover routes, {severity}", label=label, advice="Do the same for the routes listed.")
+            cause = Cause(f"leftover routes, {severity}", label=label, advice="Do the same for the other routes.")
     return Finding(
         subject=f"{name}@{method}",
         message=message,

@@ -51,7 +51,7 @@ from collections.abc import Iterator
 
 from auditor.analysis.settings import text
 from auditor.analysis.site import Site
-from auditor.findings.finding import Edit, Finding, Label, Severity
+from auditor.findings.finding import Cause, Edit, Finding, Label, Severity
 from auditor.model.environment import Purpose, Variable
 from auditor.model.settings import UnreadVariable
 
@@ -96,4 +96,5 @@ def _finding(site: Site, unread: UnreadVariable, variable: Variable) -> Iterator
         related=(Label(setting.entry, f"reads {wanted}"),) if setting.entry else (),
         severity=SEVERITY if is_sure and not is_for_developers else Severity.NOTE,
         fix=(Edit(unread.name_at, wanted),) if can_fix and unread.name_at else (),
+        cause=Cause(f"variable {name}", label=f"sets {name} too"),
     )

@@ -63,7 +63,7 @@ def test_php_as_people_save_it(make_app, laraudit, check, form, laravel):
 
     assert meaning(check(app)) == meaning(check(clean))
     assert {SHARED, WILDCARD} <= {rule for rule, _, _ in meaning(check(app))}
-    expected = [place_in(app / "routes/web.php", text) for text in ("'throttle:30,1'", "'throttle:60,1'")]
+    expected = [place_in(app / "routes/web.php", "'throttle:30,1'")]
     assert sarif_places(laraudit("check", app, "--format", "sarif"), SHARED) == expected
 
 
@@ -139,7 +139,7 @@ def test_without_git(make_app, laraudit, monkeypatch, in_repository):
     app = make_app(CLASH, files={".git/HEAD": "ref: refs/heads/main\n" if in_repository else None})
     monkeypatch.setenv("PATH", "")
 
-    assert len(sarif_places(laraudit("check", app, "--format", "sarif"), SHARED)) == 2
+    assert len(sarif_places(laraudit("check", app, "--format", "sarif"), SHARED)) == 1
     outcome = laraudit("check", app, "--committed-only")
     assert outcome.code == 2
     assert ("git cannot be run" if in_repository else "is not in a git repository") in outcome.stderr

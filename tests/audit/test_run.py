@@ -55,7 +55,8 @@ def test_a_finding_names_only_its_environments_and_shows_the_line_of_each(make_a
     (finding,) = of_rule(check(make_app(NO_CLASH, files=PROXIES_FROM_ENV | envs)), WILDCARD)
 
     assert finding["environments"] == [".env.a", ".env.b"]
-    assert {(".env.a", 1), (".env.b", 2)} <= {(place["file"], place["line"]) for place in finding["related"]}
+    places = [(place["file"], place["line"]) for place in (finding["location"], *finding["related"])]
+    assert places[:3] == [(".env.a", 1), ("config/trustedproxy.php", 3), (".env.b", 2)]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +148,7 @@ def test_fingerprints_do_not_depend_on_where_the_run_starts(tmp_path, check):
 
     outcomes = [check(tmp_path), check(app), check(cwd=app / "routes")]
 
-    assert len(fingerprints(outcomes[0])) == 2
+    assert len(fingerprints(outcomes[0])) == 1
     assert fingerprints(outcomes[0]) == fingerprints(outcomes[1]) == fingerprints(outcomes[2])
     assert notices(outcomes[0]) == []
 

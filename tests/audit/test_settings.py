@@ -18,7 +18,7 @@ OFF = f'[rules]\n{SHARED} = "off"\n'
 
 
 @pytest.mark.parametrize(
-    ("word", "severities", "code"), [("error", ["error"] * 2, 1), ("Note", ["note"] * 2, 0), ("off", [], 0)]
+    ("word", "severities", "code"), [("error", ["error"], 1), ("Note", ["note"], 0), ("off", [], 0)]
 )
 def test_a_rules_severity(make_app, check, word, severities, code):
     outcome = check(make_app(CLASH, files={"laraudit.toml": f'[rules]\n{SHARED} = "{word}"\n'}))
@@ -30,7 +30,7 @@ def test_a_rules_severity(make_app, check, word, severities, code):
     ("pattern", "left"),
     [
         *((pattern, 0) for pattern in ("routes", "./routes/", "routes/**", "**/routes/*.php", r"routes\web.php")),
-        *((pattern, 2) for pattern in ("route", "web.php", "routes/api.php")),
+        *((pattern, 1) for pattern in ("route", "web.php", "routes/api.php")),
     ],
 )
 def test_excluded_paths(make_app, check, pattern, left):

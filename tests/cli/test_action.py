@@ -79,7 +79,7 @@ def test_findings_are_uploaded_and_summarised_before_the_job_fails(run_action):
     log, uploaded, summary, code = run_action(CLASH, {"path": "back end"})
 
     shared = (each["locations"][0]["physicalLocation"] for each in uploaded if each["ruleId"] == SHARED)
-    assert [place["artifactLocation"]["uri"] for place in shared] == ["back%20end/routes/web.php"] * 2
+    assert [place["artifactLocation"]["uri"] for place in shared] == ["back%20end/routes/web.php"]
     assert SHARED in log
     assert "### Findings" in summary
     assert code == 1

@@ -36,7 +36,7 @@ def test_output_takes_the_report_and_its_extension_can_choose_the_format(
     outcome = laraudit("check", make_app(CLASH), *arguments, cwd=tmp_path)
 
     assert (outcome.code, outcome.stdout) == (1, "")
-    assert f"2 blocking; wrote {arguments[-1]}" in outcome.stderr
+    assert f"1 blocking; wrote {arguments[-1]}" in outcome.stderr
     assert (tmp_path / arguments[-1]).read_text().lower().startswith(start)
 
 

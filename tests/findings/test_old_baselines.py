@@ -53,7 +53,7 @@ def test_it_still_accepts_its_findings(run, name):
     outcome = run(name)
 
     assert (outcome.code, outcome.json["findings"], notices(outcome)) == (0, [], [])
-    assert outcome.json["summary"]["baselined"] >= 2
+    assert outcome.json["summary"]["baselined"] >= 1
 
 
 @pytest.mark.parametrize("name", APPS)

@@ -57,7 +57,7 @@ def test_a_comment_accepts_its_own_finding_and_not_the_rivals(make_app, check, c
 def test_a_comment_that_does_not_count_is_reported(make_app, check, code, kinds, message):
     outcome = check(make_app(NO_CLASH + code + ROUTE + THROTTLE))
 
-    assert (len(blocking(outcome)), notices(outcome)) == (2, kinds)
+    assert (outcome.code, outcome.json["summary"]["suppressed"], notices(outcome)) == (1, 0, kinds)
     for notice in outcome.json["notices"]:
         assert (notice["file"], notice["line"]) == ("routes/web.php", FIRST_LINE + 1)
         assert message in notice["message"]
@@ -86,7 +86,7 @@ def test_a_comment_above_a_group_does_not_hide_what_is_written_inside(make_app, 
 def test_a_stale_comment_on_a_group_does_not_pass_to_a_route_inside(make_app, check, group):
     outcome = check(make_app(NO_CLASH + group % (ROUTE + THROTTLE)))
 
-    assert (len(blocking(outcome)), notices(outcome)) == (2, ["unused-suppression"])
+    assert (outcome.code, outcome.json["summary"]["suppressed"], notices(outcome)) == (1, 0, ["unused-suppression"])
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_too_many_comments_in_one_file_are_refused(make_app, check, monkeypatch)
 
     outcome = check(make_app(CLASH.replace(";", f"; // {IGNORE} one budget")))
 
-    assert (blocking(outcome), notices(outcome)) == (clash_at()[1:], ["invalid-suppression"])
+    assert (blocking(outcome), notices(outcome)) == (clash_at(line=FIRST_LINE + 1), ["invalid-suppression"])
 
 
 def test_an_unused_comment_shows_no_secret_beside_it(make_app, laraudit):

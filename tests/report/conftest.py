@@ -16,7 +16,7 @@ def showcase():
 
 @pytest.fixture
 def clash(make_app):
-    """Two warnings on one counter, on lines 8 and 9 of routes/web.php."""
+    """One warning for the two throttles on lines 8 and 9 of routes/web.php."""
     return make_app(CLASH)
 
 
@@ -28,6 +28,13 @@ def unreadable(make_app):
 
 @pytest.fixture
 def crowded(make_app):
-    """An app with so many routes on one counter, each with a throttle of its own."""
+    """An app with so many routes on one counter, each with a throttle of its own. Stacked, each is a finding."""
     line = "Route::get('/page/%05d', fn () => 'page')->middleware('throttle:%d,1');\n"
-    return lambda count: make_app("".join(line % (number, 10 + number % 20) for number in range(count)))
+
+    def build(count, stacked=False):
+        routes = "".join(line % (number, 10 + number % 20) for number in range(count))
+        return make_app(
+            f"Route::middleware('throttle:99,1')->group(function () {{\n{routes}}});" if stacked else routes
+        )
+
+    return build

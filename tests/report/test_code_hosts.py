@@ -9,6 +9,7 @@ import pytest
 from auditor.report.formats import markdown, sarif
 from tests.judge import need
 from tests.support.apps import build_app
+from tests.support.route_snippets import group
 
 SCHEMA = Path(__file__).parents[3] / "shared" / "sarif-schema-2.1.0.json"
 CLASH = """\
@@ -88,12 +89,12 @@ def test_a_sarif_result_has_what_github_requires(laraudit, nested):
 
 
 def test_sarif_has_one_result_for_a_rule_and_a_line(laraudit, make_app):
-    app = make_app(CLASH.replace(";\nRoute", "; Route"))
+    app = make_app(group("throttle:99,1", CLASH.replace(";\nRoute", "; Route")))
 
     [result] = run_of(laraudit, app)["results"]
 
-    assert "allows 30 a minute, but" in result["message"]["text"]
-    assert "allows 60 a minute, but" in result["message"]["text"]
+    assert "the limit is 30 a minute" in result["message"]["text"]
+    assert "the limit is 60 a minute" in result["message"]["text"]
 
 
 def test_no_result_lies_in_an_uncommitted_file(laraudit, make_app):
@@ -115,7 +116,7 @@ def test_the_findings_of_an_uncommitted_app_are_notifications(laraudit, tmp_path
 
     notifications = run["invocations"][0]["toolExecutionNotifications"]
     assert run["results"] == []
-    assert ["draft/routes/web.php" in each["message"]["text"] for each in notifications] == [True, True]
+    assert ["draft/routes/web.php" in each["message"]["text"] for each in notifications] == [True]
     assert not any("locations" in each for each in notifications)
 
 
@@ -131,7 +132,7 @@ def test_a_result_behind_a_link_has_the_real_path(laraudit, make_app):
 def test_sarif_stays_within_githubs_count_and_says_so(laraudit, crowded, monkeypatch):
     monkeypatch.setattr(sarif, "MAX_RESULTS", 3)
 
-    run = run_of(laraudit, crowded(5))
+    run = run_of(laraudit, crowded(5, stacked=True))
 
     assert len(run["results"]) == 3
     assert "worst 3 of 5" in run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
@@ -153,25 +154,25 @@ def test_an_annotation_escapes_its_properties(laraudit, nested):
         "title=laraudit%3A shared-throttle-counter::GET /users/{id} allows 30 a minute"
     )
     assert "%0AFix: " in lines[0]
-    assert lines[2:] == ["laraudit: 2 warnings."]
+    assert "routes/web.php:3: change this to throttle:60,1," in lines[0]
+    assert lines[1:] == ["laraudit: 1 warning."]
 
 
 def test_gitlab_items_have_the_required_fields(laraudit, nested):
     items = laraudit("check", nested, "--format", "gitlab").json
 
     assert [(item["check_name"], item["severity"], item["location"]) for item in items] == [
-        ("shared-throttle-counter", "major", {"path": "back end, é/routes/web.php", "lines": {"begin": line}})
-        for line in (2, 3)
+        ("shared-throttle-counter", "major", {"path": "back end, é/routes/web.php", "lines": {"begin": 2}})
     ]
-    assert len({item["fingerprint"] for item in items}) == 2
+    assert items[0]["fingerprint"]
     assert "allows 30 a minute" in items[0]["description"]
 
 
 def test_a_job_summary_that_would_be_too_large_says_what_it_leaves_out(laraudit, crowded, monkeypatch):
     monkeypatch.setattr(markdown, "TABLE_BYTES", 2000)
 
-    summary = laraudit("check", crowded(20), "--format", "markdown").stdout
+    summary = laraudit("check", crowded(20, stacked=True), "--format", "markdown").stdout
 
-    shown = summary.count("| warning | shared-throttle-counter |")
+    shown = summary.count("| warning | stacked-throttle |")
     assert 0 < shown < 20
     assert f"\n{20 - shown} more do not fit" in summary

@@ -6,6 +6,7 @@ import pytest
 
 from auditor.report.formats import html
 from tests.judge import need
+from tests.support.route_snippets import group
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -172,8 +173,8 @@ def test_all_text_has_enough_contrast(view, showcase, scheme):
     assert contrast >= 4.5
 
 
-def test_print_is_light_and_unfolded(view, shop):
-    page = view(shop, color_scheme="dark", java_script_enabled=False)
+def test_print_is_light_and_unfolded(view, crowded):
+    page = view(crowded(2, stacked=True), color_scheme="dark", java_script_enabled=False)
     folded = page.evaluate("document.querySelector('.finding:not([open])').offsetHeight")
 
     page.emulate_media(media="print")
@@ -193,15 +194,23 @@ def test_only_a_fully_read_app_gets_a_green_verdict(view, make_app, unreadable):
 def test_on_a_crowded_counter_every_finding_is_listed_and_the_first_have_witnesses(view, crowded, monkeypatch):
     monkeypatch.setattr(html, "MAX_IN_FULL", 3)
 
-    page = view(crowded(8))
+    page = view(crowded(8, stacked=True))
 
     counts = [page.locator(f".finding {part}").count() for part in (".primary", ".fix", ".witness")]
     assert counts == [8, 8, 3]
 
 
+def test_the_other_throttles_of_a_counter_are_listed(view, shop):
+    assert view(shop).locator(".finding ul li").all_inner_texts() == [
+        "routes/web.php:9 change this to throttle:100,1,export"
+    ]
+
+
 def test_a_folded_finding_takes_one_line(view, make_app):
     line = "Route::get('/%s/bb/cc/dd/ee/ff', 'C@a')->middleware('throttle:%d,1');\n"
-    page = view(make_app(line % ("a", 5) + line % ("b", 9)), viewport={"width": 900, "height": 800})
+    page = view(
+        make_app(group("throttle:99,1", line % ("a", 5), line % ("b", 9))), viewport={"width": 900, "height": 800}
+    )
 
     pieces = page.locator(".finding:not([open]) > summary code").evaluate_all(
         "all => all.flatMap(code => [...code.getClientRects()].map(box => Math.round(box.top)))"

@@ -23,7 +23,7 @@ def test_a_finding_has_its_place_witness_and_counter(laraudit, clash):
         [{"status": 429, "count": 1}],
     ]
     assert [(each["id"], each["ceiling"]) for each in report["apps"][0]["counters"]] == [(finding["counter"], 30)]
-    assert report["summary"] == {"errors": 0, "warnings": 2, "notes": 0, "suppressed": 0, "baselined": 0}
+    assert report["summary"] == {"errors": 0, "warnings": 1, "notes": 0, "suppressed": 0, "baselined": 0}
     assert (report["complete"], report["blind_spots"]) == (True, [])
 
 

@@ -24,7 +24,8 @@ def test_a_finding_has_its_counter_source_witness_and_fix(laraudit, clash):
     assert "for i in $(seq 30); do curl -so /dev/null -w '%{http_code}\\n' \"$URL/instant/1\"; done\n" in report
     assert "2. Send GET /search once: it gets 429." in report
     assert "throttle:30,1,search" in report
-    assert "\n2 warnings.\n" in report
+    assert "    - routes/web.php:9:61: change this to throttle:60,1,instant\n" in report
+    assert "\n1 warning.\n" in report
 
 
 def test_each_environment_has_its_answer(laraudit, showcase):
@@ -45,8 +46,9 @@ def test_the_underline_stands_under_the_span(laraudit, make_app, before, width):
     assert underline.index("^") == underline.index("|") + 2 + width + len("Route::get('/', 'A\\A')->middleware(")
 
 
-def test_sixty_findings_on_a_counter_take_about_a_line_each(laraudit, crowded):
-    lines = laraudit("check", cwd=crowded(60)).stdout.splitlines()
+@pytest.mark.parametrize("stacked", [False, True])
+def test_sixty_throttles_on_a_counter_take_about_a_line_each(laraudit, crowded, stacked):
+    lines = laraudit("check", cwd=crowded(60, stacked)).stdout.splitlines()
 
     assert len(lines) < 135
     assert len({place for line in lines for place in re.findall(r"routes/web.php:\d+", line)}) == 60
@@ -84,8 +86,8 @@ def test_the_short_form_has_what_blocks_and_one_line_for_the_rest(laraudit, make
 
     assert lines[0] == "routes/web.php:8:37: warning[shared-throttle-counter]"
     assert lines[-2:] == [
-        "  On the same counter: routes/web.php:9:37",
-        "Not blocking: 2 notes. `laraudit check` shows everything.",
+        "    - routes/web.php:9:37: change this to throttle:60,1,b",
+        "Not blocking: 1 note. `laraudit check` shows everything.",
     ]
     assert len(lines) < 12
 

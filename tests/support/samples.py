@@ -34,7 +34,7 @@ def notices(outcome):
 
 
 def clash_at(file="routes/web.php", line=FIRST_LINE):
-    return [(SHARED, file, line), (SHARED, file, line + 1)]
+    return [(SHARED, file, line)]
 
 
 def append(path, text):

@@ -27,7 +27,8 @@ def annotations(result: Result) -> list[str]:
     lines = [command("error", each.kind, each.at, [each.message], anchors) for each in caveats if each.fatal]
     for reported in digest.worst_first(result.findings):
         finding = reported.finding
-        text = [finding.message, f"Fix: {finding.advice}", f"Holds in: {digest.where_it_holds(result, reported)}."]
+        holds = digest.where_it_holds(result, reported)
+        text = [finding.message, f"Fix: {anchors.advice(finding)}", f"Holds in: {holds}."]
         lines.append(command(_LEVELS[finding.severity], finding.rule, anchors.anchor(reported).at, text, anchors))
     lines += (command("notice", each.kind, each.at, [each.message], anchors) for each in caveats if not each.fatal)
     return lines

@@ -34,7 +34,7 @@ def render(result: Result) -> bytes:
     items = []
     for reported in digest.worst_first(result.findings):
         finding, at = reported.finding, anchors.anchor(reported).at
-        text = f"{finding.message} Fix: {finding.advice}"
+        text = f"{finding.message} Fix: {anchors.advice(finding)}"
         items.append(item(finding.rule, text, _SEVERITIES[finding.severity], at, reported.fingerprint))
 
     anywhere = Span(join(result.apps[0].root, "composer.json"), 0, 0)

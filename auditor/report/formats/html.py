@@ -57,7 +57,7 @@ def needs(result: Result) -> Needs:
     for group in digest.groups(result, result.findings):
         quoted += (reported.finding.primary.at for reported in group.findings)
         quoted += digest.labelled(group.findings[: MAX_IN_FULL if group.counter else None])
-    return Needs(quoted=tuple(quoted), manuals=bool(result.findings))
+    return Needs(regions=digest.parts(result.findings), quoted=tuple(quoted), manuals=bool(result.findings))
 
 
 def render(result: Result) -> bytes:

@@ -14,7 +14,7 @@ TABLE_BYTES = 200_000
 
 
 def needs(result: Result) -> Needs:
-    return Needs(repository=True)
+    return Needs(regions=digest.parts(result.findings), repository=True)
 
 
 def render(result: Result) -> bytes:
@@ -28,7 +28,7 @@ def render(result: Result) -> bytes:
             str(each.finding.severity),
             each.finding.rule,
             place(each.finding.primary.at),
-            f"{each.finding.message} Fix: {each.finding.advice}",
+            f"{each.finding.message} Fix: {anchors.advice(each.finding)}",
             digest.where_it_holds(result, each),
         )
         for each in digest.worst_first(result.findings)

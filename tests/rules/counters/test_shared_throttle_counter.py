@@ -78,10 +78,8 @@ def test_laravel_5(audit, laravel, count, words):
     assert [(words in finding.message, finding.fix) for finding in findings] == [(True, ())] * count
 
 
-@pytest.mark.parametrize(
-    ("body", "expected"), [("", ["note"]), ("use \\Livewire\\WithFileUploads;", ["warning", "warning"])]
-)
-def test_livewire_uploads_matter_only_when_used(audit, body, expected):
+@pytest.mark.parametrize(("body", "expected"), [("", ["note"]), ("use \\Livewire\\WithFileUploads;", ["note", "note"])])
+def test_livewire_uploads_are_a_note_and_spend_the_counter_only_when_used(audit, body, expected):
     packages = [
         {"name": "laravel/framework", "version": "v12.67.0"},
         {"name": "livewire/livewire", "version": "v3.5.0"},
