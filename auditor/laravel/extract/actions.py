@@ -19,7 +19,7 @@ from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import HandLimiter
-from auditor.model.guesses import Exposure, Via
+from auditor.model.guesses import Exposure, Target, Via
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function, Method
 from auditor.php.values import Value
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from auditor.source.span import Span
 
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
+_RESET_TRAIT = "Illuminate\\Foundation\\Auth\\SendsPasswordResetEmails"
 
 
 class Effects(Struct, frozen=True):
@@ -60,28 +61,43 @@ class Actions:
             effects = self._of_package(package, action, route.at)
         elif isinstance(action, tuple) and (form := self._form_of(action, route)) is not None:
             effects = self._of_form(action[0], form, route)
+        elif isinstance(action, tuple) and self._mails_reset_link(action, route):
+            effects = Effects(exposures=(Exposure(Target.MAIL, route.at, field=None),))
         elif action in self._effects or self._is_relevant(action, route, limits):
             effects = self._of_action(action, route)
         else:
             return NONE
         return effects if limits.unlimited else replace(effects, exposures=())
 
-    def run(self, name: str, action: Callable[[], Value], at: Span) -> Effects:
+    def run(
+        self,
+        name: str,
+        action: Callable[[], Value],
+        at: Span,
+        *,
+        path: str = "",
+        route: Route | None = None,
+        switched_on: bool = False,
+    ) -> Effects:
+        """The `path` says what the action is for. With no `route`, that is symbolic."""
         from auditor.laravel.extract.limiters.handwritten import recognise
-        from auditor.laravel.extract.secret_checks.lockouts import password_check
+        from auditor.laravel.extract.secret_checks.exposures import exposure_of
 
         laravel = self._laravel
 
         def attempt(count: int | None = None, signed_in: bool | None = None) -> Run:
-            return perform(laravel, Visit(signed_in, guessing=True, count=count, skips=self._reach.skips), action, at)
+            visit = Visit(
+                signed_in, route, guessing=True, switched_on=switched_on, count=count, skips=self._reach.skips
+            )
+            return perform(laravel, visit, action, at)
 
         run = attempt()
         limiter = recognise(laravel, name, run, run, attempt)
         if limiter and run.visit.read_user:
             user = attempt(signed_in=True)
             limiter = recognise(laravel, limiter.name, run, user, partial(attempt, signed_in=True))
-        check = None if limiter else password_check(laravel, run, attempt)
-        return Effects(limiter, (check,) if check else ())
+        exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
+        return Effects(limiter, (exposure,) if exposure else ())
 
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
         return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(
@@ -91,6 +107,13 @@ class Actions:
             takes_form=route.methods != ("GET", "HEAD"),
             unlimited=limits.unlimited,
         )
+
+    def _mails_reset_link(self, action: tuple[str, str], route: Route) -> bool:
+        """Whether the action is that of the trait in laravel/ui, or in the framework before 7."""
+        cls = class_named(self._laravel, action[0], route.at) if action[1] == "sendResetLinkEmail" else None
+        if cls is None or not any(part.name == _RESET_TRAIT for part in cls.lineage):
+            return False
+        return not any(part.may_declare(action[1].lower()) for part in cls.lineage if not part.package)
 
     def _is_wanted(self, cls: PhpClass, method: str) -> bool:
         is_helper = cls in self.relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
@@ -120,7 +143,9 @@ class Actions:
     def _of_action(self, action: Action, route: Route) -> Effects:
         if action not in self._effects:
             late = list["Entry"]()
-            effects = self.run(route.action.rpartition("\\")[2], partial(self._call, action, route.at, late), route.at)
+            effects = self.run(
+                route.action.rpartition("\\")[2], partial(self._call, action, route.at, late), route.at, path=route.uri
+            )
             self._effects[action] = replace(effects, late_middleware=tuple(late))
         return self._effects[action]
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.actions import Actions, Effects
 from auditor.laravel.extract.relevance import Code
+from auditor.laravel.extract.signs import CURRENT_PASSWORD
 from auditor.laravel.extract.usage import own_code, usage_of
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import Vocabulary, node_at
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from auditor.laravel.extract.limiters.stacks import Limits
     from auditor.laravel.extract.routes.table import Served
     from auditor.laravel.packages.frontend.components import AppComponent, Components
+
+_VALIDATES = Vocabulary("validate")
 
 
 class ComponentActions:
@@ -51,9 +54,11 @@ class ComponentActions:
         public = any(map(self._is_public, pages))
         if not (public or relevance.may_matter(component.cls)):
             return
+        has_rule = CURRENT_PASSWORD.place_in_class(component.cls) is not None  # it may be outside any method
         for name, code in _actions_of(component):
             title = f"{component.cls.short_name}@{component.actions[name].name}"
-            if relevance.is_worth_running(code, title, public=public or not component.pages):
+            validates = has_rule and any(usage.calls(_VALIDATES) for usage in code.usages)
+            if validates or relevance.is_worth_running(code, title, public=public or not component.pages):
                 effects = self._actions.run(title, partial(component.call, name), component.actions[name].at)
                 if effects.limiter or effects.exposures:
                     pages = pages or self._showing(component)
@@ -70,7 +75,7 @@ class ComponentActions:
         at = function.compiler.error_span(function.node.child_by_field_name("name") or function.node)
         for each in () if is_limited else effects.exposures:
             is_login = each.target is Target.PASSWORD and each.admits and self._components.views_with(component)
-            doubts = () if pages or is_login else (Hint(Guess.UNKNOWN_PAGE, component.at),)
+            doubts = () if pages or is_login or each.of_user else (Hint(Guess.UNKNOWN_PAGE, component.at),)
             exposures.append(replace(each, via=Via.COMPONENT, handler=title, handler_at=at, hints=each.hints + doubts))
         return index, Effects(effects.limiter and replace(effects.limiter, in_component=True), tuple(exposures))
 

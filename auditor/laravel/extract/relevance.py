@@ -21,6 +21,7 @@ from auditor.laravel.extract.signs import Sign, Topic
 from auditor.laravel.extract.usage import Usage, own_code, usage_of
 from auditor.laravel.packages.actions import INVOKE_METHODS
 from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.routes import Route
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure, Invokable
@@ -35,6 +36,7 @@ _CALLED_BY_LARAVEL = (
     *("prepareforvalidation", "passedvalidation"),
 )
 _NO_HELPERS = ("Illuminate\\", "Symfony\\")
+_SECOND_STEP = Vocabulary("*otp* *2fa* *mfa* *factor* *verif* *challenge*")
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
 _NAMED_BY_CLASS = ("store", "__invoke")
@@ -80,22 +82,30 @@ class Relevance:
         self, code: Code, name: str, *, public: bool, takes_form: bool = True, unlimited: bool = True
     ) -> bool:
         """An action is `public` if guests reach it, and none of its middleware is named like a guard."""
-        topics = [signs.LIMITS, signs.LATE_THROTTLES]
-        if unlimited and (takes_form or code.cls is None):
-            topics.append(signs.PASSWORD_CHECKS)
-        if any(self.shows(code, topic) for topic in topics):
+        if self.shows(code, signs.LATE_THROTTLES) or self.shows(code, signs.LIMITS):
             return True
         if not takes_form:
-            return False
-        if self._helper_shows(code, signs.LIMITS, deep=public):
-            return True
-        is_deep = unlimited and (public or name in signs.PASSWORD or self.shows(code, signs.CONFIRMATIONS))
-        return is_deep and self._helper_shows(code, signs.PASSWORD_CHECKS, deep=True)
+            return unlimited and code.cls is None and self.shows(code, signs.PASSWORD_CHECKS)
+        if not unlimited:
+            return self.finds(code, signs.LIMITS, deep=public)
+        topics = [signs.LIMITS]
+        if public or name in signs.PASSWORD or self.finds(code, signs.CONFIRMATIONS, deep=False):
+            topics += (signs.PASSWORD_CHECKS, signs.MATCHED_PASSWORDS)
+        if public or name in _SECOND_STEP or self.shows(code, signs.SECOND_FACTORS):
+            topics.append(signs.CODE_CHECKS)
+        if public:
+            topics.append(signs.MAIL)
+        found = [self.finds(code, topic, deep=public or topic is not signs.LIMITS) for topic in topics]
+        return any(found) or self.shows(code, signs.PASSWORD_CHECKS)
+
+    def finds(self, code: Code, topic: Topic, *, deep: bool) -> bool:
+        return self.shows(code, topic) or self._helper_shows(code, topic, deep=deep)
 
     def may_matter(self, cls: PhpClass) -> bool:
         """False if neither a class nor a file that it imports has the letters of any sign."""
-        topics = (signs.LIMITS, signs.PASSWORD_CHECKS)
-        return any(self._possible_in(cls, topic) or self._may_import(cls, topic) for topic in topics)
+        topics = (signs.LIMITS, signs.PASSWORD_CHECKS, signs.SECOND_FACTORS)
+        own = any(self._possible_in(cls, topic) for topic in (*topics, *signs.SECRET_CHECKS))
+        return own or any(self._may_import(cls, topic) for topic in topics)
 
     def shows(self, code: Code, topic: Topic) -> bool:
         possible = self._possible_in(code.cls, topic) if code.cls else topic.signs

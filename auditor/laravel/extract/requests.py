@@ -13,6 +13,7 @@ from auditor.laravel.extract.limiters.stacks import Limits, Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
 from auditor.laravel.extract.relevance import last_word
 from auditor.laravel.extract.routes.stack import Resolver, Stack
+from auditor.laravel.extract.secret_middleware import SecretMiddleware
 from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.packages.catalogue import Packages
 from auditor.laravel.runtime.context import Context
@@ -20,7 +21,7 @@ from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite, HandLimiter, Tenancy
-from auditor.model.guesses import Exposure, Guess, Hint
+from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
@@ -89,6 +90,10 @@ class _Requests:
 
             for index, effects in ComponentActions(self._laravel, self._actions, components, limited).effects():
                 routes[index] = self._with(effects, served[index], routes[index], limited[index][2])
+        checking = SecretMiddleware(self._laravel, self._actions, self._stacks)
+        for index, (each, route, limits) in enumerate(limited):
+            if limits.unlimited and (found := tuple(checking.exposures(route, each.stack))):
+                routes[index] = replace(routes[index], exposures=routes[index].exposures + found)
         return tuple(routes)
 
     def _limited(self, route: Route, served: Served) -> tuple[Served, Route, Limits]:
@@ -107,7 +112,10 @@ class _Requests:
             guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
         own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
-        exposures = tuple(_with_hints(each, route, limits) for each in effects.exposures)
+        is_open = limits.public and not any("ValidateSignature" in name for name in route.middleware)
+        exposures = tuple(
+            _with_hints(each, route, limits) for each in effects.exposures if is_open or each.target is not Target.MAIL
+        )
         route = replace(route, hand_limiters=route.hand_limiters + own, exposures=route.exposures + exposures)
         for entry in effects.late_middleware:
             self._note_too_late(entry, route)
@@ -142,6 +150,6 @@ def _counts_by_user(limiter: HandLimiter) -> bool:
 def _with_hints(check: Exposure, route: Route, limits: Limits) -> Exposure:
     """Add what the route's middleware and its name suggest."""
     hints = [*check.hints, *limits.hints]
-    if last_word(route) in _MAKES_ACCOUNT:
+    if check.target is Target.PASSWORD and last_word(route) in _MAKES_ACCOUNT:
         hints.append(Hint(Guess.NEW_ACCOUNT, route.at))
     return replace(check, hints=tuple(hints))

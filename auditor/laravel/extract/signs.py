@@ -18,6 +18,7 @@ class Sign(Struct, frozen=True):
     calls: Vocabulary | None = None
     on: Vocabulary | None = None  # a name in what the call is made on
     beside: tuple[Vocabulary, ...] = ()
+    compares: bool = False  # it also tests something for equality
 
     def may_be_in(self, where: PhpClass | SourceFile) -> bool:
         wanted = filter(None, (*self.beside, self.on, self.calls))
@@ -27,7 +28,9 @@ class Sign(Struct, frozen=True):
 
     def shown_by(self, code: Sequence[Usage]) -> bool:
         has_names = all(any(usage.uses(names) for usage in code) for names in self.beside)
-        return has_names and (self.calls is None or any(usage.calls(self.calls, self.on) for usage in code))
+        if not has_names or (self.compares and not any(usage.compares for usage in code)):
+            return False
+        return self.calls is None or any(usage.calls(self.calls, self.on) for usage in code)
 
 
 class Topic(Struct, frozen=True, eq=False):
@@ -39,10 +42,11 @@ class Topic(Struct, frozen=True, eq=False):
 
 WORTH_FOLLOWING = Vocabulary("""
     *password* *credential* attempt* *attempts* *login *signin authenticate* hash *limiter *throttl* *lockout* *captcha*
-    incr* *many_requests 429
+    incr* *many_requests 429 code *_code otp* *otp pin verifykey* *2fa* mail notify* notification sendresetlink
 """)
 MAKES_KEYS = Vocabulary("*key *keys")  # the name of a class or a method
 PASSWORD = Vocabulary("*passw* *pwd* *credentials")
+CURRENT_PASSWORD = Vocabulary("*current_password*")
 _REFUSAL = Vocabulary("429 *many_requests* *manyrequests* throttlerequestsexception")
 _TALLY = Vocabulary("*attempts* *failures* *ratelimit* *rate_limit* *throttl* *lockout*")
 _STORE = Vocabulary("*cache *redis *limiter")
@@ -64,8 +68,48 @@ PASSWORD_CHECKS = Topic(
         Sign(Vocabulary("password_verify checkpassword* verifypassword* validatepassword*"), beside=(PASSWORD,)),
         Sign(Vocabulary("check"), on=Vocabulary("hash *hasher")),
         Sign(Vocabulary("once validate"), on=Vocabulary("auth guard"), beside=(PASSWORD,)),
+        Sign(beside=(CURRENT_PASSWORD,)),
     ),
     PASSWORD,
+)
+_CODE = Vocabulary("code *_code *verificationcode otp* *otp pin passcode one_time_password digits:* *|digits:*")
+_FACTOR = Vocabulary("otp* *otp *2fa* *twofactor* *two_factor* *two-factor* mfa* tfa*")
+_LOOKS_UP = Vocabulary("where* firstwhere")
+MATCHED_PASSWORDS = Topic(
+    (
+        Sign(beside=(Vocabulary("*password *passwd *pwd *passphrase pass"),), compares=True),
+        Sign(_LOOKS_UP, beside=(Vocabulary("*password *passwd *pwd"),)),
+    ),
+    PASSWORD,
+)
+CODE_CHECKS = Topic(
+    (
+        Sign(Vocabulary("verifykey* verifygoogle2fa verifycode checkcode validatetwofactorcode")),
+        Sign(Vocabulary("verify* validate* check* match"), beside=(_FACTOR,)),
+        Sign(beside=(_CODE,), compares=True),
+        Sign(_LOOKS_UP, beside=(_CODE,)),
+        Sign(Vocabulary("check password_verify"), beside=(_CODE,)),
+        Sign(beside=(_CODE, Vocabulary("exists:* *|exists:*"))),
+    ),
+    Vocabulary("code *_code otp* *otp *2fa* *twofactor* *two_factor*"),
+)
+SECOND_FACTORS = Topic((Sign(beside=(_FACTOR,)),), Vocabulary(""))
+SECRET_CHECKS = (PASSWORD_CHECKS, MATCHED_PASSWORDS, CODE_CHECKS)
+SECRETS = Vocabulary("*passw* *pwd* *passphrase *passcode pass pin otp* *otp *2fa* access_code attempt")
+SENDS = Vocabulary("send sendnow queue later raw html plain")
+SENDS_MAIL = Vocabulary("""
+    sendresetlink sendemailverificationnotification sendpasswordresetnotification sendonetimepassword
+""")
+NOTIFIES = Vocabulary("notify notifynow")
+DISPATCHES = Vocabulary("dispatch*")
+MAIL = Topic(
+    (
+        Sign(SENDS, on=Vocabulary("mail *mailer notification")),
+        Sign(SENDS_MAIL),
+        Sign(NOTIFIES),
+        Sign(Vocabulary("mail")),
+    ),
+    Vocabulary("*mail* notif*"),
 )
 CONFIRMATIONS = Topic(
     (Sign(beside=(Vocabulary("*current_password* *currentpassword *old_password *oldpassword"),)),), Vocabulary("")

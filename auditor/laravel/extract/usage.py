@@ -10,6 +10,7 @@ from auditor.php.evaluation.functions import Function, Method
 from auditor.php.evaluation.machine import Machine
 from auditor.php.syntax import parts
 
+_COMPARING = Vocabulary("hash_equals strcmp strcasecmp strncmp in_array")
 _ITSELF = ("$this", "self", "static", "parent")
 
 
@@ -35,6 +36,12 @@ class Usage:
             if is_callee and (on is None or any(on.uses(self._source, parts(call)[0]))):
                 return True
         return False
+
+    @cached_property
+    def compares(self) -> bool:
+        """Whether it tests anything for equality."""
+        tokens = tokens_with((b"==", b"!=", b"<>"), self._source, self._function.node)
+        return any(token.type in ("==", "===", "!=", "!==", "<>") for token in tokens) or self.calls(_COMPARING)
 
     @cached_property
     def own_calls(self) -> list[tuple[str, str]]:

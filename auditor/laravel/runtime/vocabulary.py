@@ -42,7 +42,7 @@ class Vocabulary:
     def uses(self, source: bytes, node: Node) -> Iterator[Node]:
         """The tokens below a node that are one of these names."""
         for token in tokens_with(self.letters, source, node):
-            if _is_name(source, token) and text_of(source, token) in self:
+            if is_name(source, token) and text_of(source, token) in self:
                 yield token
 
     def place_in(self, function: Function, within: Span | None = None) -> Span | None:
@@ -94,7 +94,7 @@ def tokens_with(words: tuple[bytes, ...], source: bytes, node: Node) -> Iterator
             offset = lowered.find(word, offset + 1 if token.child_count else token.end_byte - start)
 
 
-def _is_name(source: bytes, token: Node) -> bool:
+def is_name(source: bytes, token: Node) -> bool:
     if token.type != "string_content":
         return token.type in ("name", "integer")
     literal = token.parent or token

@@ -97,4 +97,8 @@ def named_behind(value: Value) -> Named | None:
 
 def _is_words(value: Value) -> bool:
     """A known list of strings, as str_replace() takes."""
-    return isinstance(value, Array) and not value.rest and all(isinstance(item, str) for item in value.entries.values())
+    return (
+        isinstance(value, Array)
+        and value.rest is None
+        and all(isinstance(item, str) for item in value.entries.values())
+    )

@@ -1,10 +1,12 @@
 import pytest
 
-from tests.support.limiter_snippets import php_class, verdicts
+from tests.support.components import SPELLINGS, component, livewire, spellings
+from tests.support.limiter_snippets import middleware, php_class, route, verdicts
 from tests.support.replay import replay
 from tests.support.witnesses import real_app, shown
 
 ATTEMPT = "Auth::attempt($r->only('email', 'password'));"
+LIVEWIRE_ATTEMPT = "Auth::attempt(['email' => $this->email, 'password' => $this->password]);"
 COUNTS = "if (RateLimiter::tooManyAttempts($r->ip(), 5)) return back(); RateLimiter::hit($r->ip());"
 
 
@@ -46,3 +48,192 @@ def test_unthrottled_login(audit, tmp_path):
 
     assert replay(fixed, finding.witness) == [((200, 5), (429, 95))]
     assert audit(fixed.root).summary == []
+
+
+SITE = {"config/site.php": "<?php\n\nreturn ['password' => env('SITE_PASSWORD'), 'gated' => env('GATED', true)];\n"}
+WARNING, NOTE = ["warning unthrottled-login"], ["note unthrottled-login"]
+
+
+def posted(audit, body, *middleware, members="", files=None, **parts):
+    controller = php_class("Door", f"{members} public function open(Request $r) {{ {body} }}")
+    routes = f"Route::post('/enter', [App\\Door::class, 'open'])->middleware({list(middleware)});"
+    return audit(routes, files=controller | SITE | (files or {}), **parts)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if ($r->input('password') !== config('site.password')) abort(401);",
+        "return config('site.password') == request('pass') ? 'in' : 'out';",
+        "abort_unless(hash_equals((string) config('site.password'), (string) $r->secret), 403);",
+        "if (strcmp(trim($r->password), env('SITE_PASSWORD')) === 0) session(['in' => true]);",
+        "if ($r->string('password')->toString() === 'open sesame') return 'in';",
+        "$data = $r->validate(['password' => 'required']); return $data['password'] === config('site.password');",
+        "if (app(Settings::class)->password !== $r->input('password')) return back();",
+        "$album = Album::find($r->id); if ($album->password !== md5($r->password)) abort(403);",
+        "return User::where('email', $r->email)->where('password', sha1($r->password))->first();",
+        "return DB::table('staff')->where(['name' => $r->name, 'pwd' => $r->pwd])->exists();",
+        f"DB::transaction(function () use ($r) {{ {ATTEMPT} }});",
+        f"DB::connection('a')->transaction(function () use ($r) {{ {ATTEMPT} }}, 3);",
+        f"DB::beginTransaction(); try {{ {ATTEMPT} DB::commit(); }} catch (\\Throwable $e) {{ DB::rollBack(); }}",
+        f"if (session()->increment('login_attempts') > 5) abort(429, '', ['Retry-After' => 9]); {ATTEMPT}",
+    ],
+)
+def test_a_password_is_checked_in_many_ways(audit, body):
+    assert verdicts(posted(audit, body)) == WARNING
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if ($r->password !== $r->password_confirmation) return back();",
+        "if ($r->password == '' || $r->password === null || strlen($r->password) == 3) return back();",
+        "$db = Database::first(); $changed = $r->mysqlPassword !== $db->mysql_password; $db->save();",
+        "if ($r->password === '********') return back();",
+        "if ($r->password === 'password') return back(); User::create(['password' => Hash::make($r->password)]);",
+        "if ($r->passport === Trip::first()->passport) return back();",
+        "abort_unless(hash_equals(config('services.hook.secret'), $r->header('X-Secret')), 403); $r->password;",
+        "abort_unless($r->api_key === config('services.api.key'), 403); $r->password;",
+        COUNTS + "if ($r->password !== config('site.password')) abort(401);",
+    ],
+)
+def test_other_comparisons_are_no_check(audit, body):
+    assert verdicts(posted(audit, body)) == []
+
+
+def test_a_limiter_that_is_asked_only_afterwards_leaves_a_doubt(audit):
+    assert "note unthrottled-login" in verdicts(posted(audit, ATTEMPT + COUNTS))
+
+
+def test_a_long_site_password_cannot_be_guessed(audit):
+    body = "if ($r->password !== config('site.password')) abort(401);"
+
+    config = {"config/site.php": "<?php return ['password' => 'q8Zr4LmW2vXc9TbN5yHd7KfG3sJp'];"}
+
+    assert posted(audit, body, files=config).of("unthrottled-login") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "$r->validate(['secret' => ['required', 'current_password']]);",
+        "$r->validateWithBag('a', ['secret' => 'required|current_password:web']);",
+        "validator($r->all(), ['secret' => 'current_password'])->validate();",
+        "app(Change::class)->apply($r->all());",
+    ],
+)
+def test_the_rule_for_the_current_password_checks_it(audit, body):
+    rules = "\\Illuminate\\Support\\Facades\\Validator::make($input, ['a' => 'current_password'])->validate();"
+    files = php_class("Change", f"public function apply($input) {{ {rules} }}")
+    named = "$r->current_password;" if "Change" in body else ""
+
+    assert verdicts(posted(audit, named + body, "auth", files=files)) == NOTE
+
+
+def test_the_routes_whose_form_request_has_that_rule_share_one_note(audit):
+    rules = "public function rules() { return ['secret' => 'required|current_password']; }"
+    files = php_class("Sure", rules, "extends \\Illuminate\\Foundation\\Http\\FormRequest")
+    files |= php_class("Account", "function update(Sure $r) {} function destroy(Sure $r) {}")
+    files["app/Account.php"] = files["app/Account.php"].replace("class Account", "use App\\Sure;\nclass Account")
+    routes = "Route::resource('accounts', App\\Account::class)->only('update', 'destroy')->middleware('auth');"
+
+    [finding] = audit(routes, files=files).of("unthrottled-login")
+
+    assert "(with 1 more route) checks a password" in finding.message
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize(("guard", "expected"), [("", WARNING), (COUNTS.replace("$r->", "request()->"), [])])
+def test_a_livewire_action_checks_a_password(audit, spelling, guard, expected):
+    routes, files = spellings(guard + LIVEWIRE_ATTEMPT)[spelling]
+
+    report = audit(routes, files=files)
+
+    assert verdicts(report) == expected
+    assert not any(finding.witness for finding in report.of("unthrottled-login"))
+
+
+@pytest.mark.parametrize(
+    ("page", "boot", "expected"),
+    [
+        ("->middleware('throttle:5,1,in')", "", WARNING),
+        ("->middleware('auth')", "", NOTE),
+        (
+            "->middleware('throttle:5,1,in')",
+            "\\Livewire\\Livewire::addPersistentMiddleware([\\Illuminate\\Routing\\Middleware\\ThrottleRequests::class]);",
+            [],
+        ),
+        (
+            "",
+            "\\Livewire\\Livewire::setUpdateRoute(fn ($to) => Route::post('/up', $to)->middleware('throttle:9,1,up'));",
+            [],
+        ),
+    ],
+)
+def test_only_what_runs_for_an_update_limits_a_livewire_action(audit, page, boot, expected):
+    routes = f"Route::get('/in', App\\Livewire\\SignIn::class){page};"
+
+    found = audit(routes, boot=boot, files=livewire() | component(LIVEWIRE_ATTEMPT)).of("unthrottled-login")
+
+    assert [f"{finding.severity} {finding.rule}" for finding in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("view", "expected"), [("<livewire:sign-in />", WARNING), ("{{-- <livewire:sign-in /> --}}", NOTE)]
+)
+def test_a_component_that_nothing_shows_is_a_note(audit, view, expected):
+    files = livewire() | component(LIVEWIRE_ATTEMPT) | {"resources/views/layout.blade.php": view}
+
+    assert verdicts(audit(files=files)) == expected
+
+
+def test_the_rules_of_a_component_are_applied(audit):
+    files = livewire() | component(
+        "$this->validate();", "#[\\Livewire\\Attributes\\Validate('current_password')] public $a;"
+    )
+
+    assert verdicts(audit("Route::get('/in', App\\Livewire\\SignIn::class)->middleware('auth');", files=files)) == NOTE
+
+
+GATE = "if (! session('in') && $r->input('password') !== config('site.password')) abort(401);"
+
+
+@pytest.mark.parametrize(
+    ("body", "env", "expected"),
+    [
+        (GATE, {}, WARNING),
+        ("abort_unless(hash_equals(config('site.password'), $r->header('X-Site-Password', '')), 401);", {}, WARNING),
+        ("if (! Auth::once(['email' => $r->getUser(), 'password' => $r->getPassword()])) abort(401);", {}, WARNING),
+        ("if ($r->getPassword() !== config('site.password')) abort(401);", {}, NOTE),
+        (f"if (config('site.gated')) {{ {GATE} }}", {"GATED": "false"}, NOTE),
+        (f"if ($r->is('gate')) {{ {GATE} }}", {}, []),
+        (COUNTS + GATE, {}, []),
+    ],
+)
+def test_middleware_that_checks_a_password_is_reported_once(audit, body, env, expected):
+    routes = route("Gate") + route("Gate", uri="/b") + route("throttle:5,1,gate", "Gate", uri="/gate")
+
+    report = audit(routes, files=middleware(body) | SITE, env=env)
+
+    assert verdicts(report) == expected
+    assert {finding.primary.at.file for finding in report.of("unthrottled-login")} <= {"app/Gate.php"}
+
+
+def test_a_throttle_that_is_switched_off_is_to_be_switched_on(audit):
+    handle = (
+        "function handle($r, $next, ...$rest) { return config('app.limits') ? parent::handle($r, $next) : $next($r); }"
+    )
+    files = php_class("Brake", handle, "extends \\Illuminate\\Routing\\Middleware\\ThrottleRequests")
+
+    [finding] = posted(audit, ATTEMPT, "App\\Brake", files=files).of("unthrottled-login")
+
+    assert "Brake is switched off here" in finding.message
+    assert finding.advice.startswith("Switch Brake on")
+
+
+def test_the_witness_sends_the_fields_that_the_action_reads(audit):
+    body = "$r->validate(['mail' => 'required|email']); Hash::check($r->pass, User::first()->password);"
+
+    [finding] = posted(audit, body).of("unthrottled-login")
+
+    assert finding.witness[0].fields == (("mail", "someone@example.com"), ("pass", "wrong-guess-{i}"))

@@ -1,1 +1,1 @@
-"""Actions that try a password."""
+"""What a client can repeat without limit: a guess at a password or a code, or a request for mail."""

@@ -1,65 +1,71 @@
-"""What the run of an action shows of a password check: that it is there, that it is limited, or that it may be."""
+"""What the run of an action shows of a limit on guesses that is not a limiter as such."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from auditor.laravel.extract.limiters.handwritten import PAST_ANY_LIMIT, Trial
 from auditor.laravel.extract.limiters.middleware import CAPTCHA
 from auditor.laravel.extract.limiters.refusals import refusing
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.extract.secret_checks.listeners import Listeners
-from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordHashed, PasswordTried
+from auditor.laravel.extract.secret_checks.matches import Try
+from auditor.laravel.framework.auth.passwords import PasswordHashed
 from auditor.laravel.framework.auth.user import user_model
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Verb
+from auditor.laravel.framework.http.bags import SessionWritten
 from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import Claim, FieldRead, ForeignValue, parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend
-from auditor.model.guesses import Exposure, Guess, Hint, Target
+from auditor.model.guesses import Guess, Hint, Target
 from auditor.model.keys import Part, is_shared
-from auditor.php.values import Array
+from auditor.php.values import Array, Value
 from auditor.source.span import Span
 
 _LOCKOUT = Vocabulary("""
     *throttl* *lockout* locked* *_locked* islocked* *ratelimit* *rate_limit* *attempts* *loginattempt* *login_attempt*
     *failedlogins* *failed_login* *_failures *loginfailures *failcount* *fail_count* *failed_count* *failure_count*
+    tries *_tries retries attempt_count *_attempt
 """)
 _FAILURES = Vocabulary("fail* wrong* bad* invalid* error*")
+TALLY = Vocabulary("*attempt* *tries* *fail* *wrong* *guess*")
 _TAKES_COLUMNS = Vocabulary("table where* increment update value")
 _CREATES = Vocabulary("create forcecreate firstorcreate updateorcreate")
 
 
-def password_check(laravel: Context, run: Run, trial: Trial) -> Exposure | None:
-    """The first password that a run tries, unless enough failures keep it from being tried."""
-    events = run.visit.events
-    checks: list[PasswordTried | PasswordHandedOver] = [
-        *run.visit.all(PasswordTried),
-        *run.visit.all(PasswordHandedOver),
-    ]
-    if not checks:
-        return None
-    check, counting = checks[0], _counting(run.visit.all(Command))
-    if counting and not trial(PAST_ANY_LIMIT).visit.all(type(check)):
-        return None
-    earlier = events[: events.index(check)]
-    places = {
-        Guess.UNREAD_CHECK: [check.at] if isinstance(check, PasswordHandedOver) else [],
-        Guess.NEW_ACCOUNT: _new_accounts(laravel, earlier),
-        Guess.COUNT: [command.at for command in counting] or _refusals(run),
-        Guess.LOCKOUT: (*_named(_LOCKOUT, events), *_counts_in_database(laravel, run)),
-        Guess.LISTENER: laravel.shared(Listeners).counting,
-        Guess.CAPTCHA: _captchas(events),
-    }
-    firsts = ((guess, next(iter(found), None)) for guess, found in places.items())
-    hints = tuple(Hint(guess, at) for guess, at in firsts if at is not None)
-    return Exposure(
-        Target.PASSWORD,
-        check.at,
-        hints,
-        of_user=all(isinstance(each, PasswordTried) and each.of_user for each in checks),
-    )
+class Lockouts:
+    def __init__(self, laravel: Context, run: Run) -> None:
+        self._laravel, self._run, self._visit = laravel, run, run.visit
+        self.counting = _counting(run.visit.all(Command))
+
+    def hints(self, tried: Try) -> tuple[Hint, ...]:
+        laravel, run, events = self._laravel, self._run, self._visit.events
+        target = tried.exposure.target
+        earlier = tried.earlier(self._visit)
+        counts = [command.at for command in self.counting if target is not Target.MAIL]
+        places = {
+            Guess.NEW_ACCOUNT: _new_accounts(laravel, earlier) if target is Target.PASSWORD else (),
+            Guess.COUNT: counts or _refusals(run),
+            Guess.LOCKOUT: (*_named(_LOCKOUT, events), *_counts_in_database(laravel, run)),
+            Guess.LISTENER: laravel.shared(Listeners).counting if target is Target.PASSWORD else (),
+            Guess.CAPTCHA: _captchas(events),
+        }
+        firsts = ((guess, next(iter(found), None)) for guess, found in places.items())
+        return tuple(Hint(guess, at) for guess, at in firsts if at is not None)
+
+    @property
+    def counts_on_record(self) -> bool:
+        """Whether a column of attempts is both raised and consulted."""
+        queries = self._visit.all(ForeignValue)
+        raised = {name for each in queries if each.call.name in ("increment", "update") for name in _columns(each)}
+        read = {name for each in queries if each.call.name.startswith("where") for name in _columns(each)}
+        return any(name in TALLY for name in raised & (read | {each.name for each in self._visit.all(FieldRead)}))
+
+    @property
+    def session_count(self) -> Span | None:
+        writes = self._visit.all(SessionWritten)
+        return next((each.at for each in writes if any(name in TALLY for name in each.names)), None)
 
 
 def _counting(commands: list[Command]) -> list[Command]:
@@ -70,18 +76,25 @@ def _counting(commands: list[Command]) -> list[Command]:
     def counts(command: Command) -> bool:
         if command.backend is Backend.RATE_LIMITER:
             return any(each.backend is command.backend for each in reads)
-        return any(not is_shared(key) and (command.verb is Verb.ADD or key in read) for key in command.keys)
+        return any(
+            not is_shared(key) and (command.verb in (Verb.ADD, Verb.CLAIM) or key in read) for key in command.keys
+        )
 
     return [command for command in commands if command.verb in COUNTING and counts(command)]
 
 
 def _refusals(run: Run) -> list[Span]:
-    """A 429 that hangs on Laravel's limiter alone is never sent, as nothing adds to it."""
+    """A 429 that hangs on Laravel's limiter alone is never sent, as nothing adds to it. Nor is one on the session."""
     checks = [command for command in run.visit.all(Command) if command.backend is Backend.RATE_LIMITER]
+
+    def is_futile(condition: Value) -> bool:
+        kinds = {part.kind for part in parts_in(condition)} - {Part.TIME}
+        return kinds == {Part.SESSION} or any(check.decides(condition) for check in checks)
+
     return [
         reply.made_by.at
         for reply in refusing(run)
-        if reply.made_by and not any(check.decides(guard.condition) for check in checks for guard in reply.guards)
+        if reply.made_by and not any(is_futile(guard.condition) for guard in reply.guards)
     ]
 
 

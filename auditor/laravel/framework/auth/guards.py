@@ -142,12 +142,15 @@ def php_auth(laravel: Context, call: Call) -> Value:
 
 def php_password_verify(laravel: Context, call: Call) -> Value:
     """Hashes also guard tokens and keys, which nobody can guess. Only what is called a password counts."""
-    return try_password(laravel, call) if takes_password(call) else call.unknown()
+    if takes_password(call):
+        return try_password(laravel, call)
+    laravel.visit.compare(call.arg(0, "value"), call.arg(1, "hashedValue"), call.at)
+    return call.unknown()
 
 
 def php_password_hash(laravel: Context, call: Call) -> Value:
     if takes_password(call):
-        laravel.visit.events.append(PasswordHashed(call.at))
+        laravel.visit.events.append(PasswordHashed(call.at, parts_in(call.first_argument())))
     return call.unknown()
 
 

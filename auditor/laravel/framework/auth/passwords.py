@@ -7,12 +7,13 @@ from msgspec import Struct
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.keys import Part
+from auditor.model.keys import KeyPart, Part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
 
-_INPUTS = Vocabulary("*pass* *pwd*")
+PASSWORD_INPUTS = Vocabulary("*pass* *pwd*")
+_CODE_INPUTS = Vocabulary("code *_code *otp otp* pin")
 _IDENTIFIERS = Vocabulary("*password *passwordhash *password_hash")
 
 
@@ -29,6 +30,7 @@ class PasswordHandedOver(Struct, frozen=True):
 
 class PasswordHashed(Struct, frozen=True):
     at: Span
+    parts: set[KeyPart]
 
 
 def try_password(laravel: Context, call: Call) -> Value:
@@ -40,7 +42,14 @@ def try_password(laravel: Context, call: Call) -> Value:
 
 
 def holds_password(value: Value) -> bool:
-    return any(part.kind is Part.INPUT and part.name in _INPUTS for part in parts_in(value))
+    return any(part.kind is Part.INPUT and part.name in PASSWORD_INPUTS for part in parts_in(value))
+
+
+def holds_secret(value: Value) -> bool:
+    """A password or a code."""
+    return holds_password(value) or any(
+        part.kind is Part.INPUT and part.name in _CODE_INPUTS for part in parts_in(value)
+    )
 
 
 def takes_password(call: Call) -> bool:

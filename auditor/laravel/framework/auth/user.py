@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditor.laravel.framework.auth.passwords import holds_password
+from auditor.laravel.framework.auth.passwords import holds_secret
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import Symbol, named_value
 from auditor.laravel.runtime.unmodelled import has_callback
@@ -26,7 +26,7 @@ def user_model(laravel: Context) -> PhpClass | None:
 
 
 class User(Component):
-    """The app's own model is opened only for `instanceof`, for what names a Limit, and for a password."""
+    """The app's own model is opened only for `instanceof`, for what names a Limit, and for a secret."""
 
     NAME = "Illuminate\\Contracts\\Auth\\Authenticatable"
 
@@ -48,7 +48,7 @@ class User(Component):
         return self.missing_property(key if isinstance(key, str) else "attribute", at)
 
     def missing_method(self, call: Call) -> Value:
-        is_tried = self.laravel.visit.guessing and any(map(holds_password, call.all_arguments()))
+        is_tried = self.laravel.visit.guessing and any(map(holds_secret, call.all_arguments()))
         if model := user_model(self.laravel) if is_tried else self._opened():
             name = call.name.lower()
             method = model.method(name) if is_tried or _LIMIT.may_be_in(model) else None

@@ -23,7 +23,7 @@ Reader = Callable[[Context, Value, Span], Value]
 
 
 # What the session holds is unknown before these and after them.
-_SESSION_METHODS = Vocabulary("has* exists missing all push forget remove flash* flush regenerate* invalidate save")
+_SESSION_METHODS = Vocabulary("has* exists missing all forget remove flash* flush regenerate* invalidate save")
 _SESSION_QUERIES = Vocabulary("has* exists missing all")
 _SERVER_CREDENTIALS = Vocabulary("*auth* *user ssl_client*")
 # Headers, inputs, cookies and session values that do not tell who is calling.
@@ -46,6 +46,7 @@ class InputSet(Struct, frozen=True):
 class SessionWritten(Struct, frozen=True):
     names: tuple[str, ...]
     at: Span
+    removes: bool
 
 
 def _spelled(header_name: str) -> str:
@@ -184,15 +185,19 @@ class Session(Component):
         names = (*key.entries, computed_key(key)) if isinstance(key, Array) else (key,)
         texts = (part.name for name in names for parts in keys_of(name) for part in parts if part.kind is Part.CONSTANT)
         if self.laravel.visit.guessing:
-            self.laravel.visit.events.append(SessionWritten(tuple(texts), call.at))
+            self.laravel.visit.events.append(SessionWritten(tuple(texts), call.at, call.name == "pull"))
         return call.unknown("Session")
 
     def php_increment(self, call: Call) -> Value:
         self.php_put(call)
         return _session_value(self.laravel, call.arg(0, "key"), call.at)
 
+    def php_pull(self, call: Call) -> Value:
+        self.php_put(call)
+        return self.php_get(call)
+
+    php_push = php_put
     php_decrement = php_increment
-    php_pull = php_get
     php_id = php_token = php_get_id
 
     def missing_method(self, call: Call) -> Value:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from msgspec import Struct
 
 from auditor.laravel.framework.http import bags
@@ -12,9 +14,13 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, Method, NativeClosure
 from auditor.php.values import Array, Unknown, Value, options
 from auditor.php.values.objects import Object
+from auditor.php.values.secrets import Secret
 from auditor.source.span import Span
 
 _ANSWERS = Vocabulary("fails passes errors messages failed getmessagebag set* stoponfirstfailure")
+_RULE = re.compile(
+    r"(?<=['\"|])(?:required|current_password|numeric|integer|uuid|(?:digits|size|min|max):\d+)(?=['\"|:])"
+)
 
 
 class RuleApplied(Struct, frozen=True):
@@ -63,10 +69,16 @@ class Validator(Component):
                 if isinstance(rule, Array):
                     pending += reversed(rule.values())
                     continue
-                written = rule.cls.name if isinstance(rule, Object) else rule if isinstance(rule, str) else ""
-                self.laravel.visit.events.append(RuleApplied(name, written, at))
+                self.laravel.visit.events.append(RuleApplied(name, self._written(rule), at))
                 if isinstance(rule, Object):
                     self._run_rule(name, rule, at)
+
+    def _written(self, rule: Value) -> str:
+        """The rules of a field such as `password` are taken for a secret, by their key."""
+        if isinstance(rule, Secret) and rule.at.file.endswith(".php"):
+            literal = self.vm.files.codebase.file(rule.at.file).source[rule.at.start : rule.at.end]
+            return "|".join(_RULE.findall(literal.decode(errors="replace")))
+        return rule.cls.name if isinstance(rule, Object) else rule if isinstance(rule, str) else ""
 
     def _run_rule(self, name: str, rule: Object, at: Span) -> None:
         arguments = name, self.vm.element(self._data, name, at), NativeClosure(self.vm, Call.unknown)

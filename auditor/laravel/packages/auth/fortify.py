@@ -15,9 +15,13 @@ from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
 from auditor.php.values.convert import truth
 from auditor.php.values.objects import Object
+from auditor.source.paths import join
 from auditor.source.span import Span
 
 _LOGIN = ("Laravel\\Fortify\\Http\\Controllers\\AuthenticatedSessionController", "store")
+_CHALLENGE = ("Laravel\\Fortify\\Http\\Controllers\\TwoFactorAuthenticatedSessionController", "store")
+_RESET_LINK = ("Laravel\\Fortify\\Http\\Controllers\\PasswordResetLinkController", "store")
+_HAS_FACTOR = "Laravel\\Fortify\\TwoFactorAuthenticatable"
 _STEP = "EnsureLoginIsNotThrottled"
 _KEY = (KeyPart(Part.INPUT, "email"), KeyPart(Part.ADDRESS))
 _PASSKEYS_SINCE = "1.37.0"
@@ -246,6 +250,10 @@ class Model(Package):
     def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, Exposure | None]:
         """The login pipeline counts failures when no limiter is configured for the route."""
         settings = self.laravel.config
+        if action == _RESET_LINK:
+            return None, Exposure(Target.MAIL, at, field=None)
+        if action == _CHALLENGE:
+            return None, self._challenge(at)
         if action != _LOGIN or truth(settings.get("fortify.limiters.login", at)) is not False:
             return None, None
         pipeline, listed_at = settings.located("fortify.pipelines.login", at)
@@ -257,6 +265,17 @@ class Model(Package):
         answer = Answer(((Limit(5, 60, _KEY, at),),))
         tally = Tally(at, _KEY, Backend.RATE_LIMITER, is_log=False, expires=True)
         return HandLimiter(_STEP, at, answer, answer, tallies=(tally,)), None
+
+    def _challenge(self, at: Span) -> Exposure | None:
+        """Only a user whose model has the trait is ever asked for a code."""
+        from auditor.laravel.framework.auth.user import user_model
+
+        laravel, model = self.laravel, user_model(self.laravel)
+        if model is not None and not any(part.name == _HAS_FACTOR for part in model.lineage):
+            return None
+        is_published = laravel.vm.files.tree.is_file(join(laravel.folder, "config/fortify.php"))
+        setting = "fortify.limiters.two-factor" if self.value(since("1.7.3")) is True else ""
+        return Exposure(Target.CODE, at, field=None, admits=True, setting=setting, stock=not is_published)
 
 
 MODELS = [Features, Fortify, RoutePath]

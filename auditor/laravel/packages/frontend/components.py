@@ -53,7 +53,7 @@ class AppComponent:
         names = (name for part in own_parts(self.cls) if part.body for name in part.body.members.methods)
         methods = {name: self.cls.method(name) for name in names if name not in _NO_ACTIONS}
         own = {name: method.function for name, method in methods.items() if isinstance(method, Method)}
-        return {name: function for name, function in own.items() if function.public and not function.static}
+        return {name: function for name, function in own.items() if _is_action(function)}
 
     @property
     def helpers(self) -> set[str]:
@@ -64,6 +64,12 @@ class AppComponent:
 
     def call(self, action: str) -> Value:
         return Mounted(self._laravel, self._mounted, self.actions[action].at).act(action)
+
+
+def _is_action(function: Function) -> bool:
+    """Not one that describes a form or a table to Filament."""
+    describes = any((each.class_name or "").startswith("Filament\\") for each in function.parameters)
+    return function.public and not (function.static or describes)
 
 
 class Components:

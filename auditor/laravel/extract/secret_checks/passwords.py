@@ -1,0 +1,73 @@
+"""The passwords that a run tries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from auditor.laravel.extract.secret_checks.matches import Match, Try
+from auditor.laravel.extract.secret_checks.naming import any_word, words_at
+from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordHashed, PasswordTried
+from auditor.laravel.framework.http.validation import RuleApplied
+from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.symbols import ForeignValue, ingredients, parts_in
+from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.guesses import Exposure, Guess, Hint, Target
+from auditor.model.keys import Part
+from auditor.php.values import Unknown
+from auditor.php.values.secrets import Named, Secret
+
+_PASSWORD = any_word("pass_?word passwd pass_?phrase pwd pass")
+_ENDS_IN_PASSWORD = re.compile(f"{_PASSWORD.pattern}(?: |$)")
+_NO_GUESS = any_word("new confirm\\w* repeat\\w* retype\\w* again smtp mail db database redis ldap boarding has use")
+_FOR_MACHINES = any_word("basic web_?hooks? api cron callback ipn metrics")
+_SAVES = Vocabulary("create forcecreate update updateorcreate firstorcreate insert* fill forcefill save")
+_UNGUESSABLE = 24  # characters
+_RULES = ("current_password", "password")  # Laravel 9 dropped the second name
+
+
+def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match]) -> Iterator[Try]:
+    """The surest come first."""
+    for tried in visit.all(PasswordTried):
+        yield Try(tried, Exposure(Target.PASSWORD, tried.at, of_user=tried.of_user, admits=not tried.of_user))
+    for applied in visit.all(RuleApplied):
+        if any(rule.partition(":")[0] in _RULES for rule in applied.rule.split("|")):
+            yield Try(applied, Exposure(Target.PASSWORD, applied.at, of_user=True, field=applied.field, by_rule=True))
+    for match in matches:
+        if _is_password(laravel, match) and not _is_saved(laravel, visit, match):
+            is_for_machines = _FOR_MACHINES.search(f"{match.field} {match.names}")
+            hints = (Hint(Guess.LONG_SECRET, match.at),) if is_for_machines else ()
+            field = match.sent.name if match.sent.kind is Part.INPUT else None
+            of_user = match.is_kept_by(Part.USER)
+            yield Try(match.event, Exposure(Target.PASSWORD, match.at, hints, of_user=of_user, field=field))
+    for handed in visit.all(PasswordHandedOver):
+        yield Try(handed, Exposure(Target.PASSWORD, handed.at, (Hint(Guess.UNREAD_CHECK, handed.at),)))
+
+
+def _is_password(laravel: Context, match: Match) -> bool:
+    """Both sides are named like one, or one side is and the other is a secret of the app's."""
+    if _NO_GUESS.search(match.field):
+        return False
+    is_sent = bool(_ENDS_IN_PASSWORD.search(match.field))
+    if match.column:
+        return is_sent and bool(_ENDS_IN_PASSWORD.search(match.column))
+    if settings := [each for each in ingredients(match.kept) if isinstance(each, Named)]:
+        if any(isinstance(each, Secret) and each.length >= _UNGUESSABLE for each in settings):
+            return False
+        names = f"{match.names} {words_at(laravel.vm, match.at)}"
+        return is_sent or (match.sent.kind is Part.INPUT and bool(_ENDS_IN_PASSWORD.search(names)))
+    mentions = len(_PASSWORD.findall(words_at(laravel.vm, match.at)))
+    if isinstance(match.kept, str):
+        return is_sent and mentions > 0 and len(re.sub(r"\W|_", "", match.kept)) > 3 and len(set(match.kept)) > 2
+    return is_sent and (mentions > 1 or bool(_PASSWORD.search(match.names))) and isinstance(match.kept, Unknown | None)
+
+
+def _is_saved(laravel: Context, visit: Visit, match: Match) -> bool:
+    """A password that is stored is a new one, which is compared only to see whether it will do or has changed."""
+    saves = [each.call for each in visit.all(ForeignValue) if each.call.name in _SAVES]
+    given = [parts_in(value) for call in saves for value in call.args]
+    if any(match.sent in parts for parts in (*given, *(each.parts for each in visit.all(PasswordHashed)))):
+        return True
+    is_qualified = not _PASSWORD.fullmatch(match.field)
+    return bool(saves) and is_qualified and words_at(laravel.vm, match.at).count(match.field) > 1

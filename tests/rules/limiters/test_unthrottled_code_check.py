@@ -1,0 +1,168 @@
+import pytest
+
+from tests.laravel.booting import composer
+from tests.support.components import SPELLINGS, spellings
+from tests.support.limiter_snippets import php_class, verdicts
+
+WARNING, NOTE = ["warning unthrottled-code-check"], ["note unthrottled-code-check"]
+DIGITS = "$r->validate(['code' => 'required|digits:6']);"
+CACHED = "if (Cache::get('code:'.$r->email) !== $r->code) abort(401);"
+RECORD = "$otp = Otp::where('phone', $r->phone)->first(); if ($otp->code !== $r->code) {{ {} abort(401); }}"
+MODEL = "extends \\Illuminate\\Database\\Eloquent\\Model"
+
+
+def posted(audit, body, *middleware, uri="/verify", parameters="Request $r", files=None):
+    controller = php_class("Step", f"public function store({parameters}) {{ {body} }}")
+    routes = f"Route::post('{uri}', [App\\Step::class, 'store'])->middleware({list(middleware)});"
+    return audit(routes, files=controller | php_class("Otp", "", MODEL) | (files or {}))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        DIGITS + CACHED,
+        CACHED,
+        "abort_unless(hash_equals((string) cache('login.'.$r->email), (string) $r->input('otp')), 422);",
+        "if ((int) request('code') !== (int) Redis::get('sms:'.request('phone'))) return back();",
+        "if ($r->otp == session('otp')) Auth::loginUsingId(session('id'));",
+        RECORD.format(""),
+        "$user = User::firstWhere('email', $r->email); return $user->two_factor_code == $r->two_factor_code;",
+        "return Otp::where('phone', $r->phone)->where('code', $r->code)->exists();",
+        "return Otp::whereCode($r->code)->first();",
+        DIGITS + "return User::where('email', $r->email)->where('code', $r->code)->first();",
+        DIGITS + "DB::table('password_resets')->where([['email', $r->email], ['token', '=', $r->code]])->first();",
+        "$r->validate(['token' => 'digits:4']); DB::table('password_resets')->where('token', $r->token)->first();",
+        "$r->validate(['otp' => 'required|exists:users,otp']);",
+        "abort_unless(Hash::check($r->otp, Otp::first()->hash), 401);",
+        "return (new \\PragmaRX\\Google2FA\\Google2FA)->verifyKey(User::find(session('id'))->secret, $r->token);",
+        "return app('pragmarx.google2fa')->verifyKeyNewer(User::find($r->id)->secret, $r->one_time_password, 0);",
+        "return \\OTPHP\\TOTP::createFromSecret(User::find(session('id'))->secret)->verify($r->input('code'));",
+        "$tfa = new \\RobThree\\Auth\\TwoFactorAuth; return $tfa->verifyCode(User::first()->secret, $r->code);",
+        "app(\\Laravel\\Fortify\\TwoFactorAuthenticationProvider::class)->verify(session('a'), $r->code);",
+    ],
+)
+def test_a_code_is_checked_in_many_ways(audit, body):
+    assert verdicts(posted(audit, body)) == WARNING
+    assert verdicts(posted(audit, body, "throttle:5,1,verify")) == []
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        "if ($r->session()->increment('tries') > 5) abort(403);",
+        "$n = session('otp_attempts', 0); if ($n >= 5) abort(429, '', ['Retry-After' => 9]);"
+        "session(['otp_attempts' => $n + 1]);",
+        "if (($n = \\Session::get('failures')) > 2) return back(); \\Session::put('failures', $n + 1);",
+    ],
+)
+def test_a_count_in_the_session_is_no_limit(audit, count):
+    report = posted(audit, DIGITS + count + CACHED)
+
+    assert verdicts(report) == WARNING
+    [finding] = report.of("unthrottled-code-check")
+    assert "only in the session" in finding.message
+    assert finding.witness[0].new_sessions
+    assert dict(finding.witness[0].fields) == {"email": "someone@example.com", "code": "111111"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return DB::table('password_resets')->where('email', $r->email)->where('token', $r->token)->first();",
+        "$r->validate(['code' => 'required|size:40']);" + CACHED,
+        "$r->validate(['code' => 'uuid']);" + CACHED,
+        "$u = User::first(); if ($u->verify_code !== $r->code) abort(404); $u->verify_code = \\Str::random(40);",
+        "return hash_equals(session('two_factor_token'), $r->two_factor_token);",
+        "return hash_equals(hash_hmac('sha256', $r->getContent(), config('a.secret')), $r->header('X-Code'));",
+        "return Coupon::where('code', $r->code)->first();",
+        "$r->validate(['code' => 'digits:5']); return Town::where('code', $r->code)->first();",
+        "return Area::where('pin_code', $r->pin_code)->first();",
+        "return Invitation::where('email', $r->email)->where('code', $r->code)->first();",
+        "return session('captcha') === $r->code;",
+        "return $r->code === 'en' || $r->code == 200;",
+        "return (new \\PragmaRX\\Google2FA\\Google2FA)->verifyKey($r->secret, $r->code);",
+        "$user = User::find(session()->pull('2fa.user')); return \\Google2FA::verifyKey($user->secret, $r->code);",
+        "if (Cache::pull('code:'.$r->email) !== $r->code) abort(401);",
+        RECORD.format("if ($otp->attempts >= 5) $otp->delete(); $otp->increment('attempts');"),
+        "if (Cache::increment('n:'.strtolower($r->email)) > 5) abort(403);" + CACHED,
+        "if (RateLimiter::tooManyAttempts($r->ip(), 5)) return back(); RateLimiter::hit($r->ip());" + CACHED,
+    ],
+)
+def test_what_cannot_be_guessed_or_is_no_secret_is_left_alone(audit, body):
+    assert posted(audit, body).of("unthrottled-code-check") == []
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return User::where('confirmation_code', $r->code)->first();", "long and random"),
+        ("$r->validate(['g-recaptcha-response' => 'required']);" + CACHED, "captcha"),
+        (RECORD.format("$otp->tries++; $otp->save();"), "lockout"),
+        ("return \\Ichtrojan\\Otp\\Otp::validate($r->email, $r->token)->status; $r->otp;", "cannot read"),
+    ],
+)
+def test_a_doubt_makes_a_note(audit, body, words):
+    report = posted(audit, body)
+
+    assert verdicts(report) == NOTE
+    assert words in report.of("unthrottled-code-check")[0].message
+
+
+@pytest.mark.parametrize(
+    ("uri", "then", "expected"),
+    [
+        ("/2fa", "session(['passed' => true]);", WARNING),
+        ("/2fa", "", NOTE),
+        ("/2fa/enable", "session(['a' => 1]);", []),
+    ],
+)
+def test_a_signed_in_user_matters_where_the_code_lets_the_session_in(audit, uri, then, expected):
+    body = f"if (\\Google2FA::verifyKey($r->user()->secret, $r->code)) {{ {then} }}"
+
+    assert verdicts(posted(audit, body, "auth", uri=uri)) == expected
+
+
+@pytest.mark.parametrize(
+    ("parameters", "body"),
+    [
+        ("Request $r, Codes $codes", "$codes->redeem($r->email, $r->code);"),
+        ("CodeRequest $r", ""),
+        ("Request $r", "Member::first()->accepts($r->otp);"),
+    ],
+)
+def test_the_check_is_followed_into_a_helper(audit, parameters, body):
+    rules = "function rules() { return ['code' => ['digits:6', fn ($name, $value) => $value === cache('otp')]]; }"
+    files = (
+        php_class("Codes", 'function redeem($email, $code) { return hash_equals(Cache::get("v:$email"), $code); }')
+        | php_class("CodeRequest", rules, "extends \\Illuminate\\Foundation\\Http\\FormRequest")
+        | php_class("Member", "function accepts($otp) { return $this->otp === $otp; }", MODEL)
+    )
+
+    assert verdicts(posted(audit, body, parameters=parameters, files=files)) == WARNING
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_livewire_action_checks_a_code(audit, spelling):
+    routes, files = spellings("if ($this->code !== Cache::get('otp:'.$this->email)) return;")[spelling]
+
+    assert verdicts(audit(routes, files=files)) == WARNING
+
+
+def fortify(audit, limiters, trait="use \\Laravel\\Fortify\\TwoFactorAuthenticatable;"):
+    config = f"<?php return ['limiters' => [{limiters}], 'features' => ['two-factor-authentication']];"
+    files = composer("laravel/fortify") | {
+        "composer.lock": None,
+        "config/fortify.php": None if limiters is None else config,
+        "app/Models/User.php": f"<?php namespace App\\Models; class User {{ {trait} }}",
+    }
+    return audit(files=files).of("unthrottled-code-check")
+
+
+def test_fortifys_challenge_needs_its_limiter(audit):
+    [finding] = fortify(audit, "'login' => null")
+
+    assert (str(finding.severity), finding.primary.at.file) == ("warning", "config/fortify.php")
+    assert "fortify.limiters.two-factor" in finding.advice
+    assert fortify(audit, "'two-factor' => '5,1,two-factor'") == []
+    assert fortify(audit, "'login' => null", trait="") == []
+    assert [str(each.severity) for each in fortify(audit, None)] == ["note"]
