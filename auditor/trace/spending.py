@@ -47,6 +47,7 @@ class Brake(Struct, frozen=True):
     backend: Backend | None  # None if it is not known
     counts: tuple[Count, ...]
     hand_written: bool = False
+    in_component: bool = False  # a Livewire method of the page counts, and not the request for the page
     conditional: bool = False
     crashes_for: tuple[bool, ...] = ()  # values of `signed_in`, as below
     unknown_for: tuple[bool, ...] = ()
@@ -127,6 +128,7 @@ def _by_hand(limiter: HandLimiter, route: Route, routes: Iterable[Route]) -> Bra
         backend=limiter.tallies[0].backend if limiter.tallies else None,
         counts=counts or tuple(Count(None, Rate(None, None), tally.key) for tally in limiter.tallies),
         hand_written=True,
+        in_component=limiter.in_component,
         conditional=limiter.conditional,
         unknown_for=() if counts or limiter.tallies else audiences(route),
     )

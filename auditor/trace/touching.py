@@ -10,23 +10,24 @@ from auditor.model.effects import Backend
 from auditor.model.keys import Part
 from auditor.model.limiters import Limiter
 from auditor.model.routes import Route
+from auditor.model.wiring import Needed
 from auditor.source.span import Span
 from auditor.trace.spending import Brake
-from auditor.wording import route_path
 
 
 def touching(
     findings: Iterable[Reported], site: Site, route: Route, written: Iterable[Written], brakes: tuple[Brake, ...]
 ) -> tuple[Reported, ...]:
     """Those that name it or its counter, or point at a line that decides what it does. Its own come first."""
-    lines = [
-        *(each.at for each in written if is_written(each.at)),
-        *_of_limits(site, route, brakes),
-        *_of_checks(site, route),
-    ]
+    faults = list(_faults(site))
+    own_faults = [at for at, routes in faults if not routes or any(_is_same(each, route) for each in routes)]
+    # One line can declare many routes, and a fault there may be another's.
+    is_anothers = not own_faults and any(each.at == route.at for _, routes in faults for each in routes)
+    shares_line = sum(each.at == route.at for each in site.app.routes) > 1
+    middleware = (each.at for each in written if is_written(each.at) and each.at != route.at)
+    lines = (*middleware, *own_faults, *_of_limits(site, route, brakes), *_of_checks(site, route))
     starts = {(at.file, at.start) for at in lines}
     counters = {count.counter.id for brake in brakes for count in brake.counts if count.counter}
-    shares_line = sum(each.at == route.at for each in site.app.routes) > 1
 
     def is_own(at: Span) -> bool:
         return (at.file, at.start) in starts
@@ -37,7 +38,9 @@ def touching(
         if finding.counter is not None:  # what one other route suffers by itself is no matter of this one
             return finding.counter in counters and len({(step.method, step.uri) for step in finding.witness}) != 1
         labels = [label.at for label in (finding.primary, *finding.related)]
-        is_on_route = any(at.starts_in(route.at) for at in labels) and not (shares_line and finding.witness)
+        is_on_route = any(at.starts_in(route.at) for at in labels) and not (
+            shares_line and (finding.witness or is_anothers)
+        )
         return is_on_route or any(map(is_own, labels))
 
     found = (each for each in findings if site.environment.name in each.environments and concerns(each.finding))
@@ -92,13 +95,17 @@ def _of_checks(site: Site, route: Route) -> Iterator[Span]:
     for facts in (checks.unchecked, checks.idle_exemptions, checks.undefined_guards, checks.lost_redirects):
         yield from (fact.at for fact in facts if index in fact.routes)
     yield from (each.at for each in checks.open_dashboards if app.routes[each.route].origin == route.origin)
-    if route.password_check:
-        yield route.password_check.at
 
-    def is_among(routes: Iterable[Route | None]) -> bool:
-        return any(each and (each.at, each.methods, route_path(each)) == own for each in routes)
 
-    own = route.at, route.methods, route_path(route)
-    yield from (each.at for each in app.wiring.dangling if not each.routes or is_among(each.routes))
-    yield from (each.at for each in app.dropped if is_among([each.route]))
-    yield from (each.at for each in app.idle_removals if is_among([each.route]))
+def _faults(site: Site) -> Iterator[tuple[Span, tuple[Route, ...]]]:
+    """Each line of which something is amiss for certain routes. With none, it is for every request."""
+    app = site.app
+    yield from ((each.at, each.routes) for each in app.wiring.dangling if each.needed is not Needed.ROUTE_FILE)
+    yield from ((each.at, (each.route,)) for each in app.dropped if each.route)
+    yield from ((each.at, (each.route,)) for each in app.idle_removals)
+    yield from ((each.at, (route,)) for route in app.routes for each in route.exposures)
+
+
+def _is_same(one: Route, other: Route) -> bool:
+    """A fact may hold a route as it was before all was known of it."""
+    return (one.at, one.methods, one.domain, one.uri) == (other.at, other.methods, other.domain, other.uri)

@@ -126,6 +126,15 @@ def test_only_the_findings_that_touch_it_are_shown(trace, make_app):
     assert rules("/api/about").isdisjoint({"shared-throttle-counter", "volatile-limiter-store", "wildcard-proxy-trust"})
 
 
+def test_a_fault_of_one_route_of_a_resource_does_not_touch_the_others(trace, make_app):
+    controller = "<?php namespace App; class Posts { public function index() {} }"
+    app = make_app(r"Route::resource('posts', App\Posts::class);", files={"app/Posts.php": controller})
+
+    found = [[each["rule"] for each in trace(path, app)["findings"]] for path in ("/posts", "/posts/1")]
+
+    assert found == [[], ["missing-route-action"]]
+
+
 def test_each_environment_has_its_way_in_its_store_and_what_differs(laraudit, make_app):
     compose = "services: {app: {build: ., ports: ['80:8000'], command: php artisan serve, env_file: .env.staging}}"
     files = {".env.production": "LIMIT=5\nCACHE_STORE=redis", ".env.staging": "LIMIT=9", "compose.yaml": compose}

@@ -91,6 +91,7 @@ class _Environment:
             **self._at(brake.at),
             "limiter": brake.defined_at and json.place(brake.defined_at, self._places),
             "hand_written": brake.hand_written,
+            "in_component": brake.in_component,
             "conditional": brake.conditional,
             "store": {
                 "backend": brake.backend and brake.backend.name.lower(),

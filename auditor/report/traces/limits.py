@@ -69,6 +69,8 @@ def _brake(brake: Brake, trace: Trace, kinds: int, layout: Layout) -> Iterator[s
         if signed_in:
             whom = "" if len(signed_in) == kinds else f"for {CLIENTS[signed_in[0]]}: "
             yield from layout.text(whom + words, 2)
+    if brake.in_component:
+        yield from layout.text("for calls of this Livewire method, and not for loading the page", 2)
     if not is_in_cache(brake):
         yield from layout.text(f"counts in {store_words(brake, trace.site.app.store)}", 2)
 
