@@ -44,7 +44,8 @@ class Trace(Struct, frozen=True):
     def is_certain(self) -> bool:
         """A blind spot may hide a route that comes first."""
         match = self.lookup.match
-        return not (match.rivals or (match.found and match.found.doubts) or self.site.app.blind_spots)
+        doubts = match.found.doubts if match.found else self.lookup.doubts_methods
+        return not (doubts or match.rivals or self.site.app.blind_spots)
 
 
 class TracedApp(Struct, frozen=True):

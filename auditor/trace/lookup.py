@@ -30,6 +30,7 @@ class Lookup(Struct, frozen=True):
     allowed: tuple[str, ...] = ()  # the methods that have a route at this address
     siblings: tuple[Route, ...] = ()  # the other routes of this address or name
     nearest: tuple[Near, ...] = ()
+    doubts_methods: bool = False  # there is no route, and those of the other methods may not answer either
 
 
 def look_up(question: Question, app: Application, modelled: Container[str] = ()) -> Lookup:
@@ -57,7 +58,8 @@ def look_up(question: Question, app: Application, modelled: Container[str] = ())
     if not is_vague or (match.found and not match.found.is_fallback):  # the path is hardly misspelt
         nearest = tuple(each for each in nearest if each.reason and method in each.route.methods)
     nearest = tuple(each for each in nearest if each.route is not route)
-    return Lookup(outcome, method, match, False, tuple(answering), siblings, nearest)
+    doubts_methods = route is None and any(each.doubts for each in answering.values())
+    return Lookup(outcome, method, match, False, tuple(answering), siblings, nearest, doubts_methods)
 
 
 def reached_by(question: Question, app: Application) -> list[Route]:

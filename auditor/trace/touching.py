@@ -33,7 +33,11 @@ def touching(
         return (at.file, at.start) in starts
 
     def concerns(finding: Finding) -> bool:
-        if _is_sent_to(finding, route) or is_own(finding.primary.at):
+        if _is_sent_to(finding, route):
+            return True
+        if shares_line and finding.witness and finding.counter is None and finding.primary.at == route.at:
+            return False
+        if is_own(finding.primary.at):
             return True
         if finding.counter is not None:  # what one other route suffers by itself is no matter of this one
             return finding.counter in counters and len({(step.method, step.uri) for step in finding.witness}) != 1

@@ -151,6 +151,12 @@ def test_routes_with_a_domain_come_first_from_laravel_13(trace, make_app, larave
     assert (named(answer), [each["doubts"] for each in answer["rivals"]]) == (name, rivals)
 
 
+def test_a_405_is_in_doubt_if_the_other_route_is(trace, make_app):
+    answer = trace("GET /a", make_app("if (Cache::get('k')) { Route::post('a', 'C@a'); }"))
+
+    assert (answer["outcome"], answer["certain"]) == ("method-not-allowed", False)
+
+
 def test_a_route_with_no_known_path_is_no_match(trace, make_app):
     answer = trace("/a", make_app("Route::get(Cache::get('k'), 'C@a');"))
 

@@ -131,7 +131,8 @@ class Pattern:
         if not self.is_known or any(pattern is None or len(pattern) > _MAX_PATTERN for pattern in patterns):
             return None
         source = ("(?s)" if self._separator == "/" else "(?si)") + self._source()
-        if re.search(r"\(\?s?i", source) and re.search(r":(?:upper|lower):|\\[pP]\{L[lut]", source):
+        folded = (each for each in patterns if each and (self._separator != "/" or "(?i" in each))
+        if any(re.search(r":(?:upper|lower):|\\[pP]\{L[lut]", each) for each in folded):
             return None  # releases of PCRE differ on whether these ignore case
         is_plain = all(len(some) < 2 for _, some in self.segments) and all(
             _PLAIN.fullmatch(each or "") for each in patterns

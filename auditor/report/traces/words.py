@@ -41,6 +41,7 @@ def refusal(lookup: Lookup, is_certain: bool) -> str:
     else:
         sure, unsure = f"takes {lookup.method} here", f"take {lookup.method} here"
         answer = f"{200 if lookup.outcome is Outcome.OPTIONS else 405} and allows {listed(lookup.allowed)}"
+        answer += ", if the routes below match" * lookup.doubts_methods
     if is_certain:
         return f"No route {sure}, so the router answers {answer}."
     return f"No route is known to {unsure}. Unless one does, the router answers {answer}."
