@@ -23,11 +23,22 @@ inputs:
   category:
     description: The code scanning category; give each use of this action in a workflow its own
     default: laraudit
+  changes:
+    description: >-
+      On a pull request, true also fails the job when the request weakens the app or brings a finding.
+      With only, nothing else fails it for a finding. With false, nothing is compared
+    default: "true"
+  token:
+    description: Fetches the base of a pull request, if the checkout lacks it and keeps no credentials
+    default: ${{ github.token }}
 
 outputs:
   exit-code:
     description: 0 when nothing blocks, 1 on findings, 2 when the audit is incomplete
     value: ${{ steps.audit.outputs.exit-code }}
+  changes-exit-code:
+    description: The same for the comparison with a pull request's base; empty when there was none
+    value: ${{ steps.changes.outputs.exit-code }}
   sarif:
     description: The path of the SARIF report
     value: ${{ steps.audit.outputs.sarif }}
@@ -59,6 +70,63 @@ runs:
         [ -d "$programs" ] || programs="$venv/Scripts"
         "$programs/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
         echo "command=$programs/laraudit" >> "$GITHUB_OUTPUT"
+
+    - id: changes
+      name: Compare with the base
+      if: github.event_name == 'pull_request' && inputs.changes != 'false'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        LARAUDIT: ${{ steps.install.outputs.command }}
+        AUDIT_PATH: ${{ inputs.path }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        BASELINE: ${{ inputs.baseline }}
+        TOKEN: ${{ inputs.token }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+        TIP: ${{ github.event.pull_request.head.sha }}
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        repo() { git -C "$AUDIT_PATH" "$@"; }
+        fetch() {
+          export GIT_TERMINAL_PROMPT=0
+          repo fetch --quiet --no-tags "$@" 2> /dev/null && return
+          header="AUTHORIZATION: basic $(printf 'x-access-token:%s' "$TOKEN" | base64 | tr -d '\n')"
+          GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="http.$GITHUB_SERVER_URL/.extraheader" GIT_CONFIG_VALUE_0="$header" \
+            repo fetch --quiet --no-tags "$@" || true
+        }
+
+        # The usual checkout is a trial merge. Its first parent is the base, which the event's own may lag behind.
+        parents=($(repo cat-file commit HEAD | sed -n '/^$/q; s/^parent //p' || true))
+        if [ "${parents[1]:-}" = "$TIP" ]; then
+          options=(--since "${parents[0]}")
+          repo cat-file -e "${parents[0]}" 2> /dev/null || fetch --depth=1 origin "${parents[0]}"
+        else
+          options=(--since "$BASE" --merge-base)
+          if [ "$(repo rev-parse --is-shallow-repository)" = true ]; then
+            fetch --unshallow origin "$BASE" "$TIP"
+          else
+            repo cat-file -e "$BASE" 2> /dev/null || fetch origin "$BASE"
+          fi
+        fi
+
+        reports="$RUNNER_TEMP/laraudit-changes-$$-$RANDOM"
+        options+=(--to HEAD --format text --format "markdown=$reports/summary.md")
+        options+=(--format "github=$reports/annotations.txt")
+        if [ "$FAIL_ON" != never ]; then options+=(--fail-on "$FAIL_ON"); fi
+        if [ -n "$BASELINE" ]; then options+=(--baseline "$BASELINE"); fi
+
+        code=0
+        "$LARAUDIT" changes "${options[@]}" -- "$AUDIT_PATH" || code=$?
+
+        if [ -f "$reports/summary.md" ]; then
+          cat "$reports/annotations.txt"
+          cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
+        else
+          message="laraudit could not compare this pull request with its base. The job's log says why."
+          echo "::warning title=laraudit changes::$message"
+          printf '%s\n\n' "$message" >> "$GITHUB_STEP_SUMMARY"
+        fi
+        echo "exit-code=$code" >> "$GITHUB_OUTPUT"
 
     - id: audit
       name: Audit
@@ -111,6 +179,11 @@ runs:
       env:
         CODE: ${{ steps.audit.outputs.exit-code }}
         FAIL_ON: ${{ inputs.fail-on }}
+        CHANGES: ${{ inputs.changes }}
+        CHANGES_CODE: ${{ steps.changes.outputs.exit-code }}
       run: |
+        if [ "$CODE" -le 1 ]; then
+          if [ "$CHANGES" = only ]; then CODE="${CHANGES_CODE:-0}"; elif [ "$CHANGES_CODE" = 1 ]; then CODE=1; fi
+        fi
         if [ "$CODE" = 1 ] && [ "$FAIL_ON" = never ]; then exit 0; fi
         exit "$CODE"

@@ -113,7 +113,7 @@ def _abilities(pair: RoutePair) -> Effect | None:
     is_for_users = before.caller is Caller.SIGNED_IN
     had = {pair.renamed(label) for label in (*before.abilities, *(before.user_tests if is_for_users else ()))}
     has = {*after.abilities, *(after.user_tests if is_for_users else ())}
-    lost, gained = sorted(had - has), sorted(has - had)
+    lost, gained = _beyond(had, has), _beyond(has, had)
     if not lost:
         if gained:
             return pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(gained)}", gained)
@@ -128,8 +128,26 @@ def _abilities(pair: RoutePair) -> Effect | None:
         if is_wider:
             return pair.effect(Kind.LOST_ABILITY, f"{text}, which admits more users", [*lost, *rivals])
         return pair.effect(Kind.CHANGED_ACCESS, text, [*lost, *rivals])
+    if heirs := pair.rewritten(has.union(after.may_refuse).difference(lost)):
+        return pair.effect(
+            Kind.UNKNOWN, f"lost the check {listed(lost)}, unless {listed(heirs)} now does the same", lost
+        )
+    has_new_guard = before.guards and after.guards and set(before.guards).isdisjoint(after.guards)
+    if has_new_guard and not {*map(pair.renamed, before.abilities)}.intersection(lost):
+        # A second factor or a confirmed password belongs to one way of signing in.
+        return pair.effect(Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost)
     is_sure = set(lost).isdisjoint(after.may_refuse)
     return _lost(pair, Kind.LOST_ABILITY, f"the check {listed(lost)}", lost, is_sure, _AUTHORISES)
+
+
+def _beyond(labels: set[str], others: set[str]) -> list[str]:
+    """The order of alternatives is no difference."""
+
+    def meaning(label: str) -> tuple[str, frozenset[str]]:
+        return class_of(label), frozenset(label.partition(":")[2].split("|"))
+
+    known = set(map(meaning, others))
+    return sorted(label for label in labels if meaning(label) not in known)
 
 
 def _is_own(pair: RoutePair, label: str) -> bool:

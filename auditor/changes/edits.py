@@ -193,7 +193,7 @@ class Edits:
         if not (gone and come):
             return {}
         old, new = (
-            {path: set(Lines(path, tree.read(path)).texts) - {b""} for path in paths}
+            {path: _gist(path, tree.read(path)) for path in paths}
             for tree, paths in ((self.before, gone), (self.after, come))
         )
         alike = (
@@ -220,6 +220,12 @@ def content(tree: Tree, path: str) -> bytes | None:
 
 def is_installed(path: str) -> bool:
     return "/vendor/" in f"/{path}"
+
+
+def _gist(path: str, source: bytes) -> set[bytes]:
+    """Its lines, without the name that a class shares with its file."""
+    name = splitext(basename(path))[0].encode(errors="replace")
+    return set(Lines(path, source.replace(name, b"")).texts) - {b""}
 
 
 def _own(paths: Iterable[str]) -> list[str]:

@@ -48,6 +48,12 @@ def compare_findings(
     return [*(each for each in paired.new if each not in unread), *worse], paired.gone
 
 
+def is_at_deployment(reported: Reported) -> bool:
+    """Whether its line belongs to one environment, and not to the app."""
+    file = reported.finding.primary.at.file
+    return not (is_php(file) or file.endswith(("composer.json", "composer.lock")))
+
+
 def _is_worse(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> bool:
     """It blocks now and did not, as a whole or in an environment that has a faulty line of its own."""
     if new.finding.severity < bar:
@@ -56,7 +62,7 @@ def _is_worse(old: Reported, new: Reported, earlier_names: Mapping[str, str], ba
         return True
     blocked = {name for name, severity in zip(old.environments, old.severities, strict=True) if severity >= bar}
     blocking = (name for name, severity in zip(new.environments, new.severities, strict=True) if severity >= bar)
-    has_own_lines = not is_php(new.finding.primary.at.file)
+    has_own_lines = is_at_deployment(new)
     return any(earlier_names[name] not in blocked if name in earlier_names else has_own_lines for name in blocking)
 
 

@@ -56,6 +56,15 @@ class RoutePair:
         now, earlier = (_uses(tree, route, names) for tree, route in sides)
         return "new code in the action" if now > earlier else None
 
+    def rewritten(self, labels: Iterable[str]) -> list[str]:
+        """Those of this middleware whose code the change has edited."""
+        wanted = set(labels)
+        found = (each for each in self.after.places.running if each.label in wanted and each.code)
+        return sorted({each.label for each in found if each.label != "Closure" and self._is_edited(each.code or "")})
+
+    def _is_edited(self, path: str) -> bool:
+        return not is_installed(path) and bool(self._edits.of_later(path).hunks)
+
     @property
     def _plain_tests(self) -> set[str]:
         """Laravel's own, such as `verified`, which stand in for nothing."""

@@ -13,6 +13,7 @@ from auditor.changes.merges import without_merged
 from auditor.changes.sides import Side, State, vendor_fits_all
 from auditor.changes.skipping import skippable
 from auditor.errors import AuditError
+from auditor.findings.causes import by_cause, folded
 from auditor.findings.change_kinds import Kind
 from auditor.findings.result import Notice, Result
 from auditor.findings.review import Fixed, OldLine, Review
@@ -64,9 +65,9 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
     result = replace(after.result, findings=tuple(comparison.findings), notices=())
     if after.audit is not None:
         result = after.audit.without_baselined(result)
-    result = replace(result, blind_spots=tuple(spots), notices=(*notices, *fresh, *(() if merged else idle)))
+    result = replace(folded(result), blind_spots=tuple(spots), notices=(*notices, *fresh, *(() if merged else idle)))
     lines = Positions(before.tree)
-    places = ((each, each.finding.primary.at) for each in comparison.fixed)
+    places = ((each, each.finding.primary.at) for each in by_cause(comparison.fixed))
     return replace(
         outline,
         result=result,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from auditor.changes.edits import content
+from auditor.changes.findings import is_at_deployment
 from auditor.findings.result import Reported, Result
 from auditor.model.environment import DEFAULTS, Environment
-from auditor.source.paths import is_php
 from auditor.source.tree import Tree
 
 
@@ -30,7 +30,7 @@ def skippable(result: Result, tree: Tree, earlier: Sequence[Tree]) -> frozenset[
 
 def _showing(reported: Reported, booted: set[str]) -> list[str]:
     """One in which it is at its worst. A fault on a deployment's own line can differ in each, so it needs them all."""
-    if not is_php(reported.finding.primary.at.file):
+    if is_at_deployment(reported):
         return list(reported.environments)
     severities = zip(reported.environments, reported.severities, strict=True)
     worst = [name for name, each in severities if each >= reported.finding.severity and name != DEFAULTS]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 
@@ -11,7 +12,8 @@ import yaml
 
 from tests.judge import need
 from tests.support.apps import build_app
-from tests.support.samples import CHECKOUT, CLASH, NO_CLASH, SHARED, commit_all, documented
+from tests.support.command import COMMAND
+from tests.support.samples import CHECKOUT, CLASH, NO_CLASH, SHARED, commit_all, documented, git
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
@@ -25,7 +27,7 @@ class Job:
         self.known |= {f"inputs.{name}": value for name, value in (inputs or {}).items()}
 
     def expand(self, text):
-        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: self.known[found[1]], text)
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: self.known.get(found[1], ""), text)
 
     def run(self, name, **more):
         outputs = self.temporary / f"{name}.outputs"
@@ -45,6 +47,11 @@ class Job:
 
     def finish(self):
         """The log, the uploaded SARIF if any, the summary, and the job's exit code."""
+        log = ""
+        if "github.event.pull_request.head.sha" in self.known and self.known["inputs.changes"] != "false":
+            compared = self.run("changes", GITHUB_SERVER_URL="file://")
+            assert compared.returncode == 0, compared.stderr
+            log = compared.stdout
         audit = self.run("audit")
         assert audit.returncode == 0, audit.stderr
         output, wanted = re.fullmatch(r"(\S+) == '(\w+)'", STEPS["upload"]["if"]).groups()
@@ -52,7 +59,7 @@ class Job:
         if self.known.get(output) == wanted:
             with open(self.expand(STEPS["upload"]["with"]["sarif_file"]), "rb") as file:
                 uploaded = json.load(file)["runs"][0]["results"]
-        return audit.stdout, uploaded, (self.temporary / "summary.md").read_text(), self.run("verdict").returncode
+        return log + audit.stdout, uploaded, (self.temporary / "summary.md").read_text(), self.run("verdict").returncode
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +112,78 @@ def test_without_upload_findings_are_annotations(run_action):
 
     assert (uploaded, code) == (None, 0)
     assert "\n::warning file=back end/routes/web.php,line=8" in log
+
+
+GUARDED = "Route::get('/admin', fn () => 1)->middleware('auth');\n"
+
+
+@pytest.fixture
+def pull_request(tmp_path, tmp_path_factory, installed):
+    """A shallow checkout of a request, whose base has a clash, and has since lost a check of its own."""
+
+    def run(routes, inputs=None, ref="merge", reachable=True):
+        origin, workspace = tmp_path / "origin", tmp_path / "workspace"
+        commit_all(build_app(origin, CLASH + GUARDED, api=GUARDED))
+        base = git(origin, "rev-parse", "HEAD", text=True).stdout.strip()
+        git(origin, "checkout", "-qb", "request")
+        build_app(origin, CLASH + routes, api=GUARDED)
+        git(origin, "commit", "-qam", "Request")
+        tip = git(origin, "rev-parse", "HEAD", text=True).stdout.strip()
+        git(origin, "checkout", "-qb", "merge", base)
+        build_app(origin, CLASH + GUARDED, api="Route::get('/admin', fn () => 1);")
+        git(origin, "commit", "-qam", "Meanwhile")
+        if ref == "request":
+            base = git(origin, "rev-parse", "HEAD", text=True).stdout.strip()
+        git(origin, "merge", "-qm", "Trial", "request")
+        git(tmp_path, "clone", "-q", "--depth=1", "--branch", ref, origin.as_uri(), workspace)
+        if not reachable:
+            git(workspace, "remote", "set-url", "origin", (tmp_path / "nowhere").as_uri())
+        event = {"github.event.pull_request.base.sha": base, "github.event.pull_request.head.sha": tip}
+        return Job(workspace, tmp_path_factory.mktemp("runner"), installed | event, inputs).finish()
+
+    return run
+
+
+@pytest.mark.parametrize("ref", ["merge", "request"])
+def test_a_pull_request_is_blamed_for_its_own_weakening_only(pull_request, ref):
+    log, uploaded, summary, code = pull_request("Route::get('/admin', fn () => 1);", {"fail-on": "error"}, ref)
+
+    assert summary.startswith("## laraudit changes")
+    assert "| lost-auth | routes/web.php:10 | GET /admin became public" in summary
+    assert "/api/admin" not in summary
+    assert "\n::error file=routes/web.php,line=10," in log
+    assert uploaded
+    assert code == 1
+
+
+@pytest.mark.parametrize(("changes", "expected"), [("true", 1), ("only", 0), ("false", 1)])
+def test_old_findings_fail_a_harmless_request_unless_only_changes_count(pull_request, changes, expected):
+    *_, summary, code = pull_request(GUARDED + "Route::get('/new', fn () => 1);", {"changes": changes})
+
+    assert ("GET /new is new" in summary, code) == (changes != "false", expected)
+
+
+@pytest.mark.parametrize(("changes", "expected"), [("true", 0), ("only", 2)])
+def test_a_base_that_cannot_be_fetched_is_said_so(pull_request, changes, expected):
+    log, _, summary, code = pull_request("", {"changes": changes, "fail-on": "error"}, reachable=False)
+
+    assert "could not compare" in summary
+    assert "::warning title=laraudit changes::" in log
+    assert code == expected
+
+
+def test_the_documented_gitlab_job_compares_with_the_base(make_app):
+    app = commit_all(make_app(GUARDED))
+    base = git(app, "rev-parse", "HEAD", text=True).stdout.strip()
+    build_app(app, "Route::get('/admin', fn () => 1);")
+    git(app, "commit", "-qam", "Next")
+    job = yaml.safe_load(documented("ci.md", "yaml")[1])["laraudit-changes"]
+    script = "\n".join((f'laraudit() {{ {shlex.join(COMMAND)} "$@"; }}', *job["script"][1:]))
+
+    done = subprocess.run(["bash", "-ec", script], cwd=app, env=os.environ | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base})
+
+    assert done.returncode == 1
+    assert "| lost-auth |" in (app / job["artifacts"]["paths"][0]).read_text()
 
 
 def validate(schema, file):

@@ -122,3 +122,41 @@ def test_an_untracked_env_file_and_an_unstaged_edit_stop_nothing(repository, com
 
     assert done.returncode == 0, done.stderr
     assert "Passed" in done.stderr
+
+
+GUARDED = "Route::get('/admin', fn () => 1)->middleware('auth');\n"
+OPEN = "Route::get('/admin', fn () => 1);\n"
+
+
+@pytest.fixture
+def routes(repository):
+    """The route file of a repository that has an old fault, and only the hook for changes."""
+    config, file = repository / ".pre-commit-config.yaml", repository / "backend/routes/web.php"
+    config.write_text(config.read_text().replace("id: laraudit", "id: laraudit-changes"))
+    append(file, SECOND_THROTTLE + GUARDED)
+    git(repository, "commit", "-qam", "Adopt", "--no-verify")
+    return file
+
+
+def test_a_staged_weakening_is_stopped_though_the_working_copy_undoes_it(repository, routes, commit):
+    original = routes.read_text()
+    routes.write_text(original.replace(GUARDED, OPEN))
+    git(repository, "add", "-A")
+    routes.write_text(original)
+
+    done = commit()
+
+    assert done.returncode == 1
+    assert "weakens[lost-auth] backend/routes/web.php:10\n  GET /admin became public" in done.stderr
+    assert SHARED not in done.stderr
+
+
+def test_an_unstaged_weakening_stops_only_the_commit_that_takes_it_in(repository, routes, commit):
+    append(routes, "Route::get('/new', fn () => 1);\n")
+    git(repository, "add", "-A")
+    routes.write_text(routes.read_text().replace(GUARDED, OPEN))
+
+    assert commit().returncode == 0
+    assert commit("-a").returncode == 1
+    routes.write_text(routes.read_text().replace(OPEN, f"// laraudit: ignore[lost-auth] a status page now\n{OPEN}"))
+    assert commit("-a").returncode == 0

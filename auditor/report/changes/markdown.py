@@ -36,7 +36,7 @@ def render(review: Review, terminal: Terminal) -> bytes:
             "New findings",
             ("Severity", "Rule", "Where", "What happens"),
             [
-                (str(each.severity), each.rule, place(each.primary.at), f"{each.message} Fix: {each.advice}")
+                (str(each.severity), each.rule, place(each.primary.at), f"{each.message} Fix: {anchors.advice(each)}")
                 for each in new
             ],
         ),

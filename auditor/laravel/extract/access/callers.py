@@ -51,8 +51,11 @@ _UNREAD = Admission(Caller.UNKNOWN, signature=None, may_refuse=True)
 
 
 class Callers:
-    def __init__(self, laravel: Context, default_guard: str | None) -> None:
+    """If `thorough`, even middleware that has no word of refusal in its own code is run for a signed-in user."""
+
+    def __init__(self, laravel: Context, default_guard: str | None, thorough: bool = False) -> None:
         self._laravel = laravel
+        self._thorough = thorough
         self._default_guard = default_guard
         self._admissions = cache(self._admissions_of)
         self._by_code: dict[object, Admission] = {}
@@ -71,7 +74,8 @@ class Callers:
 
     def _for_users(self, step: Step) -> Admission:
         if step.code not in self._by_code:
-            may_refuse = not step.has_code or bool(step.cls and step.cls.model) or step.uses(_REFUSALS)
+            is_foreign = not step.has_code or bool(step.cls and step.cls.model)
+            may_refuse = self._thorough or is_foreign or step.uses(_REFUSALS)
             self._by_code[step.code] = self._admissions(step).anywhere if may_refuse else Admission()
         return self._by_code[step.code]
 

@@ -122,7 +122,7 @@ class _Routes:
     def _callers(self) -> Callers:
         from auditor.laravel.extract.access.callers import Callers
 
-        return Callers(self._laravel, self._guards.default)
+        return Callers(self._laravel, self._guards.default, self._all_callers)
 
     def _unread_controller(self, route: Route, served: Served) -> str | None:
         """Its name, if it may ask for middleware that we have not seen."""

@@ -1,0 +1,182 @@
+"""Routes that lose or gain a check on who calls them."""
+
+import pytest
+
+from tests.support.access import CSRF, config, handler
+
+ROUTE = "Route::post('/a', fn () => 1)->middleware([%s]);"
+GUARDS = config(
+    "auth",
+    """'defaults' => ['guard' => 'web'], 'guards' => [
+        'web' => ['driver' => 'session', 'provider' => 'users'],
+        'api' => ['driver' => 'token', 'provider' => 'users'],
+        'staff' => ['driver' => 'session', 'provider' => 'staff'],
+    ]""",
+)
+ADMIN = handler("abort_unless($r->user()?->is_admin, 403); return $next($r);", "Admin")
+BANNED = handler("if ($r->user()?->banned) { abort(403); } return $next($r);", "Banned")
+ALIASES = (
+    r"$middleware->alias(['admin' => \App\Admin::class, 'banned' => \App\Banned::class,"
+    r" 'role' => \Spatie\Permission\Middleware\RoleMiddleware::class, 'theirs' => \Acme\Guard::class]);"
+)
+GROUP = """
+Route::middleware(['auth', 'admin'])->group(function () {
+    Route::get('/a', fn () => 1);
+    Route::get('/b', fn () => 2);
+});
+"""
+CONTROLLER = r"""<?php
+namespace App;
+class Posts {
+    public function show() { return 1; }
+    public function other() { return 2; }
+}
+"""
+
+
+@pytest.fixture
+def app(changing):
+    return lambda routes, **files: changing(routes, middleware=ALIASES, files=GUARDS | ADMIN | BANNED | files)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code", "kinds"),
+    [
+        ("'auth'", "", 1, ["lost-auth"]),
+        ("'auth', 'admin'", "", 1, ["lost-auth"]),
+        ("'auth', 'theirs'", "'theirs'", 1, ["lost-auth"]),
+        ("'auth'", "'theirs'", 0, ["unknown"]),
+        ("'auth'", "app('x')->name()", 0, ["unknown"]),
+        ("'theirs'", "", 0, ["unknown"]),
+        ("'auth', 'theirs'", "'auth'", 0, ["unknown"]),
+        ("", "'auth'", 0, ["tighter-access"]),
+        ("'auth', 'admin'", "'admin'", 0, []),
+        ("'auth', 'admin'", "'auth'", 1, ["lost-ability"]),
+        ("'auth', 'admin'", "'auth', 'verified'", 1, ["lost-ability"]),
+        ("'auth', 'banned'", "'auth'", 1, ["lost-ability"]),
+        ("'auth', 'verified'", "'auth'", 1, ["lost-ability"]),
+        ("'auth', 'password.confirm'", "'auth'", 1, ["lost-ability"]),
+        ("'auth', 'can:edit'", "'auth'", 1, ["lost-ability"]),
+        ("'auth', 'can:edit'", "'auth', 'can:update'", 0, ["changed-access"]),
+        ("'auth', 'can:edit'", "'auth', 'theirs'", 0, ["unknown"]),
+        ("'role:admin'", "'role:admin|editor'", 1, ["lost-ability"]),
+        ("'role:admin|editor'", "'role:admin'", 0, ["changed-access"]),
+        ("'role:admin|editor'", "'role:editor|admin'", 0, []),
+        ("'auth:staff'", "'auth'", 1, ["lost-guard"]),
+        ("'auth:staff'", "'auth:staff,web'", 1, ["lost-guard"]),
+        ("'auth:web', 'auth:staff'", "'auth:web'", 1, ["lost-guard"]),
+        ("'auth:staff,web'", "'auth:staff'", 0, ["changed-access"]),
+        ("'auth'", "'auth:staff'", 0, ["changed-access"]),
+        ("'auth:api'", "'auth'", 0, ["changed-access"]),
+        ("'auth', 'banned'", "'auth:api'", 0, ["changed-access", "changed-access"]),
+        ("'auth'", "'auth:web'", 0, []),
+        ("'signed'", "", 1, ["lost-signature"]),
+        ("'signed', 'theirs'", "'theirs'", 1, ["lost-signature"]),
+        ("'guest'", "", 0, []),
+    ],
+)
+def test_other_middleware_on_one_route(app, before, after, code, kinds):
+    assert app(ROUTE % before).edit(ROUTE % before, ROUTE % after).verdict() == (code, kinds)
+
+
+def test_a_group_is_one_change_at_its_own_line(app):
+    changed = app(GROUP).edit("['auth', 'admin']", "[]")
+
+    line = "Route::middleware([])->group(function () {"
+    assert changed.changes() == [("lost-auth", "2 routes became public: a guest can now call them", line)]
+    assert changed.run().json["changes"][0]["routes"] == ["GET /a", "GET /b"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("2);\n});", "2)->withoutMiddleware(['auth', 'admin']);\n});", "withoutMiddleware"),
+        ("    Route::get('/b', fn () => 2);\n});", "});\nRoute::get('/b', fn () => 2);", "});"),
+    ],
+)
+def test_one_route_leaves_its_group(app, old, new, line):
+    [(kind, message, text)] = app(GROUP).edit(old, new).changes()
+
+    assert (kind, message) == ("lost-auth", "GET /b became public: a guest can now call it")
+    assert line in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "file"),
+    [
+        ("abort_unless($r->user()?->is_admin, 403);", "", "app/Admin.php"),
+        (r"\App\Admin::class", r"\Illuminate\Routing\Middleware\SubstituteBindings::class", "bootstrap/app.php"),
+    ],
+)
+def test_middleware_that_keeps_its_name_and_loses_its_test(app, old, new, file):
+    [change] = app(GROUP).edit(old, new, file).run().json["changes"]
+
+    assert (change["kind"], change["location"]["file"]) == ("lost-ability", file)
+
+
+def test_a_test_that_moves_into_a_helper_is_not_lost(app):
+    helper = {"app/Rights.php": "<?php namespace App; class Rights { static function need($user) { %s } }"}
+    helper["app/Rights.php"] %= "abort_unless($user?->is_admin, 403);"
+    changed = app(GROUP).edit("abort_unless($r->user()?->is_admin, 403);", "Rights::need($r->user());", "app/Admin.php")
+
+    assert changed.write(helper).run().code == 0
+
+
+def test_two_middleware_that_become_one_are_not_known_to_weaken(app):
+    changed = app(ROUTE % "'auth', 'admin', 'banned'").edit(", 'banned'", "")
+
+    assert changed.edit("403);", "403); abort_if($r->user()->banned, 403);", "app/Admin.php").verdict() == (
+        0,
+        ["unknown"],
+    )
+
+
+@pytest.mark.parametrize(("body", "expected"), [("return 1;", (0, ["unknown"])), ("return 2;", (1, ["lost-ability"]))])
+def test_a_check_may_move_into_the_routes_own_action(app, body, expected):
+    route = r"Route::get('/a', [App\Posts::class, 'show'])->middleware('auth')->can('view');"
+    changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("->can('view')", "")
+
+    assert changed.edit(body, rf"\Gate::authorize('view'); {body}", "app/Posts.php").verdict() == expected
+
+
+def test_an_action_is_followed_to_its_new_path(app):
+    route = r"Route::get('/admin/a', [App\Posts::class, 'show'])->middleware('auth');"
+    changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("/admin/a", "/a")
+
+    assert changed.verdict() == (0, ["moved-route"])
+    assert changed.edit("->middleware('auth')", "").verdict() == (1, ["lost-auth", "moved-route"])
+
+
+def test_a_redirect_in_place_of_a_page_gives_nothing_away(app):
+    changed = app(ROUTE % "'auth'").edit(ROUTE % "'auth'", "Route::redirect('/a', '/');")
+
+    assert changed.verdict() == (0, ["added-public-route", "removed-route"])
+
+
+def test_new_routes_are_listed_by_who_can_call_them_and_do_not_block(app):
+    changed = app(GROUP).edit("});", "Route::get('/c', fn () => 3); });\nRoute::get('/d', fn () => 4);")
+
+    assert [each[:2] for each in changed.changes()] == [
+        ("added-public-route", "GET /d is new, and a guest can call it"),
+        ("added-route", "GET /c is new, for signed-in users"),
+    ]
+    assert changed.run().code == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("bootstrap/app.php", "    })", "$middleware->validateCsrfTokens(except: ['a']);\n})"),
+        ("bootstrap/app.php", "    })", rf"$middleware->web(remove: \{CSRF}\ValidateCsrfToken::class);" + "\n})"),
+        ("routes/web.php", "=> 1)", rf"=> 1)->withoutMiddleware(\{CSRF}\ValidateCsrfToken::class)"),
+    ],
+)
+def test_the_csrf_check_is_lost_where_it_is_taken_away(app, file, old, new):
+    [(kind, message, line)] = app(ROUTE % "" + "\nRoute::get('/b', fn () => 2);").edit(old, new, file).changes()
+
+    assert (kind, message) == ("lost-csrf", "POST /a lost the CSRF check")
+    assert "Csrf" in line
+
+
+def test_without_a_session_there_is_nothing_to_forge(app):
+    assert app(ROUTE % "").edit("=> 1)", "=> 1)->withoutMiddleware('web')").verdict() == (0, ["changed-access"])

@@ -1,0 +1,96 @@
+"""Proxy trust, settings and environments."""
+
+import pytest
+
+from tests.support.access import config
+
+KEY = "base64:2fl+Ktvkfl+Fuz4Qp/A75G2RTiWVA/ZoKZvp6fiiM10="
+OTHER_KEY = "base64:Zm9vYmFyQmF6UXV4MTIzNDU2Nzg5MEFiQ2RFZkdoSWo="
+LIVE = ".env.production"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kinds"),
+    [
+        ("['10.0.0.1']", "'*'", ["wider-proxy-trust"]),
+        ("['10.0.0.1']", "['10.0.0.0/24']", ["wider-proxy-trust"]),
+        ("['10.0.0.1']", "['10.0.0.1', '::1']", ["wider-proxy-trust"]),
+        ("[]", "['10.0.0.1']", ["wider-proxy-trust"]),
+        ("['10.0.0.1'], headers: 2", "['10.0.0.1'], headers: 6", ["wider-proxy-trust"]),
+        ("['10.0.0.1'], headers: 6", "['10.0.0.1'], headers: 2", ["changed-proxy-trust"]),
+        ("['10.0.0.1']", "['10.0.0.2']", ["changed-proxy-trust"]),
+        ("'*'", "['10.0.0.1']", ["changed-proxy-trust"]),
+        ("['10.0.0.1']", "app('x')->proxies()", ["unknown"]),
+        ("['10.0.0.1', '10.0.0.2']", "'10.0.0.2,10.0.0.1'", []),
+    ],
+)
+def test_other_proxies(changing, before, after, kinds):
+    found = changing(proxies=before).edit(f"at: {before}", f"at: {after}", "bootstrap/app.php").changes()
+
+    assert [kind for kind, *_ in found] == kinds
+    assert all("trustProxies" in line for *_, line in found)
+
+
+def test_a_setting_is_told_with_its_environment_and_line(changing):
+    changed = changing(env={"APP_ENV": "local"}, files={LIVE: "APP_ENV=production\nSESSION_LIFETIME=120\n"})
+
+    [change] = changed.edit("120", "600", LIVE).run().json["changes"]
+
+    assert (change["kind"], change["weakens"], change["environments"]) == ("changed-setting", False, [LIVE])
+    assert change["message"].replace('"', "") == "session.lifetime went from 120 to 600"
+    assert change["location"] == {"file": LIVE, "line": 2}
+
+
+@pytest.mark.parametrize(("file", "stage", "code"), [(LIVE, "production", 1), (".env.example", "local", 0)])
+def test_debug_weakens_only_a_deployment(changing, file, stage, code):
+    changed = changing(files={file: f"APP_ENV={stage}\nAPP_DEBUG=false\n"}).edit("false", "true", file)
+
+    assert changed.verdict() == (code, ["weaker-setting" if code else "changed-setting"])
+
+
+def test_a_default_that_is_written_out_is_no_change(changing):
+    changed = changing(files={LIVE: "APP_ENV=production\n"})
+
+    assert changed.edit("\n", "\nSESSION_LIFETIME=120\n", LIVE).is_no_change()
+
+
+def test_a_setting_that_cannot_be_read_is_unknown(changing):
+    changed = changing(files=config("session", "'lifetime' => 120"))
+
+    assert changed.edit("120", "app('x')->minutes()", "config/session.php").verdict() == (0, ["unknown"])
+
+
+def test_an_ignored_env_file_is_no_change(changing):
+    assert changing(files={".gitignore": ".env\n"}).write({".env": "APP_ENV=production\nAPP_DEBUG=true"}).is_no_change()
+
+
+def test_a_second_deployment_with_an_old_fault_is_new(changing):
+    faulty = "APP_ENV=production\nAPP_DEBUG=true\n"
+    outcome = changing(files={LIVE: faulty}).write({".env.staging": faulty}).run()
+
+    assert [each["kind"] for each in outcome.json["changes"]] == ["added-environment"]
+    assert [(each["rule"], each["location"]["file"]) for each in outcome.json["findings"]] == [
+        ("debug-enabled", ".env.staging")
+    ]
+
+
+def test_code_that_makes_a_fault_of_an_undeployed_env_file_blocks(changing):
+    files = {LIVE: "APP_ENV=production\n", ".env.example": "APP_ENV=local\nTP=*\n"}
+    outcome = changing(files=files).edit("[]", "env('TP', [])", "config/trustedproxy.php").run("--fail-on", "note")
+
+    assert "wildcard-proxy-trust" in {each["rule"] for each in outcome.json["findings"]}
+
+
+@pytest.mark.parametrize("name", ["text", "short", "json", "markdown", "github"])
+def test_no_secret_is_shown(changing, name):
+    lines = "APP_ENV=production\nAPP_KEY=%s\nAPP_URL=https://me:%s@a.test\nHOOK_SECRET=%s\n"
+    files = {LIVE: lines % (KEY, "hunter2pass", "s3cr3tOld")} | config("hook", "'secret' => env('HOOK_SECRET')")
+    changed = changing("Route::post('/h/'.config('hook.secret'), fn () => 1)->middleware('auth');", files=files)
+    changed.write({LIVE: lines % (OTHER_KEY, "hunter3pass", "s3cr3tNew")})
+
+    outcome = changed.edit("->middleware('auth');", "; // token=Zq81xK3mP9vL2nR7tY4w").run(format=name)
+
+    assert "lost-auth" in outcome.stdout
+    assert name == "short" or "app.key has another secret value" in outcome.stdout
+    for secret in (KEY[7:20], OTHER_KEY[7:20], "hunter", "s3cr3t", "Zq81xK3m"):
+        assert secret not in outcome.stdout + outcome.stderr
