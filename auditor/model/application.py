@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.model.access import Checks
 from auditor.model.effects import AddressOverwrite, Tenancy
-from auditor.model.limiters import Limiter, Refusal
+from auditor.model.limiters import CaseBlindness, Limiter, MissedName, Refusal
 from auditor.model.proxies import Proxies
 from auditor.model.release import Release
 from auditor.model.routes import DroppedThrottle, IdleRemoval, Route, Throttle
@@ -57,6 +57,8 @@ class Application(Struct, frozen=True):
     session_started_at: Span | None = None  # the first list of middleware that has StartSession
     throttled_pages: tuple[Refusal, ...] = ()  # what the exception handler answers in place of a throttle's 429
     checks: Checks = Checks()
-    tenancy: Tenancy | None = None  # looked for only when a hand-written limiter counts by user
+    tenancy: Tenancy | None = None  # looked for only when a limiter counts by user
+    missed_names: tuple[MissedName, ...] = ()
+    case_blind: tuple[CaseBlindness, ...] = ()
     wiring: Wiring = Wiring()  # worked out only for the rules
     limited_alike: tuple[tuple[Route, ...], ...] = ()  # the limited routes, grouped by the middleware that they run

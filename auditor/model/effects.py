@@ -35,6 +35,7 @@ class Tally(Struct, frozen=True):
     is_log: bool  # a sorted set or a list with an entry for each request, as opposed to a number
     expires: bool | None  # None when we cannot tell
     read_at: Span | None = None  # an earlier, separate command on whose answer the request is admitted
+    is_flag: bool = False  # only whether the key is there matters, as for a pause between two requests
     timestamp_member: bool = False  # nothing but the time tells one entry of the set from the next
 
 
@@ -64,4 +65,5 @@ class Tenancy(Struct, frozen=True):
     at: Span  # what shows it
     separated: tuple[Backend, ...] = ()  # stores whose keys get the tenant added by the package
     middleware: str | None = None  # the class that switches the database, if it is the app's
+    everywhere: bool = False  # global middleware looks for the tenant
     hints: tuple[Hint, ...] = ()  # that keys have the tenant in them all the same

@@ -57,6 +57,11 @@ def is_shared(key: Key) -> bool:
     return all(part.kind in SAME_FOR_ALL for part in key)
 
 
+def is_only_peer(key: Key) -> bool:
+    """Whether nothing but REMOTE_ADDR tells clients apart."""
+    return {part.kind for part in key} - SAME_FOR_ALL == {Part.PEER}
+
+
 def plain_key(release: Release, has_user: bool) -> Key:
     """What a plain throttle counts by, after its prefix."""
     if not release.newest_has(Feature.SHARED_COUNTER):
@@ -87,3 +92,5 @@ class Limit(Struct, frozen=True):
     counts_selectively: bool = False  # after() decides which responses count
     vetted: tuple[VettedPart, ...] = ()
     fewest: int | None = None  # set where what is in the store can lower `attempts` this far
+    as_typed: tuple[KeyPart, ...] = ()  # the inputs in its key that name an account and keep their letter case
+    hashed: bool = False  # or reshaped in another way

@@ -31,14 +31,16 @@ class Answer(Struct, frozen=True):
 class Slip(Enum):
     NOT_RETURNED = auto()
     CHAINED = auto()  # as in Limit::perMinute(5)->perDay(100)
+    NEVER_COUNTED = auto()  # code asks for the count, and nothing adds to it
+    OVERWRITTEN = auto()  # the app keeps something else in the cache under its key
 
 
 class LostLimit(Struct, frozen=True):
-    """A limit that a callback builds and Laravel never gets."""
+    """A limit that is written and can never be reached. It is at the line to edit."""
 
     limit: Limit
     slip: Slip
-    by: Span | None = None  # the call that starts anew
+    by: Span | None = None  # the call that starts anew, that counts under another key, or that asks for the count
 
 
 class Limiter(Struct, frozen=True):
@@ -50,3 +52,38 @@ class Limiter(Struct, frozen=True):
     conditional: bool = False
     lost: tuple[LostLimit, ...] = ()
     asks_guard: bool = False  # it names the guard that has its user, and so needs no middleware to run first
+    job_at: Span | None = None  # where job middleware is given its name; both answers are then those for a job
+    calls_out: bool = False  # its code goes on to call another service, whose quota it may be there to keep
+
+    @property
+    def favours_users(self) -> bool:
+        """Whether signed-in users get other numbers than guests do."""
+        guest, user = (
+            {(limit.attempts, limit.seconds) for outcome in answer.outcomes for limit in outcome}
+            for answer in (self.guest, self.user)
+        )
+        return bool(guest and self.user.outcomes) and guest != user
+
+
+class MissedName(Struct, frozen=True):
+    """The app's middleware hands a limiter's name to Laravel's throttle in such a way that it is taken for a number."""
+
+    name: str
+    at: Span
+    conditional: bool
+    route: int = 0  # here and below, a place in `Application.routes`
+
+
+class Folder(Enum):
+    CODE = auto()
+    DATABASE = auto()
+
+
+class CaseBlindness(Struct, frozen=True):
+    """A login finds one account whatever the letter case of a field, which a limiter of its route keeps."""
+
+    by: Folder
+    at: Span
+    route: int = 0
+    field: str = ""
+    in_store: bool = False  # the counters are in a database that ignores case too

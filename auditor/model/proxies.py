@@ -49,6 +49,9 @@ class Idle(Enum):
     FATAL_TOO_EARLY = auto()  # config() before the config is loaded
     UNREAD_VARIABLE = auto()
     NOT_A_LIST = auto()
+    TOO_LATE = auto()  # global middleware counts by address before TrustProxies runs
+    REMOVED_CONSTANT = auto()  # of a release before this one
+    REMOVED_PARENT = auto()  # the class extends that of a package which is not installed
 
 
 class IdleSetting(Struct, frozen=True):

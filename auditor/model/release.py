@@ -109,6 +109,7 @@ class Feature(Enum):
     QUEUE_ATTRIBUTES_ON_TRAITS = "a job has the attributes of its traits", (13, 16, 0)
 
     TRUSTED_PROXY_CONFIG = "config/trustedproxy.php is read", (8, 83, 3), (9, 0, 0), (9, 3, 1)
+    FORWARDED_ALL_CONSTANT = "Request::HEADER_X_FORWARDED_ALL exists", (0, 0, 0), (9, 0, 0)
     HEADERS_METHOD = "TrustProxies calls headers()", (11, 0, 0)
     COMBINED_HEADER_MASK = "a combined header mask is honoured", (10, 17, 0)
     FALLBACK_TRUSTS_PREFIX = "a mask that is not honoured falls back to one with X-Forwarded-Prefix", (9, 0, 0)

@@ -80,6 +80,7 @@ class Loss(Enum):
     TOO_LATE = auto()  # added inside an action
     INHERITED_ATTRIBUTE = auto()  # on a controller's parent, where the release does not look
     ATTRIBUTE_BESIDE_LIST = auto()  # on a controller with getMiddleware() or HasMiddleware, which the release prefers
+    NEVER_ATTACHED = auto()  # a named limiter that no route and no job uses
 
 
 class DroppedThrottle(Struct, frozen=True):
@@ -90,6 +91,7 @@ class DroppedThrottle(Struct, frozen=True):
     loss: Loss
     by: Span | None = None  # what replaces it
     route: Route | None = None  # one route that it was meant for, as that route ends up
+    doubtful: bool = False  # it is as the skeleton has it, or the route may be limited in another way
 
 
 class IdleRemoval(Struct, frozen=True):

@@ -24,6 +24,8 @@ In these places Laravel replaces or ignores middleware where you might expect it
 - Laravel 13.0 to 13.4 ignore a `#[Middleware]` attribute on a controller's parent class.
 - Laravel 13.0 to 13.7 ignore every such attribute on a controller that extends `Illuminate\Routing\Controller`, has
   `getMiddleware()` or implements `HasMiddleware`.
+- `RateLimiter::for()` only defines a limiter. From Laravel 11, `api` is on no route until `throttleApi()` is called.
+  An unused limiter is reported if a route with no limit has its name in the path. The skeleton's own is a note.
 
 ## How to fix
 
@@ -65,6 +67,7 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.application import Layout
 from auditor.model.parameters import split_parameters
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
 from auditor.model.witness import Step
@@ -84,6 +87,7 @@ _CAUSES = {
     Loss.TOO_LATE: "it is added inside an action, after the middleware has run",
     Loss.INHERITED_ATTRIBUTE: "before 13.5, Laravel ignores the attributes of a controller's parent",
     Loss.ATTRIBUTE_BESIDE_LIST: "before 13.8, Laravel ignores attributes on a controller that can list its middleware",
+    Loss.NEVER_ATTACHED: "the limiter is defined, and no route or job uses it",
 }
 _ADVICE = {
     Loss.REGISTRAR: "Pass all of the group's middleware in one call, as a list.",
@@ -94,6 +98,7 @@ _ADVICE = {
     Loss.TOO_LATE: "Declare the throttle on the route.",
     Loss.INHERITED_ATTRIBUTE: "Update Laravel, or declare the throttle on the route.",
     Loss.ATTRIBUTE_BESIDE_LIST: "Update Laravel, or declare the throttle on the route.",
+    Loss.NEVER_ATTACHED: "Add ->middleware('{written}') to the routes that it is meant for, or delete it.",
 }
 
 
@@ -103,7 +108,7 @@ def check(site: Site) -> Iterator[Finding]:
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
             message=f"{dropped.written} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
-            advice=_ADVICE[dropped.loss],
+            advice=_advice(site, dropped),
             primary=Label(dropped.at, "has no throttle" if dropped.loss is Loss.PACKAGE_ROUTE else "never runs"),
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
             severity=severity,
@@ -134,8 +139,16 @@ def _switched_off(site: Site) -> Iterator[Finding]:
         )
 
 
+def _advice(site: Site, dropped: DroppedThrottle) -> str:
+    if (dropped.loss, dropped.written, site.app.layout) == (Loss.NEVER_ATTACHED, "throttle:api", Layout.BUILDER):
+        return "Call $middleware->throttleApi() in bootstrap/app.php, or delete the limiter."
+    return _ADVICE[dropped.loss].format(written=dropped.written)
+
+
 def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str, tuple[Step, ...]]:
     """Whether the route accepts more than the lost throttle would have allowed, where that can be told."""
+    if dropped.doubtful or (dropped.loss is Loss.NEVER_ATTACHED and dropped.route and dropped.route.exposures):
+        return Severity.NOTE, "", ()  # an exposure has a finding of its own
     if (route := dropped.route) is None:
         return SEVERITY, "", ()
     name, colon, parameters = dropped.written.partition(":")

@@ -7,7 +7,7 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 Requests that arrive together all read the same count, and all pass. The limit holds for a client that waits for each
-answer, and fails for one that sends in parallel.
+answer, and fails for one that sends in parallel. A mere pause between two requests of a signed-in user is a note.
 
 ## Why
 
@@ -91,13 +91,19 @@ from collections.abc import Iterator
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.effects import Backend
 from auditor.wording import BACKENDS
 
 from ..limiters._uses import hand_limiters
 
 SEVERITY = Severity.WARNING
 
-_FOR_COUNTS = "Count first, with INCR or Cache::increment(), and compare the number that it returns."
+_FOR_COUNTS = {
+    Backend.CACHE: "Count before the work is done: call Cache::add($key, 0, $seconds), and compare the number that "
+    "Cache::increment($key) returns.",
+    Backend.REDIS: "Count first with INCR, call EXPIRE when that gives 1, and compare the number that it returned.",
+}
+_FOR_FLAGS = "Claim the key in one step, with Cache::add() or SET with NX, and refuse if that fails."
 _FOR_LOGS = "Trim, count and add in one Lua script. `laraudit scaffold backpressure` writes such a limiter."
 
 
@@ -109,8 +115,8 @@ def check(site: Site) -> Iterator[Finding]:
                     subject=limiter.name,
                     message=f"{limiter.name} reads its count from {BACKENDS[tally.backend]} and writes it in a "
                     f"later command, so requests to {group.coverage} that arrive together all pass.",
-                    advice=_FOR_LOGS if tally.is_log else _FOR_COUNTS,
+                    advice=_FOR_LOGS if tally.is_log else _FOR_FLAGS if tally.is_flag else _FOR_COUNTS[tally.backend],
                     primary=Label(tally.read_at, "read here"),
                     related=group.context(tally.read_at, Label(tally.at, "written here")),
-                    severity=SEVERITY,
+                    severity=Severity.NOTE if tally.is_flag and not group.route.guests else SEVERITY,
                 )

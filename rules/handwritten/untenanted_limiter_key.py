@@ -13,8 +13,8 @@ User 1 of every tenant spends the same allowance, so one customer's traffic gets
 Where each tenant has a database of its own, ids start again in each. Redis is shared by all of them, unless the tenancy
 package is set up to prefix its keys.
 
-The rule knows stancl/tenancy, spatie/laravel-multitenancy, hyn/multi-tenant, tenancy/tenancy, and middleware on the
-route that switches the database for a tenant.
+The rule knows stancl/tenancy, spatie/laravel-multitenancy, hyn/multi-tenant, tenancy/tenancy, and global or
+route middleware that switches the database for a tenant.
 
 It judges hand-written limiters, named limiters and throttle subclasses. Laravel's rate limiter keeps the cache store
 that it was given at start-up, so a package that switches the cache for each tenant does not separate its counters. The
@@ -139,17 +139,17 @@ def check(site: Site) -> Iterator[Finding]:
     if (tenancy := site.app.tenancy) is None:
         return
     untenanted = (
-        ((use.limiter.name, limit.at), use)
+        ((use.identity, limit.at), use)
         for use in uses(site)
         for limit, _ in use.limits()
         if _is_bare_id(limit.key) and not _is_separated(use, limit, tenancy)
     )
-    for (name, at), group in grouped(untenanted).items():
+    for (_, at), group in grouped(untenanted).items():
         for_tenants = [use for use in group.members if _serves_tenants(use, tenancy)]
-        yield _finding(site, name, at, UseGroup(for_tenants) if for_tenants else group, tenancy)
+        yield _finding(site, at, UseGroup(for_tenants) if for_tenants else group, tenancy)
 
 
-def _finding(site: Site, name: str, at: Span, group: UseGroup, tenancy: Tenancy) -> Finding:
+def _finding(site: Site, at: Span, group: UseGroup, tenancy: Tenancy) -> Finding:
     use, labels, unless = group.use, [Label(tenancy.at, "each tenant has its own database")], ""
     if tenancy.hints:
         unless, label = _DOUBTS[tenancy.hints[0].guess]
@@ -159,7 +159,7 @@ def _finding(site: Site, name: str, at: Span, group: UseGroup, tenancy: Tenancy)
     elif use.throttle and Backend.REDIS in tenancy.separated and site.app.store.driver in ("redis", None):
         unless = "the store's Redis connection gets the tenant's prefix"
     return Finding(
-        subject=name,
+        subject=use.limiter.name,
         message=f"{capitalised(use.title)} counts by the user's id without the tenant, so on {group.coverage} users of "
         f"different tenants who have the same id share one allowance{unless and ', unless '}{unless}.",
         advice="Start the key with the tenant's id.",
@@ -179,7 +179,11 @@ def _is_separated(use: Use, limit: Limit, tenancy: Tenancy) -> bool:
 def _serves_tenants(use: Use, tenancy: Tenancy) -> bool:
     """A named limiter may be the skeleton's, on central routes, unless the route's middleware shows otherwise."""
     classes = (written.partition(":")[0] for written in use.routes[0].middleware)
-    return use.throttle is None or any(name == tenancy.middleware or "tenan" in name.lower() for name in classes)
+    return (
+        use.throttle is None
+        or tenancy.everywhere
+        or any(name == tenancy.middleware or "tenan" in name.lower() for name in classes)
+    )
 
 
 def _is_bare_id(key: Key) -> bool:

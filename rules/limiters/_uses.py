@@ -45,6 +45,11 @@ class Use(Struct, frozen=True):
         return name if self.throttle is None or self.throttle.override else f"the limiter '{name}'"
 
     @property
+    def identity(self) -> str | Span:
+        """A limiter in a service has the name of each action that calls it, and is one all the same."""
+        return self.limiter.name if self.throttle else self.limiter.at
+
+    @property
     def served(self) -> bool:
         """False for a client whom middleware further in turns away in any case."""
         return self.signed_in in audiences(self.routes[0])
@@ -119,7 +124,8 @@ class UseGroup:
         """`play` sends the requests, and says whether they showed the fault."""
         route, limiter = self.route, self.use.limiter
         if self.use.throttle is None:
-            if not (self.use.answer.refusals or self.use.answer.null_user):
+            in_component = isinstance(limiter, HandLimiter) and limiter.in_component
+            if in_component or not (self.use.answer.refusals or self.use.answer.null_user or limiter.lost):
                 return ()
             stand_in = Throttle(limiter.name, limiter.name, limiter.at, limiter=limiter)
             route = replace(route, throttles=(*route.throttles, stand_in))
@@ -143,4 +149,24 @@ def second_client_is_refused(first: SimulatedClient, note: str) -> Callable[[Sim
 
 
 def allowance(limit: Limit) -> str:
-    return "allowance" if limit.attempts is None else f"allowance of {Rate(limit.attempts, limit.seconds)}"
+    return "allowance" if limit.attempts is None else f"allowance of {size(limit)}"
+
+
+def size(limit: Limit) -> str:
+    """Such as "5 a minute", or "5" where the window is not known."""
+    return (
+        f"{limit.attempts:,}" if limit.attempts and limit.seconds is None else str(Rate(limit.attempts, limit.seconds))
+    )
+
+
+def limits_of(site: Site, route: Route) -> Iterator[Limit]:
+    """All that a guest meets on a route."""
+    for applied in site.counters.throttles(route, False):
+        if named_limiter(site.app, applied.throttle) is None:
+            at = applied.throttle.at
+            yield from (
+                Limit(each.rate.attempts, each.rate.seconds, each.counter.parts, at) for each in applied.allowances
+            )
+    named = (named_limiter(site.app, throttle) for throttle in (*site.app.global_throttles, *route.throttles))
+    for limiter in filter(None, (*named, *route.hand_limiters)):
+        yield from (limit for outcome in limiter.guest.outcomes for limit in outcome)

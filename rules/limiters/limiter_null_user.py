@@ -90,7 +90,7 @@ from collections.abc import Iterator
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.source.span import Span
-from auditor.wording import capitalised
+from auditor.wording import capitalised, client_key
 
 from ._uses import UseGroup, grouped, uses
 
@@ -98,14 +98,14 @@ SEVERITY = Severity.ERROR
 
 
 def check(site: Site) -> Iterator[Finding]:
-    crashing = (((use.limiter.name, at), use) for use in uses(site) if (at := use.answer.null_user))
+    crashing = (((use.identity, at), use) for use in uses(site) if (at := use.answer.null_user))
     for (_, at), group in grouped(crashing).items():
         yield _finding(site, group, at)
 
 
 def _finding(site: Site, group: UseGroup, at: Span) -> Finding:
     use = group.use
-    advice = "Fall back to the address: $request->user()?->id ?: $request->ip()."
+    advice = f"Fall back to the address: {client_key(site.app.release)}."
     if any(member.signed_in and member.routes is use.routes for member in group.members):
         outcome = f"on {group.coverage} it runs before any user is known. Every request gets a 500"
         advice += " To count by user, run the middleware that signs them in first, through the priority list."

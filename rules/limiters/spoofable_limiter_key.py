@@ -9,8 +9,11 @@ Examples run on: Laravel 12.67.0
 A client that sends a new value with each request is never refused. Adding the address to the key does not help: a new
 value still makes a new key. This applies to named limiters, throttle subclasses and hand-written limiters.
 
-The rule is quiet when the input names the account under attack, as an email field does, and when the client cannot
-forge it: an encrypted cookie, a signed address, a value that middleware always replaces, or a header that the hosting
+A guest's session id is such a value, since a client that sends no cookie gets a new one. So is the letter case of an
+email address in a login's key, if the login puts the address in lower case or MySQL's collation ignores case.
+
+Otherwise the rule is quiet when the input names the account under attack, and when the client cannot forge
+it: an encrypted cookie, a signed address, a value that middleware always replaces, or a header that the hosting
 platform sets, such as `Fly-Client-IP`. It is a note when the value seems to be checked, by other middleware or against
 a list or a table; when a form field may name what is under attack, as the id of a record does; or when the same list
 has a limit that the client cannot dodge.
@@ -23,7 +26,8 @@ when you read them yourself: the trusted proxies apply only to `$request->ip()`.
 ## How to fix
 
 Key the limit by `$request->ip()` or by the signed-in user. Behind a proxy, list it as trusted so that `ip()` gives the
-client's address. To count by API key, authenticate first and use the id of the key that was found.
+client's address. To count by API key, authenticate first and use the id of the key that was found. Put an account's
+name through `Str::lower()`.
 
 ## Bad example
 
@@ -97,6 +101,7 @@ from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import (
     CHOSEN_BY_CLIENT,
+    SESSION_ID,
     KeyPart,
     Limit,
     Part,
@@ -109,6 +114,7 @@ from auditor.model.routes import Route
 from auditor.model.witness import Step
 from auditor.wording import PARTS, capitalised
 
+from ._letter_case import case_findings
 from ._uses import Use, UseGroup, allowance, grouped, uses
 
 SEVERITY = Severity.WARNING
@@ -122,12 +128,13 @@ _CREDENTIAL = r"authorization|key|token"
 
 
 def check(site: Site) -> Iterator[Finding]:
-    found = (((use.limiter.name, part), use) for use in uses(site) for part in _chosen_first(use) if use.served)
+    found = (((use.identity, part), use) for use in uses(site) for part in _chosen_first(use) if use.served)
     for (_, part), group in grouped(found).items():
         if _is_set_by_router(site, part):
             continue
         unchecked = [use for use in group.members if _vetting(use, _limit_with(use, part)[0], part) is None]
         yield _finding(site, UseGroup(unchecked) if unchecked else group, part)
+    yield from case_findings(site)
 
 
 def _is_set_by_router(site: Site, part: KeyPart) -> bool:
@@ -152,14 +159,20 @@ def _chosen_first(use: Use) -> list[KeyPart]:
 
 
 def _vetting(use: Use, limit: Limit, part: KeyPart) -> VettedPart | None:
-    return next(_vettings((*limit.vetted, *use.routes[0].vetted), part), None)
+    return None if _is_session(part) else next(_vettings((*limit.vetted, *use.routes[0].vetted), part), None)
 
 
 def _vettings(vetted: Iterable[VettedPart], part: KeyPart) -> Iterator[VettedPart]:
     return (each for each in vetted if KeyPart(each.kind, each.name) == part)
 
 
+def _is_session(part: KeyPart) -> bool:
+    return part == SESSION_ID or (part.kind is Part.COOKIE and re.search("[_-]session$", part.name) is not None)
+
+
 def _is_free(use: Use, part: KeyPart) -> bool:
+    if _is_session(part):
+        return not use.signed_in
     if part.kind not in CHOSEN_BY_CLIENT or not part.name or names_account(part):
         return False
     if any(each.proven for each in _vettings(use.routes[0].vetted, part)):
@@ -193,25 +206,33 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
         advice = "Use $request->ip(), and list the proxy that sets this header as trusted."
     elif part == KeyPart(Part.INPUT, "ip"):
         advice = "Write $request->ip(): without the brackets it is a form field."
-    at = limit.keyed_at or limit.at
+    at, chosen = limit.keyed_at or limit.at, f"the {PARTS[part.kind]} '{part.name}', which the client chooses"
+    is_doubtful = _may_name_target(part, limit)
+    if _is_session(part):
+        chosen = "the session, and a guest who sends no cookie gets a new one"
+        # As in the starter kits, where it stands in for a credential that the request does not name.
+        is_doubtful = any(names_account(each) for other, _ in use.limits() for each in other.key)
     caveats, labels = ", up to the other limit in the list" * backed, []
     if vetting:
         caveats += ", unless what looks like a check of the value keeps out new ones"
         labels.append(Label(vetting.at, "this looks like a check"))
     return Finding(
         subject=f"{use.limiter.name} by {part.name}",
-        message=f"{capitalised(use.title)} counts by the {PARTS[part.kind]} '{part.name}', "
-        "which the client chooses. On "
-        f"{group.coverage}, each new value gets a fresh {allowance(limit)}{caveats}.",
+        message=f"{capitalised(use.title)} counts by {chosen}. On {group.coverage}, each new value gets a fresh "
+        f"{allowance(limit)}{caveats}.",
         advice=advice,
         primary=Label(at, "the client chooses this key"),
         related=group.context(at, *labels),
-        severity=Severity.NOTE if backed or vetting or _may_name_target(part, limit) else SEVERITY,
-        witness=() if vetting else _witness(site, group, part),
+        severity=Severity.NOTE if backed or vetting or is_doubtful else SEVERITY,
+        witness=() if vetting else _witness(site, group, part, limit),
     )
 
 
-def _witness(site: Site, group: UseGroup, part: KeyPart) -> tuple[Step, ...]:
+def _witness(site: Site, group: UseGroup, part: KeyPart, limit: Limit) -> tuple[Step, ...]:
+    if _is_session(part):
+        count, cookieless = (limit.attempts or 0) + 1, replace(group.use.client, changing=(Part.SESSION, Part.COOKIE))
+        note = "each with a new session; the last one should be refused"
+        return group.witness(site, lambda each, route: 1 < count == each.send(route, count, cookieless, note=note))
     values = ("203.0.113.1", "203.0.113.2") if names_address(part.name) else ("one", "two")
     first, second = (replace(group.use.client, fixed=((part.kind, value),)) for value in values)
 

@@ -16,10 +16,13 @@ deployments do.
 `throttle:name` needs a `RateLimiter::for('name', ...)` with exactly that name. From Laravel 11 the skeleton no longer
 defines `api`, and `throttleApi()` only refers to it. Once routes are cached, Laravel does not load the route files.
 
+`ThrottleRequests::handle()` looks a name up only when it gets exactly three arguments. A wrapper or a subclass that
+passes on its own defaults as well loses every named limiter.
+
 ## How to fix
 
 Define the limiter in `AppServiceProvider::boot()`. Up to Laravel 10, `RouteServiceProvider::boot()` is the usual place,
-outside the callback of `routes()`.
+outside the callback of `routes()`. In a wrapper, pass on only the parameters that it was given.
 
 ## Bad example
 
@@ -73,12 +76,16 @@ from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.errors import suggest
 from auditor.findings.finding import Cause, Finding, Label, Severity
+from auditor.model.limiters import MissedName
 from auditor.model.parameters import Misreading
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
+from auditor.source.span import Span
+from auditor.wording import route_title
 
 from ..counters._declarations import context, coverage
+from ..proxies._evidence import plain_step
 from ._spelling import NameIndex
 from ._uses import UseGroup, grouped, uses
 
@@ -97,6 +104,7 @@ def check(site: Site) -> Iterator[Finding]:
     names = NameIndex(site.app.limiters)
     for throttle, routes in undefined.values():
         yield _nowhere(site, throttle, list(routes.values()), names)
+    yield from _missed(site)
     kept = {name: limiter for name, limiter in site.app.limiters.items() if not limiter.in_route_file}
     if len(kept) < len(site.app.limiters):
         cached = Counters(replace(site.app, limiters=kept))
@@ -122,6 +130,28 @@ def _nowhere(site: Site, throttle: Throttle, routes: list[Route], names: NameInd
         severity=severity,
         witness=_witness(site.counters, route, ""),
     )
+
+
+def _missed(site: Site) -> Iterator[Finding]:
+    by_call: dict[Span, list[MissedName]] = {}
+    for missed in site.app.missed_names:
+        by_call.setdefault(missed.at, []).append(missed)
+    for at, found in by_call.items():
+        routes = {id(site.app.routes[each.route]): each for each in found}
+        route = simplest(site.app.routes[each.route] for each in found)
+        covered = coverage(route, [site.app.routes[each.route] for each in routes.values()])
+        missed, throws = routes[id(route)], site.app.release.has(Feature.MISSING_LIMITER_THROWS)
+        yield Finding(
+            subject=f"names given to {at.file.rpartition('/')[2].removesuffix('.php')}",
+            message=f"Laravel's throttle looks a limiter up only when handle() gets three arguments, so here it "
+            f"does not find '{missed.name}' for {covered}. {_outcome(site.app.release)}",
+            advice="Pass on only what the route gave: take `...$parameters`, and call "
+            "handle($request, $next, ...$parameters).",
+            primary=Label(at, "loses the limiter's name"),
+            related=(Label(route.at, route_title(route)),),
+            severity=Severity.WARNING if missed.conditional else SEVERITY,
+            witness=(plain_step(route, 500),) if throws and route.guests and not missed.conditional else (),
+        )
 
 
 def _namesake(site: Site, limiter: str) -> str | None:

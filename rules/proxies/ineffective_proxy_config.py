@@ -20,6 +20,9 @@ an early `env()` whose variable is in no env file, or is exported by Compose.
 - `TrustProxies::at()` beats the `$proxies` property, which beats `config/trustedproxy.php`. Nothing is merged.
 - `TrustProxies` resets whatever `Request::setTrustedProxies()` set before it.
 - No setting is read unless `TrustProxies` is in the global middleware, and Laravel itself reads no `TRUSTED_PROXIES`.
+- Global middleware that runs before `TrustProxies`, as `prepend()` makes it, gets the proxy's address from `ip()`.
+- `Request::HEADER_X_FORWARDED_ALL` is gone from Laravel 9 on, and a class that extends fideloper/proxy's crashes once
+  that package is removed.
 
 ## How to fix
 
@@ -120,14 +123,29 @@ _PRIMARY = {
     Idle.FATAL_TOO_EARLY: "crashes",
     Idle.UNREAD_VARIABLE: "no proxies are configured",
 }
+_LEFT_BEHIND = {
+    Idle.REMOVED_CONSTANT: (
+        "Request::{} does not exist from Laravel 9 on",
+        "Name the headers that your proxy sets, such as Request::HEADER_X_FORWARDED_FOR | "
+        "Request::HEADER_X_FORWARDED_PROTO.",
+    ),
+    Idle.REMOVED_PARENT: (
+        "this class extends that of {}, which is not installed",
+        "Extend Illuminate\\Http\\Middleware\\TrustProxies instead.",
+    ),
+}
 _OF_VARIABLES = (Idle.ENV_TOO_EARLY, Idle.UNREAD_VARIABLE)
 
 
 def check(site: Site) -> Iterator[Finding]:
     branches = trusted_lists(site.app.proxies)
     for idle in site.app.proxies.idle:
+        if idle.cause is Idle.TOO_LATE:
+            yield _too_late(idle)
+        elif idle.cause in _LEFT_BEHIND:
+            yield _left_behind(site, idle)
         # A wildcard that stands in for the unread variable is reported as a wildcard.
-        if not (idle.cause is Idle.ENV_TOO_EARLY and any(trusted.everyone for trusted in branches)):
+        elif not (idle.cause is Idle.ENV_TOO_EARLY and any(trusted.everyone for trusted in branches)):
             yield _idle(site, idle, trusts_nobody=all(trusted.summary == "nobody" for trusted in branches))
     reported = set()
     for trusted in branches:
@@ -160,6 +178,29 @@ def _idle(site: Site, idle: IdleSetting, trusts_nobody: bool) -> Finding:
         related=(Label(idle.by, _BY.get(idle.cause, "set here")),) if idle.by and idle.by != idle.at else (),
         severity=severity,
         witness=witness,
+    )
+
+
+def _too_late(idle: IdleSetting) -> Finding:
+    return Finding(
+        subject=f"{idle.written} before the trusted proxies",
+        message=f"{idle.written} counts by address, and runs before TrustProxies has said whom to believe. {_POOLED}",
+        advice="Run it after TrustProxies: append it to the global middleware.",
+        primary=Label(idle.at, "runs before TrustProxies"),
+        related=(Label(idle.by, "not in force yet"),) if idle.by else (),
+        severity=SEVERITY,
+    )
+
+
+def _left_behind(site: Site, idle: IdleSetting) -> Finding:
+    cause, advice = _LEFT_BEHIND[idle.cause]
+    return Finding(
+        subject=f"a proxy setting ({idle.cause.name.lower()})",
+        message=f"Every web request fails: {cause.format(idle.written)}.",
+        advice=advice,
+        primary=Label(idle.at, "crashes"),
+        severity=Severity.ERROR,
+        witness=_crash_witness(site),
     )
 
 

@@ -99,6 +99,11 @@ class Actions:
         exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
         return Effects(limiter, (exposure,) if exposure else ())
 
+    def run_once(self, action: Action, route: Route) -> Run:
+        """For a guest whose password is wrong."""
+        visit = Visit(False, guessing=True, skips=self._reach.skips)
+        return perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at)
+
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
         return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(
             self.relevance.code_of(action, route.at),

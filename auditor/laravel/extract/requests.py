@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.actions import NONE, Actions, Effects
 from auditor.laravel.extract.limiters.error_pages import throttled_pages
+from auditor.laravel.extract.limiters.placement import Placement
 from auditor.laravel.extract.limiters.stacks import Limits, Stacks
 from auditor.laravel.extract.proxies.entry_script import overwrites_in_entry_script
 from auditor.laravel.extract.relevance import last_word
@@ -67,7 +68,7 @@ class _Requests:
                 shape = id(route.middleware), id(route.throttles), id(route.hand_limiters), route.guests
                 alike.setdefault(shape, []).append(route)
         throttled = bool(app.global_throttles) or any(group[0].throttles for group in alike.values())
-        return replace(
+        app = replace(
             app,
             routes=routes,
             limiters={name: self._limiter(name) for name in list(laravel.shared(Limiters).defined)},
@@ -78,6 +79,7 @@ class _Requests:
             tenancy=self._tenancy(),
             limited_alike=tuple(map(tuple, alike.values())),
         )
+        return Placement(laravel, app, served, self._stacks, self._actions.run_once).added()
 
     def _routes(self, served: Sequence[Served]) -> tuple[Route, ...]:
         limited = list(map(self._limited, self._app.routes, served))
@@ -128,7 +130,7 @@ class _Requests:
             self._too_late.setdefault(at, DroppedThrottle(entry.text, at, Loss.TOO_LATE, route=route))
 
     def _limiter(self, name: str) -> Limiter:
-        """One that no route uses is not run: it may be for queued jobs."""
+        """One that no route uses is not run here: it may be for queued jobs."""
         if name in self._stacks.named:
             return self._stacks.named[name].anywhere
         definition = self._laravel.shared(Limiters).defined[name]

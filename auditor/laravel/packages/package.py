@@ -93,6 +93,10 @@ class Package(Scope):
         """The method that takes the form of one of its Livewire pages, and so of the app's heirs of that page."""
         return None
 
+    def folds_case(self, action: tuple[str, str], at: Span) -> Span | None:
+        """The setting by which one of its logins puts the account's name in lower case."""
+        return None
+
     def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, Exposure | None]:
         """The limit that one of its own controllers keeps, and what it lets a client repeat."""
         return None, None

@@ -145,6 +145,11 @@ def parts_in(value: Value) -> set[KeyPart]:
     return {_part(unknown) for unknown in ingredients(value) if not unknown.inputs}
 
 
+def is_reshaped(value: Value) -> bool:
+    """Whether a function, such as a hash, has been applied to an unknown part of it."""
+    return any(type(unknown) is Unknown and unknown.inputs for unknown in ingredients(value))
+
+
 def is_input(value: Value) -> bool:
     return any(part.kind is Part.INPUT for part in parts_in(value))
 

@@ -5,17 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from auditor.laravel.extract.limiters.inputs import vettings_of
+from auditor.laravel.extract.limiters.inputs import as_typed, vettings_of
+from auditor.laravel.extract.limiters.letter_case import tries_password
 from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run, null_user
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import computed_key, ingredients, paired_off, parts_in, whole_number
+from auditor.laravel.runtime.symbols import (
+    Departure,
+    ForeignValue,
+    computed_key,
+    ingredients,
+    is_reshaped,
+    paired_off,
+    parts_in,
+    whole_number,
+)
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_shared
-from auditor.model.limiters import Answer
-from auditor.php.values import Array, Unknown
+from auditor.model.limiters import Answer, LostLimit
+from auditor.php.values import Array, Unknown, Value, options, same
 from auditor.source.span import Span
 
 # Runs the same code again, with this many requests already counted.
@@ -23,6 +34,7 @@ Trial = Callable[[int], Run]
 
 
 PAST_ANY_LIMIT = 10**12
+_CLIENTS = Vocabulary("*\\http *client")
 
 
 def recognise(
@@ -33,9 +45,14 @@ def recognise(
     sides = [_Counting(run) for run in runs]
     if likely and not any(side.limits_requests for side in sides) and (place := _stops_at(user, trial)):
         sides = [_Counting(run, place) for run in runs]
+    if not any(side.limits_requests for side in sides) and (place := _turns_away_at(user, trial)):
+        sides = [_Counting(run, place) for run in runs]
     limiting = [side for side in sides if side.limits_requests]
+    lost = _lost(laravel, user)
     if not limiting:
-        return None
+        unlimited = Answer(((),))
+        is_the_fault = lost and not tries_password(user)  # a login with no limit is reported as that
+        return HandLimiter(name, lost[0].limit.at, unlimited, unlimited, lost=lost) if is_the_fault else None
     commands = limiting[-1].run.visit.all(Command)
     for command in limiting[-1].counted:
         if command.verb is Verb.OPAQUE and not any(each.scripted and _same_key(each, command) for each in commands):
@@ -48,9 +65,42 @@ def recognise(
         limiting[-1].counted[0].at,
         answers[0],
         answers[-1],
+        lost=lost,
+        calls_out=any(each.first.cls and each.first.cls.name in _CLIENTS for each in user.visit.all(ForeignValue)),
         tallies=tuple(tallies.values()),
         scripts=tuple(scripts.values()),
     )
+
+
+def _lost(laravel: Context, run: Run) -> tuple[LostLimit, ...]:
+    if all(command.backend is not Backend.RATE_LIMITER for command in run.visit.all(Command)):
+        return ()
+    from auditor.laravel.extract.limiters.lost import lost_limits
+
+    return tuple({each.limit.at: each for each in reversed(list(lost_limits(laravel, run)))}.values())
+
+
+def _turns_away_at(run: Run, trial: Trial) -> Span | None:
+    """The command on whose count code gives up, by returning a 429 as a value or by not trying the password."""
+    commands = run.visit.all(Command)
+    written = [command for command in commands if command.verb in COUNTING]
+    asked = [
+        each for each in commands if each.verb in (Verb.READ, Verb.ADD) and any(_same_key(each, w) for w in written)
+    ]
+    for departure in run.visit.all(Departure) if asked else ():
+        command = next((each for each in asked if each.decides(departure.guard.condition)), None)
+        if command and (_holds_429(departure.value) or _spares_password(run, trial)):
+            return command.at
+    return None
+
+
+def _spares_password(run: Run, trial: Trial) -> bool:
+    return tries_password(run) and not tries_password(trial(PAST_ANY_LIMIT))
+
+
+def _holds_429(value: Value, depth: int = 3) -> bool:
+    inner = (each for option in options(value) if isinstance(option, Array) and depth for each in option.values())
+    return any(same(option, 429) for option in options(value)) or any(_holds_429(each, depth - 1) for each in inner)
 
 
 def _stops_at(run: Run, trial: Trial) -> Span | None:
@@ -91,10 +141,16 @@ class _Counting:
                 is_log=command.verb is Verb.APPEND,
                 expires=self._expires(command),
                 read_at=read.at if (read := self._stale_read(command)) else None,
+                is_flag=read is not None and (read.verb is Verb.EXISTS or self._is_only_tested(read)),
                 timestamp_member=_member_is_time(command),
             )
             for command in self.counted
         ]
+
+    def _is_only_tested(self, read: Command) -> bool:
+        """Whether code gives up on its reply as such, with no comparison."""
+        conditions = (each.guard.condition for each in self.run.visit.all(Departure))
+        return any(condition.at == read.at and not condition.inputs for condition in conditions)
 
     def _last_to_decide(self, conditions: list[Unknown]) -> list[Command]:
         """The commands whose replies settle the innermost condition that any of them settles."""
@@ -128,8 +184,10 @@ class _Counting:
             key,
             counted.at,
             counted.at,
-            vetted=vettings_of(counted.key),
             fewest=None if fewest == attempts else fewest,
+            vetted=vettings_of(counted.key, self.run),
+            as_typed=as_typed(counted.key, self.run),
+            hashed=is_reshaped(counted.key),
         )
 
     def _tried_out(self, trial: Trial | None) -> int | None:

@@ -1,20 +1,64 @@
-"""Whether an input by which a limiter counts is checked, by the limiter itself or by other middleware."""
+"""The inputs by which a limiter counts: whether code checks them, and whether they keep their letter case."""
 
 from __future__ import annotations
 
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run
+from auditor.laravel.framework.cache.commands import Command, Verb
 from auditor.laravel.framework.http.bags import InputSet
-from auditor.laravel.runtime.symbols import Claim, ingredients, parts_in
-from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, VettedPart, names_account
-from auditor.php.values import Value
+from auditor.laravel.framework.http.validation import RuleApplied
+from auditor.laravel.runtime.symbols import CaseFolded, Claim, Departure, ForeignValue, Symbol, ingredients, parts_in
+from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Part, VettedPart, names_account
+from auditor.php.values import Array, Unknown, Value
+from auditor.php.values.conditions import IsNull
 from auditor.source.span import Span
 
+_SPELLED = Vocabulary("*mail *mail_address *username *user_name login user name identifier identity")
+_FINDS = Vocabulary("exists first* find* sole value count")
+_LISTING_RULES = ("exists", "in", "enum")
 
-def vettings_of(key: Value) -> tuple[VettedPart, ...]:
-    """The parts that come from the client, and that the function which reads them, or a helper, seems to check."""
+
+def as_typed(key: Value, run: Run) -> tuple[KeyPart, ...]:
+    """The inputs that name an account, and that get into a key with no change to their letter case."""
+    pending, seen, found = [key], {id(each.value) for each in run.visit.all(CaseFolded)}, []
+    while pending:
+        if isinstance(value := pending.pop(), Unknown | Array) and id(value) not in seen:
+            seen.add(id(value))
+            pending += value.inputs if isinstance(value, Unknown) else value.values()
+            if isinstance(value, Symbol) and value.part.kind is Part.INPUT and value.part.name in _SPELLED:
+                found.append(value.part)
+    return tuple(dict.fromkeys(found))
+
+
+def vettings_of(key: Value, run: Run) -> tuple[VettedPart, ...]:
+    """The parts that come from the client, and that the code of a run seems to check."""
     claims = (each for each in ingredients(key) if isinstance(each, Claim) and not names_account(each.part))
-    return tuple(VettedPart(claim.part.kind, claim.part.name, at=at) for claim in claims if (at := _vetted_at(claim)))
+    places = ((claim.part, _vetted_at(claim) or _looked_up(claim.part, run)) for claim in claims)
+    return tuple(VettedPart(part.kind, part.name, at=at) for part, at in places if at)
+
+
+def _looked_up(part: KeyPart, run: Run) -> Span | None:
+    """Where a value must be found in a store, a table or a list, before anything is counted."""
+    lookups: dict[Span, None] = {}
+    for event in run.visit.events:
+        if isinstance(event, Command):
+            if event.verb is Verb.ADD:
+                break
+            if event.verb in (Verb.READ, Verb.EXISTS) and part in parts_in(event.key):
+                lookups[event.at] = None
+        elif isinstance(event, ForeignValue) and event.call.name in _FINDS:
+            if any(part in parts_in(value) for call in event.calls() for value in call.all_arguments()):
+                lookups[event.at] = None
+        elif isinstance(event, RuleApplied) and KeyPart(Part.INPUT, event.field) == part:
+            if any(rule.partition(":")[0] in _LISTING_RULES for rule in event.rule.split("|")):
+                return event.at
+        elif isinstance(event, Departure):
+            for value, holds in event.guard.facts:
+                absent = value.inputs[0] if isinstance(value, IsNull) and holds else None if holds else value
+                if isinstance(absent, Unknown) and not absent.inputs and absent.at in lookups:
+                    return absent.at
+    return None
 
 
 def _vetted_at(claim: Claim) -> Span | None:

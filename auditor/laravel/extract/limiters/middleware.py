@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,8 @@ from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import AddressOverwrite, HandLimiter
 from auditor.model.guesses import Guess, Hint
 from auditor.model.keys import KeyPart, Part, VettedPart
+from auditor.model.limiters import MissedName
+from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure, Method
 from auditor.php.values import Unknown, Value
 from auditor.source.span import Span
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from auditor.model.routes import Route
 
 # Names in its code.
-_MAY_LIMIT = Vocabulary("429 *toomany* *too_many* *limiter* throttlerequestsexception")
+_MAY_LIMIT = Vocabulary("429 *toomany* *too_many* *limiter* throttlerequests*")
 _MAY_NEED_USER = Vocabulary("auth guard user *userresolver")
 _MAY_OVERWRITE = Vocabulary("remote_addr x-forwarded-for x_forwarded_for")
 _MAY_CHANGE_REQUEST = Vocabulary("request *tenant* *tenancy*")
@@ -56,8 +58,9 @@ class Middleware:
         self._cls = None if self.is_throttle or entry.closure else class_named(laravel, entry.name, entry.at)
         self.overwrites: list[AddressOverwrite] = []
         self.limiter: HandLimiter | None = None
-        self._may_limit = (self._named_like_limiter and self._cls is not None) or bool(self.uses(_MAY_LIMIT))
-        if self._may_limit or self.uses(_MAY_OVERWRITE):
+        self.missed: MissedName | None = None
+        self.may_limit = (self._named_like_limiter and self._cls is not None) or bool(self.uses(_MAY_LIMIT))
+        if self.may_limit or self.uses(_MAY_OVERWRITE):
             self._run()
 
     @cached_property
@@ -69,6 +72,10 @@ class Middleware:
         """What its name suggests that it does against guessing."""
         named = {Guess.LIMITER_NAME: self._named_like_limiter, Guess.CAPTCHA: self._name in CAPTCHA}
         return tuple(Hint(guess, self.entry.at) for guess, holds in named.items() if holds)
+
+    @property
+    def ancestry(self) -> Sequence[PhpClass]:
+        return () if self.entry.closure else self._laravel.vm.classes.get(self.entry.name).ancestry
 
     def uses(self, names: Vocabulary) -> Span | None:
         """A place at which its code has one of these names."""
@@ -109,7 +116,7 @@ class Middleware:
         laravel, entry = self._laravel, self.entry
         instance = entry.closure or laravel.container.make(entry.name, entry.at)
         response = handle(laravel, instance, entry.parameters, entry.at)
-        if self._may_limit and self._cls and isinstance(self._cls.method("terminate"), Method):
+        if self.may_limit and self._cls and isinstance(self._cls.method("terminate"), Method):
             request, sent = laravel.container.make("request", entry.at), Unknown("is the response", entry.at)
             laravel.vm.send(instance, "terminate", entry.at, request, sent)
         return response
@@ -121,6 +128,7 @@ class Middleware:
         laravel, at = self._laravel, self.entry.at
         guest, user = as_both(laravel, self._handle, at)
         self.overwrites = guest.visit.all(AddressOverwrite)
+        self.missed = next(iter(guest.visit.all(MissedName)), None)
 
         def trial(count: int) -> Run:
             return perform(laravel, Visit(True, count=count), self._handle, at)

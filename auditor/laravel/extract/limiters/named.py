@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from auditor.laravel.extract.limiters.inputs import vettings_of
+from auditor.laravel.extract.limiters.inputs import as_typed, vettings_of
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.framework.cache.limit import LimitObject, Unlimited
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import ingredients, keys_of, paired_off, whole_numbers
+from auditor.laravel.runtime.symbols import Symbol, is_reshaped, keys_of, paired_off, whole_numbers
 from auditor.laravel.runtime.vocabulary import nodes_of
 from auditor.model.keys import Key, KeyPart, Limit, Part, is_shared
 from auditor.model.limiters import Answer, Limiter, LostLimit, Refusal, Slip
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from auditor.laravel.framework.cache.limiters import Definition
     from auditor.laravel.runtime.visit import Question
     from auditor.model.routes import Route
+    from auditor.source.span import Span
 
 _RESPONSE = "Symfony\\Component\\HttpFoundation\\Response"
 
@@ -27,7 +28,9 @@ _RESPONSE = "Symfony\\Component\\HttpFoundation\\Response"
 class NamedLimiter:
     """`anywhere` holds on every route. Where the route decides between its outcomes, `on` tells them apart."""
 
-    def __init__(self, laravel: Context, definition: Definition) -> None:
+    def __init__(self, laravel: Context, definition: Definition, job_at: Span | None = None) -> None:
+        """With `job_at`, the callback is given a queued job in place of the request."""
+        self._job_at = job_at
         self._laravel = laravel
         self._definition = definition
         self._guest_may_crash = False
@@ -59,8 +62,10 @@ class NamedLimiter:
 
         def callback() -> Value:
             laravel.visit.opens_user = True
-            result = laravel.vm.call(definition.callback, at, laravel.container.make("request", at))
-            return _unwrapped(result)
+            given = (
+                Symbol(Part.INPUT, "job", at, truthy=True) if self._job_at else laravel.container.make("request", at)
+            )
+            return _unwrapped(laravel.vm.call(definition.callback, at, given))
 
         guest, user = as_both(laravel, callback, at, route)
         self._guest_may_crash = guest is not user and bool(guest.nulls)
@@ -74,13 +79,14 @@ class NamedLimiter:
             definition.conditional,
             _lost((guest, user), definition.callback),
             user.visit.named_guard,
+            self._job_at,
         )
         unread = [value for run in (guest, user) for value in _returned(run) if isinstance(value, Unknown)]
         return limiter, user.visit.questions + guest.visit.questions, unread[0] if unread else None
 
     def _answer(self, run: Run) -> Answer:
         returned = _returned(run)
-        outcomes = [outcome for listed in _lists(run) for outcome in _outcomes(listed)]
+        outcomes = [outcome for listed in _lists(run) for outcome in _outcomes(listed, run)]
         if any(isinstance(value, Unknown) for value in returned):
             outcomes = []
         return Answer(tuple(dict.fromkeys(outcomes)), null_user(run), self._refusals(run, returned))
@@ -118,19 +124,19 @@ def _returned(run: Run) -> list[Value]:
     return [option for listed in _lists(run) for value in listed for option in options(value)]
 
 
-def _outcomes(listed: list[Value]) -> list[tuple[Limit, ...]]:
-    return paired_off([[limit for option in options(value) for limit in _limits(option)] for value in listed])
+def _outcomes(listed: list[Value], run: Run) -> list[tuple[Limit, ...]]:
+    return paired_off([[limit for option in options(value) for limit in _limits(option, run)] for value in listed])
 
 
-def _limits(value: Value) -> list[Limit | None]:
+def _limits(value: Value, run: Run) -> list[Limit | None]:
     if not isinstance(value, LimitObject) or isinstance(value, Unlimited) or value.at is None:
         return [None]
     selective = value.get("afterCallback") is not None
     # When by() is called on one of several limits, each of them seems to keep its empty key on some path.
     given = [option for option in options(value.get("key")) if option != ""] or [""]
-    vetted = vettings_of(value.get("key"))
+    vetted, typed = vettings_of(value.get("key"), run), as_typed(value.get("key"), run)
     return [
-        Limit(attempts, seconds, key, value.at, value.keyed_at, selective, vetted)
+        Limit(attempts, seconds, key, value.at, value.keyed_at, selective, vetted, as_typed=typed, hashed=True)
         for key in dict.fromkeys(key for option in given for key in _keys(option))
         for attempts in whole_numbers(value.get("maxAttempts"))
         for seconds in whole_numbers(value.seconds)
@@ -139,7 +145,7 @@ def _limits(value: Value) -> list[Limit | None]:
 
 def _keys(value: Value) -> list[Key]:
     """A hash of the address has the same parts as the address, and yet it names another counter."""
-    reshaped = any(type(unknown) is Unknown and unknown.inputs for unknown in ingredients(value))
+    reshaped = is_reshaped(value)
     return [(*key, KeyPart(Part.CONSTANT, "#")) if reshaped and not is_shared(key) else key for key in keys_of(value)]
 
 
@@ -156,7 +162,7 @@ def _lost(runs: tuple[Run, Run], callback: Value) -> tuple[LostLimit, ...]:
     lost = {}
     for run in runs:
         for built in run.visit.all(LimitObject):
-            if built.at in kept or not _returned(run) or (limit := _limits(built)[0]) is None:
+            if built.at in kept or not _returned(run) or (limit := _limits(built, run)[0]) is None:
                 continue
             if built.replaced_at is not None:
                 lost[built.at] = LostLimit(limit, Slip.CHAINED, built.replaced_at)

@@ -16,8 +16,18 @@ from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.model.effects import HandLimiter
 from auditor.model.guesses import Hint
-from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, is_shared, names_account
-from auditor.model.limiters import Limiter
+from auditor.model.keys import (
+    CHOSEN_BY_CLIENT,
+    SESSION_ID,
+    Key,
+    KeyPart,
+    Part,
+    VettedPart,
+    is_only_peer,
+    is_shared,
+    names_account,
+)
+from auditor.model.limiters import Limiter, MissedName
 from auditor.model.routes import Route, Throttle
 from auditor.php.evaluation.functions import Method
 
@@ -84,6 +94,10 @@ class Stacks:
                 return False, True
         return True, users
 
+    def missed_by(self, throttle: Throttle) -> MissedName | None:
+        subclass = self._subclasses.get((throttle.middleware, throttle.parameters, throttle.bare))
+        return subclass.missed if subclass else None
+
     def _meet(self, entry: Entry) -> Middleware:
         if (key := (entry.closure or entry.text, entry.conditional)) not in self.middleware:
             self.middleware[key] = Middleware(self._laravel, entry, self.kinds.kind(entry.name))
@@ -126,7 +140,7 @@ class Stacks:
         if (subclass := self._subclass(throttle)) is not None:
             throttle = replace(throttle, override=subclass.on(route), refusals=subclass.refusals)
             self._asked_route |= subclass.depends_on_route
-            if (override := throttle.override) and (override.null_user or _is_pooled(override.guest_key)):
+            if (override := throttle.override) and (override.null_user or _fails_guests(override.guest_key)):
                 throttle = self._with_audience(throttle, before, route)
         if throttle.bare or (named := self._named(throttle.parameters)) is None:
             return throttle, None
@@ -134,8 +148,8 @@ class Stacks:
             throttle, self._asked_route = replace(throttle, limiter=limiter), True
         if limiter.asks_guard:
             throttle = replace(throttle, users=True)
-        guest = limiter.guest
-        if guest.null_user or any(is_shared(limit.key) for outcome in guest.outcomes for limit in outcome):
+        keys = (limit.key for outcome in limiter.guest.outcomes for limit in outcome)
+        if limiter.guest.null_user or any(map(_fails_guests, keys)) or (not throttle.users and limiter.favours_users):
             throttle = self._with_audience(throttle, before, route)
         return throttle, limiter
 
@@ -173,8 +187,9 @@ def _is_chosen(part: KeyPart) -> bool:
     return part.kind in CHOSEN_BY_CLIENT and not names_account(part)
 
 
-def _is_pooled(key: Key | None) -> bool:
-    return key is not None and is_shared(key)
+def _fails_guests(key: Key | None) -> bool:
+    """It may be the same for all of them, or new whenever one of them likes."""
+    return key is not None and (is_shared(key) or is_only_peer(key) or SESSION_ID in key)
 
 
 def _keys(throttle: Throttle | None, limiter: Limiter | None) -> Iterator[Key]:

@@ -15,6 +15,7 @@ from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import whole_numbers
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, plain_key
+from auditor.model.limiters import MissedName
 from auditor.model.parameters import read_parameters
 from auditor.model.routes import Override, Route, Throttle
 from auditor.php.evaluation.functions import Method
@@ -43,6 +44,7 @@ class Subclass:
         self._in_doubt = False
         self.refusals: tuple[Refusal, ...] = ()
         self.vetted: tuple[VettedPart, ...] = ()
+        self.missed: MissedName | None = None
         self._anywhere, questions = self._work_out(None)
         self._by_route = ByRoute(self._work_out) if questions and self._in_doubt else None
 
@@ -69,7 +71,8 @@ class Subclass:
         guest, user = as_both(laravel, action, self._at, route)
         questions = user.visit.questions + guest.visit.questions
         self.refusals = self.refusals or refusals_of(user)
-        self.vetted = self.vetted or tuple(each for check in _checks(guest) for each in vettings_of(check.key))
+        self.vetted = self.vetted or tuple(each for check in _checks(guest) for each in vettings_of(check.key, guest))
+        self.missed = self.missed or next(iter(guest.visit.all(MissedName)), None)
         self._in_doubt |= any(len(run.visit.all(Passed)) > 1 for run in (guest, user))
         try:
             return self._override(guest, user), questions
@@ -81,6 +84,8 @@ class Subclass:
         runs, name = (guest, user), self._cls.short_name
         if any(run.visit.all(NamedLimiterUsed) for run in runs):
             return None
+        if guest.visit.all(MissedName):
+            return Override(unreadable=True)
         counting = [(signed_in, run) for signed_in, run in zip((False, True), runs, strict=True) if _checks(run)]
         if not counting:
             if all(run.followed and run.visit.all(Passed) for run in runs):

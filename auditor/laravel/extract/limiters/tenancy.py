@@ -7,15 +7,17 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from auditor.laravel.extract.limiters.middleware import TENANCY, Middleware
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.packages.tenancy import package_tenancy
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import ForeignValue
+from auditor.laravel.runtime.symbols import ForeignValue, Symbol, ingredients
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Tenancy
 from auditor.model.guesses import Guess, Hint
 from auditor.php.values import Array, Text, Unknown, Value
 
 _DATABASE = ("database.default", "database.connections")
+_MAY_SWITCH = Vocabulary("*tenant* *tenancy* database.connections*")
 _PREFIXES = ("cache.prefix", "database.redis")
 _SETS_PREFIX = Vocabulary("*prefix*")
 _SWITCHED_SETTING = Vocabulary("database.* *.tenant* tenant.* tenancy.*")  # looks constant, and may name the tenant
@@ -24,18 +26,21 @@ _SWITCHED_SETTING = Vocabulary("database.* *.tenant* tenant.* tenancy.*")  # loo
 def tenancy(laravel: Context, middleware: Sequence[Middleware]) -> Tenancy | None:
     """`middleware` is that of the routes whose limiters count by user."""
     distinct = list(dict.fromkeys(middleware))
-    aware = [_Switch(laravel, each) for each in distinct if each.limiter is None and each.uses(TENANCY)]
+    aware = [_Switch(laravel, each) for each in distinct if each.limiter is None and each.uses(_MAY_SWITCH)]
     by_middleware = (Tenancy(each.entry.at, middleware=each.entry.name) for each in aware if each.changes_database)
     found = package_tenancy(laravel) or next(by_middleware, None)
     if found is None:
         return None
     settings = filter(None, (each.uses(_SWITCHED_SETTING) for each in distinct if each.limiter))
     hints = (*(hint for each in aware for hint in each.hints()), *(Hint(Guess.TENANT_SETTING, at) for at in settings))
-    return replace(found, hints=hints)
+    everywhere = (entry.name for entry in laravel.shared(Reader).registry.global_middleware)
+    return replace(
+        found, hints=hints, everywhere=any(name == found.middleware or name in TENANCY for name in everywhere)
+    )
 
 
 class _Switch:
-    """What a middleware that names tenants changes."""
+    """What a middleware that names tenants or connections changes."""
 
     def __init__(self, laravel: Context, middleware: Middleware) -> None:
         self._middleware = middleware
@@ -46,12 +51,20 @@ class _Switch:
         self._changed = {key for key, value in after.items() if _outline(value) != _outline(config.get(key))}
         calls = run.visit.all(ForeignValue)
         self.changes_database = not self._changed.isdisjoint(_DATABASE) or any(map(_switches, calls))
+        if not middleware.uses(TENANCY):  # it may only choose a replica, unless the request names the database
+            self.changes_database &= _names_database(after.get("database.connections"))
 
     def hints(self) -> Iterator[Hint]:
         """A store that was made before the prefix changed keeps the old one, so a new prefix proves nothing."""
         at = self._middleware.uses(_SETS_PREFIX)
         if at is not None or not self._changed.isdisjoint(_PREFIXES):
             yield Hint(Guess.KEY_PREFIX, at or self.entry.at)
+
+
+def _names_database(connections: Value) -> bool:
+    listed = connections.entries.values() if isinstance(connections, Array) else ()
+    names = (each.entries.get("database") for each in listed if isinstance(each, Array))
+    return any(isinstance(part, Symbol | ForeignValue) for name in names for part in ingredients(name))
 
 
 def _outline(value: Value) -> object:

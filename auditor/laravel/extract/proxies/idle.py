@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from auditor.laravel.extract.wiring.own_code import above
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
 from auditor.laravel.framework.http.trust_proxies import TrustProxies
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import flatten, shown
+from auditor.laravel.runtime.vocabulary import Vocabulary, text_of
 from auditor.model.proxies import Idle, IdleSetting, Trust
+from auditor.model.release import Feature
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.values import Value
 from auditor.php.values.convert import truth
 from auditor.source.paths import join
+from auditor.source.span import Span
 
 _USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
+_REMOVED = "HEADER_X_FORWARDED_ALL"
+_BRANCHES = frozenset(("if_statement", "conditional_expression", "match_expression", "switch_statement"))
 
 
 def _text(value: Value) -> str:
@@ -39,6 +45,8 @@ def idle_settings(
             yield from _configured(laravel, Idle.NO_MIDDLEWARE)
     yield from _unregistered_classes(laravel, running, trusts)
     yield from _too_early(laravel)
+    if laravel.release.has(Feature.FORWARDED_ALL_CONSTANT) is False:
+        yield from _left_from_upgrade(laravel, running)
     if not any(trust.proxies or trust.unknown for trust in trusts):
         yield from _unread_variables(laravel)
         if log.middleware_ran and not log.config_was_read:
@@ -63,6 +71,36 @@ def _unregistered_classes(laravel: Context, running: set[PhpClass], trusts: tupl
                 yield IdleSetting(Idle.LEFTOVER_CLASS, declared[1].at, _text(value))
             elif truth(value) and not any(trust.proxies or trust.unknown for trust in trusts):
                 yield IdleSetting(Idle.WIPED, declared[1].at, _text(value), trusts[0].at)
+
+
+def _left_from_upgrade(laravel: Context, running: set[PhpClass]) -> Iterator[IdleSetting]:
+    """Symfony 6, which Laravel 9 needs, dropped a constant, and the upgrade removes the package for proxies."""
+    own = [cls for cls in running if issubclass(cls.instance_type, TrustProxies) and cls.file and not cls.package]
+    for cls in own:
+        model, parent = cls.instance_type, cls.parent
+        package = model.PACKAGE if issubclass(model, TrustProxies) and parent and not parent.has_source else None
+        if (
+            package
+            and cls.heading
+            and not laravel.composer.has(package)
+            and not laravel.composer.provides_class(model.NAME)
+        ):
+            yield IdleSetting(Idle.REMOVED_PARENT, cls.heading.at, package)
+    calls = (*laravel.shared(ProxyLog).calls, laravel.shared(ProxyLog).headers_at)
+    paths = {*(cls.file.path for cls in own if cls.file), *(at.file for at in calls if at)}
+    for path in sorted({*paths, join(laravel.config.folder, "trustedproxy.php")}):
+        yield from (IdleSetting(Idle.REMOVED_CONSTANT, at, _REMOVED) for at in _sure_uses(laravel, path))
+
+
+def _sure_uses(laravel: Context, path: str) -> Iterator[Span]:
+    """Of the constant, outside any branch."""
+    codebase = laravel.vm.files.codebase
+    if codebase.tree.is_file(path) and _REMOVED.encode() in (source := codebase.tree.read(path)):
+        for token in Vocabulary(_REMOVED.lower()).uses(source, codebase.file(path).root):
+            use = token.parent or token
+            is_requests = use.type == "class_constant_access_expression" and "Request" in text_of(source, use)
+            if is_requests and _BRANCHES.isdisjoint(node.type for node in above(use)):
+                yield Span(path, use.start_byte, use.end_byte)
 
 
 def _too_early(laravel: Context) -> Iterator[IdleSetting]:

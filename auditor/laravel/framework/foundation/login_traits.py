@@ -39,7 +39,8 @@ class ThrottlesLogins(Component):
         return issue(self.laravel, call, Command(Verb.ADD, Backend.RATE_LIMITER, key, call.at, seconds))
 
     def php_throttle_key(self, call: Call) -> Value:
-        return concatenate((Symbol(Part.INPUT, "email", call.at), "|", Symbol(Part.ADDRESS, "", call.at)), call.at)
+        account = call.vm.call("strtolower", call.at, Symbol(Part.INPUT, "email", call.at))
+        return concatenate((account, "|", Symbol(Part.ADDRESS, "", call.at)), call.at)
 
     def php_max_attempts(self, call: Call) -> Value:
         return _setting(self, "maxAttempts", 5)

@@ -26,6 +26,7 @@ _MASKS = {"HEADER_FORWARDED": Header.FORWARDED, "HEADER_X_FORWARDED_AWS_ELB": _A
 
 class TrustProxies(Component):
     NAME = TRUST_PROXIES
+    PACKAGE = ""  # that has the class, if the framework does not
     DEFAULTS = {"proxies": None, "headers": None, "alwaysTrustProxies": None, "alwaysTrustHeaders": None}  # noqa: RUF012
 
     @staticmethod

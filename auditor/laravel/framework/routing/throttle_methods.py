@@ -16,6 +16,7 @@ from auditor.laravel.runtime.symbols import Symbol
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.model.effects import Backend
 from auditor.model.keys import plain_key
+from auditor.model.limiters import MissedName
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value, each_option, options
@@ -105,6 +106,8 @@ def _signature(throttle: Component, call: Call) -> Value:
 
 def _max_attempts(throttle: Component, call: Call) -> Value:
     attempts = call.arg(1, "maxAttempts")
+    if isinstance(attempts, str) and attempts in throttle.laravel.shared(Limiters).defined:
+        throttle.laravel.visit.events.append(MissedName(str(attempts), call.at, bool(call.vm.paths.guards)))
     if isinstance(attempts, str) and "|" in attempts:
         attempts = attempts.split("|", 1)[current_user(throttle.laravel, call) is not None]
     return number if isinstance(attempts, str) and (number := numeric(attempts)) is not None else attempts

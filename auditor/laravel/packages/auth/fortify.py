@@ -247,6 +247,10 @@ class Model(Package):
         )
     ]
 
+    def folds_case(self, action: tuple[str, str], at: Span) -> Span | None:
+        lowers, set_at = self.laravel.config.located("fortify.lowercase_usernames", at)
+        return set_at if action == _LOGIN and truth(lowers) else None
+
     def effects(self, action: tuple[str, str], at: Span) -> tuple[HandLimiter | None, Exposure | None]:
         """The login pipeline counts failures when no limiter is configured for the route."""
         settings = self.laravel.config

@@ -9,6 +9,7 @@ from auditor.source.span import Span
 
 class FideloperTrustProxies(TrustProxies):
     NAME = "Fideloper\\Proxy\\TrustProxies"
+    PACKAGE = "fideloper/proxy"
 
     @property
     def _before_4_1(self) -> bool:
