@@ -54,3 +54,19 @@ def test_a_throttle_inside_an_action(audit, on_route, severity):
 )
 def test_on_real_laravel(audit, tmp_path, bad, good, before, after):
     assert_other_routes_end_the_fault(audit, tmp_path, "dropped-throttle", bad, good, before, after)
+
+
+@pytest.mark.parametrize(("switch", "found"), [("false", ("dropped-throttle", "note")), ("true", None)])
+def test_a_subclass_that_a_setting_switches_off_is_disclosed(audit, switch, found):
+    subclass = """<?php namespace App; class Limit extends \\Illuminate\\Routing\\Middleware\\ThrottleRequests {
+        function handle($request, \\Closure $next, $most = 60, $minutes = 1, $prefix = '') {
+            return config('features.limits') ? parent::handle($request, $next, $most, $minutes) : $next($request);
+        } }"""
+    files = {"app/Limit.php": subclass, "config/features.php": "<?php return ['limits' => env('LIMITS', true)];"}
+    routes = "".join(f"Route::get('/r{most}', fn () => 1)->middleware('App\\Limit:{most},1');" for most in (5, 60))
+
+    report = audit(routes, files=files | {".env.production": f"LIMITS={switch}"})
+
+    notes = report.of("dropped-throttle")
+    assert [(each.rule, str(each.severity)) for each in notes] == [found] * bool(found)
+    assert all("2 throttles with no prefix may share one counter" in each.message for each in notes)

@@ -205,3 +205,65 @@ def test_generated_apps_have_true_witnesses_and_one_fix_settles_them(audit, tmp_
     apply_fix(app, findings)
 
     assert [finding for finding in audit(app.root).findings if finding.severity > Severity.NOTE] == []
+
+
+def with_package(name, version, files=None):
+    packages = [{"name": "laravel/framework", "version": "v12.67.0"}, {"name": name, "version": version}]
+    return {"composer.lock": json.dumps({"packages": packages})} | (files or {})
+
+
+UPLOADS = with_package(
+    "livewire/livewire", "v3.5.0", {"app/Livewire/A.php": "<?php class A { use \\Livewire\\WithFileUploads; }"}
+)
+
+
+@pytest.mark.parametrize(("count", "severity"), [(5, "note"), (7, "warning")])
+def test_equal_limits_block_when_they_leave_no_request_for_each_and_the_own_rival_is_named(audit, count, severity):
+    report = audit("".join(get(f"code{number}", "throttle:5,1") for number in range(count)), files=UPLOADS)
+
+    upload, *own = report.findings
+    assert (str(upload.severity), {str(each.severity) for each in own}) == ("note", {severity})
+    assert "shares one counter with GET /code1 (5 a minute)" in own[0].message
+    assert own[0].message.endswith("Requests to POST /livewire/upload-file (60 a minute) spend it too.")
+
+
+def test_limits_that_are_nearly_equal_are_a_note(audit):
+    assert severities(audit(get("a", "throttle:5,1") + get("b", "throttle:6,1"))) == ["note", "note"]
+
+
+@pytest.mark.parametrize(("rate", "severity"), [("5,1", "note"), ("5,60", "note"), ("600,1", "warning")])
+def test_passports_token_route_blocks_only_if_the_apps_api_can_starve_it(audit, rate, severity):
+    report = audit(api=get("a", f"throttle:{rate}"), files=with_package("laravel/passport", "v12.4.0"))
+
+    assert [str(each.severity) for each in report.of(RULE)] == ["note", severity]
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [
+        ("", "note"),
+        ("Auth::guard('admin')->login($user);", "note"),
+        ("Auth::login($user);", "warning"),
+        ("auth()->loginUsingId(1);", "warning"),
+        ("Auth::guard('web')\n->attempt($given);", "warning"),
+    ],
+)
+def test_tokens_meet_a_route_for_guests_only_through_a_session(audit, code, severity):
+    files = with_package("laravel/sanctum", "v4.0.0", {"app/SignIn.php": f"<?php function f() {{ {code} }}"})
+    api = get("sign-up", "throttle:3,1") + get("orders", "auth:sanctum", "throttle:60,1")
+
+    report = audit(LOGIN, api=api, middleware="$middleware->statefulApi();", files=files)
+
+    assert [str(each.severity) for each in report.of(RULE)] == [severity] * 2
+
+
+@pytest.mark.parametrize(
+    ("guard", "severity"), [("auth:admin", "note"), ("auth:web", "warning"), ("auth:api", "warning")]
+)
+def test_the_users_of_two_session_guards_are_different_people(audit, guard, severity):
+    guards = "'web' => ['driver' => 'session'], 'admin' => ['driver' => 'session'], 'api' => ['driver' => 'token']"
+    files = {"config/auth.php": f"<?php return ['defaults' => ['guard' => 'web'], 'guards' => [{guards}]];"}
+
+    report = audit(get("a", "auth", "throttle:5,1") + get("b", guard, "throttle:60,1") + LOGIN, files=files)
+
+    assert [str(each.severity) for each in report.of(RULE)] == [severity] * 2

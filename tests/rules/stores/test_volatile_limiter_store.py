@@ -58,3 +58,11 @@ def test_a_lasting_store_ends_the_bypass(audit, tmp_path):
 
     assert replay(app, finding.witness) == predicted(finding.witness) == [((200, 4),)]
     assert replay(real_app(tmp_path / "good", get("a", "throttle:3,1")), finding.witness) == [((200, 3), (429, 1))]
+
+
+def test_a_developers_own_stack_is_a_note(audit):
+    stack = "services: {app: {build: ., environment: {APP_ENV: local, CACHE_STORE: array}}}"
+
+    report = audit("Route::get('/a', fn () => 1)->middleware('throttle:3,1');", files={"compose.yaml": stack})
+
+    assert [(rule, severity) for rule, severity, _ in report.summary] == [("volatile-limiter-store", "note")]

@@ -189,3 +189,25 @@ def test_a_misnamed_class_behind_a_packages_routes_leaves_the_audit_complete(aud
 
     assert [(rule, severity) for rule, severity, _ in report.summary] == [(RULE, "note")]
     assert not report.blind_spots
+
+
+@pytest.mark.parametrize(
+    ("page", "severity"),
+    [
+        ("", "error"),
+        ("{{ route('stock.all') }}", "note"),
+        ("<a href='/shop/stock'>\n{{-- route('stock.purge') --}}", "note"),
+        ("{{ route('stock.all') }} {{ route('stock.purge', 1) }}", "error"),
+        ("{{ route('stock.all') }} fetch(`${base}/stock/${id}/purge`)", "error"),
+    ],
+)
+def test_a_leftover_is_a_note_where_only_its_neighbours_are_linked(audit, page, severity):
+    routes = """
+        Route::get('/shop/stock', [App\\Stock::class, 'all'])->name('stock.all');
+        Route::post('/shop/stock/{id}/purge', [App\\Stock::class, 'purge'])->name('stock.purge');
+    """
+    files = {"app/Stock.php": "<?php namespace App; class Stock { function all() {} }", "resources/views/a.php": page}
+
+    assert [(rule, found) for rule, found, _ in audit(routes, files=files).summary] == [
+        ("missing-route-action", severity)
+    ]
