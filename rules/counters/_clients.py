@@ -3,17 +3,19 @@
 from auditor.analysis.counters import Member
 from auditor.analysis.site import Site
 from auditor.model.routes import Route
+from auditor.model.settings import EACH_ENTRY
 from auditor.wording import class_basename
 
-DEFAULT_GUARD = "auth.defaults.guard"
+GUARD_SETTINGS = ("auth.defaults.guard", f"auth.guards{EACH_ENTRY}")
 
 
 class Clients:
-    """The rule reads the setting DEFAULT_GUARD."""
+    """The rule reads GUARD_SETTINGS."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._default = str(site.app.settings[DEFAULT_GUARD].value)
+        default, guards = (site.app.settings[key] for key in GUARD_SETTINGS)
+        self._default, self._entries = str(default.value), {each.key: each.value for each in guards.entries}
 
     def never_sees_a_user(self, member: Member) -> bool:
         """On a route that asks for no user, a bearer token names none. Only a session of Sanctum's could."""
@@ -36,7 +38,7 @@ class Clients:
         )
 
     def _uses_sessions(self, guard: str) -> bool:
-        return self._site.app.checks.drivers.get(guard, "session" if guard == "web" else None) == "session"
+        return self._entries.get(f"auth.guards.{guard}.driver") == "session"
 
     def _has_package_login(self) -> bool:
         app = self._site.app

@@ -79,14 +79,14 @@ from auditor.model.witness import Step
 from auditor.wording import duration, plural, route_title
 
 from ._clashes import Clash, Excuse, Harm, find_clashes, is_default, joined_counters, limit
-from ._clients import DEFAULT_GUARD, Clients
+from ._clients import GUARD_SETTINGS, Clients
 from ._declarations import context, coverage, subject
 from ._prefixes import Prefixes
 from ._ranges import on_both_ends
 from ._stacks import find_stacks
 
 SEVERITY = Severity.WARNING
-SETTINGS = (DEFAULT_GUARD,)
+SETTINGS = GUARD_SETTINGS
 
 _EXCUSES = {
     Excuse.NO_SESSION: "That holds only for a user with a session, and nothing seems to sign one in; a bearer token "

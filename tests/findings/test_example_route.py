@@ -4,7 +4,7 @@ from tests.support.access import LOGIN
 from tests.support.route_snippets import get
 
 EXAMPLES = [
-    "Route::middleware(['auth', '%s'])->get('/user', function (Request $request) {\n    return $request->user();\n});\n",
+    "Route::middleware(['auth', '%s'])->get('/user', function (Request $request) {\nreturn $request->user();\n});\n",
     "Route::get('/user', fn (Request $r) => $r->user())->middleware(['auth', '%s']);\n",
 ]
 FAULTS = [
