@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from auditor.analysis.site import Site
 from auditor.audit.settings import Settings
 from auditor.errors import describe_crash
+from auditor.findings.conditions import with_conditions
 from auditor.findings.editable import editable, is_for_development
 from auditor.findings.example_route import lowered_for_example
 from auditor.findings.finding import Finding
@@ -34,6 +35,7 @@ def judge(app: AuditedApp, rules: "Iterable[Rule]", settings: Settings) -> tuple
                 continue
             if rule.per_environment or id(site.app) not in by_boot:
                 judged = lowered_for_example(site, partial(_check, rule, crashes=crashes))
+                judged = with_conditions(judged, site.app.routes)
                 found = (each for each in judged if not is_for_development(each, installed))
                 by_boot[id(site.app)] = [editable(each, installed) for each in found]
             occurrences += [Occurrence(finding, app.root, site.environment.name) for finding in by_boot[id(site.app)]]

@@ -62,4 +62,5 @@ class Finding(Struct, frozen=True):
     only_seconds: bool = False  # it counts only as a sign that the same finding in another environment is real
     rule: str = ""  # filled in by the run
     cause: Cause | None = None
+    only_if: str = ""  # completes "It holds if", where that takes more than its environment
     brief: bool = False  # stock settings give it, so as a note it is told in one line

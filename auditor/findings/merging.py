@@ -85,5 +85,5 @@ def merge(occurrences: list[Occurrence], other_environments: bool) -> Finding:
     return replace(worst, related=(*worst.related, *more.values())) if more else worst
 
 
-def _severity(finding: Finding) -> Severity:
-    return finding.severity
+def _severity(finding: Finding) -> tuple[Severity, bool]:
+    return finding.severity, not finding.only_if

@@ -65,6 +65,7 @@ class Route(Struct, frozen=True):
     vetted: tuple[VettedPart, ...] = ()  # inputs in its limiters' keys that other middleware checks or sets
     access: Access = Access()
     development_only: bool = False  # its package is one that `composer install --no-dev` leaves out
+    switched_off: bool = False  # a setting makes its action abort; looked for only if it has a throttle of its own
 
     @property
     def password_check(self) -> Exposure | None:

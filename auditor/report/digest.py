@@ -95,7 +95,8 @@ def answers(app: AuditedApp) -> dict[str, list[str]]:
 def where_it_holds(result: Result, reported: Reported) -> str:
     """The environments of a finding, in few words."""
     total = next((len(app.sites) for app in result.apps if app.root == reported.app), 0)
-    return "every environment" if len(reported.environments) == total > 1 else ", ".join(reported.environments)
+    where = "every environment" if len(reported.environments) == total > 1 else ", ".join(reported.environments)
+    return f"{where}, if {reported.finding.only_if}" if reported.finding.only_if else where
 
 
 def severity_counts(findings: Iterable[Reported]) -> dict[Severity, int]:

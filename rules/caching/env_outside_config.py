@@ -11,7 +11,7 @@ does even without a cache.
 It is a warning if a script, an image, a deploy job or the app's own code runs `config:cache` or `optimize`. Otherwise
 all such reads share one note. So do the reads of a variable that an example file leaves blank, or that may reach a
 container as a process variable, and all reads if the config cannot be cached. More than five variables share
-one warning.
+one warning. The loss of `APP_NAME` or `APP_VERSION`, which only label a page, is a note.
 
 ## Why
 
@@ -97,6 +97,7 @@ PER_ENVIRONMENT = True
 _MAX_LABELS = 8
 _MAX_APART = 5  # more variables than this are one habit, and one finding
 _ADVICE = "Read it in a config file, and call config() here."
+_ONLY_SHOWN = ("APP_NAME", "APP_VERSION")
 _FALSE = ("", "0", "null", "false", "empty")
 
 
@@ -178,7 +179,7 @@ def _lost(reads: list[EnvRead], variable: Variable, commands: Sequence[Command])
         advice=_ADVICE,
         primary=Label(reads[0].at, "is lost with a cached config"),
         related=(*_context(reads, variable), *cache_labels(commands)),
-        severity=SEVERITY,
+        severity=Severity.NOTE if name in _ONLY_SHOWN else SEVERITY,
     )
 
 

@@ -109,6 +109,7 @@ class _Pool:
 def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Iterator[Clash]:
     """The app's own throttles that one client meets come first. Any other rival needs an excuse."""
     used = [member for member in members if any(route.used for route in member.routes)]
+    used.sort(key=lambda member: all(route.conditional or route.switched_off for route in member.routes))
     unused = _extremes([member for member in members if not any(route.used for route in member.routes)])
     by_user = all(any(part.kind is Part.USER for part in key.parts) for key in counter.keys)
     unmet = {member for member in used if by_user and clients.never_sees_a_user(member)}

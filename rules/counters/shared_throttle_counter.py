@@ -21,6 +21,7 @@ The throttles of one counter are reported together, at the one that suffers most
   warning if the app's API allows more than the package's, so that a busy program locks itself out.
 - A clash that no one client meets: between the users of two session guards, between bearer tokens and a route for
   guests, or between signed-in users in an app with no route for them.
+- A clash whose tighter limit is on a route that a setting has switched off.
 
 ## Why
 
@@ -71,6 +72,7 @@ from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
+from auditor.findings.conditions import condition_of
 from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature, Release
@@ -148,6 +150,10 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         strict, loose = (own, rival) if limit(member) <= limit(clash.rivals[0]) else (rival, own)
         account = _locked(counters, clash.counter, strict, loose)
 
+    tightest = min(member, clash.rivals[0], key=limit)
+    if all(route.switched_off for route in tightest.routes):
+        severity = Severity.NOTE
+
     caveats = list(_caveats(counters.app.release, clash))
     if own.client.signed_in and _keeps_guests_apart(counters, own.route, rival.route):
         caveats.insert(0, "That holds for signed-in users; guests are counted apart.")
@@ -174,6 +180,7 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         witness=account.witness,
         fix=prefixes.fix(throttle) if severity > Severity.NOTE else (),
         counter=clash.counter.id,
+        only_if=condition_of(clash.rivals[0].routes) if clash.default is None else "",
     )
 
 

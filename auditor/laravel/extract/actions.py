@@ -11,19 +11,20 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.relevance import Action, Relevance, is_login, method_name
 from auditor.laravel.extract.runs import Reach, Run, class_named, perform
-from auditor.laravel.extract.signs import MAKES_KEYS, WORTH_FOLLOWING
+from auditor.laravel.extract.signs import MAKES_KEYS, WORTH_FOLLOWING, Sign, Topic
 from auditor.laravel.framework.http.current_route import parameter as route_parameter
 from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.packages.catalogue import Packages
 from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import HandLimiter
 from auditor.model.guesses import Exposure, Target, Via
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Closure, Function, Method
 from auditor.php.values import Value
-from auditor.php.values.objects import Object
+from auditor.php.values.objects import Object, Thrown
 
 if TYPE_CHECKING:
     from auditor.laravel.extract.limiters.stacks import Limits
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _RESET_TRAIT = "Illuminate\\Foundation\\Auth\\SendsPasswordResetEmails"
+_ABORTS = Vocabulary("abort abort_if abort_unless")
+_SWITCHES = Topic((Sign(_ABORTS, beside=(Vocabulary("config env"),)),), _ABORTS)
 
 
 class Effects(Struct, frozen=True):
@@ -103,6 +106,14 @@ class Actions:
         """For a guest whose password is wrong."""
         visit = Visit(False, guessing=True, skips=self._reach.skips)
         return perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at)
+
+    def is_switched_off(self, action: Action | None, route: Route) -> bool:
+        """Whether it reads a setting, and then answers every request with an HTTP error."""
+        if action is None or not self.relevance.shows(self.relevance.code_of(action, route.at), _SWITCHES):
+            return False
+        visit = Visit(None, skips=self._reach.skips)
+        result = perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at).result
+        return isinstance(result, Thrown) and visit.may_have_aborted
 
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
         return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(

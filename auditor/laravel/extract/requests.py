@@ -87,6 +87,10 @@ class _Requests:
             self._with(self._actions.effects(each.action, route, limits), each, route, limits)
             for each, route, limits in limited
         ]
+        for index, route in enumerate(routes):
+            has_own = any(each.at.file == route.at.file and each.at.start >= route.at.start for each in route.throttles)
+            if has_own and route.origin == "app":
+                routes[index] = replace(route, switched_off=self._actions.is_switched_off(served[index].action, route))
         if (components := self._laravel.shared(Packages).components()) is not None:
             from auditor.laravel.extract.components import ComponentActions
 

@@ -127,6 +127,7 @@ def finding_object(reported: Reported, places: Places) -> Object:
         "fingerprint": reported.fingerprint,
         "app": reported.app or ".",
         "environments": reported.environments,
+        "only_if": finding.only_if or None,
         "location": _label(finding.primary, places),
         "related": [_label(label, places) for label in finding.related],
         "counter": finding.counter,

@@ -159,7 +159,7 @@ class TextReport:
         finding = reported.finding
         yield from self._heading(reported)
         yield from self._snippets.lines(finding, COLOURS[finding.severity], with_related=False)
-        if reported.environments != leader.environments:
+        if reported.environments != leader.environments or finding.only_if:
             yield from self._field("Holds in", digest.where_it_holds(self._result, reported))
         if finding.advice != leader.finding.advice:
             yield from self._field("Fix", finding.advice)
