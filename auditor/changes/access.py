@@ -55,7 +55,7 @@ def _caller(pair: RoutePair) -> Effect | None:
         if effect.kind is Kind.UNKNOWN:
             return effect
         text = f"lost {what}; only {listed(after.undecided_by)} may still stop a guest"
-        text = text if after.undecided_by else "became public: a guest can now call «it|them»"
+        text = text if after.undecided_by else "became public: no middleware stops a guest"
         return pair.effect(Kind.LOST_AUTH, text, [before.signed_in_by or ""])
     if after.caller is Caller.GUEST:
         text = (

@@ -222,6 +222,10 @@ def is_installed(path: str) -> bool:
     return "/vendor/" in f"/{path}"
 
 
+def is_manifest(path: str) -> bool:
+    return basename(path) in ("composer.json", "composer.lock")
+
+
 def _gist(path: str, source: bytes) -> set[bytes]:
     """Its lines, without the name that a class shares with its file."""
     name = splitext(basename(path))[0].encode(errors="replace")

@@ -30,4 +30,5 @@ class Effect(Struct, frozen=True):
     words: tuple[str, ...] = ()  # failing those, an edited line that has one of these
     route: str | None = None
     harmless: bool = False  # whatever its kind
+    of_package: bool = False  # a package brings the route
     by_file: bool = False  # it needs no cause, and is told with its like in the same file

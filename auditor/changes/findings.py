@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from auditor.changes.edits import Edits, content
+from auditor.changes.edits import Edits, content, is_manifest
 from auditor.changes.pairing import pair
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported
@@ -51,7 +51,7 @@ def compare_findings(
 def is_at_deployment(reported: Reported) -> bool:
     """Whether its line belongs to one environment, and not to the app."""
     file = reported.finding.primary.at.file
-    return not (is_php(file) or file.endswith(("composer.json", "composer.lock")))
+    return not (is_php(file) or is_manifest(file))
 
 
 def _is_worse(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.changes.accepting import Acceptances
 from auditor.changes.causes import Causes
-from auditor.changes.edits import Cause, Edits
+from auditor.changes.edits import Cause, Edits, is_installed, is_manifest
 from auditor.changes.effect import Effect
 from auditor.findings.change_kinds import WEAKENINGS, Kind
 from auditor.findings.result import Notice
@@ -52,6 +52,8 @@ class Grouping:
         for (kind, text, route, place), (effect, cause, names) in environments.items():
             if kind in WEAKENINGS and cause.at in unread:
                 kind, text = Kind.UNKNOWN, f"{text}, unless the code that we cannot read there makes up for it"
+            elif kind in WEAKENINGS and effect.of_package and self._is_upgrade(cause):
+                kind, text = Kind.UNKNOWN, f"{text}, unless the package's new release makes up for it"
             weakens = kind in WEAKENINGS and not effect.harmless and any(name in self._live for name in names)
             home = effect.home.at if route else None
             accepted = self._acceptances.accepting(kind, cause, home) if kind in WEAKENINGS else None
@@ -74,6 +76,11 @@ class Grouping:
                 deleted=group.cause.deleted,
                 accepted_at=accepted,
             )
+
+    def _is_upgrade(self, cause: Cause) -> bool:
+        """A package may move a check into its controllers, which are not compared."""
+        is_own = not (is_manifest(cause.at.file) or is_installed(cause.at.file))
+        return not is_own and any(map(is_manifest, self._edits.files))
 
     def notices(self) -> Iterator[Notice]:
         return self._acceptances.idle()

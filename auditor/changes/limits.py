@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import inf
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.applied_throttles import named_limiter
 from auditor.analysis.counters import audiences
@@ -167,7 +168,7 @@ def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
     if not differing:
         return pair.effect(kind, text, [*after, *by_hand], last)
     effect = pair.effect(kind, text, [*differing, *by_hand], leads if kind is not Kind.LOST_LIMIT else ())
-    return Effect(kind, text, effect.home, (*effect.leads, *leads, *last), effect.words, effect.route, effect.harmless)
+    return replace(effect, leads=(*effect.leads, *leads, *last))
 
 
 def _throttles(each: Endpoint) -> dict[str, Throttle]:

@@ -23,14 +23,14 @@ class RoutePair:
     def __init__(self, before: Endpoint, after: Endpoint, edits: Edits) -> None:
         self.before, self.after, self._edits = before, after, edits
 
-    def effect(
-        self, kind: Kind, text: str, about: Iterable[str] = (), first: Iterable[Lead] = (), harmless: bool = False
-    ) -> Effect:
+    def effect(self, kind: Kind, text: str, about: Iterable[str] = (), first: Iterable[Lead] = ()) -> Effect:
         """`about` is the middleware that makes the difference, and `first` what to look at before that."""
         route, labels = self.after.route, set(about)
         leads = (*first, *self._leads(labels))
         words = tuple(sorted(map(class_of, labels)))
-        return Effect(kind, text, Lead(route.at), leads, words, self.after.title, harmless or route.development_only)
+        return Effect(
+            kind, text, Lead(route.at), leads, words, self.after.title, route.development_only, route.origin != "app"
+        )
 
     def renamed(self, label: str | None) -> str:
         """What earlier middleware is called now."""

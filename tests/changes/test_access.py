@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.access import CSRF, config, handler
+from tests.support.access import CSRF, config, handler, locked
 
 ROUTE = "Route::post('/a', fn () => 1)->middleware([%s]);"
 GUARDS = config(
@@ -83,7 +83,7 @@ def test_a_group_is_one_change_at_its_own_line(app):
     changed = app(GROUP).edit("['auth', 'admin']", "[]")
 
     line = "Route::middleware([])->group(function () {"
-    assert changed.changes() == [("lost-auth", "2 routes became public: a guest can now call them", line)]
+    assert changed.changes() == [("lost-auth", "2 routes became public: no middleware stops a guest", line)]
     assert changed.run().json["changes"][0]["routes"] == ["GET /a", "GET /b"]
 
 
@@ -97,7 +97,7 @@ def test_a_group_is_one_change_at_its_own_line(app):
 def test_one_route_leaves_its_group(app, old, new, line):
     [(kind, message, text)] = app(GROUP).edit(old, new).changes()
 
-    assert (kind, message) == ("lost-auth", "GET /b became public: a guest can now call it")
+    assert (kind, message) == ("lost-auth", "GET /b became public: no middleware stops a guest")
     assert line in text
 
 
@@ -180,3 +180,11 @@ def test_the_csrf_check_is_lost_where_it_is_taken_away(app, file, old, new):
 
 def test_without_a_session_there_is_nothing_to_forge(app):
     assert app(ROUTE % "").edit("=> 1)", "=> 1)->withoutMiddleware('web')").verdict() == (0, ["changed-access"])
+
+
+def test_a_package_may_move_a_check_into_its_own_controller(changing):
+    changed = changing(files=locked("filament/actions:3.3.0", "filament/filament:3.3.0"))
+
+    code, kinds = changed.write(locked("filament/actions:4.2.0", "filament/filament:4.2.0")).verdict()
+
+    assert (code, "unknown" in kinds) == (0, True)
