@@ -25,7 +25,7 @@ In these places Laravel replaces or ignores middleware where you might expect it
 - Laravel 13.0 to 13.7 ignore every such attribute on a controller that extends `Illuminate\Routing\Controller`, has
   `getMiddleware()` or implements `HasMiddleware`.
 - `RateLimiter::for()` only defines a limiter. From Laravel 11, `api` is on no route until `throttleApi()` is called.
-  An unused limiter is reported if a route with no limit has its name in the path. The skeleton's own is a note.
+  An unused limiter is reported if a route with no limit is named like it. The skeleton's own is a note.
 
 ## How to fix
 

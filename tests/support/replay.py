@@ -57,6 +57,7 @@ def _requests(step, at):
             peer=f"198.51.100.{step.client}",
             host=dict(step.headers).get("Host") or _filled(step.domain or "app.test"),
             headers={name: value.replace("{i}", str(number)) for name, value in step.headers},
+            data={name: value.replace("{i}", str(number)) for name, value in step.fields} or None,
             user=step.client if step.signed_in else None,
             at=at,
         )

@@ -102,9 +102,10 @@ class Actions:
         exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
         return Effects(limiter, (exposure,) if exposure else ())
 
-    def run_once(self, action: Action, route: Route) -> Run:
-        """For a guest whose password is wrong."""
-        visit = Visit(False, guessing=True, skips=self._reach.skips)
+    def run_once(self, action: Action, route: Route, names: Vocabulary) -> Run:
+        """For a guest whose password is wrong. Helpers that use one of the `names` are followed too."""
+        reaches = self._reach, Reach(self._laravel, names)
+        visit = Visit(False, guessing=True, skips=lambda cls, method: all(each.skips(cls, method) for each in reaches))
         return perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at)
 
     def is_switched_off(self, action: Action | None, route: Route) -> bool:

@@ -187,6 +187,28 @@ def test_a_lockout_in_a_service(audit, body, expected):
     assert " ".join(verdicts(audit(POST.replace("/a", "/login"), files=files))) == expected
 
 
+@pytest.mark.parametrize(
+    "thrown",
+    [
+        "new \\RuntimeException('No', 429)",
+        "\\Illuminate\\Validation\\ValidationException::withMessages([])->status(429)",
+    ],
+)
+def test_a_service_refuses_by_an_exception(audit, thrown):
+    body = f"$k = 'attempts:'.$ip; $n = Cache::get($k); if ($n >= 3) {{ throw {thrown}; }} Cache::put($k, $n + 1, 60);"
+    files = action("Signups::admit($r->ip());") | php_class("Signups", f"static function admit($ip) {{ {body} }}")
+
+    assert verdicts(audit(POST, files=files)) == ["warning non-atomic-limiter"]
+
+
+def test_a_form_request_admits_only_issued_keys(audit):
+    members = "function authorize() { return Cache::has('ticket:'.$this->ticket); }"
+    form = php_class("Form", members, "extends \\Illuminate\\Foundation\\Http\\FormRequest")
+    files = php_class("Actions", f"function store(Form $r) {{ $k = 'seats:'.$r->ticket; {counted('$k')} }}") | form
+
+    assert verdicts(audit(POST, files=files)) == ["note spoofable-limiter-key"]
+
+
 @pytest.mark.parametrize(("auth", "severity"), [("", "warning"), ("->middleware('auth')", "note")])
 def test_a_pause_between_two_requests(audit, auth, severity):
     body = f"$k = 'wait:'.(auth()->id() ?? $r->ip()); if (Cache::has($k)) {{ {REFUSE} }} Cache::put($k, true, 30);"
@@ -204,6 +226,7 @@ def test_a_pause_between_two_requests(audit, auth, severity):
         ("$r->validate(['ticket' => 'required'])['ticket']", "if (! $this->issued($t)) { return 'no'; }", "note"),
         ("$r->all()['ticket']", "$this->insist($t);", "note"),
         ("$r->validate(['ticket' => 'required|exists:tickets,code'])['ticket']", "", "note"),
+        ("$r->validate(['ticket' => [\\Illuminate\\Validation\\Rule::exists('tickets')]])['ticket']", "", "note"),
         ("$r->ticket", "if (Cache::get('ticket:'.$t) === null) { abort(401); }", "note"),
         ("$r->ticket", "$this->insistOnRow(trim($t));", "note"),
         ("$r->ticket", "if (Cache::get('banned:'.$t)) { abort(403); }", "warning"),

@@ -6,7 +6,8 @@ from tests.judge import Request
 from tests.laravel.booting import composer
 from tests.support.limiter_rules import BY_IP, FIVE, OPEN, PRIVATE
 from tests.support.limiter_snippets import REFUSE, limiter, middleware, php_class, route, verdicts
-from tests.support.witnesses import real_app, shown
+from tests.support.replay import replay
+from tests.support.witnesses import REFUSED, real_app, shown
 
 PROXY = "['10.0.0.2']"
 BY_PEER = f"{FIVE}->by($r->server('REMOTE_ADDR'))"
@@ -102,6 +103,17 @@ def test_counters_in_mysql_ignore_case_too(audit, store, expected):
     assert only(audit(routes, files=login(body + PLAIN), env=env), "spoofable-limiter-key") == expected
 
 
+def test_another_spelling_passes_on_real_laravel(audit, tmp_path):
+    routes = "Route::post('/login', fn (Request $r) => strtolower($r->email))->middleware('throttle:quota');"
+    typed, lowered = (f"{FIVE}->by({key})" for key in ("$r->email", "strtolower($r->email)"))
+    fixed = real_app(tmp_path / "good", web=routes, boot=limiter(lowered))
+
+    finding = shown(audit, real_app(tmp_path / "bad", web=routes, boot=limiter(typed)), "spoofable-limiter-key")
+
+    assert replay(fixed, finding.witness)[-1] == REFUSED
+    assert audit(fixed.root).summary == []
+
+
 def test_the_login_trait_lowers_the_field(audit):
     files = php_class("Login", "use \\Illuminate\\Foundation\\Auth\\AuthenticatesUsers;")
 
@@ -115,12 +127,30 @@ def test_the_login_trait_lowers_the_field(audit):
     assert verdicts(report) == []
 
 
-def test_global_middleware_may_have_lowered_the_field(audit):
-    files = login(LOWERS) | middleware("$r->merge(['email' => strtolower($r->email)]);")
+@pytest.mark.parametrize(("added", "expected"), [("append(", []), ("web(", ["warning spoofable-limiter-key"])])
+def test_middleware_lowers_the_field_before_the_throttle_or_after_it(audit, added, expected):
+    files = login(PLAIN) | middleware("$r->merge(['email' => strtolower($r->email)]);")
 
-    report = audit(LOGIN, boot=limiter(TYPED), files=files, middleware="$middleware->append(App\\Gate::class);")
+    report = audit(LOGIN, boot=limiter(TYPED), files=files, middleware=f"$middleware->{added}App\\Gate::class);")
 
-    assert verdicts(report) == []
+    assert verdicts(report) == expected
+
+
+@pytest.mark.parametrize("finder", ["static function named($e)", "function scopeNamed($query, $e)"])
+def test_a_model_lowers_the_field(audit, finder):
+    model = php_class(
+        "Member", f"{finder} {{ return self::where('email', strtolower($e)); }}", "extends \\Vendor\\Model"
+    )
+    files = login("Hash::check($r->password, Member::named($r->email)->first()->password);") | model
+
+    assert verdicts(audit(LOGIN, boot=limiter(TYPED), files=files)) == ["warning spoofable-limiter-key"]
+
+
+def test_a_job_names_its_limiter_in_a_constant(audit):
+    made = "new \\Illuminate\\Queue\\Middleware\\RateLimitedWithRedis(self::NAME)"
+    files = job(f"const NAME = 'quota'; function middleware() {{ return [{made}]; }}")
+
+    assert only(audit(boot=limiter(NO_KEYS), laravel="10.48.0", files=files), "colliding-limits") == ["warning"]
 
 
 @pytest.mark.parametrize(("lowers", "expected"), [("true", ["warning"]), ("false", ["note"])])
@@ -171,6 +201,8 @@ NO_KEYS = "[Limit::perMinute(30), Limit::perHour(500)]"
         (BY_OWNER, "11.27.2", ["warning colliding-limits"]),
         (BY_OWNER, "11.30.0", ["warning colliding-limits"]),
         (BY_OWNER, "^11.0", ["note colliding-limits"]),
+        (BY_OWNER.replace("->id", "->getKey()"), "10.48.0", ["warning colliding-limits"]),
+        ("[Limit::perMinute(5)->by($r->a->getKey()), Limit::perDay(100)->by($r->b->getKey())]", "10.48.0", []),
         (NO_KEYS, "11.30.0", []),
         (BY_OWNER, "11.35.0", []),
         ("[Limit::perMinute(5)->by($r->user->id), Limit::perDay(100)->by($r->team->id)]", "10.48.0", []),

@@ -26,7 +26,8 @@ from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_shared
 from auditor.model.limiters import Answer, LostLimit
-from auditor.php.values import Array, Unknown, Value, options, same
+from auditor.php.values import Array, OneOf, Unknown, Value, same
+from auditor.php.values.objects import Object
 from auditor.source.span import Span
 
 # Runs the same code again, with this many requests already counted.
@@ -99,8 +100,14 @@ def _spares_password(run: Run, trial: Trial) -> bool:
 
 
 def _holds_429(value: Value, depth: int = 3) -> bool:
-    inner = (each for option in options(value) if isinstance(option, Array) and depth for each in option.values())
-    return any(same(option, 429) for option in options(value)) or any(_holds_429(each, depth - 1) for each in inner)
+    """In a list, in a result or an exception of the app's, or among what one of a package's is made with."""
+    if isinstance(value, ForeignValue):
+        inner = [given for call in value.calls() for given in call.all_arguments()]
+    elif isinstance(value, Object):
+        inner = list(value.properties.values())
+    else:
+        inner = value.values() if isinstance(value, Array) else list(value.inputs) if isinstance(value, OneOf) else []
+    return same(value, 429) or (depth > 0 and any(_holds_429(each, depth - 1) for each in inner))
 
 
 def _stops_at(run: Run, trial: Trial) -> Span | None:

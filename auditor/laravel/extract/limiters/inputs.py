@@ -40,18 +40,22 @@ def vettings_of(key: Value, run: Run) -> tuple[VettedPart, ...]:
 
 def _looked_up(part: KeyPart, run: Run) -> Span | None:
     """Where a value must be found in a store, a table or a list, before anything is counted."""
-    lookups: dict[Span, None] = {}
+    lookups: set[Span] = set()
+    lists = False  # a rule such as Rule::exists() has been built
     for event in run.visit.events:
         if isinstance(event, Command):
             if event.verb is Verb.ADD:
                 break
             if event.verb in (Verb.READ, Verb.EXISTS) and part in parts_in(event.key):
-                lookups[event.at] = None
+                lookups.add(event.at)
+        elif isinstance(event, ForeignValue) and event.first.cls and event.first.cls.short_name == "Rule":
+            lists = lists or event.first.name.lower() in _LISTING_RULES
         elif isinstance(event, ForeignValue) and event.call.name in _FINDS:
             if any(part in parts_in(value) for call in event.calls() for value in call.all_arguments()):
-                lookups[event.at] = None
+                lookups.add(event.at)
         elif isinstance(event, RuleApplied) and KeyPart(Part.INPUT, event.field) == part:
-            if any(rule.partition(":")[0] in _LISTING_RULES for rule in event.rule.split("|")):
+            written = (rule.partition(":")[0] in _LISTING_RULES for rule in event.rule.split("|"))
+            if any(written) or (lists and not event.rule):
                 return event.at
         elif isinstance(event, Departure):
             for value, holds in event.guard.facts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from auditor.laravel.extract.runs import Run
+from auditor.laravel.extract.usage import own_code
 from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordTried
 from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
@@ -26,7 +27,11 @@ def in_action(run: Run, part: KeyPart) -> Iterator[CaseBlindness]:
     for query in run.visit.all(ForeignValue):
         given = query.call.all_arguments()
         words = " ".join(value.lower() for value in given if isinstance(value, str))
-        if any(word in words for word in _QUERY_WORDS) and any(part in parts_in(value) for value in given):
+        if not any(part in parts_in(value) for value in given):
+            continue
+        cls, name = query.first.cls, query.call.name.lower()
+        scope = own_code(cls, f"scope{name}") if cls and cls.has_source else []
+        if any(word in words for word in _QUERY_WORDS) or any(usage.uses(FOLDS_CASE) for usage in scope):
             yield CaseBlindness(Folder.CODE, query.call.at)
 
 

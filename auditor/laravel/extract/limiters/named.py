@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from auditor.laravel.extract.limiters.inputs import as_typed, vettings_of
 from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
 from auditor.laravel.framework.cache.limit import LimitObject, Unlimited
@@ -89,7 +91,21 @@ class NamedLimiter:
         outcomes = [outcome for listed in _lists(run) for outcome in _outcomes(listed, run)]
         if any(isinstance(value, Unknown) for value in returned):
             outcomes = []
+        if self._job_at:
+            outcomes = [tuple(map(self._as_written, outcome)) for outcome in outcomes]
         return Answer(tuple(dict.fromkeys(outcomes)), null_user(run), self._refusals(run, returned))
+
+    def _as_written(self, limit: Limit) -> Limit:
+        """We do not know what a job's methods give, but calls of by() that are written alike give one key."""
+        if (at := limit.keyed_at) is None:
+            return limit
+        written = b"".join(self._laravel.vm.files.tree.read(at.file)[at.start : at.end].split()).decode(
+            errors="replace"
+        )
+        of_job = KeyPart(Part.INPUT, written)
+        return replace(
+            limit, key=tuple(of_job if part.kind is Part.UNKNOWN and "$" in written else part for part in limit.key)
+        )
 
     def _refusals(self, run: Run, returned: list[Value]) -> tuple[Refusal, ...]:
         limits = (value for value in returned if isinstance(value, LimitObject))

@@ -39,7 +39,7 @@ class Placement:
         app: Application,
         served: Sequence[Served],
         stacks: Stacks,
-        run_action: Callable[[Action, Route], Run],
+        run_action: Callable[[Action, Route, Vocabulary], Run],
     ) -> None:
         self._laravel, self._app, self._served, self._stacks = laravel, app, served, stacks
         self._run_action = run_action
@@ -113,14 +113,21 @@ class Placement:
         from auditor.laravel.extract.limiters import letter_case
 
         action, field = served.action, Vocabulary(part.name.lower())
-        pipeline = (each for each in self._stacks.pipeline(served.stack) if each.limiter is None)
-        if action is None or any(each.uses(letter_case.FOLDS_CASE) and each.uses(field) for each in pipeline):
-            return
+        pipeline = self._stacks.pipeline(served.stack)
+        limiting = [place for place, each in enumerate(pipeline) if each.is_throttle or each.limiter]
+        is_in_action = len(route.hand_limiters) > sum(each.limiter is not None for each in pipeline)
+        folding = {
+            place: at
+            for place, each in enumerate(pipeline)
+            if place not in limiting and each.uses(field) and (at := each.uses(letter_case.FOLDS_CASE))
+        }
+        if action is None or (folding and (is_in_action or min(folding) < max(limiting))):
+            return  # the limiter gets the field as middleware has left it
         is_login, in_code = last_word(route) in _LOGIN, None
         if isinstance(action, tuple) and (package := self._laravel.shared(Packages).owner_of(action[0])):
             in_code = (at := package.folds_case(action, route.at)) and CaseBlindness(Folder.CODE, at)
         else:
-            run = self._run_action(action, route)
+            run = self._run_action(action, route, letter_case.FOLDS_CASE)
             if letter_case.refuses_other_spellings(run, part):
                 return
             is_login, in_code = (
@@ -128,7 +135,8 @@ class Placement:
                 next(letter_case.in_action(run, part), None),
             )
         in_database = letter_case.in_database(self._laravel)
-        if is_login and (cause := in_code or in_database):
+        in_middleware = next((CaseBlindness(Folder.CODE, at) for at in folding.values()), None)
+        if is_login and (cause := in_code or in_middleware or in_database):
             found.append(replace(cause, in_store=in_database is not None and self._app.store.driver == "database"))
 
 

@@ -12,6 +12,7 @@ from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, Method, NativeClosure
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Array, Unknown, Value, options
 from auditor.php.values.objects import Object
 from auditor.php.values.secrets import Secret
@@ -106,7 +107,8 @@ def validate_form(laravel: Context, form: Object, at: Span) -> None:
         return laravel.vm.send(form, name, at, *given)
 
     hook("prepareforvalidation")
-    hook("authorize")
+    if isinstance(allowed := hook("authorize"), Unknown):
+        laravel.vm.host.left_early(Guard(allowed, holds=False), None)
     rules = form.cls.method("rules")
     validator = validate_input(laravel, hook("rules"), rules.function.at if isinstance(rules, Method) else at)
     hook("withvalidator", validator)
