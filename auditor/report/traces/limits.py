@@ -59,7 +59,8 @@ def _brake(brake: Brake, trace: Trace, kinds: int, layout: Layout) -> Iterator[s
         whom = "" if count.signed_in is None else f" for {CLIENTS[count.signed_in]}"
         notes = ", on some requests" * count.sometimes + ", counting only some responses" * count.selective
         notes += "" if count.fewest is None else f", falling to {count.fewest:,} at worst"
-        yield from layout.text(f"{count.rate}{whom}{notes}; key: {key_words(count.key)}", 2)
+        rate = "an unknown limit" if count.rate.attempts is count.rate.seconds is None else count.rate
+        yield from layout.text(f"{rate}{whom}{notes}; key: {key_words(count.key)}", 2)
     unlimited = "no limit, on some requests" if brake.counts else "no limit"
     for words, signed_in in (
         ("it crashes, with a 500", brake.crashes_for),
