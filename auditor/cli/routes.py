@@ -9,6 +9,7 @@ import click
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
+from auditor.errors import AuditError
 from auditor.report.formats import ROUTES_FORMATS, render_routes, routes_needs
 
 if TYPE_CHECKING:
@@ -64,11 +65,18 @@ def routes(
 
 
 def _at(text: str, app: "Application") -> "list[Route]":
-    """Those whose path holds the text. If there are none, it is taken for a request."""
+    """Those whose path holds the text, and those that answer it, unless it is plainly a part of a path."""
     holding = [route for route in app.routes if fnmatchcase(f"/{route.uri}".lower(), f"*{text.lower()}*")]
-    if holding or "/" not in text or "*" in text.partition("?")[0]:
+    is_part = bool(holding) and (not text.startswith("/") or any(f"/{each.uri}" == text for each in holding))
+    if is_part or "/" not in text or "*" in text.partition("?")[0]:
         return holding
     from auditor.trace.lookup import reached_by
     from auditor.trace.question import parse_question
 
-    return reached_by(parse_question(text), app)
+    try:
+        question = parse_question(text)
+    except AuditError:
+        if "://" in text:
+            raise
+        return holding
+    return holding + reached_by(question, app, catch_alls=not holding)

@@ -1,5 +1,6 @@
 """`laraudit trace`."""
 
+import os
 import sys
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
+from auditor.errors import AuditError
 
 _FORMATS = ("text", "json")
 
@@ -23,6 +25,7 @@ def trace(request: str, formats: tuple[str, ...], files: tuple[str, ...], **aske
 
     Exits 0 when a route answers it, 1 when none does, and 2 when the audit is incomplete.
     """
+    from auditor.analysis.routing.router import VERBS
     from auditor.audit.presenting import present
     from auditor.audit.request import Request
     from auditor.audit.run import Audit
@@ -30,8 +33,12 @@ def trace(request: str, formats: tuple[str, ...], files: tuple[str, ...], **aske
     from auditor.report.traces import json, text
     from auditor.report.traces.places import needs
     from auditor.trace.follow import follow
-    from auditor.trace.question import parse_question
+    from auditor.trace.question import ONE_ARGUMENT, parse_question
 
+    folder = asked["path"]
+    is_misplaced = request.upper() in VERBS or os.path.isdir(request) or any(each in folder for each in ("://", "?"))
+    if is_misplaced and not os.path.exists(folder):  # the usual error would quote a URL
+        raise AuditError(ONE_ARGUMENT)
     question = parse_question(request)
     outputs = choose_outputs(formats, files, _FORMATS)
     audit = Audit(Request(**asked, callers=True))

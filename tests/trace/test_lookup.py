@@ -36,6 +36,18 @@ def named(answer):
         ("delete /accounts/42/otp", "otp.reset"),
         ("POST /accounts/42/otp HTTP/1.1", "otp"),
         ("POST /accounts/{id}/otp", "otp"),
+        ('10.0.0.1 - - [05/Jan/2026:09:00:00 +0000] "POST /accounts/42/otp HTTP/2.0" 429 9 "https://a.test/"', "otp"),
+        ('{"request": "DELETE \\/accounts\\/42\\/otp HTTP\\/1.1"}', "otp.reset"),
+        ("'POST /accounts/42/otp'", "otp"),
+        ("GET|HEAD  /", "home"),
+        ("ANY /accounts/42/otp", "otp"),
+        ("POST https://example.com/accounts/{account}/otp/?a=b", "otp"),
+        ("accounts/:id/otp", "otp"),
+        ("app:8000/accounts/42/otp", "otp"),
+        ("[::1]/accounts/42/otp", "otp"),
+        ("localhost", "home"),
+        ("example.com:8443", "home"),
+        ("admin.example.com", "home"),
         ("otp.reset", "otp.reset"),
         ("admin users", "admin users"),
         ("admin.example.com/users", "admin users"),
@@ -94,7 +106,44 @@ def test_a_name_that_two_routes_have_goes_where_the_release_sends_it(trace, make
         "n", make_app("Route::get('a', 'C@a')->name('n'); Route::get('b', 'C@a')->name('n');", laravel=laravel)
     )
 
-    assert (answer["route"]["uri"], len(answer["siblings"])) == (uri, 1)
+    assert (answer["route"]["uri"], len(answer["namesakes"])) == (uri, 1)
+
+
+FORM = "Route::get('login', 'C@show')->name('form'); Route::post('login', 'C@check');"
+
+
+def test_a_name_leads_to_the_other_methods_at_its_address(trace, make_app):
+    page, post, delete = (trace(asked, make_app(FORM)) for asked in ("form", "POST form", "DELETE form"))
+
+    assert [each["methods"] for each in page["siblings"]] == [["POST"]]
+    assert (post["route"]["action"], post["code"]) == ("C@check", 0)
+    assert (delete["outcome"], delete["allowed_methods"]) == ("method-not-allowed", ["GET", "HEAD", "POST"])
+
+
+def test_a_405_for_a_name_is_in_doubt_beside_a_catch_all(trace, make_app):
+    answer = trace("DELETE form", make_app(f"{FORM} Route::any('{{any}}', 'C@a');"))
+
+    assert (answer["certain"], [each["doubts"] for each in answer["rivals"]]) == (False, [["values"]])
+
+
+@pytest.mark.parametrize("asked", ["edit", "/users/{user}/edit"])
+def test_a_route_that_no_request_reaches_says_so(laraudit, trace, make_app, asked):
+    app = make_app("Route::get('users/{a}/{b}', 'C@a'); Route::get('users/{id}/edit', 'C@b')->name('edit');")
+
+    assert trace(asked, app)["shadowed_by"]["uri"] == "users/{a}/{b}"
+    assert "No request reaches it" in laraudit("trace", asked, app).stdout
+
+
+def test_a_word_that_is_a_name_and_another_path_gives_both(trace, make_app):
+    answer = trace("status", make_app("Route::get('health', 'C@a')->name('status'); Route::get('status', 'C@b');"))
+
+    assert (answer["route"]["uri"], [each["uri"] for each in answer["nearest"]]) == ("health", ["status"])
+
+
+def test_braces_on_another_host_are_not_that_route(trace, make_app):
+    app = make_app("Route::domain('a.test')->get('users/{id}', 'C@a');")
+
+    assert [trace(f"https://{host}/users/{{user}}", app)["code"] for host in ("a.test", "b.test")] == [0, 1]
 
 
 SURE = "Route::get('a/{x}', 'C@a')->name('sure');"
@@ -184,8 +233,40 @@ def test_lumen_has_a_router_of_its_own(trace, make_app, asked, name):
     assert named(trace(asked, make_app(files=LUMEN))) == name
 
 
-@pytest.mark.parametrize("asked", ["", "GET", "http://[x", "ftp://a.test/", "https:///a", "/" * 20_000])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        *("", ".", "''", "GET", "/" * 20_000, "/a\tb", "curl -X POST https://a.test/a"),
+        *("http://[x", "ftp://a.test/", "https:///a", "https:/a.test/", "https://a.test:99999/", "https://a b/"),
+    ],
+)
 def test_a_request_that_cannot_be_read_is_refused(laraudit, make_app, asked):
     done = laraudit("trace", asked, make_app())
 
     assert (done.code, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+
+
+@pytest.mark.parametrize("words", [("post", "/hush"), (".", "/hush"), ("/a", "https://a.test/?key=hush")])
+def test_a_request_in_the_place_of_the_folder_is_not_quoted(laraudit, make_app, words):
+    done = laraudit("trace", *words, cwd=make_app())
+
+    assert (done.code, "in one argument" in done.stderr, "hush" in done.stderr) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "uris"),
+    [
+        ("/users/m", ["users/me", "users/{id}"]),
+        ("/users/", ["users", "users/me", "users/{id}"]),
+        ("users/", ["users/me", "users/{id}"]),
+        ("/users/me", ["users/me"]),
+        ("https://a.test/users/{user}", ["users/{id}"]),
+        ("a b/c", []),
+    ],
+)
+def test_the_table_has_the_route_of_a_request_that_is_also_part_of_a_path(laraudit, make_app, text, uris):
+    code = "".join(f"Route::get('{uri}', 'C@a');" for uri in ("users", "users/me", "users/{id}", "{any}"))
+
+    routes = laraudit("routes", make_app(code), "--path", text, "--format", "json").json["apps"][0]["routes"]
+
+    assert [route["uri"] for route in routes] == uris

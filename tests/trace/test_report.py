@@ -67,6 +67,15 @@ def test_each_middleware_has_the_line_that_put_it_there(trace, make_app):
     ]
 
 
+def test_a_stateful_api_asks_only_its_own_pages_for_a_csrf_token(laraudit, make_app):
+    group = r"\Laravel\Sanctum\Http\Middleware\EnsureFrontendRequestsAreStateful::class"
+    app = make_app(api="Route::post('a', 'C@a');", api_group=group, laravel="10.48.0")
+
+    said = " ".join(map(str.strip, section(laraudit("trace", "/api/a", app).stdout, "Who can call it")))
+
+    assert said.endswith("A request that writes from the app's own pages needs a CSRF token.")
+
+
 def test_what_the_framework_brings_has_no_line(trace, make_app):
     assert trace("/api/about", make_app(api=INCIDENT))["middleware"][0]["location"] is None
 
@@ -155,6 +164,7 @@ def test_a_route_that_one_environment_alone_has_is_found(laraudit, make_app):
     done = laraudit("trace", "/debug", app)
 
     assert done.code == 0
+    assert done.stdout.splitlines()[1].startswith("It has no route in .env.production")
     assert "No route matches" in done.stdout.partition("== What differs in .env.production")[2]
 
 

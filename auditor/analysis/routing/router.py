@@ -40,6 +40,7 @@ class Doubt(Enum):
     SCHEME = "scheme"
     RELEASE = "release"
     CACHE = "route-cache"
+    VALUES = "values"  # of the host and the parameters, which a question by name or in braces does not give
 
 
 class Candidate(Struct, frozen=True):

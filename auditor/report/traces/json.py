@@ -54,6 +54,8 @@ class _Environment:
             "rivals": [self._brief(each.route) | self._doubts(each) for each in lookup.match.rivals],
             "allowed_methods": lookup.allowed,
             "siblings": [self._brief(each) for each in lookup.siblings],
+            "namesakes": [self._brief(each) for each in lookup.namesakes],
+            "shadowed_by": lookup.shadowed_by and self._brief(lookup.shadowed_by),
             "nearest": [self._brief(each.route) | {"reason": each.reason or None} for each in lookup.nearest],
             "middleware": [
                 {"name": each.label, "global": each.is_global, "conditional": each.conditional, **self._at(each.at)}

@@ -19,8 +19,8 @@ def store_place(store: Store) -> Span:
 
 def _spans(trace: Trace) -> Iterator[Span | None]:
     lookup, written = trace.lookup, trace.written
-    routes = (trace.route, *lookup.siblings, *(each.route for each in lookup.match.rivals))
-    routes += tuple(each.route for each in lookup.nearest)
+    routes = (trace.route, lookup.shadowed_by, *lookup.siblings, *lookup.namesakes)
+    routes += (*(each.route for each in lookup.match.rivals), *(each.route for each in lookup.nearest))
     yield from (route.at for route in routes if route)
     yield from (each.at for each in (*written.running, *written.given, *written.excluded))
     yield store_place(trace.site.app.store)

@@ -44,6 +44,8 @@ class _Report:
         layout, first = self._layout, self._traces[0]
         name = f"{self._root}: " if self._root else ""
         yield from layout.text(f"{name}{digest.extent(first.site)}, in {first.site.environment.name}", 0)
+        if self._answered and (without := [each.site.environment.name for each in self._traces if not each.route]):
+            yield from layout.text(f"It has no route in {listed(without)}.", 0, "yellow")
         yield ""
         for title, lines in self._sections(first, whole=True).items():
             yield from self._section(title, lines)
@@ -83,7 +85,8 @@ class _Report:
         sections: dict[str, Iterable[str]] = {
             "Route": self._route(trace, route) if route else layout.text(words.refusal(lookup, trace.is_certain)),
             "May answer instead" if route else "May answer": self._rivals(trace),
-            "Of the same name" if lookup.by_name else "At the same address": self._routes(lookup.siblings),
+            "At the same address": self._routes(lookup.siblings),
+            "Of the same name": self._routes(lookup.namesakes),
             "Nearest routes": self._nearest(trace),
         }
         if route:
@@ -108,6 +111,9 @@ class _Report:
         yield from layout.text("; ".join(facts))
         if found.doubts:
             yield from layout.text(f"It answers only if {words.conditions(found)}.", 1, "yellow")
+        if earlier := trace.lookup.shadowed_by:
+            yield from layout.text("No request reaches it, since the router prefers:", 1, "yellow")
+            yield from layout.table([(route_title(earlier, all_methods=True), earlier.at)], 2)
         if trace.site.app.blind_spots:
             yield from layout.text("A blind spot, listed below, may hide a route or a limit.", 1, "yellow")
 
@@ -226,8 +232,9 @@ def _callers(route: Route) -> Iterator[str]:
     elif others := [each for each in access.may_refuse if each not in access.undecided_by]:
         yield f"{listed(others, 'or')} may turn a user away."
     if writing(route.methods) and access.session is not False:
+        own_pages = " from the app's own pages" * access.only_stateful
         yield {
-            True: "A request that writes needs a CSRF token.",
+            True: f"A request that writes{own_pages} needs a CSRF token.",
             False: "It has a session and no CSRF check.",
             None: "Whether it checks CSRF is not known.",
         }[access.csrf]

@@ -22,6 +22,7 @@ _CONDITIONS = {
     Doubt.SCHEME: "the scheme fits",
     Doubt.RELEASE: "the release is one that does not try routes with a domain first",
     Doubt.CACHE: "routes are cached",
+    Doubt.VALUES: "the URL's host and parameters fit it",
 }
 _NAMED_PARTS = (Part.INPUT, Part.HEADER, Part.COOKIE, Part.ROUTE_PARAMETER, Part.SESSION, Part.DOMAIN)
 
