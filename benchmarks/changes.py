@@ -16,7 +16,7 @@ from benchmarks.check import LARAUDIT, VARIABLES
 from tests.support.samples import commit_all, git
 
 TARGET = 1.7
-COMMANDS = {"check": ["check"], "changes": ["changes"], "--staged": ["changes", "--staged"]}
+COMMANDS = (["check"], ["changes"], ["changes", "--staged"])
 NEW_ROUTE = b"\n\\Illuminate\\Support\\Facades\\Route::get('/benchmark', fn () => 1);\n"
 
 
@@ -34,16 +34,26 @@ def cpu_seconds(words, folder):
 
 
 def time_app(app, rounds):
-    """On a committed copy, with a route added to its largest route file. The first round only warms the caches."""
+    """On a committed copy: with an edit to a text file, and then with a route added to its largest route file."""
     with tempfile.TemporaryDirectory() as temporary:
         copy = shutil.copytree(app, Path(temporary, "app"), symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        (copy / "NOTES.txt").touch()
         commit_all(copy)
+        (copy / "NOTES.txt").write_text("No audit reads this.")
+        unread = timed(copy, rounds)
         files = (path for path in copy.rglob("routes/**/*.php") if "vendor" not in path.parts)
         if file := max(files, key=lambda path: path.stat().st_size, default=None):
             file.write_bytes(file.read_bytes().rstrip().removesuffix(b"?>") + NEW_ROUTE)
-        git(copy, "add", "-A")
-        taken = [[cpu_seconds(words, copy) for words in COMMANDS.values()] for _ in range(rounds + 1)]
-    return [statistics.median(samples) for samples in zip(*taken[1:], strict=True)]
+        return timed(copy, rounds), unread
+
+
+def timed(copy, rounds):
+    """The seconds of `check`, and the worse ratio to it of the other commands. A first run warms the caches."""
+    git(copy, "add", "-A")
+    cpu_seconds(COMMANDS[-1], copy)
+    taken = [[cpu_seconds(words, copy) for words in COMMANDS] for _ in range(rounds)]
+    check, *others = (statistics.median(samples) for samples in zip(*taken, strict=True))
+    return check, max(others) / check
 
 
 @click.command()
@@ -52,14 +62,15 @@ def time_app(app, rounds):
 @click.option("--rounds", default=3, show_default=True, type=click.IntRange(1))
 def main(folder, names, rounds):
     """FOLDER holds one checkout for each app; NAMES picks some. Prints a Markdown table."""
-    ratios = []
-    click.echo("| App | check | changes | changes --staged |\n|---|---|---|---|")
+    rows = []
+    click.echo("| App | check | A new route | Nothing that is read |\n|---|---|---|---|")
     for app in [folder / name for name in names] or sorted(path for path in folder.iterdir() if path.is_dir()):
-        check, *others = time_app(app, rounds)
-        ratios.append(max(others) / check)
-        click.echo(f"| {app.name} | {check * 1000:,.0f} ms | {' | '.join(f'{each / check:.2f}' for each in others)} |")
-    missed = sum(ratio > TARGET for ratio in ratios)
-    click.echo(f"\nMedian {statistics.median(ratios):.2f}, worst {max(ratios):.2f}; {missed} above {TARGET}")
+        (check, route), (_, unread) = time_app(app, rounds)
+        rows.append((route, unread))
+        click.echo(f"| {app.name} | {check * 1000:,.0f} ms | {route:.2f} | {unread:.2f} |")
+    for title, summary in (("Median", statistics.median), ("Worst", max)):
+        click.echo(f"| {title} | | {' | '.join(f'{summary(column):.2f}' for column in zip(*rows, strict=True))} |")
+    click.echo(f"\n{sum(max(row) > TARGET for row in rows)} of {len(rows)} above {TARGET}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from auditor.model.access import READING_METHODS, Caller
 from auditor.wording import class_basename, listed
 
 # Names by which an action may do the same by hand.
-_AUTHORISES = r"authorize\w*|gate|can|cannot|cant|abort(_if|_unless)?|has(any)?(role|permission\w*)|tokencan"
+_ASKS_RIGHTS = r"authorize\w*|gate|(token)?(can|cannot|cant)|has(any)?(role|permission\w*)"
+_AUTHORISES = rf"{_ASKS_RIGHTS}|abort(_if|_unless)?"
 _SIGNS_IN = rf"{_AUTHORISES}|check|guest|authenticate"
 _CHECKS_SIGNATURE = r"has\w*signature\w*"
 _CHECKS_TOKEN = r"csrf\w*"
@@ -19,11 +20,12 @@ _CHECKS_TOKEN = r"csrf\w*"
 def access_effects(pair: RoutePair) -> Iterator[Effect]:
     before, after = pair.before.route.access, pair.after.route.access
     if before == after:
+        yield from filter(None, [_check_in_action(pair)])
         return
     of_caller = _caller(pair)
     if of_caller:
         yield of_caller
-    if of_caller is None or of_caller.kind is Kind.UNKNOWN:
+    if of_caller is None or of_caller.kind in (Kind.UNKNOWN, Kind.CHANGED_ACCESS):
         yield from filter(None, (_guards(pair), _abilities(pair)))
     yield from filter(None, (_signature(pair), _csrf(pair)))
 
@@ -40,8 +42,29 @@ def _lost(
     return pair.effect(kind, f"lost {what}", by, first)
 
 
+def _check_in_action(pair: RoutePair) -> Effect | None:
+    """It may have moved to a form request or a service, which we do not compare."""
+    if not pair.has_edited_action:
+        return None
+    earlier, now = pair.names_in_action(_ASKS_RIGHTS)
+    if now or not earlier:
+        return None
+    text = "lost the test of the user's rights in «its action|their actions», unless other code makes it now"
+    return pair.effect(Kind.UNKNOWN, text, first=[Lead(at, True) for at in earlier])
+
+
 def _caller(pair: RoutePair) -> Effect | None:
     before, after = pair.before.route.access, pair.after.route.access
+    if before.caller is after.caller is Caller.SIGNED_IN:
+        first, heir = pair.renamed(before.signed_in_by), after.signed_in_by or ""
+        if (
+            first in pair.running
+            or first == heir
+            or heir in pair.arrivals
+            or first in (*before.abilities, *before.user_tests)
+        ):
+            return None
+        return pair.effect(Kind.CHANGED_ACCESS, f"lost {first}, and «relies|rely» on {heir} to stop a guest", [first])
     if before.caller is after.caller:
         gone = [label for label in before.undecided_by if pair.renamed(label) not in pair.running | {*after.may_refuse}]
         if not gone or pair.arrivals.intersection(after.undecided_by):
@@ -104,7 +127,8 @@ def _guard_facts(site: Site, names: Iterable[str]) -> set[tuple[object, object]]
 
 def _has_same_users(site: Site, one: str, other: str) -> bool:
     """As a session and a token have. Two guards of one driver are there to keep two kinds of sign-in apart."""
-    providers = {_guard(site, name, "provider") for name in (one, other)}
+    usual = _guard(site, str(site.app.settings["auth.defaults.guard"].value), "provider")  # Sanctum's guard names none
+    providers = {_guard(site, name, "provider") or usual for name in (one, other)}
     return len(providers - {None}) < 2 and _guard(site, one, "driver") != _guard(site, other, "driver")
 
 

@@ -1,18 +1,16 @@
 """One route on both sides, and what has come and gone around it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from auditor.changes.actions import action_files, names_in_action
 from auditor.changes.edits import Edits, is_installed
 from auditor.changes.effect import Effect, Lead, whole
 from auditor.changes.pairing import Endpoint
 from auditor.findings.change_kinds import Kind
-from auditor.laravel.project.sources import names_in_source
 from auditor.model.access import Written
-from auditor.model.routes import Route
-from auditor.source.tree import Tree
-from auditor.wording import class_basename, listed
+from auditor.source.span import Span
+from auditor.wording import listed
 
 
 def class_of(label: str) -> str:
@@ -52,9 +50,20 @@ class RoutePair:
         known.update(self.before.route.access.may_refuse, self.before.route.access.undecided_by)
         if new := sorted(unread - known):
             return listed(new)
-        sides = (self._edits.after, self.after.route), (self._edits.before, self.before.route)
-        now, earlier = (_uses(tree, route, names) for tree, route in sides)
-        return "new code in the action" if now > earlier else None
+        earlier, now = self.names_in_action(names)
+        return "new code in the action" if len(now) > len(earlier) else None
+
+    def names_in_action(self, pattern: str) -> tuple[list[Span], list[Span]]:
+        """Where an identifier fits, before and after."""
+        edits = self._edits
+        return names_in_action(edits.before, self.before.route, pattern), names_in_action(
+            edits.after, self.after.route, pattern
+        )
+
+    @property
+    def has_edited_action(self) -> bool:
+        """Whether the file that holds it differs."""
+        return bool(action_files(self.after.route, self._edits.files))
 
     def rewritten(self, labels: Iterable[str]) -> list[str]:
         """Those of this middleware whose code the change has edited."""
@@ -96,32 +105,3 @@ class RoutePair:
 def _only(own: Iterable[Written], other: Iterable[Written]) -> list[Written]:
     labels = {each.label for each in other}
     return [each for each in own if each.label not in labels]
-
-
-def _uses(tree: Tree, route: Route, names: str) -> int:
-    """How often the action's own code has an identifier that fits the pattern."""
-    cls, _, method = route.action.partition("@")
-    ending = f"/{class_basename(cls)}.php"
-    if cls == "Closure":
-        files = [route.at.file]
-    else:
-        files = [path for path in tree.files_read() if path.endswith(ending) and not is_installed(path)]
-    count = 0
-    for path in files if route.origin == "app" else ():
-        for start, owner in (each for name, each in tree.parsed(path, _identifiers) if re.fullmatch(names, name)):
-            is_inside = route.at.start <= start < route.at.end
-            count += is_inside if cls == "Closure" else owner in ((method or "__invoke").lower(), "__construct")
-    return count
-
-
-def _identifiers(path: str, source: bytes) -> list[tuple[str, tuple[int, str]]]:
-    """Each with its offset, and the method that it stands in."""
-    found = []
-    for name, around in names_in_source(source):
-        owner = around
-        while owner.parent is not None and owner.type != "method_declaration":
-            owner = owner.parent
-        method = owner.child_by_field_name("name")
-        title = ((method and method.text) or b"").lower().decode(errors="replace")
-        found.append((name.decode(errors="replace"), (around.start_byte, title)))
-    return found

@@ -57,7 +57,7 @@ def added(new: Endpoint, title: str) -> Effect:
 
 
 def _joined(before: Site, after: Site, paired: Paired[Endpoint], edits: Edits) -> Iterator[Effect]:
-    """A counter descends from the earlier one that had most of its routes. The others have joined it."""
+    """A counter descends from its namesake, or else from the one that had most of its routes. The rest have joined."""
     earlier: dict[int, list[Counter]] = {}
     for counter in before.counters.all:
         for identity in _routes(counter):
@@ -69,7 +69,7 @@ def _joined(before: Site, after: Site, paired: Paired[Endpoint], edits: Edits) -
             continue
         had = {each: earlier.get(id(pairs[each][0].route), []) if each in pairs else [] for each in _routes(counter)}
         tally = Tally(one for counters in had.values() for one in counters)
-        parent = max(tally, key=lambda one: (tally[one], one.id == counter.id), default=None)
+        parent = max(tally, key=lambda one: (one.id == counter.id, tally[one]), default=None)
         is_mixed = len({member.rate for member in counter.members}) > 1
         text = f"joined a counter that {plural(counter.route_count, 'route')} spend ({counter.id})"
         text += f", with a ceiling of {counter.ceiling:,}" if counter.ceiling is not None else ""

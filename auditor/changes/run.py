@@ -79,6 +79,8 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
 
 def _states(path: str, between: Between) -> Sequence[State]:
     """The later side and the earlier one. In a merge, also the other branch and the commit that both start from."""
+    if not os.path.lexists(path) and (here := repository_root(os.getcwd())) and History(here).find(path):
+        raise AuditError(f"{path}: no such folder; for a revision, write --since {path}")
     require_folder(path)
     if (top := repository_root(os.path.realpath(path))) is None:
         raise AuditError(f"{path}: is not in a git repository, so there is nothing to compare it with")

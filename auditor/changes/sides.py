@@ -40,11 +40,14 @@ class State:
         except NoApp as error:
             self.lack = str(error)
 
-    def audited(self, request: Request, earlier: Side | None = None) -> Side:
+    def audited(self, request: Request, twin: Side | None = None) -> Side:
+        """The audit of `twin` serves for this state too, if nothing that it looked at differs."""
         if self.located is None:
             return Side(self.tree, Result(self.tree.root, (), fail_on=request.fail_on))
-        if earlier is not None:
-            self.tree.share_parses(earlier.tree)
+        if twin is not None:
+            if self.tree.recorder.agrees_with(twin.tree.recorder):
+                return twin
+            self.tree.share_parses(twin.tree)
         audit = Audit(replace(request, deployed_callers=True), self.located)
         return Side(self.tree, audit.check(self.tree, KEYS), audit, request.skipped)
 

@@ -44,3 +44,7 @@ def too_large(limit: int) -> Refused:
 
 def absent_submodule() -> Refused:
     return Refused("is a git submodule that is not checked out; run `git submodule update --init --recursive`")
+
+
+def merge_conflict() -> Refused:
+    return Refused("has a merge conflict; resolve it and run `git add`")

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from auditor.errors import AuditError
-from auditor.source.backend import MAX_FILE_BYTES, Kind, Refused, Target, absent_submodule
+from auditor.source.backend import MAX_FILE_BYTES, Kind, Refused, Target, absent_submodule, merge_conflict
 from auditor.source.disk import Disk
 from auditor.source.git import is_within, path_below, repository_root
 from auditor.source.git_process import Git
@@ -200,7 +200,7 @@ def _is_folder(entry: _Entry | None) -> bool:
 
 def _content(entry: _Entry, limit: int) -> bytes:
     if entry.unmerged:
-        raise Refused("has a merge conflict; resolve it and run `git add`")
+        raise merge_conflict()
     return entry.git.object(entry.id, limit)
 
 

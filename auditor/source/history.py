@@ -24,6 +24,8 @@ class History:
     def commit(self, revision: str) -> str:
         if (found := self.find(revision)) is None:
             hint = self._hint()  # this raises if git refuses the repository as a whole
+            if ".." in revision:
+                raise AuditError(f"{revision}: is a range; give its ends as --since and --to")
             raise AuditError(f"{revision}: is not a commit of the repository at {self._git.top}{hint}")
         return found
 

@@ -70,6 +70,17 @@ class Recorder:
 
         return _once(self.answers, ("read_named", name, limit), read)
 
+    def agrees_with(self, other: "Recorder") -> bool:
+        """Whether each question that the other has had gets the same answer here."""
+        for (method, *arguments), theirs in other.answers.items():
+            try:
+                if getattr(self, method)(*arguments) != theirs:
+                    return False
+            except Refused as refusal:
+                if not (isinstance(theirs, Refused) and theirs.args == refusal.args):
+                    return False
+        return True
+
     def _listing(self, folder: str) -> Mapping[str, Kind]:
         return _once(self._listings, ("listing", folder), lambda: self._of(folder).listing(folder))
 

@@ -1,9 +1,11 @@
 """The files that `git add --all` would stage, as they are on disk."""
 
 import os
+import re
 
-from auditor.source.backend import Kind, Target
+from auditor.source.backend import Kind, Target, merge_conflict
 from auditor.source.disk import Disk
+from auditor.source.git import repository_root
 from auditor.source.git_process import Git
 
 
@@ -24,7 +26,10 @@ class WorkingCopy:
         return {name: kind for name, kind in listing.items() if name not in ignored and name != ".git"}
 
     def read(self, location: str, limit: int) -> bytes:
-        return self._disk.read(location, limit)
+        content = self._disk.read(location, limit)
+        if b"<<<<<<< " in content and re.search(rb"(?m)^<{7} ", content) and _is_unmerged(location):
+            raise merge_conflict()
+        return content
 
     def follow(self, location: str) -> Target:
         return self._disk.follow(location)
@@ -38,3 +43,8 @@ class WorkingCopy:
         for path in filter(None, os.fsdecode(listed).split("\0")):
             folder, name = os.path.split(os.path.normpath(os.path.join(top, path)))
             self._ignored.setdefault(folder, set()).add(name)
+
+
+def _is_unmerged(location: str) -> bool:
+    top = repository_root(os.path.dirname(location))
+    return top is not None and bool(Git(top).run("ls-files", "--unmerged", "--", location))

@@ -10,6 +10,7 @@ GUARDS = config(
     """'defaults' => ['guard' => 'web'], 'guards' => [
         'web' => ['driver' => 'session', 'provider' => 'users'],
         'api' => ['driver' => 'token', 'provider' => 'users'],
+        'keys' => ['driver' => 'sanctum', 'provider' => null],
         'staff' => ['driver' => 'session', 'provider' => 'staff'],
     ]""",
 )
@@ -50,7 +51,8 @@ def app(changing):
         ("'theirs'", "", 0, ["unknown"]),
         ("'auth', 'theirs'", "'auth'", 0, ["unknown"]),
         ("", "'auth'", 0, ["tighter-access"]),
-        ("'auth', 'admin'", "'admin'", 0, []),
+        ("'auth', 'admin'", "'admin'", 0, ["changed-access"]),
+        ("'auth', 'verified'", "'verified', 'auth'", 0, []),
         ("'auth', 'admin'", "'auth'", 1, ["lost-ability"]),
         ("'auth', 'admin'", "'auth', 'verified'", 1, ["lost-ability"]),
         ("'auth', 'banned'", "'auth'", 1, ["lost-ability"]),
@@ -64,6 +66,8 @@ def app(changing):
         ("'role:admin|editor'", "'role:editor|admin'", 0, []),
         ("'auth:staff'", "'auth'", 1, ["lost-guard"]),
         ("'auth:staff'", "'auth:staff,web'", 1, ["lost-guard"]),
+        ("'auth:keys'", "'auth:keys,staff'", 1, ["lost-guard"]),
+        ("'auth:keys'", "'auth:keys,web'", 0, ["changed-access"]),
         ("'auth:web', 'auth:staff'", "'auth:web'", 1, ["lost-guard"]),
         ("'auth:staff,web'", "'auth:staff'", 0, ["changed-access"]),
         ("'auth'", "'auth:staff'", 0, ["changed-access"]),
@@ -137,6 +141,21 @@ def test_a_check_may_move_into_the_routes_own_action(app, body, expected):
     changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("->can('view')", "")
 
     assert changed.edit(body, rf"\Gate::authorize('view'); {body}", "app/Posts.php").verdict() == expected
+
+
+@pytest.mark.parametrize(
+    ("now", "kinds"),
+    [("", ["unknown"]), (r"\Gate::authorize('view');", []), ("abort_unless($u->can('view'), 403);", [])],
+)
+def test_a_test_that_leaves_an_action_is_listed_at_its_line(app, now, kinds):
+    routes = "".join(rf"Route::get('/{name}', [App\Posts::class, '{name}']);" for name in ("show", "other"))
+    test = "$this->authorize('view');"
+    changed = app(routes, **{"app/Posts.php": CONTROLLER.replace("return 1;", f"{test} return 1;")})
+
+    found = changed.edit(test, now, "app/Posts.php").run()
+
+    assert (found.code, [each["kind"] for each in found.json["changes"]]) == (0, kinds)
+    assert all(each["routes"] == ["GET /show"] and "show()" in changed.line(each) for each in found.json["changes"])
 
 
 def test_an_action_is_followed_to_its_new_path(app):

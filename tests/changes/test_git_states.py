@@ -2,9 +2,12 @@
 
 import pytest
 
+from auditor.audit.request import Request
+from auditor.audit.run import Audit
+from auditor.changes.run import Between, review
 from tests.support.apps import build_app
 from tests.support.command import run_command
-from tests.support.samples import CLASH, SHARED, git, snapshot
+from tests.support.samples import CLASH, SHARED, append, git, snapshot
 
 AUTH = "->middleware('auth')"
 ROUTES = "".join(f"Route::get('/{name}', fn () => 1){AUTH};\n\n\n\n" for name in "abc")
@@ -85,7 +88,7 @@ def test_an_unresolved_conflict_is_named(merging, options):
 
     assert (outcome.code, outcome.json["compared"]) == (2, False)
     assert "routes/web.php" in outcome.stderr
-    assert "merge conflict" in outcome.stderr or not options
+    assert "merge conflict" in outcome.stderr
 
 
 def test_a_merge_answers_only_for_its_own_edits(merging):
@@ -105,6 +108,8 @@ def test_a_merge_that_drops_the_other_branchs_check_weakens(merging):
         (["--since", "nope"], "nope: is not a commit"),
         (["--to", "HEAD:routes"], "HEAD:routes: is not a commit"),
         (["--since=--output=x"], "--output=x: is not a commit"),
+        (["--since", "HEAD..HEAD"], "give its ends as --since and --to"),
+        (["HEAD"], "for a revision, write --since HEAD"),
         (["--since", ""], "--since names no revision"),
         (["--to", "HEAD", "--staged"], "give one of them"),
     ],
@@ -144,3 +149,15 @@ def test_a_side_that_cannot_be_audited_is_named_and_not_compared(changing, file,
     assert (later.code, earlier.code) == (2, 2)
     assert all(file in each.stderr and "route]" not in each.stdout for each in (later, earlier))
     assert ["cannot be audited" in each.stderr for each in (later, earlier)] == [False, True]
+
+
+@pytest.mark.parametrize(("file", "audits"), [("notes.txt", 1), ("routes/web.php", 2), (".env.production", 2)])
+def test_one_audit_serves_both_sides_if_nothing_that_it_reads_differs(changing, monkeypatch, file, audits):
+    app = changing(ROUTES, files={"notes.txt": "", ".env.production": "APP_ENV=production\n"})
+    append(app.folder / file, "\n")
+    trees, check = [], Audit.check
+    monkeypatch.setattr(Audit, "check", lambda audit, tree, keys: trees.append(tree) or check(audit, tree, keys))
+
+    found, _ = review(Request(str(app.folder)), Between())
+
+    assert (found.compared, found.changes, len(trees)) == (True, (), audits)

@@ -98,3 +98,14 @@ def test_a_route_that_joins_a_counter_brings_the_finding(changing):
     assert {(each["kind"], *each["routes"]) for each in outcome.json["changes"]} == {("joined-counter", "GET /b")}
     assert {each["rule"] for each in outcome.json["findings"]} == {"shared-throttle-counter"}
     assert outcome.code == 1
+
+
+def test_it_is_the_newcomers_that_join_though_they_are_more(changing):
+    group = (
+        "\nRoute::middleware('throttle:60,1,b')->group(function () { Route::get('/b', 'B'); Route::get('/c', 'C'); });"
+    )
+    outcome = changing(ROUTE % "'throttle:5,1'" + group).edit("60,1,b", "60,1").run()
+
+    assert {(each["kind"], *each["routes"]) for each in outcome.json["changes"]} == {
+        ("joined-counter", "GET /b", "GET /c")
+    }

@@ -147,9 +147,7 @@ def test_the_record_changes_only_with_what_was_asked(tmp_path, change, noticed):
 
     write_files(tmp_path, {change: "changed\n"})
 
-    again = Recorder(Disk())
-    replayed = {question: getattr(again, question[0])(*question[1:]) for question in tree.recorder.answers}
-    assert (replayed != tree.recorder.answers) == noticed
+    assert Recorder(Disk()).agrees_with(tree.recorder) != noticed
 
 
 def test_an_edit_shows_through_every_link(tmp_path):

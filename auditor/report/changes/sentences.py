@@ -9,13 +9,17 @@ def title(review: Review) -> str:
     return f"From {review.since} to {review.to}"
 
 
-def routes(change: Change, most: int) -> str:
-    """Empty if the message names the only one."""
+def route_lines(change: Change, most: int) -> tuple[str, ...]:
+    """None if the message names the only one."""
     if len(change.routes) == 1 and change.message.startswith(change.routes[0]):
-        return ""
+        return ()
     if len(change.routes) <= most:
-        return ", ".join(change.routes)
-    return f"{', '.join(change.routes[: most - 1])} and {len(change.routes) - most + 1:,} more"
+        return change.routes
+    return *change.routes[: most - 1], f"and {len(change.routes) - most + 1:,} more"
+
+
+def routes(change: Change, most: int) -> str:
+    return ", ".join(route_lines(change, most))
 
 
 def sentence(change: Change) -> str:

@@ -41,7 +41,8 @@ def change_lines(review: Review, change: Change, terminal: Terminal, most_routes
     tag = terminal.paint(f"{level or 'change'}[{change.kind}]", "bold", colour)
     yield f"{tag} {terminal.show(place)}"
     yield from terminal.wrap(sentences.sentence(change), "  ")
-    if routes := sentences.routes(change, most_routes):
-        yield from (terminal.paint(line, "dim") for line in terminal.wrap(routes, "    "))
+    yield from (
+        terminal.paint(f"    {terminal.show(each)}", "dim") for each in sentences.route_lines(change, most_routes)
+    )
     if change.blocks:
         yield f"  If intended, comment there: laraudit: ignore[{change.kind}] REASON"
