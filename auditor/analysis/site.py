@@ -24,6 +24,9 @@ class References(Protocol):
     def is_example(self, route: Route) -> bool:
         """Whether it is the route of Laravel's skeleton that returns the user."""
 
+    def is_unused(self, path: str) -> bool:
+        """Whether the file holds a job, a mail or a notification that nothing names, though others of its kind are."""
+
     def signs_in(self, guard: str) -> bool:
         """Whether the code may sign a user in to the default guard, which has this name."""
 

@@ -93,6 +93,9 @@ class Searches:
     def is_example(self, route: Route) -> bool:
         return self._references.is_example(route)
 
+    def is_unused(self, path: str) -> bool:
+        return self._references.is_unused(path)
+
     def signs_in(self, guard: str) -> bool:
         return self._references.signs_in(guard)
 

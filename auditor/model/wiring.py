@@ -52,6 +52,7 @@ class EnvRead(Struct, frozen=True):
     at: Span  # the name
     default: str | None  # as an env file would spell it, so "null" if there is none; None when it is not known
     loads_routes: bool = False  # it runs while a route file loads, which route:cache does once and for all
+    is_printed: bool = False  # it only goes into a line of a command's output
 
 
 class Needed(Enum):

@@ -11,7 +11,8 @@ does even without a cache.
 It is a warning if a script, an image, a deploy job or the app's own code runs `config:cache` or `optimize`. Otherwise
 all such reads share one note. So do the reads of a variable that an example file leaves blank, or that may reach a
 container as a process variable, and all reads if the config cannot be cached. More than five variables share
-one warning. The loss of `APP_NAME` or `APP_VERSION`, which only label a page, is a note.
+one warning. The loss of `APP_NAME` or `APP_VERSION`, which only label a page, is a note. So is a read that a command
+only prints, or that stands in a job, a mail or a notification which nothing uses.
 
 ## Why
 
@@ -122,6 +123,7 @@ def check(site: Site) -> Iterator[Finding]:
     yield from (_too_early(reads, variables[name]) for name, reads in early.items())
     is_cached = commands and not site.app.wiring.unserialisable
     sure = [name for name in late if is_cached and _is_in_force(variables[name], commands)]
+    sure = [name for name in sure if not all(_is_idle(site, read) for read in late[name])]
     if len(sure) > _MAX_APART:
         yield _together([late[name] for name in sure], commands, SEVERITY)
     else:
@@ -136,6 +138,10 @@ def _differs(variable: Variable, read: EnvRead) -> bool:
         return True
     value, default = (text.lower().strip("()") for text in (variable.value, read.default))
     return value != default and not (value in _FALSE and default in _FALSE) and {value, default} != {"1", "true"}
+
+
+def _is_idle(site: Site, read: EnvRead) -> bool:
+    return read.is_printed or site.references.is_unused(read.at.file)
 
 
 def _caches_routes_first(site: Site) -> bool:

@@ -159,3 +159,21 @@ SERVICE = "services:\n  app:\n    build: .\n    "
 )
 def test_a_deployment_may_give_it_to_the_process(audit, files, found):
     assert severities(audit(files=service("env('LIMIT')") | files)) == found
+
+
+MAILS = service("env('LIMIT')", "app/Mail/Shipping.php") | {"app/Mail/Receipt.php": "<?php class Receipt {}"}
+
+
+@pytest.mark.parametrize(("sent", "severity"), [("Receipt", "note"), ("Shipping", "warning"), ("$name", "warning")])
+def test_a_mail_that_is_left_over_is_a_note(audit, sent, severity):
+    routes = f"Route::get('/a', fn ($name) => new {sent}());"
+
+    assert severities(audit(routes, files=DEPLOYED | MAILS)) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("code", "severity"),
+    [("$this->info('It is '.env('LIMIT'))", "note"), ("$this->info(prune(env('LIMIT')))", "warning")],
+)
+def test_a_value_that_a_command_only_prints_is_a_note(audit, code, severity):
+    assert severities(audit(files=DEPLOYED | service(code, "app/Console/Commands/Shipping.php"))) == [severity]

@@ -32,6 +32,7 @@ _BLADE_CODE = rb"""(?sx)
 """
 _COMMENT = rb"""(?s)/\*.*?(?:\*/|\Z)|(?<![:'"])//[^\n]*"""
 _CONFIG = r"(?i)\\?(?:config|Config::get)"
+_PRINTER = r"(?i)\$this->(?:info|line|comment|warn|error|table)"
 _ARRAYS = ("$_ENV", "$_SERVER")
 _HOLDERS = ("function_definition", "class_declaration")
 # An installer runs before any cache is made.
@@ -86,7 +87,8 @@ class EnvReadFinder:
             read = _read_with(file, string) if string else None
             if read is not None and not _is_spare(file, read) and not self._serves_config(file, read):
                 at = Span(path, start - 1, end + 1)
-                yield EnvRead(file.source[start:end].decode(), at, _default(file, read), _loads_routes(file, read))
+                name = file.source[start:end].decode()
+                yield EnvRead(name, at, _default(file, read), _loads_routes(file, read), _is_printed(file, read))
 
     @cached_property
     def _config_sources(self) -> list[bytes]:
@@ -156,6 +158,11 @@ def _is_spare(file: SourceFile, read: Node) -> bool:
         return True
     function = next((node for node in above(read) if node.type in FUNCTIONS), file.root)
     return file.lowered.find(b"configurationiscached", function.start_byte, function.end_byte) >= 0
+
+
+def _is_printed(file: SourceFile, read: Node) -> bool:
+    call = next((node for node in above(read) if node.type.endswith("call_expression") or node.type in FUNCTIONS), None)
+    return call is not None and "console" in file.path.lower() and bool(re.fullmatch(_PRINTER, _callee(file, call)))
 
 
 def _loads_routes(file: SourceFile, read: Node) -> bool:

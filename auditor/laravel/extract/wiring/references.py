@@ -25,6 +25,7 @@ _SIGN_IN = rb"""(?x)
     | \$(?:this->)?(?:auth|guard)\b ) %(gap)s -> ) %(gap)s (?:attempt|login)\w*+ \s*+ \(
     | \b(?:Authenticates|Registers)Users\b
 """
+_SENT_BY_NAME = r"/(?:Jobs|Mail|Notifications)/"  # Laravel discovers nothing in these
 _FILLED = rb"[^/\n]{1,80}?"  # a parameter's value, or the code that puts it there
 
 
@@ -39,6 +40,16 @@ class ReferenceFinder:
             return False
         source = self._code.tree.read(route.at.file)
         return re.compile(_EXAMPLE).match(source, route.at.start + 1) is not None
+
+    def is_unused(self, path: str) -> bool:
+        kind = re.search(_SENT_BY_NAME, path)
+        if kind is None or self._is_named(path):
+            return False
+        return any(kind[0] in other and self._is_named(other) for other in self._code.paths)
+
+    def _is_named(self, path: str) -> bool:
+        name = path.rpartition("/")[2].removesuffix(".php").encode()
+        return any(name in source and other != path for other, source in self._code.sources())
 
     def signs_in(self, guard: str) -> bool:
         if guard not in self._sign_ins:
