@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from auditor.source.span import Span
 
+SOME_EMAIL = "someone@example.com"
+
 
 class Guess(Enum):
     """What code looks like, where we could not prove what it does."""
@@ -19,6 +21,7 @@ class Guess(Enum):
     CAPTCHA = auto()
     UNKNOWN_PAGE = auto()  # no route was seen to show the component
     LONG_SECRET = auto()  # nothing says that the secret is short enough to guess
+    DISCARDED = auto()  # a wrong guess removes the code, or changes its record
     SWITCHED_OFF = auto()  # the check is behind a setting that is off
     KEY_PREFIX = auto()  # middleware gives a store a prefix for the tenant
     TENANT_SETTING = auto()  # a limiter reads a setting that may differ for each tenant
@@ -55,7 +58,7 @@ class Exposure(Struct, frozen=True):
     handler: str = ""  # the middleware, or the component and its method: SignIn@submit
     handler_at: Span | None = None
     field: str | None = ""  # the input that takes the guess; None if a plain form would not get this far
-    inputs: tuple[str, ...] = ()  # the others that it reads
+    inputs: tuple[tuple[str, str], ...] = ()  # the others that it reads, each with a value that its rules accept
     digits: int | None = None  # how many validation asks for
     by_rule: bool = False  # one of Laravel's validation rules makes the check
     admits: bool = False  # a right code changes what the session may do

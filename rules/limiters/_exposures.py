@@ -31,6 +31,7 @@ _DOUBTS = {
     Guess.CAPTCHA: ("its captcha is switched on", "this looks like a captcha"),
     Guess.UNKNOWN_PAGE: ("no page shows the component to a guesser", "we found no page for this"),
     Guess.LONG_SECRET: ("the {} is long and random", "its length is not known"),
+    Guess.DISCARDED: ("a wrong guess uses the {} up", "this follows a wrong guess"),
     Guess.SWITCHED_OFF: ("the setting that switches it off here does so wherever the app runs", "switched off"),
 }
 
@@ -112,10 +113,9 @@ class Open:
         if exposure.session_count and not self.guests:
             return ()
         wrong = "wrong-guess-{i}" if exposure.target is Target.PASSWORD else "1" * (exposure.digits or 6)
-        others = ((name, "someone@example.com" if "mail" in name else "1") for name in exposure.inputs)
         client = SimulatedClient(signed_in=not self.guests, changing=(Part.SESSION,) if exposure.session_count else ())
         simulation = Simulation(self._site.counters)
-        fields = (*others, (exposure.field, wrong))
+        fields = (*exposure.inputs, (exposure.field, wrong))
         simulation.send(self.route, _GUESSES, client, fields=fields, note=f"wrong {secret}s, and none is refused")
         return simulation.witness
 

@@ -35,7 +35,7 @@ from auditor.source.span import Span
 
 # Where the alias `Redis` exists, it hides the extension's class from us, though not from PHP.
 _REDIS_CLIENTS = ("Redis", "RedisCluster", facades.NAMESPACE + "Redis")
-_COMPARING = ("hash_equals", "strcmp", "strcasecmp", "strncmp", "in_array")
+_IF_UNEQUAL = {"hash_equals": False, "strcmp": 1, "strcasecmp": 1, "strncmp": 1}
 _BENEATH_FRAMEWORK = (
     "Carbon\\",
     "Doctrine\\",
@@ -135,14 +135,16 @@ class LaravelHost(Host):
         if self.laravel.examining_requests:
             self.laravel.visit.events.append(Departure(guard, value))
 
-    def derived(self, call: Call, result: Unknown) -> None:
-        if call.name.lower() in CASE_FOLDERS and self.laravel.examining_requests:
+    def derived(self, call: Call, result: Unknown) -> Value:
+        name = call.name.lower().lstrip("\\")
+        if name in CASE_FOLDERS and self.laravel.examining_requests:
             self.laravel.visit.events.append(CaseFolded(result, call.at))
-        elif call.name.lower().lstrip("\\") in _COMPARING and len(result.inputs) > 1:
-            self.compared(result.inputs[0], result.inputs[1], call.at)
+        elif name in _IF_UNEQUAL and result.inputs[1:] and self.compared(result.inputs[0], result.inputs[1], call.at):
+            return _IF_UNEQUAL[name]
+        return result
 
-    def compared(self, left: Value, right: Value, at: Span) -> None:
-        self.laravel.visit.compare(left, right, at)
+    def compared(self, left: Value, right: Value, at: Span) -> bool:
+        return self.laravel.visit.compare(left, right, at)
 
     def null_used(self, at: Span) -> None:
         for listener in self.laravel.visit.null_uses:

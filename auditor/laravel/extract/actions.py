@@ -88,9 +88,15 @@ class Actions:
 
         laravel = self._laravel
 
-        def attempt(count: int | None = None, signed_in: bool | None = None) -> Run:
+        def attempt(count: int | None = None, signed_in: bool | None = None, wrong_at: Span | None = None) -> Run:
             visit = Visit(
-                signed_in, route, guessing=True, switched_on=switched_on, count=count, skips=self._reach.skips
+                signed_in,
+                route,
+                guessing=True,
+                wrong_at=wrong_at,
+                switched_on=switched_on,
+                count=count,
+                skips=self._reach.skips,
             )
             return perform(laravel, visit, action, at)
 

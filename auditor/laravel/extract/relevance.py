@@ -5,13 +5,14 @@ that this code names or is given, such as a service or a form request. It is run
 `signs`, or a helper does:
 
 - where guests can send it a form, or it is about a password, the search goes on through three helpers in a row;
-- any other action that takes a form is searched as far as the helpers that its file imports.
+- any other action that takes a form is searched as far as the helpers that its file imports or names in full.
 
 Where a route has a limit, only limiters are looked for. Once an action runs, `Reach` says how far it is followed.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -36,6 +37,7 @@ _CALLED_BY_LARAVEL = (
     *("prepareforvalidation", "passedvalidation"),
 )
 _NO_HELPERS = ("Illuminate\\", "Symfony\\")
+_FULL_NAME = re.compile(rb"\\(?<![\w\\]\\)(\w+(?:\\\w+)+)")
 _SECOND_STEP = Vocabulary("*otp* *2fa* *mfa* *factor* *verif* *challenge*")
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
@@ -85,7 +87,8 @@ class Relevance:
         if self.shows(code, signs.LATE_THROTTLES) or self.shows(code, signs.LIMITS):
             return True
         if not takes_form:
-            return unlimited and code.cls is None and self.shows(code, signs.PASSWORD_CHECKS)
+            is_open = unlimited and (public or code.cls is None)
+            return is_open and (self.shows(code, signs.PASSWORD_CHECKS) or self.shows(code, signs.MATCHED_PASSWORDS))
         if not unlimited:
             return self.finds(code, signs.LIMITS, deep=public)
         topics = [signs.LIMITS]
@@ -142,10 +145,11 @@ class Relevance:
             yield model
 
     def _may_import(self, cls: PhpClass, topic: Topic) -> bool:
-        """Whether a file that the class imports has the letters of a sign. Nothing is parsed for that."""
+        """Whether a class that it imports or names in full has the letters of a sign. Nothing is parsed for that."""
         if cls not in self._imported:
             files = self._laravel.vm.files
-            names = (name for name in cls.imports if not name.startswith(_NO_HELPERS))
+            in_full = (name.decode() for name in _FULL_NAME.findall(cls.file.source if cls.file else b""))
+            names = (name for name in dict.fromkeys((*cls.imports, *in_full)) if not name.startswith(_NO_HELPERS))
             self._imported[cls] = list(filter(None, map(files.of_class, names)))
         if not self._laravel.vm.files.codebase.shortcuts:
             return bool(self._imported[cls])

@@ -36,7 +36,9 @@ class SecretMiddleware:
         for place, middleware in enumerate(pipeline):
             if middleware in self._checks and (found := self._checks[middleware].on(route)) is not None:
                 guests, _ = self._stacks.audience(pipeline[:place], route)
-                yield replace(found, of_user=found.of_user or not guests)
+                is_typed = route.uri == "/" and found.target is Target.PASSWORD  # no machine asks for the home page
+                hints = tuple(hint for hint in found.hints if not (is_typed and hint.guess is Guess.LONG_SECRET))
+                yield replace(found, of_user=found.of_user or not guests, hints=hints)
 
     def _may_check(self, middleware: Middleware) -> bool:
         entry, relevance = middleware.entry, self._actions.relevance

@@ -42,7 +42,8 @@ class Topic(Struct, frozen=True, eq=False):
 
 WORTH_FOLLOWING = Vocabulary("""
     *password* *credential* attempt* *attempts* *login *signin authenticate* hash *limiter *throttl* *lockout* *captcha*
-    incr* *many_requests 429 code *_code otp* *otp pin verifykey* *2fa* mail notify* notification sendresetlink
+    incr* *many_requests 429 code *_code *code: *code. *code_ otp* *otp pin verifykey* *2fa*
+    mail notify* notification sendresetlink
 """)
 MAKES_KEYS = Vocabulary("*key *keys")  # the name of a class or a method
 PASSWORD = Vocabulary("*passw* *pwd* *credentials")
@@ -64,7 +65,7 @@ LIMITS = Topic(
 LATE_THROTTLES = Topic((Sign(Vocabulary("middleware"), beside=(Vocabulary("throttle*"),)),), Vocabulary(""))
 PASSWORD_CHECKS = Topic(
     (
-        Sign(Vocabulary("attempt attemptwhen attemptlogin validatecredentials")),
+        Sign(Vocabulary("attempt attemptwhen attemptlogin validatecredentials oncebasic")),
         Sign(Vocabulary("password_verify checkpassword* verifypassword* validatepassword*"), beside=(PASSWORD,)),
         Sign(Vocabulary("check"), on=Vocabulary("hash *hasher")),
         Sign(Vocabulary("once validate"), on=Vocabulary("auth guard"), beside=(PASSWORD,)),
@@ -72,13 +73,16 @@ PASSWORD_CHECKS = Topic(
     ),
     PASSWORD,
 )
-_CODE = Vocabulary("code *_code *verificationcode otp* *otp pin passcode one_time_password digits:* *|digits:*")
+_CODE = Vocabulary("""
+    code *_code *code: *code. *code_ *verificationcode otp* *otp pin passcode one_time_password digits:* *|digits:*
+""")
 _FACTOR = Vocabulary("otp* *otp *2fa* *twofactor* *two_factor* *two-factor* mfa* tfa*")
 _LOOKS_UP = Vocabulary("where* firstwhere")
 MATCHED_PASSWORDS = Topic(
     (
         Sign(beside=(Vocabulary("*password *passwd *pwd *passphrase pass"),), compares=True),
         Sign(_LOOKS_UP, beside=(Vocabulary("*password *passwd *pwd"),)),
+        Sign(Vocabulary("config env"), beside=(Vocabulary("*password"), Vocabulary("in in: *|in:"))),
     ),
     PASSWORD,
 )
@@ -95,7 +99,7 @@ CODE_CHECKS = Topic(
 )
 SECOND_FACTORS = Topic((Sign(beside=(_FACTOR,)),), Vocabulary(""))
 SECRET_CHECKS = (PASSWORD_CHECKS, MATCHED_PASSWORDS, CODE_CHECKS)
-SECRETS = Vocabulary("*passw* *pwd* *passphrase *passcode pass pin otp* *otp *2fa* access_code attempt")
+SECRETS = Vocabulary("*passw* *pwd* *passphrase *passcode pass pin otp* *otp *2fa* access_code attempt oncebasic")
 SENDS = Vocabulary("send sendnow queue later raw html plain")
 SENDS_MAIL = Vocabulary("""
     sendresetlink sendemailverificationnotification sendpasswordresetnotification sendonetimepassword

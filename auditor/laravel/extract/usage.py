@@ -10,7 +10,8 @@ from auditor.php.evaluation.functions import Function, Method
 from auditor.php.evaluation.machine import Machine
 from auditor.php.syntax import parts
 
-_COMPARING = Vocabulary("hash_equals strcmp strcasecmp strncmp in_array")
+_COMPARING = Vocabulary("hash_equals strcmp strcasecmp strncmp in_array contains")
+_COMPARISONS = ("==", "===", "!=", "!==", "<>", "match", "switch")
 _ITSELF = ("$this", "self", "static", "parent")
 
 
@@ -40,8 +41,8 @@ class Usage:
     @cached_property
     def compares(self) -> bool:
         """Whether it tests anything for equality."""
-        tokens = tokens_with((b"==", b"!=", b"<>"), self._source, self._function.node)
-        return any(token.type in ("==", "===", "!=", "!==", "<>") for token in tokens) or self.calls(_COMPARING)
+        tokens = tokens_with((b"==", b"!=", b"<>", b"match", b"switch"), self._source, self._function.node)
+        return any(token.type in _COMPARISONS for token in tokens) or self.calls(_COMPARING)
 
     @cached_property
     def own_calls(self) -> list[tuple[str, str]]:

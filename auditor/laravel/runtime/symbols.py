@@ -95,12 +95,13 @@ class FieldRead(Struct, frozen=True):
 class ForeignValue(Unknown):
     """What a request got from code that we do not have. `earlier` is what the call was made on, if that is one too."""
 
-    __slots__ = ("_earlier", "_visit", "call", "conditional", "first", "part")
+    __slots__ = ("_earlier", "_visit", "call", "conditional", "field", "first", "part")
 
     def __init__(self, visit: Visit, result: Unknown, call: Call, earlier: ForeignValue | None) -> None:
         super().__init__(result.reason, result.at)
         self._visit, self._earlier = visit, earlier
         self.call = call
+        self.field = ""  # the property or the element of it that this is
         self.conditional = bool(call.vm.paths.guards)
         self.first: Call = call if earlier is None else earlier.first
         self.part: KeyPart = KeyPart(Part.UNKNOWN, result.reason) if earlier is None else earlier.part
@@ -119,7 +120,9 @@ class ForeignValue(Unknown):
 
     def member(self, name: str, at: Span) -> Value:
         self._visit.events.append(FieldRead(name, at))
-        return copy(self)
+        member = copy(self)
+        member.field = name
+        return member
 
 
 def named_value(name: Value, kind: Part, at: Span) -> Symbol:

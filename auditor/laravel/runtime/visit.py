@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.objects import Cells, Object
 from auditor.php.values.secrets import Named, Secret
 
@@ -21,6 +21,7 @@ Event = TypeVar("Event")
 Question = Callable[["Route"], Hashable]
 MAY_RUN = "depends on code that may or may not run"  # said of whatever a trial writes
 _GUESSABLE = r"(?i)(?:pass(?:word|wd|phrase|code)?|(?<![a-z])pin|secret|access_code)$"
+_GIVEN_LATER = r"(?i)(?:hash|code|passwords)$"
 
 
 class Compared(Struct, frozen=True, eq=False):
@@ -28,6 +29,13 @@ class Compared(Struct, frozen=True, eq=False):
 
     left: Value
     right: Value
+    at: Span
+
+
+class Forgotten(Struct, frozen=True, eq=False):
+    """A key is taken out of the cache or the session."""
+
+    key: Value
     at: Span
 
 
@@ -43,6 +51,7 @@ class Visit(Cells):
         route: Route | None = None,
         *,
         guessing: bool = False,
+        wrong_at: Span | None = None,
         switched_on: bool = False,
         count: int | None = None,
         serving: bool = True,
@@ -77,12 +86,19 @@ class Visit(Cells):
         self.may_have_aborted = False
         self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
+        self.wrong_at = wrong_at  # a comparison that fails too
         self.switched_on = switched_on  # a setting that is off may be on
         self.count = count  # how many requests every counter has seen, when that is being tried out
 
-    def compare(self, left: Value, right: Value, at: Span) -> None:
+    def compare(self, left: Value, right: Value, at: Span) -> bool:
+        """True if the two are taken to differ."""
         if self.guessing:
             self.events.append(Compared(left, right, at))
+        return self.guessing and at == self.wrong_at
+
+    def forget(self, key: Value, at: Span) -> None:
+        if self.wrong_at is not None:
+            self.events.append(Forgotten(key, at))
 
     def setting(self, name: Value, value: Value, at: Span) -> Value:
         """As a guesser meets it: a secret keeps its name, and one that is blank here is given at deployment."""
@@ -90,6 +106,9 @@ class Visit(Cells):
             return value
         if re.search(_GUESSABLE, name) and (value is None or type(value) is int or isinstance(value, str)):
             return Secret(name, str(value), at) if value else Named(name, f"is the secret {name}", at)
+        given = value.values() if isinstance(value, Array) and value.rest is None else (value,)
+        if re.search(_GIVEN_LATER, name) and all(each is None or each == "" for each in given):
+            return Named(name, f"is the secret {name}", at)
         is_off = self.switched_on and (value is None or value is False)
         return Unknown(f"depends on the setting {name}", at) if is_off else value
 

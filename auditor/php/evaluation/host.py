@@ -91,11 +91,13 @@ class Host:
     def left_early(self, guard: Guard, value: Value) -> None:
         """One arm of an undecided branch ends by returning or throwing a value, or by leaving a loop."""
 
-    def derived(self, call: Call, result: Unknown) -> None:
-        """A built-in function has made something unknown of its arguments."""
+    def derived(self, call: Call, result: Unknown) -> Value:
+        """A built-in function has made something unknown of its arguments. Gives what the call is to give."""
+        return result
 
-    def compared(self, left: Value, right: Value, at: Span) -> None:
-        """Two values, at least one of them unknown, are tested for equality."""
+    def compared(self, left: Value, right: Value, at: Span) -> bool:
+        """Two values, at least one of them unknown, are tested for equality. True if they are taken to differ."""
+        return False
 
     def null_used(self, at: Span) -> None:
         """A property, a method or an element of null is used."""

@@ -64,7 +64,9 @@ def php_count(call: Call, value: Option) -> Value:
     return len(items.entries)
 
 
-def php_in_array(needle: Option, haystack: Items, strict: bool = False) -> Value:
+def php_in_array(call: Call, needle: Option, haystack: Items, strict: bool = False) -> Value:
+    if isinstance(needle, Unknown) and haystack.rest is not None:
+        call.vm.host.compared(needle, haystack.rest, call.at)
     return any_of(BINARY["===" if strict else "=="](needle, value) for value in haystack.values())
 
 

@@ -151,8 +151,7 @@ class _Lifted:
             cause = undecided.cause
             _hand_on_callbacks(call, arguments)
             unknown = Unknown(cause.reason, cause.at, arguments[: len(call.args) or None], nullable=self._nullable)
-            call.vm.host.derived(call, unknown)
-            return unknown
+            return call.vm.host.derived(call, unknown)
         except (ArithmeticError, ValueError):
             call.vm.paths.abandoned += 1  # PHP may throw
             _hand_on_callbacks(call, arguments)

@@ -17,7 +17,7 @@ from auditor.php.values import MISSING, Array, Unknown, Value, derived, each_opt
 from auditor.php.values.conditions import AnyOf, Both, null_test
 from auditor.php.values.convert import is_null, negate, to_array, to_bool, to_float, to_int, to_text, truth
 from auditor.php.values.objects import Object
-from auditor.php.values.operators import BINARY, identical
+from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
 
 
@@ -47,8 +47,9 @@ def apply(symbol: str, left: Value, right: Value, frame: Frame, at: Span) -> Val
         return joined(frame, (left, right), at)
     if symbol == "|>":
         return frame.vm.call(right, at, left)
-    if (isinstance(left, Unknown) or isinstance(right, Unknown)) and symbol in ("==", "===", "!=", "!==", "<>"):
-        frame.vm.host.compared(left, right, at)
+    is_open = isinstance(left, Unknown) or isinstance(right, Unknown)
+    if is_open and symbol in ("==", "===", "!=", "!==", "<>") and frame.vm.host.compared(left, right, at):
+        return symbol[0] != "="
     if symbol in ("===", "!==") and (left is None or right is None):
         null = null_test(right if left is None else left)
         return null if symbol == "===" else negate(null)
@@ -178,7 +179,7 @@ def _match(compiler: Compiler, node: Node) -> Expression:
     def from_arm(frame: Frame, value: Value, first: int) -> Value:
         for index in range(first, len(arms)):
             test, result = arms[index]
-            matches = identical(value, test(frame))
+            matches = apply("===", value, test(frame), frame, at)
             if matches is not False:
                 return conditional(frame, matches, result, lambda frame: from_arm(frame, value, index + 1))  # noqa: B023
         return defaults[-1](frame)

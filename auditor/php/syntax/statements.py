@@ -9,10 +9,10 @@ from auditor.php.evaluation.paths import GONE, RETURN, Exit, Frame
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.compiler import Compiler, Expression, Statement, statement
 from auditor.php.syntax.declarations import ClassBody
+from auditor.php.syntax.expressions import apply
 from auditor.php.syntax.references import locate
 from auditor.php.values import MISSING, Value
 from auditor.php.values.objects import Object
-from auditor.php.values.operators import BINARY
 
 
 def branch(frame: Frame, condition: Value, then: Statement, otherwise: Statement) -> Exit | None:
@@ -126,7 +126,7 @@ def _switch(compiler: Compiler, node: Node) -> Statement:
         value = subject(frame)
 
         def equals(label: Expression) -> Expression:
-            return lambda frame: BINARY["=="](value, label(frame))
+            return lambda frame: apply("==", value, label(frame), frame, compiler.span(node))
 
         return _first_that_holds(frame, [(equals(label), body) for label, body in labels], default)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from auditor.laravel.extract.secret_checks.lockouts import TALLY
 from auditor.laravel.extract.secret_checks.matches import Match, Try, rules_for, sent_in
-from auditor.laravel.extract.secret_checks.naming import any_word, words, words_at, words_in, words_of
+from auditor.laravel.extract.secret_checks.naming import any_word, texts, words, words_at, words_in, words_of
 from auditor.laravel.framework.http.bags import SessionWritten
 from auditor.laravel.runtime.symbols import ForeignValue, ingredients, is_input, parts_in
 from auditor.laravel.runtime.visit import Visit
@@ -27,6 +27,7 @@ _PURPOSE = r"""
     unlock sms
 """
 _ONE_TIME = any_word(f"{_FACTOR} sms pin(?!_code)")
+_SECOND_FACTOR = any_word("2fa tfa mfa two_?factor")
 _SECRET = any_word(f"{_FACTOR} {_PURPOSE}")
 _NO_SECRET = any_word(r"""
     \w*captcha\w* coupons? promo\w* vouchers? discounts? invit\w* referr\w* zip\w* postal countr\w* currenc\w* lang\w*
@@ -46,7 +47,7 @@ _CHECKS = Vocabulary("verify verifycode checkcode validate validatecode check ma
 _LIBRARY = any_word("totp hotp google_2fa two_factor_auth\\w* google_authenticator provisioning")
 _MAKES_DIGITS = Vocabulary("random_int rand mt_rand")
 _MAKES_TEXT = Vocabulary("random str_random random_bytes uuid")
-_LENGTH = re.compile(r"(digits|size|max|min|digits_between):(?:\d+,)?(\d{1,3})")
+_LENGTH = re.compile(r"(digits|size|max|min|digits_between|regex):(?:\d+,|.\^(?:\\d|\[0-9\])\{)?(\d{1,3})(?:\}\$.)?")
 _SHORT = 10  # characters at most
 
 
@@ -58,13 +59,16 @@ def code_tries(vm: Machine, visit: Visit, matches: Sequence[Match], about: str) 
         if not (_is_used_up(earlier) or (each.exposure.of_user and _MAY_SET_UP.search(about))):
             writes = (event for event in visit.events[len(earlier) :] if isinstance(event, SessionWritten))
             admits = any(not event.removes and not any(name in TALLY for name in event.names) for event in writes)
-            yield Try(each.event, replace(each.exposure, admits=admits))
+            yield replace(each, exposure=replace(each.exposure, admits=admits or each.exposure.admits))
 
 
 def _is_used_up(events: list[object]) -> bool:
     """A code, or the account that it is for, that is taken out of the session allows one guess."""
-    taken = (event for event in events if isinstance(event, SessionWritten) and event.removes)
-    return any(_PENDING.search(words(*event.names)) for event in taken)
+    taken = [event.names for event in events if isinstance(event, SessionWritten) and event.removes]
+    taken += [
+        (*texts(each.call.args),) for each in events if isinstance(each, ForeignValue) and each.call.name == "pull"
+    ]
+    return any(_PENDING.search(words(*names)) for names in taken)
 
 
 def _by_library(vm: Machine, visit: Visit) -> Iterator[Try]:
@@ -99,8 +103,9 @@ def _by_match(vm: Machine, visit: Visit, match: Match, about: str) -> Try | None
         of_user=match.is_kept_by(Part.USER),
         field=None if in_session else match.sent.name,
         digits=_length(rules),
+        admits=bool(_SECOND_FACTOR.search(match.names)),
     )
-    return Try(match.event, exposure)
+    return Try(match.event, exposure, match)
 
 
 def _is_secret(vm: Machine, visit: Visit, match: Match, about: str, length: int | None) -> bool:

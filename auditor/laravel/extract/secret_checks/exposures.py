@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -11,25 +9,26 @@ from msgspec.structs import replace
 from auditor.laravel.extract.limiters.handwritten import PAST_ANY_LIMIT
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.extract.secret_checks.codes import code_tries
+from auditor.laravel.extract.secret_checks.discarding import discards
+from auditor.laravel.extract.secret_checks.forms import with_form
 from auditor.laravel.extract.secret_checks.lockouts import Lockouts
 from auditor.laravel.extract.secret_checks.mail import mail_tries
 from auditor.laravel.extract.secret_checks.matches import Try, matches
 from auditor.laravel.extract.secret_checks.naming import words
 from auditor.laravel.extract.secret_checks.passwords import password_tries
-from auditor.laravel.framework.auth.passwords import PASSWORD_INPUTS, PasswordTried
+from auditor.laravel.framework.auth.passwords import PasswordTried
 from auditor.laravel.framework.cache.commands import Command
-from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import Claim, ForeignValue
+from auditor.laravel.runtime.symbols import ForeignValue
 from auditor.laravel.runtime.visit import Visit
-from auditor.model.guesses import Exposure, Guess, Target
-from auditor.model.keys import Part
-
-_MAX_INPUTS = 8
+from auditor.model.guesses import Exposure, Guess, Hint, Target
+from auditor.source.span import Span
 
 
 class Rerun(Protocol):
-    def __call__(self, count: int | None = None, signed_in: bool | None = None) -> Run: ...
+    def __call__(
+        self, count: int | None = None, signed_in: bool | None = None, wrong_at: Span | None = None
+    ) -> Run: ...
 
 
 def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limiter: bool) -> Exposure | None:
@@ -60,28 +59,12 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
         hints = tuple(
             hint for hint in hints if exposure.target is not Target.CODE or hint.guess is not Guess.LONG_SECRET
         )
-    return _with_inputs(replace(exposure, hints=hints, session_count=session_count), visit)
+    elif first.match and not (hints or first.match.column):
+        wrong = rerun(wrong_at=exposure.at).visit
+        hints = tuple(Hint(Guess.DISCARDED, at) for at in discards(laravel.vm, first.match, wrong))
+    return with_form(replace(exposure, hints=hints, session_count=session_count), visit)
 
 
 def _happens(tried: Try, visit: Visit) -> bool:
     alike = (each.call if isinstance(each, ForeignValue) else each for each in visit.all(type(tried.event)))
     return any(getattr(each, "at", None) == tried.exposure.at for each in alike)
-
-
-def _with_inputs(exposure: Exposure, visit: Visit) -> Exposure:
-    names = list(dict.fromkeys(name for name in _inputs(visit) if re.fullmatch(r"\w{1,40}", name)))
-    field = exposure.field
-    if field == "":
-        field = next((name for name in names if name in PASSWORD_INPUTS), "password")
-        names = names if set(names) - {field} or exposure.of_user else ["email"]
-    is_plain = field is not None and re.fullmatch(r"\w{1,40}", field)
-    inputs = tuple(name for name in names if name != field)[:_MAX_INPUTS]
-    return replace(exposure, field=field if is_plain else None, inputs=inputs)
-
-
-def _inputs(visit: Visit) -> Iterator[str]:
-    for event in visit.events:
-        if isinstance(event, RuleApplied) and "required" in event.rule.split("|"):
-            yield event.field
-        elif isinstance(event, Claim) and event.part.kind is Part.INPUT:
-            yield event.part.name

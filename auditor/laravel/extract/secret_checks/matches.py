@@ -29,6 +29,7 @@ class Try(Struct, frozen=True):
 
     event: object
     exposure: Exposure
+    match: Match | None = None
 
     def earlier(self, visit: Visit) -> list[object]:
         return list(takewhile(lambda event: event is not self.event, visit.events))

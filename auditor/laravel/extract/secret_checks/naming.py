@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 from auditor.laravel.runtime.symbols import ForeignValue, Symbol, ingredients
-from auditor.laravel.runtime.vocabulary import is_name, node_at, text_of
+from auditor.laravel.runtime.vocabulary import Vocabulary, is_name, node_at, text_of
 from auditor.php.evaluation.machine import Machine
 from auditor.php.syntax import descendants
 from auditor.php.values import Value
 from auditor.php.values.secrets import Named
 from auditor.source.span import Span
 
+_RELATIONS = Vocabulary("*code *codes *otp *otps")
 _WORD = re.compile(r"2fa|2FA|2Fa|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -46,10 +47,19 @@ def words_of(vm: Machine, value: Value) -> str:
         elif isinstance(unknown, Symbol):
             found.append(words(unknown.part.name))
         elif not unknown.inputs:
-            calls = unknown.calls() if isinstance(unknown, ForeignValue) else ()
-            tables = (call.first_argument() for call in calls if call.name in ("table", "from"))
-            found.append(words(unknown.reason.rpartition(" ")[2], *texts(tables)))
+            queried = _queried(unknown) if isinstance(unknown, ForeignValue) else ()
+            found.append(words(unknown.reason.rpartition(" ")[2], *texts(queried)))
     return " ".join(found)
+
+
+def _queried(value: ForeignValue) -> Iterator[Value]:
+    """The table or the relation, the column, and the row of a table of settings."""
+    yield value.field
+    for call in value.calls():
+        if call.name in ("table", "from", "value") or (call.name in _RELATIONS and not call.args):
+            yield call.first_argument() if call.args else call.name
+        elif call.name == "where" and call.first_argument() in ("key", "name"):
+            yield from call.args[1:]
 
 
 def texts(values: Iterable[Value]) -> list[str]:

@@ -22,6 +22,7 @@ _PASSWORD = any_word("pass_?word passwd pass_?phrase pwd pass")
 _ENDS_IN_PASSWORD = re.compile(f"{_PASSWORD.pattern}(?: |$)")
 _NO_GUESS = any_word("new confirm\\w* repeat\\w* retype\\w* again smtp mail db database redis ldap boarding has use")
 _FOR_MACHINES = any_word("basic web_?hooks? api cron callback ipn metrics")
+_SETTING = any_word("config env")
 _SAVES = Vocabulary("create forcecreate update updateorcreate firstorcreate insert* fill forcefill save")
 _UNGUESSABLE = 24  # characters
 _RULES = ("current_password", "password")  # Laravel 9 dropped the second name
@@ -30,19 +31,29 @@ _RULES = ("current_password", "password")  # Laravel 9 dropped the second name
 def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match]) -> Iterator[Try]:
     """The surest come first."""
     for tried in visit.all(PasswordTried):
-        yield Try(tried, Exposure(Target.PASSWORD, tried.at, of_user=tried.of_user, admits=not tried.of_user))
+        of_user = tried.of_user
+        yield Try(tried, Exposure(Target.PASSWORD, tried.at, of_user=of_user, field=_field(tried), admits=not of_user))
     for applied in visit.all(RuleApplied):
         if any(rule.partition(":")[0] in _RULES for rule in applied.rule.split("|")):
             yield Try(applied, Exposure(Target.PASSWORD, applied.at, of_user=True, field=applied.field, by_rule=True))
     for match in matches:
         if _is_password(laravel, match) and not _is_saved(laravel, visit, match):
-            is_for_machines = _FOR_MACHINES.search(f"{match.field} {match.names}")
+            is_for_machines = _FOR_MACHINES.search(f"{match.field} {match.names}") or (
+                match.sent.kind is Part.HEADER and not _PASSWORD.search(match.field)
+            )
             hints = (Hint(Guess.LONG_SECRET, match.at),) if is_for_machines else ()
             field = match.sent.name if match.sent.kind is Part.INPUT else None
             of_user = match.is_kept_by(Part.USER)
             yield Try(match.event, Exposure(Target.PASSWORD, match.at, hints, of_user=of_user, field=field))
     for handed in visit.all(PasswordHandedOver):
         yield Try(handed, Exposure(Target.PASSWORD, handed.at, (Hint(Guess.UNREAD_CHECK, handed.at),)))
+
+
+def _field(tried: PasswordTried) -> str | None:
+    """As in `Exposure`, or empty where the run does not tell."""
+    inputs = sorted(part.name for part in tried.sent if part.kind is Part.INPUT)
+    is_basic = any(part.kind is Part.HEADER or part.name.endswith("getPassword()") for part in tried.sent)
+    return inputs[0] if inputs else None if is_basic else ""
 
 
 def _is_password(laravel: Context, match: Match) -> bool:
@@ -56,10 +67,12 @@ def _is_password(laravel: Context, match: Match) -> bool:
         if any(isinstance(each, Secret) and each.length >= _UNGUESSABLE for each in settings):
             return False
         names = f"{match.names} {words_at(laravel.vm, match.at)}"
-        return is_sent or (match.sent.kind is Part.INPUT and bool(_ENDS_IN_PASSWORD.search(names)))
+        return is_sent or bool(_ENDS_IN_PASSWORD.search(names if match.sent.kind is Part.INPUT else match.names))
     mentions = len(_PASSWORD.findall(words_at(laravel.vm, match.at)))
     if isinstance(match.kept, str):
         return is_sent and mentions > 0 and len(re.sub(r"\W|_", "", match.kept)) > 3 and len(set(match.kept)) > 2
+    if match.kept is None and _SETTING.search(words_at(laravel.vm, match.at)):
+        return is_sent
     return is_sent and (mentions > 1 or bool(_PASSWORD.search(match.names))) and isinstance(match.kept, Unknown | None)
 
 

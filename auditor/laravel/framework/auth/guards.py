@@ -8,12 +8,12 @@ from auditor.laravel.framework.auth.passwords import PasswordHashed, takes_passw
 from auditor.laravel.framework.auth.user import User
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.symbols import Symbol, parts_in
+from auditor.laravel.runtime.symbols import Claim, Symbol, parts_in
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.keys import Part
+from auditor.model.keys import KeyPart, Part
 from auditor.php.evaluation.call import Call
-from auditor.php.values import MISSING, Unknown, Value, each_option, either
+from auditor.php.values import MISSING, Array, Unknown, Value, each_option, either
 from auditor.php.values.convert import negate, to_bool
 
 _HARMLESS = Vocabulary("get* viaremember logout logoutcurrentdevice")
@@ -86,6 +86,8 @@ class Auth(Component):
         return self.vm.throw(call.unknown("Auth"), call.at) if user is None else user
 
     def php_basic(self, call: Call) -> Value:
+        if self.laravel.visit.guessing:
+            try_password(self.laravel, call, {KeyPart(Part.HEADER, "Authorization")})
         self.php_authenticate(call)
         return None
 
@@ -95,7 +97,13 @@ class Auth(Component):
 
     def php_validate(self, call: Call) -> Value:
         credentials = call.arg(0, "credentials")
-        return try_password(self.laravel, call) if parts_in(credentials) else call.unknown("Auth")
+        if not (sent := parts_in(credentials)):
+            return call.unknown("Auth")
+        if isinstance(credentials, Array):
+            sent = parts_in(credentials.get("password"))
+        elif isinstance(credentials, Claim) and credentials.part.name:
+            sent = {KeyPart(Part.INPUT, f"{credentials.part.name}.password")}
+        return try_password(self.laravel, call, sent)
 
     def php_attempt(self, call: Call) -> Value:
         right = self.php_validate(call)
@@ -143,9 +151,8 @@ def php_auth(laravel: Context, call: Call) -> Value:
 def php_password_verify(laravel: Context, call: Call) -> Value:
     """Hashes also guard tokens and keys, which nobody can guess. Only what is called a password counts."""
     if takes_password(call):
-        return try_password(laravel, call)
-    laravel.visit.compare(call.arg(0, "value"), call.arg(1, "hashedValue"), call.at)
-    return call.unknown()
+        return try_password(laravel, call, parts_in(call.arg(0, "value")))
+    return False if laravel.visit.compare(call.arg(0, "value"), call.arg(1, "hashedValue"), call.at) else call.unknown()
 
 
 def php_password_hash(laravel: Context, call: Call) -> Value:

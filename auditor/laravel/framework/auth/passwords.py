@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
@@ -20,6 +22,7 @@ _IDENTIFIERS = Vocabulary("*password *passwordhash *password_hash")
 class PasswordTried(Struct, frozen=True):
     at: Span
     of_user: bool  # against the hash of whoever is signed in
+    sent: Collection[KeyPart]  # what the password is made from, if that is known
 
 
 class PasswordHandedOver(Struct, frozen=True):
@@ -33,9 +36,9 @@ class PasswordHashed(Struct, frozen=True):
     parts: set[KeyPart]
 
 
-def try_password(laravel: Context, call: Call) -> Value:
+def try_password(laravel: Context, call: Call, sent: Collection[KeyPart] = ()) -> Value:
     of_user = {part.kind for part in parts_in(call.arg(1, "hashedValue"))} == {Part.USER}
-    laravel.visit.events.append(PasswordTried(call.at, of_user))
+    laravel.visit.events.append(PasswordTried(call.at, of_user, sent))
     if laravel.visit.guessing:
         return False
     return Unknown("depends on whether the password is right", call.at, nullable=False)

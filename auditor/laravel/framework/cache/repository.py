@@ -88,6 +88,8 @@ class Cache(Component):
     def missing_method(self, call: Call) -> Value:
         if call.name not in _HARMLESS:
             self._issue(call, Verb.OTHER)
+        elif call.name in ("forget", "delete"):
+            self.laravel.visit.forget(call.first_argument(), call.at)
         return unmodelled(call, "Cache", _HARMLESS)
 
 

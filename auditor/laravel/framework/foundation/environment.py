@@ -25,7 +25,9 @@ def php_env(laravel: Context, call: Call) -> Value:
 def php_getenv(laravel: Context, call: Call) -> Value:
     if not isinstance(name := call.arg(0, "name"), str):
         return call.unknown()
-    return each_option(laravel.env.raw(name, call.at, [Place.PROCESS]), lambda text: False if text is None else text)
+    value = laravel.env.raw(name, call.at, [Place.PROCESS])
+    value = value if laravel.config.evaluating else laravel.visit.setting(name, value, call.at)
+    return each_option(value, lambda text: False if text is None else text)
 
 
 def php_putenv(laravel: Context, call: Call) -> Value:

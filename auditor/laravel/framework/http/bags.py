@@ -25,6 +25,7 @@ Reader = Callable[[Context, Value, Span], Value]
 # What the session holds is unknown before these and after them.
 _SESSION_METHODS = Vocabulary("has* exists missing all forget remove flash* flush regenerate* invalidate save")
 _SESSION_QUERIES = Vocabulary("has* exists missing all")
+_SESSION_REMOVALS = Vocabulary("forget remove flush invalidate")
 _SERVER_CREDENTIALS = Vocabulary("*auth* *user ssl_client*")
 # Headers, inputs, cookies and session values that do not tell who is calling.
 NO_CREDENTIAL = Vocabulary("""
@@ -203,6 +204,8 @@ class Session(Component):
     def missing_method(self, call: Call) -> Value:
         if call.name in _SESSION_QUERIES:
             _session_value(self.laravel, call.first_argument(), call.at)
+        elif call.name in _SESSION_REMOVALS:
+            self.laravel.visit.forget(call.first_argument(), call.at)
         return unmodelled(call, "Session", _SESSION_METHODS)
 
 

@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from auditor.laravel.framework.http import bags
 from auditor.laravel.runtime.context import Component, Context
+from auditor.laravel.runtime.symbols import ForeignValue
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.functions import Invokable, Method, NativeClosure
 from auditor.php.evaluation.paths import Guard
-from auditor.php.values import Array, Unknown, Value, options
+from auditor.php.values import Array, Text, Unknown, Value, options
 from auditor.php.values.objects import Object
 from auditor.php.values.secrets import Secret
 from auditor.source.span import Span
@@ -73,6 +74,8 @@ class Validator(Component):
                 self.laravel.visit.events.append(RuleApplied(name, self._written(rule), at))
                 if isinstance(rule, Object):
                     self._run_rule(name, rule, at)
+                elif (allowed := _allowed_by(rule)) is not None:
+                    self.laravel.visit.compare(self.vm.element(self._data, name, at), allowed, at)
 
     def _written(self, rule: Value) -> str:
         """The rules of a field such as `password` are taken for a secret, by their key."""
@@ -91,6 +94,14 @@ class Validator(Component):
 
     def _maybe(self, callee: Value, at: Span, *arguments: Value) -> None:
         self.vm.paths.maybe(self._reached, lambda: self.vm.call(callee, at, *arguments))
+
+
+def _allowed_by(rule: Value) -> Value:
+    """The values of `Rule::in()`, or of an `in:` whose list is computed."""
+    if isinstance(rule, ForeignValue) and rule.call.name == "in":
+        return rule.call.first_argument()
+    start = rule.inputs[0] if isinstance(rule, Text) else None
+    return rule if isinstance(start, str) and f"|{start}".endswith("|in:") else None
 
 
 def validate_input(laravel: Context, rules: Value, at: Span) -> Validator:

@@ -45,7 +45,7 @@ def php_is_not_empty(items: Items) -> Value:
 
 def php_contains(call: Call, items: Items, key: Option, *operands: Value) -> Value:
     if not operands and not transforms.is_callback(call, key):
-        return arrays.php_in_array(key, items)
+        return arrays.php_in_array(call, key, items)
     return arrays.any_of(until_true(call, items, transforms.test_of(call, key, operands)).values())
 
 

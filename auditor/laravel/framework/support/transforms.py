@@ -60,11 +60,13 @@ def php_where(call: Call, items: Items, key: Value, *operands: Value) -> Value:
 
 
 def php_where_in(call: Call, items: Items, key: Known, values: Items) -> Value:
-    return filtered(call, items, lambda item, k: arrays.php_in_array(retriever(call, key)(item, k), values))
+    return filtered(call, items, lambda item, k: arrays.php_in_array(call, retriever(call, key)(item, k), values))
 
 
 def php_where_not_in(call: Call, items: Items, key: Known, values: Items) -> Value:
-    return filtered(call, items, lambda item, k: negate(arrays.php_in_array(retriever(call, key)(item, k), values)))
+    return filtered(
+        call, items, lambda item, k: negate(arrays.php_in_array(call, retriever(call, key)(item, k), values))
+    )
 
 
 def php_where_not_null(call: Call, items: Items, key: Known = None) -> Value:

@@ -8,7 +8,7 @@ from auditor.laravel.packages.package import Package
 from auditor.laravel.packages.terms import Term, any_of, before, coalesce, config, same, since, text, unknown, when
 from auditor.laravel.runtime.entries import flatten, shown
 from auditor.model.effects import Backend, HandLimiter, Tally
-from auditor.model.guesses import Exposure, Target
+from auditor.model.guesses import SOME_EMAIL, Exposure, Target
 from auditor.model.keys import KeyPart, Limit, Part
 from auditor.model.limiters import Answer
 from auditor.php.evaluation.call import Call
@@ -265,7 +265,7 @@ class Model(Package):
         if steps and all(
             isinstance(step, str) and "Laravel\\Fortify\\" in step and _STEP not in step for step in steps
         ):
-            return None, Exposure(Target.PASSWORD, listed_at, field="password", inputs=("email",))
+            return None, Exposure(Target.PASSWORD, listed_at, field="password", inputs=(("email", SOME_EMAIL),))
         answer = Answer(((Limit(5, 60, _KEY, at),),))
         tally = Tally(at, _KEY, Backend.RATE_LIMITER, is_log=False, expires=True)
         return HandLimiter(_STEP, at, answer, answer, tallies=(tally,)), None
