@@ -27,7 +27,7 @@ def access_effects(pair: RoutePair) -> Iterator[Effect]:
         yield of_caller
     if of_caller is None or of_caller.kind in (Kind.UNKNOWN, Kind.CHANGED_ACCESS):
         yield from filter(None, (_guards(pair), _abilities(pair)))
-    yield from filter(None, (_signature(pair), _csrf(pair)))
+    yield from filter(None, (_signature(pair), _csrf(pair), _cookies(pair)))
 
 
 def _lost(
@@ -217,3 +217,10 @@ def _csrf(pair: RoutePair) -> Effect | None:
     gaps = (gap for gap in checks.unchecked if any(routes[index] is pair.after.route for index in gap.routes))
     first = (Lead(gap.at) for gap in gaps if gap.written)
     return _lost(pair, Kind.LOST_CSRF, "the CSRF check", by, after.csrf is False, _CHECKS_TOKEN, list(first))
+
+
+def _cookies(pair: RoutePair) -> Effect | None:
+    before, after = pair.before.route.access, pair.after.route.access
+    if not (before.encrypted_cookies and after.encrypted_cookies is False and after.session):
+        return None
+    return pair.effect(Kind.CHANGED_ACCESS, "no longer «encrypts|encrypt» cookies", ["EncryptCookies"])

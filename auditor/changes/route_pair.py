@@ -1,5 +1,6 @@
 """One route on both sides, and what has come and gone around it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -10,7 +11,9 @@ from auditor.changes.pairing import Endpoint
 from auditor.findings.change_kinds import Kind
 from auditor.model.access import Written
 from auditor.source.span import Span
-from auditor.wording import listed
+from auditor.wording import class_basename, listed
+
+_ALIAS_FORMS = ("'%s'=>", "aliasMiddleware('%s'")  # as lines are compared, without spaces
 
 
 def class_of(label: str) -> str:
@@ -25,7 +28,8 @@ class RoutePair:
         """`about` is the middleware that makes the difference, and `first` what to look at before that."""
         route, labels = self.after.route, set(about)
         leads = (*first, *self._leads(labels))
-        words = tuple(sorted(map(class_of, labels)))
+        aliases = (form % class_of(each.label) for each in self.after.places.given for form in _ALIAS_FORMS)
+        words = (*sorted(map(class_of, labels)), *aliases)
         return Effect(
             kind, text, Lead(route.at), leads, words, self.after.title, route.development_only, route.origin != "app"
         )
@@ -83,10 +87,13 @@ class RoutePair:
     @cached_property
     def _renames(self) -> dict[str, str]:
         later = {each.code: class_of(each.label) for each in self.after.places.running if each.code}
+        abilities = {_ability(label, self.after): label for label in sorted(self.running)}
         renames = {}
-        for each in self.before.places.running:
-            if each.code and each.label not in self.running and (name := later.get(self._edits.later_path(each.code))):
+        for each in (each for each in self.before.places.running if each.label not in self.running):
+            if each.code and (name := later.get(self._edits.later_path(each.code))):
                 renames[each.label] = name + each.label.removeprefix(class_of(each.label))
+            elif label := abilities.get(_ability(each.label, self.before)):
+                renames[each.label] = label
         return renames
 
     def _leads(self, labels: set[str]) -> Iterator[Lead]:
@@ -100,6 +107,15 @@ class RoutePair:
             yield from (Lead(each.at, is_earlier) for each in _only(own.given, other.given))
         stayed = labels - self.arrivals
         yield from (whole(each.code) for each in after.running if each.label in stayed and each.code)
+
+
+def _ability(label: str, endpoint: Endpoint) -> tuple[str | int, ...]:
+    """What `can:` asks, without the names of route parameters and the namespaces of models."""
+    if class_of(label) != "Authorize":
+        return (label,)
+    ability, *subjects = label.split(",")
+    names = re.findall(r"\{(\w+)", endpoint.route.uri)
+    return ability, *(names.index(each) if each in names else class_basename(each) for each in subjects)
 
 
 def _only(own: Iterable[Written], other: Iterable[Written]) -> list[Written]:

@@ -7,7 +7,7 @@ from auditor.analysis.settings import is_from_example, text, truth
 from auditor.analysis.site import Site
 from auditor.changes.effect import Effect, Lead
 from auditor.findings.change_kinds import Kind
-from auditor.model.settings import Plain, Setting
+from auditor.model.settings import EACH_ENTRY, Plain, Setting
 
 # Compared beside those that the rules read.
 KEYS = ("auth.defaults.guard", "auth.guards.*", "auth.passwords.*", "auth.password_timeout", "sanctum.expiration")
@@ -33,7 +33,7 @@ def setting_effects(before: Site, after: Site) -> Iterator[Effect]:
     old, new = _flat(before), _flat(after)
     for key in sorted(old.keys() & new.keys()):
         then, now = old[key], new[key]
-        if _identity(then) == _identity(now):
+        if _identity(then) == _identity(now) or _only_spells_out(then, now) or _only_spells_out(now, then):
             continue
         kind, message = Kind.CHANGED_SETTING, f"{key} went from {_shown(then)} to {_shown(now)}"
         if then.secret and now.secret:
@@ -53,7 +53,16 @@ def _is_real(setting: Setting, site: Site) -> bool:
 
 
 def _flat(site: Site) -> dict[str, Setting]:
-    return {each.key: each for whole in site.app.settings.values() for each in whole.entries or [whole]}
+    """Without an array whose entries are there too."""
+    settings = site.app.settings
+    wholes = (whole for key, whole in settings.items() if key + EACH_ENTRY not in settings)
+    return {each.key: each for whole in wholes for each in whole.entries or [whole]}
+
+
+def _only_spells_out(setting: Setting, unset: Setting) -> bool:
+    """As the config of a new release does, with an empty list or with the fallback that its code had."""
+    is_default = setting.entry is None and not setting.origin
+    return unset.known and not unset.is_set and setting.known and (is_default or setting.value == ())
 
 
 def _identity(setting: Setting) -> object:

@@ -201,6 +201,24 @@ def test_without_a_session_there_is_nothing_to_forge(app):
     assert app(ROUTE % "").edit("=> 1)", "=> 1)->withoutMiddleware('web')").verdict() == (0, ["changed-access"])
 
 
+def test_cookies_that_are_no_longer_encrypted_are_listed(app):
+    without = r"=> 1)->withoutMiddleware(\Illuminate\Cookie\Middleware\EncryptCookies::class)"
+
+    [(kind, message, _)] = app(ROUTE % "").edit("=> 1)", without).changes()
+
+    assert (kind, message) == ("changed-access", "POST /a no longer encrypts cookies")
+
+
+def test_a_new_meaning_for_one_of_laravels_aliases_is_the_cause(app):
+    changed = app(ROUTE % "'auth'").write(handler("return $next($r);", "Open"))
+
+    [(kind, _, line)] = changed.edit(
+        "'banned' =>", r"'auth' => \App\Open::class, 'banned' =>", "bootstrap/app.php"
+    ).changes()
+
+    assert (kind, "'auth' =>" in line) == ("lost-auth", True)
+
+
 def test_a_package_may_move_a_check_into_its_own_controller(changing):
     changed = changing(files=locked("filament/actions:3.3.0", "filament/filament:3.3.0"))
 

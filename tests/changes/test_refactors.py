@@ -14,6 +14,7 @@ Route::middleware(['auth', 'admin'])->group(function () {
     Route::get('/posts/{post}', 'App\Posts@show')->middleware('throttle:5,1');
     Route::get('/lost', 'App\Posts@lost');
 });
+Route::put('/posts/{post}', fn () => 1)->middleware(['can:update,post', 'can:create,App\Draft']);
 """
 )
 FILES = {
@@ -41,7 +42,9 @@ def app(changing, check):
         ("'throttle:30,1'", "'throttle:'.(3 * 10).',1'"),
         (r"'App\Posts@show'", r"[App\Posts::class, 'show']"),
         (r"'App\Posts@lost'", r"[App\Posts::class, 'lost']"),
-        ("{post}", "{article}"),
+        ("'/posts/{post}', 'App", "'/posts/{article}', 'App"),
+        ("{post}', fn () => 1)->middleware(['can:update,post", "{it}', fn () => 1)->middleware(['can:update,it"),
+        (r"App\Draft", r"App\Models\Draft"),
         ("'admin'", r"App\Admin::class"),
         ("middleware(['auth', 'admin'])->group(", "group(['middleware' => ['auth', 'admin']], "),
         (CLASH, "".join(reversed(CLASH.splitlines(keepends=True)))),

@@ -54,6 +54,20 @@ def test_a_default_that_is_written_out_is_no_change(changing):
     assert changed.edit("\n", "\nSESSION_LIFETIME=120\n", LIVE).is_no_change()
 
 
+def test_an_entry_is_told_once_and_without_its_array(changing):
+    changed = changing(files=config("auth", "'guards' => ['web' => ['driver' => 'session', 'provider' => 'users']]"))
+
+    [(_, message, _)] = changed.edit("'users'", "'staff'", "config/auth.php").changes()
+
+    assert message == 'auth.guards.web.provider went from "users" to "staff"'
+
+
+def test_an_empty_list_for_a_key_that_was_not_set_is_no_change(changing):
+    changed = changing(laravel="10.48.0")
+
+    assert changed.edit("return [", "return ['previous_keys' => [],", "config/app.php").is_no_change()
+
+
 def test_a_setting_that_cannot_be_read_is_unknown(changing):
     changed = changing(files=config("session", "'lifetime' => 120"))
 
