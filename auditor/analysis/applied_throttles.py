@@ -9,7 +9,7 @@ from auditor.analysis.rates import Rate
 from auditor.model.application import Application
 from auditor.model.keys import Key, KeyPart, Limit, Part, plain_key
 from auditor.model.limiters import Limiter
-from auditor.model.parameters import Misreading, ThrottleParameters, read_parameters
+from auditor.model.parameters import Misreading, ThrottleParameters, read_parameters, split_parameters
 from auditor.model.release import Feature, Release
 from auditor.model.routes import Override, Route, Throttle
 from auditor.wording import route_title
@@ -100,6 +100,17 @@ def _overridden(reading: ThrottleParameters, override: Override) -> ThrottlePara
     if (override.seconds if of_window else override.attempts) is None:
         return replace(reading, attempts=attempts, seconds=seconds)
     return ThrottleParameters(attempts, seconds, reading.prefix)
+
+
+def limit_and_window(throttle: Throttle) -> tuple[str, str]:
+    """As written. What is left out is spelt as the class fills it in, since a subclass may have its own defaults."""
+    given, own = [] if throttle.bare else throttle.parameters.split(","), throttle.override or _AS_PARENT
+    limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
+    if not given and own.attempts is not None:
+        limit = str(own.attempts)
+    if len(given) < 2 and own.seconds is not None:
+        window = f"{own.seconds / 60:g}"
+    return limit, window
 
 
 def named_limiter(app: Application, throttle: Throttle) -> Limiter | None:

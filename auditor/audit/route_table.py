@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from auditor.analysis.applied_throttles import limit_and_window
 from auditor.findings.result import AuditedApp
 from auditor.model.routes import Route, Throttle
 
@@ -33,5 +34,4 @@ def _row(route: Route, csrf_classes: tuple[str, ...]) -> object:
 
 def _limit(throttle: Throttle) -> object:
     """A prefix is the third parameter, so adding one spells out the defaults of the first two."""
-    attempts, minutes, *_ = (*throttle.parameters.split(","), "")
-    return throttle.middleware, attempts.strip() or "60", minutes.strip() or "1", throttle.conditional
+    return throttle.middleware, *limit_and_window(throttle), throttle.conditional

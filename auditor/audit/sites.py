@@ -75,7 +75,7 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
     counters: dict[int, Counters] = {}
     searches = Searches(app.project, app.environments)
     by_name = {each.name: each for each in (*app.environments, *chosen)}
-    deployments = tuple(each for each in by_name.values() if each.deployed)
+    deployments = tuple(each for each in by_name.values() if each.deployed and each.is_ready)
     for environment in chosen:
         try:
             application = _as_built(boots.of(environment), environment)

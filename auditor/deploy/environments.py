@@ -114,13 +114,14 @@ def _described(app: AppContext, sources: list[EnvironmentSource], host: HostServ
     # Config for a server describes an example file only when nothing better stands for production.
     placed = [each for each in on_host + elsewhere if not each.image_only]
     has_production = any(not (each.development or is_example_env_file(each.name)) for each in placed)
-    running = tuple(each for each in elsewhere if (each.deployed or not each.development) and not each.image_only)
+    ready = (each for each in elsewhere if each.is_ready)
+    running = tuple(each for each in ready if (each.deployed or not each.development) and not each.image_only)
     elsewhere = [replace(each, loaded_by=running) if each.image_only else each for each in elsewhere]
     # An image does not tell of a host's web server, so beside one there is still a production to add.
     deployments = placed if host.ways_in and not has_production else on_host + elsewhere
     if (on_host or elsewhere) and not any(each.deployed for each in deployments):
         elsewhere += _production(app, host, has_production, running)
-    deployed = tuple(each for each in elsewhere if not each.development)
+    deployed = tuple(each for each in elsewhere if each.is_ready and not each.development)
     loaders = _by_file_loaded(deployed)
     served = []
     for environment in on_host:

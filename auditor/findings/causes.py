@@ -4,6 +4,7 @@ This comes last. Fingerprints, suppression comments and baselines go by the find
 part of a cause can be accepted alone, and a part that is added later is new.
 """
 
+import re
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ def causes(findings: Iterable[Reported]) -> list[list[Reported]]:
     named: dict[object, list[Reported]] = {}
     for each in findings:
         cause = each.finding.cause
-        named.setdefault((each.app, cause.name) if cause else id(each), []).append(each)
+        named.setdefault((each.app, cause.name if cause else _on_any_host(each.finding)), []).append(each)
     groups: list[list[Reported]] = []
     for group in named.values():
         group.sort(key=_precedence)
@@ -37,6 +38,11 @@ def causes(findings: Iterable[Reported]) -> list[list[Reported]]:
     return groups
 
 
+def _on_any_host(finding: Finding) -> tuple[object, ...]:
+    """One line can declare a route for several hosts, or for a host that differs between environments."""
+    return finding.rule, finding.primary.at, re.sub(r"(?<=[A-Z] )[^\s/]+(?=/)", "", finding.subject)
+
+
 def _precedence(reported: Reported) -> tuple[object, ...]:
     finding = reported.finding
     return -finding.severity, finding.cause.rank if finding.cause else (), finding.primary.at
@@ -44,9 +50,17 @@ def _precedence(reported: Reported) -> tuple[object, ...]:
 
 def _as_one(group: list[Reported]) -> Reported:
     leader, *others = group
+    for twin in (each for each in others if _on_any_host(each.finding) == _on_any_host(leader.finding)):
+        leader = _also_in(leader, twin)
     parts = sorted((each.finding for each in others), key=lambda part: part.primary.at)
     finding = _at_the_value(_with_parts(leader.finding, parts) if parts else leader.finding)
     return leader if finding is leader.finding else replace(leader, finding=finding)
+
+
+def _also_in(reported: Reported, twin: Reported) -> Reported:
+    worst = dict(zip(reported.environments, reported.severities, strict=True))
+    worst |= {name: each for name, each in zip(twin.environments, twin.severities, strict=True) if name not in worst}
+    return replace(reported, environments=tuple(worst), severities=tuple(worst.values()))
 
 
 def _with_parts(finding: Finding, parts: list[Finding]) -> Finding:

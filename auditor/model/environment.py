@@ -58,6 +58,7 @@ class TrustDoubt(Struct, frozen=True):
 
     at: Span
     reason: str
+    needs_change: bool = False  # the app cannot be deployed there as it is
 
 
 class Environment(Struct, frozen=True):
@@ -84,6 +85,11 @@ class Environment(Struct, frozen=True):
     @property
     def deployed(self) -> bool:
         return self.stage.purpose is Purpose.DEPLOYED
+
+    @property
+    def is_ready(self) -> bool:
+        """Otherwise its manifest is a plan or a leftover, and says nothing of where the app runs."""
+        return not (self.trust_doubt and self.trust_doubt.needs_change)
 
     @property
     def serves_users(self) -> bool:

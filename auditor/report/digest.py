@@ -95,7 +95,13 @@ def answers(app: AuditedApp) -> dict[str, list[str]]:
 def where_it_holds(result: Result, reported: Reported) -> str:
     """The environments of a finding, in few words."""
     total = next((len(app.sites) for app in result.apps if app.root == reported.app), 0)
-    where = "every environment" if len(reported.environments) == total > 1 else ", ".join(reported.environments)
+    severities = dict(zip(reported.environments, reported.severities, strict=False))
+    milder = [name for name, severity in severities.items() if severity < reported.finding.severity]
+    as_told = [name for name in reported.environments if name not in milder]
+    where = "every environment" if len(as_told) == total > 1 else ", ".join(as_told)
+    if milder:
+        others = "the others" if len(reported.environments) == total and len(milder) > 1 else ", ".join(milder)
+        where += f" (and less severely in {others})"
     return f"{where}, if {reported.finding.only_if}" if reported.finding.only_if else where
 
 

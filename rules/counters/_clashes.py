@@ -38,7 +38,7 @@ class Clash(Struct, frozen=True):
     member: Member
     rivals: tuple[Member, ...]  # at most three; the first does the harm
     excuse: Excuse | None = None
-    default: Member | None = None  # a package's throttle with a higher limit, if the rivals are the app's own
+    bystander: Member | None = None  # one more to name, where both the app and a package have a rival
 
     @property
     def blocks(self) -> bool:
@@ -126,12 +126,14 @@ def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Itera
         if starved and not (found and found[0] >= Harm.CROWDED):
             yield Clash(Harm.OTHER_LIMIT, counter, member, tuple(starved[:3]))
         elif found:
-            looser = loosest if loosest and limit(loosest) > limit(member) else None
-            yield Clash(found[0], counter, member, found[1], default=looser)
+            (harm, rivals), looser = found, loosest if loosest and limit(loosest) > limit(member) else None
+            if looser and harm <= Harm.OTHER_LIMIT and all(route.switched_off for route in rivals[0].routes):
+                rivals, looser = (looser, *rivals[:2]), rivals[0]  # the story is told with a route that answers
+            yield Clash(harm, counter, member, rivals, bystander=looser)
         elif found := everyone.harm_to(member):
             yield Clash(found[0], counter, member, found[1], _excuse((member, found[1][0]), unmet))
-        elif rivals := [rival for rival in unused if rival.rate != member.rate]:
-            yield Clash(Harm.UNUSED_RIVAL, counter, member, tuple(rivals[:3]))
+        elif idle := [rival for rival in unused if rival.rate != member.rate]:
+            yield Clash(Harm.UNUSED_RIVAL, counter, member, tuple(idle[:3]))
 
 
 def _excuse(pair: tuple[Member, Member], unmet: set[Member]) -> Excuse:

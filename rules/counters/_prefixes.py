@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from auditor.analysis.applied_throttles import limit_and_window
 from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.findings.finding import Edit
 from auditor.model.access import writing
@@ -49,8 +50,7 @@ class Prefixes:
         return None if self._release.has(Feature.THROTTLE_PREFIX) is False else f"throttle:{self._parameters(throttle)}"
 
     def _parameters(self, throttle: Throttle) -> str:
-        limit, window, _ = split_parameters(throttle.parameters, throttle.bare)
-        return f"{limit},{window},{self._chosen[declaration(throttle)]}"
+        return ",".join((*limit_and_window(throttle), self._chosen[declaration(throttle)]))
 
     def fix(self, throttle: Throttle) -> tuple[Edit, ...]:
         """Adds to the end of the quoted string, so that every byte already there stays."""
@@ -61,7 +61,8 @@ class Prefixes:
         if self._release.has(Feature.THROTTLE_PREFIX) is not True:
             return ()
         prefix = self._chosen[declaration(throttle)]
-        addition = prefix.removeprefix(given[2]) if len(given) == 3 else (":60,1,", ",1,", ",")[len(given)] + prefix
+        added = ",".join((*limit_and_window(throttle)[len(given) :], prefix))
+        addition = prefix.removeprefix(given[2]) if len(given) == 3 else f"{',' if given else ':'}{added}"
         closing_quote = throttle.at.end - 1
         return (Edit(Span(throttle.at.file, closing_quote, closing_quote), addition),)
 
@@ -115,10 +116,12 @@ class _Names:
 
 
 def _name(at: Span, routes: Sequence[Route]) -> str:
-    """The path that the routes have in common, else the name of the file that declares the throttle."""
+    """The path that the routes have in common, else their one method, else the file that declares the throttle."""
     common = posixpath.commonpath([route.uri.strip("/") for route in routes])
-    file = posixpath.basename(at.file).removesuffix(".php")
-    words = _words(re.sub(r"\{[^}]*\}", "", common)) or _words(file) or ["limit"]
+    method, *others = {route.action.partition("@")[2].removeprefix("__invoke") for route in routes}
+    file = posixpath.basename(at.file).removesuffix(".php").removesuffix("Controller")
+    names = (re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name) for name in ("" if others else method, file))
+    words = next(filter(None, map(_words, (re.sub(r"\{[^}]*\}", "", common), *names))), ["limit"])
     while len(words) > 1 and len("-".join(words)) > _LONGEST:
         del words[0]
     return "-".join(words)[:_LONGEST]

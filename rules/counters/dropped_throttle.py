@@ -66,7 +66,7 @@ from auditor.analysis.counters import Counters, audiences, measure
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.parameters import split_parameters
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
@@ -100,19 +100,22 @@ _ADVICE = {
     Loss.ATTRIBUTE_BESIDE_LIST: "Update Laravel, or declare the throttle on the route.",
     Loss.NEVER_ATTACHED: "Add ->middleware('{written}') to the routes that it is meant for, or delete it.",
 }
+_UNUSED = Cause("unused limiters", label="is not used either", advice="Do the same for the other limiters.")
 
 
 def check(site: Site) -> Iterator[Finding]:
     for dropped in site.app.dropped:
         severity, consequence, witness = _effect(site.counters, dropped)
+        what = "The throttle" if dropped.written == "throttle" else dropped.written
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
-            message=f"{dropped.written} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
+            message=f"{what} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
             advice=_advice(site, dropped),
             primary=Label(dropped.at, "has no throttle" if dropped.loss is Loss.PACKAGE_ROUTE else "never runs"),
             related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
             severity=severity,
             witness=witness,
+            cause=_UNUSED if dropped.loss is Loss.NEVER_ATTACHED and severity is SEVERITY else None,
         )
     if site.environment.serves_users:
         yield from _switched_off(site)
@@ -161,5 +164,8 @@ def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str
         simulation = Simulation(counters)
         count = meant.attempts + 1
         if simulation.send(route, count, SimulatedClient(signed_in=signed_in), note="none is refused") == count:
-            return SEVERITY, f"{route_title(route)} accepts more than its {meant}.", simulation.witness
+            accepts = f"{route_title(route)} accepts more than its {meant}."
+            if dropped.loss is Loss.NEVER_ATTACHED:
+                accepts = f"It seems meant for routes such as {route_title(route)}, which accepts more than {meant}."
+            return SEVERITY, accepts, simulation.witness
     return SEVERITY, "", ()

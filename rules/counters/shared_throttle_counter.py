@@ -180,7 +180,7 @@ def _finding(counters: Counters, clash: Clash, own: _Side, rival: _Side, prefixe
         witness=account.witness,
         fix=prefixes.fix(throttle) if severity > Severity.NOTE else (),
         counter=clash.counter.id,
-        only_if=condition_of(clash.rivals[0].routes) if clash.default is None else "",
+        only_if=condition_of(clash.rivals[0].routes) if clash.bystander is None else "",
     )
 
 
@@ -265,8 +265,8 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
 
 def _caveats(release: Release, clash: Clash) -> Iterator[str]:
     throttle = clash.member.throttle
-    if clash.default:
-        yield f"Requests to {route_title(clash.default.routes[0])} ({clash.default.rate}) spend it too."
+    if clash.bystander:
+        yield f"Requests to {route_title(clash.bystander.routes[0])} ({clash.bystander.rate}) spend it too."
     if clash.excuse in _EXCUSES:
         yield _EXCUSES[clash.excuse]
     if clash.harm is Harm.UNUSED_RIVAL:

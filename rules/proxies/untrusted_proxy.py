@@ -149,7 +149,8 @@ def _cause_and_advice(site: Site, trust: Trust, trace: RequestTrace) -> tuple[st
         return cause[0].upper() + cause[1:], trusting_advice(site, trust, trace.way)
     # Trusting a proxy that leaves the header alone would turn this fault into a bypass. A platform's is not to be set.
     sets_header = stop.handling in (Handling.APPEND, Handling.REPLACE) or not stop.hop.confirmed
-    advice = "" if sets_header else f"Have {proxy.name} put the client's address in X-Forwarded-For. "
+    step = f"Check that {proxy.name} puts" if stop.handling is Handling.UNKNOWN else f"Have {proxy.name} put"
+    advice = "" if sets_header else f"{step} the client's address in X-Forwarded-For. "
     if stop.trusted is False:
         cause = "is not a trusted proxy"
         advice += trusting_advice(site, trust, trace.way)

@@ -137,7 +137,7 @@ def _finding(queues: Queues, connection: str, timeouts: list[_Timeout]) -> Findi
     places = {timeout.at: timeout for timeout in reversed(timeouts)}
     labels = [Label(each.at, _allowance(each)) for each in timeouts if places[each.at] is each][:_SHOWN]
     if setting is not None and setting.origin:
-        labels.insert(0, Label(setting.at, f"hands a job out again after {retry_after} seconds"))
+        labels.insert(0, Label(setting.at, f"hands a job out again after {retry_after:,} seconds"))
     elif setting is None and (driver := queues.option(connection, "driver")) and driver.entry:
         labels.insert(0, Label(driver.entry, f"has no retry_after, which makes it {_WHEN_ABSENT}"))
     names = [name for name in dict.fromkeys(each.whose for each in timeouts) if name != longest.whose]
@@ -147,7 +147,7 @@ def _finding(queues: Queues, connection: str, timeouts: list[_Timeout]) -> Findi
     return Finding(
         subject=f"queue connection {connection}",
         message=(
-            f"The {connection} connection hands a job out again after {retry_after} seconds, "
+            f"The {connection} connection hands a job out again after {retry_after:,} seconds, "
             f"but {longest.whose} {_allowance(longest)}.{others} "
             f"{'Once there is a second worker, it' if is_lone else 'A second worker'} "
             "then runs the job again, or records it as failed while it still runs."

@@ -181,11 +181,13 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     if severity is SEVERITY and missing.needed is Needed.METHOD:
         if link := _link_to(site, missing.routes):
             related += (Label(link, "leads to that route"),)
-        elif not meant:
-            if _link_to(site, _neighbours(site, missing)):
-                severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
+        elif not meant and _link_to(site, _neighbours(site, missing)):
+            severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
+        if not meant:
             label = f"{class_basename(name)} has no method {method}()"
-            cause = Cause(f"leftover routes, {severity}", label=label, advice="Do the same for the other routes.")
+            cause = Cause(
+                f"unwritten actions, {severity}", (not link,), label, advice="Do the same for the other routes."
+            )
     return Finding(
         subject=f"{name}@{method}",
         message=message,

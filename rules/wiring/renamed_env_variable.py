@@ -10,6 +10,7 @@ database, and answers 500 if its table is missing.
 
 It is reported only if none of the app's code reads the name, at most an example file sets the other, and the outcome
 differs. Where the value is not known, neither value does anything, or the file is named for development, it is a note.
+So is a skeleton's own line, such as `QUEUE_DRIVER=sync`, outside the files of a deployment.
 
 ## Why
 
@@ -60,6 +61,14 @@ SETTINGS = tuple(f"{file}.default" for file in ("broadcasting", "cache", "databa
 PER_ENVIRONMENT = True
 
 _IDLE = ("log", "null")
+# What skeletons have had in their example file.
+_STOCK = {
+    "BROADCAST": ("log",),
+    "CACHE": ("file", "database"),
+    "FILESYSTEM": ("local",),
+    "MAIL": ("smtp", "log"),
+    "QUEUE": ("sync", "database"),
+}
 _READ_BY_OTHERS = ("DATABASE_URL",)
 
 
@@ -86,6 +95,8 @@ def _finding(site: Site, unread: UnreadVariable, variable: Variable) -> Iterator
     is_sure = variable.value is not None and not (variable.value in _IDLE and outcome in _IDLE)
     stage = site.environment.stage
     is_for_developers = stage.purpose is Purpose.DEVELOPMENT and stage.name is not None
+    is_stock = variable.value in _STOCK.get(name.partition("_")[0], ())
+    is_leftover = is_stock and (variable.example or not site.environment.deployed)
     can_fix = unread.is_old and not is_shared
     cause = "only an example sets. With its value," if site.environment.variable(wanted) else "is not set. So"
     yield Finding(
@@ -94,7 +105,7 @@ def _finding(site: Site, unread: UnreadVariable, variable: Variable) -> Iterator
         advice=advice,
         primary=Label(variable.at, "nothing reads this name"),
         related=(Label(setting.entry, f"reads {wanted}"),) if setting.entry else (),
-        severity=SEVERITY if is_sure and not is_for_developers else Severity.NOTE,
+        severity=SEVERITY if is_sure and not (is_for_developers or is_leftover) else Severity.NOTE,
         fix=(Edit(unread.name_at, wanted),) if can_fix and unread.name_at else (),
         cause=Cause(f"variable {name}", label=f"sets {name} too"),
     )

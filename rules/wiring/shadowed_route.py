@@ -56,6 +56,7 @@ from msgspec.structs import replace
 from auditor.analysis.caches import ROUTES, caching
 from auditor.analysis.routing.shadows import Cause, Shadow, shadows
 from auditor.analysis.site import Site
+from auditor.findings import finding
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.routes import Loss
@@ -153,6 +154,18 @@ def _finding(site: Site, group: list[Shadow]) -> Finding:
         related=(other, *route_labels((each.hidden.route for each in group[1:]), hidden.at)),
         severity=severity,
         witness=_witness(shadow),
+        cause=_habit(shadow, severity),
+    )
+
+
+def _habit(shadow: Shadow, severity: Severity) -> finding.Cause | None:
+    """The routes that one file declares again, to the same effect, are one finding."""
+    if shadow.cause is not Cause.REPLACED:
+        return None
+    return finding.Cause(
+        f"declared again in {shadow.answering.route.at.file}, {severity}{_harm(shadow)}",
+        label=f"{route_title(shadow.hidden.route, all_methods=True)} is declared again too",
+        advice="Do the same for the other routes.",
     )
 
 

@@ -9,6 +9,7 @@ from auditor.audit import fixing, rulebook
 from auditor.findings.finding import Edit, Finding, Label
 from tests.support.apps import IMPORTS, build_app
 from tests.support.command import COMMAND
+from tests.support.route_snippets import get
 from tests.support.samples import CLASH, NO_CLASH, SHARED, append, blocking, clash_at, git, snapshot
 
 ODD_FILE = b"\xef\xbb\xbf" + f"<?php // café\n{IMPORTS}\t{CLASH}?>".replace("\n", "\r\n").encode("latin-1")
@@ -190,3 +191,21 @@ def test_an_edit_that_would_change_proxy_trust_is_not_made(laraudit, make_app):
     laraudit("check", app, "--fix")
 
     assert (app / "app/Limits.php").read_text() == limits
+
+
+@pytest.mark.parametrize(("written", "fixed"), [("", ":10,15,a"), (":20", ":20,15,a"), (":20,2", ":20,2,a")])
+def test_a_prefix_keeps_the_defaults_of_a_subclass(make_app, check, written, fixed):
+    subclass = r"""<?php namespace App; class Slow extends \Illuminate\Routing\Middleware\ThrottleRequests {
+        function handle($request, \Closure $next, $most = 10, $minutes = 15, $prefix = '') {
+            return parent::handle($request, $next, $most, $minutes, $prefix);
+        } }"""
+    app = make_app(
+        get("a", f"slow{written}") + get("b", "slow:90,1"),
+        middleware=r"$middleware->alias(['slow' => App\Slow::class]);",
+        files={"app/Slow.php": subclass},
+    )
+    [finding] = check(app).json["findings"]
+
+    assert f"to throttle{fixed}." in finding["advice"]
+    assert check(app, "--fix").json["findings"] == []
+    assert f"'slow{fixed}'" in (app / "routes/web.php").read_text()

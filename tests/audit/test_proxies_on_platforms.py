@@ -303,3 +303,11 @@ def test_the_answer_on_a_platform_holds_unless_a_cdn_stands_in_front(audit):
     site = audit(ROUTE, middleware=trust(CALLER), files=HEROKU).site
 
     assert address_answer(limiter_address(site.app, site.environment)).endswith("address, if no CDN stands in front.")
+
+
+def test_a_manifest_that_cannot_be_deployed_excuses_no_wildcard(on):
+    example = {".env.production.example": "APP_ENV=production"}
+    without_runtime = {"vapor.yml": vapor()["vapor.yml"]}
+
+    assert "wildcard-proxy-trust warning" in verdicts(on(without_runtime | example, "'*'"))
+    assert "wildcard-proxy-trust warning" not in verdicts(on(vapor() | example, "'*'"))

@@ -131,3 +131,41 @@ def test_all_the_advice_for_an_app_together_leaves_no_finding(make_app, check):
     (app / "routes/web.php").write_text("\n".join(lines))
 
     assert check(app).json["findings"] == []
+
+
+def test_a_route_whose_host_differs_by_environment_is_one_finding(make_app, check):
+    routes = f"Route::domain(config('site.host'))->group(function () {{ {SIGN_IN % 'login'} }});"
+    files = {"config/site.php": "<?php return ['host' => env('HOST')];"}
+    files |= {".env.production": "HOST=shop.test", ".env.staging": "HOST=next.shop.test"}
+
+    [finding] = check(make_app(routes, files=files)).json["findings"]
+
+    assert {".env.production", ".env.staging", "defaults"} <= set(finding["environments"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "parts"),
+    [
+        ("shadowed-route", {"routes": "".join(get(uri, "auth") + get(uri, "web") for uri in "ab")}),
+        (
+            "missing-route-action",
+            {
+                "routes": "Route::get('/a', 'App\\Shop@pay')->name('a'); Route::get('/b', 'App\\Shop@ship');",
+                "files": {
+                    "app/Shop.php": "<?php namespace App; class Shop { function go() { route('a'); url('/b'); } }"
+                },
+            },
+        ),
+        (
+            "dropped-throttle",
+            {
+                "routes": "Route::get('/search', fn () => 1); Route::get('/export', fn () => 1);",
+                "boot": "".join(f"RateLimiter::for('{n}', fn () => Limit::perHour(5));" for n in ("search", "export")),
+            },
+        ),
+    ],
+)
+def test_one_habit_is_one_finding(make_app, check, rule, parts):
+    [finding] = check(make_app(**parts)).json["findings"]
+
+    assert (finding["rule"], "Do the same for the other" in finding["advice"]) == (rule, True)

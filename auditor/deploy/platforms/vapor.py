@@ -32,7 +32,7 @@ def services(app: AppContext, path: str) -> Iterator[Service]:
             name_at(name, node),
             label=name,
             defaults=defaults,
-            trust_doubt=None if has_runtime else TrustDoubt(first_entry(root), reason),
+            trust_doubt=None if has_runtime else TrustDoubt(first_entry(root), reason, needs_change=True),
             ways=(_way(node),),
             image=image_at(app, app.folder, dockerfile, arguments=arguments) if is_built else None,
         )

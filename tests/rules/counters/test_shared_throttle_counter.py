@@ -267,3 +267,11 @@ def test_the_users_of_two_session_guards_are_different_people(audit, guard, seve
     report = audit(get("a", "auth", "throttle:5,1") + get("b", guard, "throttle:60,1") + LOGIN, files=files)
 
     assert [str(each.severity) for each in report.of(RULE)] == [severity] * 2
+
+
+def test_routes_with_no_path_in_common_get_the_name_of_their_method(audit):
+    routes = "".join(f"Route::post('/{uri}', 'App\\Account@reissueCode');" for uri in ("web/code", "app/code"))
+    account = "<?php namespace App; class Account { function reissueCode() {} }"
+    routes = f"Route::middleware('throttle:3,1')->group(function () {{ {routes} }});" + get("b", "throttle:60,1")
+
+    assert "to throttle:3,1,reissue-code." in audit(routes, files={"app/Account.php": account}).findings[0].advice

@@ -140,3 +140,8 @@ def test_the_new_name_in_an_example_does_not_excuse_a_deployments_old_one(audit,
     assert [(each.primary.at.file, "only an example" in each.message) for each in findings] == [
         ("fly.toml", True)
     ] * is_reported
+
+
+@pytest.mark.parametrize(("line", "severity"), [("QUEUE_DRIVER=sync", "note"), ("QUEUE_DRIVER=redis", "warning")])
+def test_a_line_of_the_skeleton_in_the_example_is_a_note(audit, line, severity):
+    assert audit(env=line).summary == [(RULE, severity, line)]
