@@ -57,6 +57,13 @@ def is_shared(key: Key) -> bool:
     return all(part.kind in SAME_FOR_ALL for part in key)
 
 
+def is_session_id(part: KeyPart) -> bool:
+    """Whether a guest gets a new value by sending no cookie."""
+    if part.kind is Part.COOKIE:
+        return part.name.endswith(("_session", "-session"))
+    return part in (SESSION_ID, KeyPart(Part.SESSION, "_token"))
+
+
 def is_only_peer(key: Key) -> bool:
     """Whether nothing but REMOTE_ADDR tells clients apart."""
     return {part.kind for part in key} - SAME_FOR_ALL == {Part.PEER}

@@ -32,6 +32,7 @@ class Slip(Enum):
     NOT_RETURNED = auto()
     CHAINED = auto()  # as in Limit::perMinute(5)->perDay(100)
     NEVER_COUNTED = auto()  # code asks for the count, and nothing adds to it
+    COUNTED_WHEN_FULL = auto()  # only a request that is refused adds to the count
     OVERWRITTEN = auto()  # the app keeps something else in the cache under its key
 
 
@@ -54,6 +55,7 @@ class Limiter(Struct, frozen=True):
     asks_guard: bool = False  # it names the guard that has its user, and so needs no middleware to run first
     job_at: Span | None = None  # where job middleware is given its name; both answers are then those for a job
     calls_out: bool = False  # its code goes on to call another service, whose quota it may be there to keep
+    silent: bool = False  # it skips some work, such as an alert, and the client's answer stays the same
 
     @property
     def favours_users(self) -> bool:

@@ -7,7 +7,8 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 Requests that arrive together all read the same count, and all pass. The limit holds for a client that waits for each
-answer, and fails for one that sends in parallel. A mere pause between two requests of a signed-in user is a note.
+answer, and fails for one that sends in parallel. A mere pause between two requests of a signed-in user is a note,
+and so is a limiter on a route that has a strict throttle too.
 
 ## Why
 
@@ -89,12 +90,15 @@ Route::post('/renders', fn () => 'queued')->middleware(App\Http\Middleware\Limit
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.analysis.site import Site
-from auditor.findings.finding import Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.effects import Backend
+from auditor.model.routes import Route
 from auditor.wording import BACKENDS
 
-from ..limiters._uses import hand_limiters
+from ..limiters._uses import hand_limiters, strict_limits
 
 SEVERITY = Severity.WARNING
 
@@ -111,12 +115,24 @@ def check(site: Site) -> Iterator[Finding]:
     for limiter, group in hand_limiters(site):
         for tally in limiter.tallies:
             if tally.read_at is not None:
+                backed = all(_has_strict_throttle(site, route) for route in group.routes)
                 yield Finding(
                     subject=limiter.name,
                     message=f"{limiter.name} reads its count from {BACKENDS[tally.backend]} and writes it in a "
-                    f"later command, so requests to {group.coverage} that arrive together all pass.",
+                    f"later command, so requests to {group.coverage} that arrive together all pass"
+                    f"{', up to the throttle on the route' * backed}.",
                     advice=_FOR_LOGS if tally.is_log else _FOR_FLAGS if tally.is_flag else _FOR_COUNTS[tally.backend],
                     primary=Label(tally.read_at, "read here"),
                     related=group.context(tally.read_at, Label(tally.at, "written here")),
-                    severity=Severity.NOTE if tally.is_flag and not group.route.guests else SEVERITY,
+                    severity=Severity.NOTE if backed or (tally.is_flag and not group.route.guests) else SEVERITY,
+                    cause=Cause(
+                        f"counts in {tally.backend.name} that are read and then written",
+                        rank=(tally.is_flag,),
+                        label=f"{limiter.name} does the same",
+                        advice="Do the same in the other limiters.",
+                    ),
                 )
+
+
+def _has_strict_throttle(site: Site, route: Route) -> bool:
+    return any(strict_limits(site, replace(route, hand_limiters=())))

@@ -14,7 +14,8 @@ Where each tenant has a database of its own, ids start again in each. Redis is s
 package is set up to prefix its keys.
 
 The rule knows stancl/tenancy, spatie/laravel-multitenancy, hyn/multi-tenant, tenancy/tenancy, and global or
-route middleware that switches the database for a tenant.
+route middleware that switches the database for a tenant. It is quiet if users have UUIDs or stay on the central
+connection.
 
 It judges hand-written limiters, named limiters and throttle subclasses. Laravel's rate limiter keeps the cache store
 that it was given at start-up, so a package that switches the cache for each tenant does not separate its counters. The

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part, is_shared
+from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Limit, Part
 from auditor.model.limiters import CaseBlindness, Folder
 from auditor.model.routes import Route
 from auditor.model.witness import Step
 from auditor.wording import capitalised
 
-from ._uses import Use, UseGroup, allowance, grouped, limits_of, uses
+from ._uses import UseGroup, allowance, grouped, strict_limits, uses
 
 _CAUSES = {Folder.CODE: "the login ignores its case", Folder.DATABASE: "the database's collation ignores its case"}
 
@@ -35,7 +35,7 @@ def case_findings(site: Site) -> Iterator[Finding]:
 
 def _finding(site: Site, group: UseGroup, limit: Limit, part: KeyPart, cause: CaseBlindness) -> Finding:
     use, at = group.use, limit.keyed_at or limit.at
-    backed = _has_sound_limit(site, use, part)
+    backed = any(_is_sound(other, part) for other in strict_limits(site, use.routes[0]))
     is_stock = group.route.origin != "app" and cause.by is Folder.DATABASE  # as starter kits had it for years
     return Finding(
         subject=f"{use.limiter.name} by the spelling of {part.name}",
@@ -50,15 +50,9 @@ def _finding(site: Site, group: UseGroup, limit: Limit, part: KeyPart, cause: Ca
     )
 
 
-def _has_sound_limit(site: Site, use: Use, part: KeyPart) -> bool:
-    """One that is strict enough for a login, and that a new spelling does not get round."""
-    return any(
-        not is_shared(limit.key)
-        and part not in limit.as_typed
-        and all(each == part or each.kind not in CHOSEN_BY_CLIENT for each in limit.key)
-        for limit in limits_of(site, use.routes[0])
-        if limit.attempts is None or limit.attempts < 60 or (limit.seconds or 0) > 60
-    )
+def _is_sound(limit: Limit, part: KeyPart) -> bool:
+    """A new spelling does not get round it."""
+    return part not in limit.as_typed and all(each == part or each.kind not in CHOSEN_BY_CLIENT for each in limit.key)
 
 
 def _witness(site: Site, group: UseGroup, part: KeyPart) -> tuple[Step, ...]:

@@ -14,7 +14,7 @@ from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Label
 from auditor.model.effects import HandLimiter
-from auditor.model.keys import Key, Limit, plain_key
+from auditor.model.keys import Key, Limit, is_shared, plain_key
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import Route, Throttle
 from auditor.model.witness import Step
@@ -159,7 +159,14 @@ def size(limit: Limit) -> str:
     )
 
 
-def limits_of(site: Site, route: Route) -> Iterator[Limit]:
+def strict_limits(site: Site, route: Route) -> Iterator[Limit]:
+    """Those for each client that are tighter than the usual 60 a minute, and so make up for a fault in another."""
+    for limit in _limits_of(site, route):
+        if not is_shared(limit.key) and (limit.attempts is None or limit.attempts < 60 or (limit.seconds or 0) > 60):
+            yield limit
+
+
+def _limits_of(site: Site, route: Route) -> Iterator[Limit]:
     """All that a guest meets on a route."""
     for applied in site.counters.throttles(route, False):
         if named_limiter(site.app, applied.throttle) is None:

@@ -108,17 +108,20 @@ _CAUSES = {
     Slip.NOT_RETURNED: "the callback does not return it",
     Slip.CHAINED: "the next call in the chain starts a new limit and throws this one away",
     Slip.NEVER_COUNTED: "it asks for the count, and nothing adds to the count under this key",
+    Slip.COUNTED_WHEN_FULL: "a request is counted only once the limit is reached, which so never happens",
     Slip.OVERWRITTEN: "the count and this cached value have one key, so one takes the other's place",
 }
 _ADVICE = {
     Slip.NOT_RETURNED: "Put `return` before the limit.",
     Slip.CHAINED: "Return the limits in an array, each with a by() and a key of its own.",
     Slip.NEVER_COUNTED: "Call RateLimiter::hit() with the same key for each attempt that passes the check.",
+    Slip.COUNTED_WHEN_FULL: "Move RateLimiter::hit() out of the branch that refuses, to after it.",
     Slip.OVERWRITTEN: "Give the cached value a key of its own.",
 }
 _BY = {
     Slip.CHAINED: "starts a new limit",
     Slip.NEVER_COUNTED: "counts under another key",
+    Slip.COUNTED_WHEN_FULL: "counts only what is refused",
     Slip.OVERWRITTEN: "reads the count",
 }
 

@@ -91,7 +91,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.analysis.site import Site
-from auditor.findings.finding import Edit, Finding, Label, Severity
+from auditor.findings.finding import Cause, Edit, Finding, Label, Severity
 from auditor.model.limiters import Refusal
 from auditor.wording import capitalised, class_basename
 
@@ -121,6 +121,7 @@ def check(site: Site) -> Iterator[Finding]:
                 advice=f"Pass {headers} to the response.",
                 primary=Label(refusal.at, _LABEL),
                 severity=SEVERITY,
+                cause=Cause(f"429s of {author}", label="has none either"),
             )
 
 

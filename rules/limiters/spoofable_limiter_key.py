@@ -15,8 +15,8 @@ email address in a login's key, if the login puts the address in lower case or M
 Otherwise the rule is quiet when the input names the account under attack, and when the client cannot forge
 it: an encrypted cookie, a signed address, a value that middleware always replaces, or a header that the hosting
 platform sets, such as `Fly-Client-IP`. It is a note when the value seems to be checked, by other middleware or against
-a list or a table; when a form field may name what is under attack, as the id of a record does; or when the same list
-has a limit that the client cannot dodge.
+a list or a table; when a form field may name what is under attack, as the id of a record does; or when the route
+has another limit that the client cannot dodge.
 
 ## Why
 
@@ -101,11 +101,11 @@ from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.keys import (
     CHOSEN_BY_CLIENT,
-    SESSION_ID,
     KeyPart,
     Limit,
     Part,
     VettedPart,
+    is_session_id,
     is_shared,
     names_account,
     names_address,
@@ -115,7 +115,7 @@ from auditor.model.witness import Step
 from auditor.wording import PARTS, capitalised
 
 from ._letter_case import case_findings
-from ._uses import Use, UseGroup, allowance, grouped, uses
+from ._uses import Use, UseGroup, allowance, grouped, strict_limits, uses
 
 SEVERITY = Severity.WARNING
 
@@ -123,6 +123,7 @@ _OF_THE_CLIENT = (
     r"device|client|session|visitor|guest|request|install|browser|machine|agent|finger|anonym|uuid|nonce|query string"
     r"|key|token|pass|code|otp|(?:^|[_.])(?:ip|app|uid)(?:$|[_.])"
 )
+_OF_A_LINK = r"^(?:invit\w*|reset_)?token$"  # too long to guess, so it names an invitation or the like
 _RECORD = r"(?:^|[_.])(?:id|uuid|slug)$"
 _CREDENTIAL = r"authorization|key|token"
 
@@ -159,19 +160,16 @@ def _chosen_first(use: Use) -> list[KeyPart]:
 
 
 def _vetting(use: Use, limit: Limit, part: KeyPart) -> VettedPart | None:
-    return None if _is_session(part) else next(_vettings((*limit.vetted, *use.routes[0].vetted), part), None)
+    by_middleware = () if is_session_id(part) else use.routes[0].vetted
+    return next(_vettings((*limit.vetted, *by_middleware), part), None)
 
 
 def _vettings(vetted: Iterable[VettedPart], part: KeyPart) -> Iterator[VettedPart]:
     return (each for each in vetted if KeyPart(each.kind, each.name) == part)
 
 
-def _is_session(part: KeyPart) -> bool:
-    return part == SESSION_ID or (part.kind is Part.COOKIE and re.search("[_-]session$", part.name) is not None)
-
-
 def _is_free(use: Use, part: KeyPart) -> bool:
-    if _is_session(part):
+    if is_session_id(part):
         return not use.signed_in
     if part.kind not in CHOSEN_BY_CLIENT or not part.name or names_account(part):
         return False
@@ -186,7 +184,8 @@ def _may_name_target(part: KeyPart, limit: Limit) -> bool:
     """The id of a record, or a field that stands beside the address as a login field does."""
     name = part.name.lower()
     beside_address = any(other.kind in (Part.ADDRESS, Part.PEER) for other in limit.key)
-    of_the_client = re.search(_OF_THE_CLIENT, re.sub(r"(?<=.)[_.]uuid$", "", name))
+    is_link = beside_address and re.search(_OF_A_LINK, name)
+    of_the_client = not is_link and re.search(_OF_THE_CLIENT, re.sub(r"(?<=.)[_.]uuid$", "", name))
     return part.kind is Part.INPUT and not of_the_client and bool(beside_address or re.search(_RECORD, name))
 
 
@@ -200,7 +199,10 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
     use = group.use
     limit, outcome = _limit_with(use, part)
     vetting = _vetting(use, limit, part)
-    backed = any(_is_sound(use, other) for other in outcome)
+    backed = any(_is_sound(use, other) for other in outcome) or all(
+        any(other.at != limit.at and _is_sound(use, other) for other in strict_limits(site, route))
+        for route in group.routes
+    )
     advice = "Key the limit by $request->ip() or by the signed-in user."
     if names_address(part.name):
         advice = "Use $request->ip(), and list the proxy that sets this header as trusted."
@@ -208,11 +210,12 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
         advice = "Write $request->ip(): without the brackets it is a form field."
     at, chosen = limit.keyed_at or limit.at, f"the {PARTS[part.kind]} '{part.name}', which the client chooses"
     is_doubtful = _may_name_target(part, limit)
-    if _is_session(part):
+    if is_session_id(part):
         chosen = "the session, and a guest who sends no cookie gets a new one"
-        # As in the starter kits, where it stands in for a credential that the request does not name.
-        is_doubtful = any(names_account(each) for other, _ in use.limits() for each in other.key)
-    caveats, labels = ", up to the other limit in the list" * backed, []
+        # As in the starter kits, where it stands in for an account that the request or the session does not name.
+        others = (each for other, _ in use.limits() if part not in other.key for each in other.key)
+        is_doubtful = any(names_account(each) or each.kind is Part.SESSION for each in others)
+    caveats, labels = ", up to the other limit on the route" * backed, []
     if vetting:
         caveats += ", unless what looks like a check of the value keeps out new ones"
         labels.append(Label(vetting.at, "this looks like a check"))
@@ -229,10 +232,11 @@ def _finding(site: Site, group: UseGroup, part: KeyPart) -> Finding:
 
 
 def _witness(site: Site, group: UseGroup, part: KeyPart, limit: Limit) -> tuple[Step, ...]:
-    if _is_session(part):
+    if is_session_id(part):
         count, cookieless = (limit.attempts or 0) + 1, replace(group.use.client, changing=(Part.SESSION, Part.COOKIE))
-        note = "each with a new session; the last one should be refused"
-        return group.witness(site, lambda each, route: 1 < count == each.send(route, count, cookieless, note=note))
+        note = "the last one should be refused"
+        steps = group.witness(site, lambda each, route: 1 < count == each.send(route, count, cookieless, note=note))
+        return () if any(step.session and step.session.page is None for step in steps) else steps  # none can be opened
     values = ("203.0.113.1", "203.0.113.2") if names_address(part.name) else ("one", "two")
     first, second = (replace(group.use.client, fixed=((part.kind, value),)) for value in values)
 

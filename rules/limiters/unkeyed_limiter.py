@@ -13,6 +13,7 @@ actions, components and services.
 It is a note when the sharing looks intended: a named limiter's key is a constant that you wrote, or the same list also
 has a limit for each client. A constant key in other code is a warning if the allowance is the size of one person's, at
 most 10 a minute, unless the key says that it is for all, the code calls another service or the route is for admins.
+Code that only skips some work, such as an alert, and refuses nobody, is not reported.
 
 ## Why
 
@@ -113,6 +114,7 @@ SEVERITY = Severity.WARNING
 _FOR_ALL = r"(?i)global|shared|overall|every|total|sitewide|system|upstream|outgoing|outbound"
 _FOR_ALL += r"|(?<![a-z])(?:all|site)(?![a-z])"
 _FOR_ADMINS = r"(?i)admin|role|permission"
+_PACING = 2  # a window of so few seconds spaces out work
 _PERSONAL_ATTEMPTS, _PERSONAL_RATE = 20, 10 / 60  # the most that is taken for one person's, in all and in a second
 
 
@@ -135,6 +137,7 @@ class _SharedLimit(Struct, frozen=True):
         if not isinstance(limiter, HandLimiter) or (self.lacks_user and not use.has_user):
             return True
         refuses = bool(use.answer.refusals or limiter.in_component or writing(use.routes[0].methods))
+        refuses &= limiter.in_component or not limiter.silent
         return refuses and not (self.beside_keyed or limiter.lost or limiter.scripts) and (self.limit.attempts or 0) > 0
 
     @property
@@ -143,7 +146,12 @@ class _SharedLimit(Struct, frozen=True):
         if not isinstance(limiter, HandLimiter) or limiter.calls_out or re.search(_FOR_ALL, _constants(limit.key)):
             return False
         is_lock = limit.attempts == 1 and all(tally.backend is not Backend.RATE_LIMITER for tally in limiter.tallies)
-        if is_lock or re.search(_FOR_ADMINS, " ".join((route.uri, route.action, *route.middleware))):
+        if (
+            is_lock
+            or _has_gap(limit.key)
+            or (limit.seconds or 60) <= _PACING
+            or re.search(_FOR_ADMINS, " ".join((route.uri, route.action, *route.middleware)))
+        ):
             return False
         return (limit.attempts or 0) <= min(_PERSONAL_ATTEMPTS, max(1, _PERSONAL_RATE * (limit.seconds or 60)))
 
@@ -218,6 +226,11 @@ def _lacks_user(key: Key, user_constants: set[str]) -> bool:
     return left in user_constants or (hashed and bool(user_constants))
 
 
+def _has_gap(key: Key) -> bool:
+    """As in 'send:'.$this->id, where code that was not run, such as other middleware, may set what is missing."""
+    return all(part.kind is Part.CONSTANT for part in key) and bool(re.search(r"^[\W_]|[\W_]$", _constants(key)))
+
+
 def _constants(key: Key) -> str:
     return "".join(part.name for part in key if part.kind is Part.CONSTANT)
 
@@ -231,7 +244,7 @@ def _finding(site: Site, group: UseGroup, limit: Limit, lacks_user: bool, meant:
     if limit.keyed_at is None:
         cause = "has no by()"
     elif not lacks_user:
-        cause = "has the same key for everyone"
+        cause = "has the same key for everyone" + ", unless other code fills in the rest" * _has_gap(limit.key)
     elif any(member.signed_in and not member.has_user for member in group.members):
         cause = "is keyed by the user but runs before any user is known"
         advice += " To count by user, run the middleware that signs them in first, through the priority list."

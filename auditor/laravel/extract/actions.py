@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _RESET_TRAIT = "Illuminate\\Foundation\\Auth\\SendsPasswordResetEmails"
 _ABORTS = Vocabulary("abort abort_if abort_unless")
+_COUNTS = Vocabulary("*attempt* *failure* *lockout* *locked* *throttl* *ratelimit* *bruteforce* *tracker")
 _SWITCHES = Topic((Sign(_ABORTS, beside=(Vocabulary("config env"),)),), _ABORTS)
 
 
@@ -55,6 +56,7 @@ class Actions:
         self.relevance = Relevance(laravel)
         self._reach = Reach(laravel, WORTH_FOLLOWING, self._is_wanted)
         self._effects: dict[Action, Effects] = {}
+        self._limiting: dict[tuple[str, Span], Callable[[], Value]] = {}  # the code that each limiter was found in
 
     def effects(self, action: Action | None, route: Route, limits: Limits) -> Effects:
         """Exposures are looked for only on a route whose middleware sets no limit."""
@@ -105,14 +107,21 @@ class Actions:
         if limiter and run.visit.read_user:
             user = attempt(signed_in=True)
             limiter = recognise(laravel, limiter.name, run, user, partial(attempt, signed_in=True))
+        if limiter:
+            self._limiting[limiter.name, limiter.at] = action
         exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
         return Effects(limiter, (exposure,) if exposure else ())
 
     def run_once(self, action: Action, route: Route, names: Vocabulary) -> Run:
-        """For a guest whose password is wrong. Helpers that use one of the `names` are followed too."""
+        """For a guest whose password is wrong. Helpers that use one of the `names` are followed too.
+
+        On a page whose component has a limiter, it is that method which runs.
+        """
         reaches = self._reach, Reach(self._laravel, names)
         visit = Visit(False, guessing=True, skips=lambda cls, method: all(each.skips(cls, method) for each in reaches))
-        return perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at)
+        own = (self._limiting.get((each.name, each.at)) for each in route.hand_limiters if each.in_component)
+        code = next(filter(None, own), partial(self._call, action, route.at, []))
+        return perform(self._laravel, visit, code, route.at)
 
     def is_switched_off(self, action: Action | None, route: Route) -> bool:
         """Whether it reads a setting, and then answers every request with an HTTP error."""
@@ -139,7 +148,8 @@ class Actions:
         return not any(part.may_declare(action[1].lower()) for part in cls.lineage if not part.package)
 
     def _is_wanted(self, cls: PhpClass, method: str) -> bool:
-        is_helper = cls in self.relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
+        names = (method, cls.short_name)
+        is_helper = cls in self.relevance.on_the_way or any(name in MAKES_KEYS or name in _COUNTS for name in names)
         return is_helper and not cls.package
 
     def _form_of(self, action: tuple[str, str], route: Route) -> str | None:

@@ -31,7 +31,11 @@ def counted(key, limit=3, seconds=60):
         (counted("'contact'"), UNKEYED),
         (counted("self::KEY", 20, 3600), UNKEYED),
         ("if (! RateLimiter::attempt('send', 5, fn () => 1)) { return back(); }", UNKEYED),
-        (counted("'send:'.$this->nobody"), UNKEYED),
+        (counted("'send:'.$this->nobody"), ["note unkeyed-limiter"]),
+        (counted("'geocode'", 1, 1), ["note unkeyed-limiter"]),
+        (counted("'chat'") + "\\OpenAI\\Laravel\\Facades\\OpenAI::chat();", ["note unkeyed-limiter"]),
+        ("RateLimiter::attempt('alert', 1, fn () => logger('Full'), 3600);", []),
+        ("if (! RateLimiter::tooManyAttempts('alert', 1)) { RateLimiter::hit('alert'); logger('Full'); }", []),
         (f"Cache::add('sent', 0, 60); if (Cache::increment('sent') > 5) {{ {REFUSE} }}", UNKEYED),
         (counted("'contact'", 500), ["note unkeyed-limiter"]),
         (counted("'contact:global'"), ["note unkeyed-limiter"]),
@@ -90,7 +94,11 @@ def test_in_each_kind_of_component(audit, body, expected):
         (MINE + check() + "RateLimiter::increment(key: $k);", "", []),
         (MINE + check() + "\\Vendor\\Counter::add($k);", "", []),
         (MINE + check(), "function failed($r) { RateLimiter::hit('invite:'.$r->ip()); }", []),
-        (MINE + check(), "function count($key) { RateLimiter::hit($key); }", []),
+        (MINE + check(), "function add($key) { RateLimiter::hit($key); } function b($k) { $this->add($k); }", []),
+        (MINE + check(), "function nobodyCalls($key) { RateLimiter::hit($key); }", LOST),
+        (MINE + f"if (RateLimiter::tooManyAttempts($k, 3)) {{ RateLimiter::hit($k); {REFUSE} }}", "", LOST),
+        (MINE + f"if (RateLimiter::remaining($k, 3)) {{ RateLimiter::hit($k); }} else {{ {REFUSE} }}", "", []),
+        (MINE + "return RateLimiter::tooManyAttempts($k, 3) ? back() : 'sent';", "", LOST),
         (MINE + "return ['left' => RateLimiter::remaining($k, 3)];", "", []),
         (check("sha1('|'.$r->ip())"), "", []),
     ],
@@ -172,6 +180,8 @@ TRY = "if (! password_verify($password, 'hash')) { Cache::put($k, $n + 1, 900); 
             f"if (setting('on')) {{ $n = Cache::get($k); if ($n >= setting('n')) {{ return [false, [429]]; }} }} {TRY}",
             "warning non-atomic-limiter",
         ),
+        (f"$n = Cache::get($k, 0); if ($n < 5) {{ {TRY} }}", "warning non-atomic-limiter"),
+        (f"$n = Cache::get($k)['n']; if ($n >= 5) {{ return null; }} {TRY}", "warning non-atomic-limiter"),
         (f"$n = Cache::get($k, 0); $this->warn($n); {TRY}", "note unthrottled-login"),
         (
             "Cache::add($k, 0, 900); if (Cache::increment($k) > 5) { return [429]; } password_verify($password, 'h');",
@@ -185,6 +195,51 @@ def test_a_lockout_in_a_service(audit, body, expected):
     files = action("(new Accounts)->login($r->email, $r->password);") | service
 
     assert " ".join(verdicts(audit(POST.replace("/a", "/login"), files=files))) == expected
+
+
+@pytest.mark.parametrize("refuses", [REFUSE, "return back();"])
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ("$n = Cache::get($k, 0) + 1; Cache::put($k, $n, 900);", ["Cache::get($k, 0)"]),
+        ("Cache::add($k, 0, 900); $n = Cache::increment($k);", []),
+    ],
+)
+def test_a_ban_is_judged_by_the_count_that_leads_to_it(audit, refuses, counts, expected):
+    failed = f"{counts} if ($n >= 5) {{ Cache::put($k.':ban', true, 900); }}"
+    body = MINE + f"if (Cache::has($k.':ban')) {{ {refuses} }} if (! Auth::attempt($r->all())) {{ {failed} }}"
+
+    report = audit(POST, files=action(body))
+
+    assert [report.text(each.primary.at) for each in report.of("non-atomic-limiter")] == expected
+
+
+@pytest.mark.parametrize(("throttle", "severity"), [("5,1", "note"), ("60,1", "warning")])
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        ("non-atomic-limiter", MINE + f"$n = Cache::get($k); if ($n > 3) {{ {REFUSE} }} Cache::put($k, $n + 1, 60);"),
+        ("spoofable-limiter-key", "$k = 'vote:'.session()->getId();" + counted("$k")),
+    ],
+)
+def test_a_strict_throttle_makes_up_for_a_weak_limiter(audit, throttle, severity, rule, body):
+    report = audit(POST.replace(");", f")->middleware('throttle:{throttle}');"), files=action(body))
+
+    assert verdicts(report) == [f"{severity} {rule}"]
+
+
+def test_a_session_that_must_hold_something_cannot_be_renewed(audit):
+    body = "abort_unless(session()->has('pending'), 403); $k = 'code:'.session()->getId();" + counted("$k")
+
+    assert verdicts(audit(POST, files=action(body))) == ["note spoofable-limiter-key"]
+
+
+@pytest.mark.parametrize(("email", "expected"), [("$e", ["warning spoofable-limiter-key"]), ("strtolower($e)", [])])
+def test_a_component_keeps_the_letter_case(audit, email, expected):
+    tries = "Auth::attempt(['email' => strtolower($e), 'password' => request('password')]);"
+    body = f"$e = request('email'); $k = 'login:'.{email};" + counted("$k") + tries
+    for name, (routes, files) in spellings(body).items():
+        assert verdicts(audit(routes, files=files)) == expected, name
 
 
 @pytest.mark.parametrize(
@@ -228,6 +283,8 @@ def test_a_pause_between_two_requests(audit, auth, severity):
         ("$r->validate(['ticket' => 'required|exists:tickets,code'])['ticket']", "", "note"),
         ("$r->validate(['ticket' => [\\Illuminate\\Validation\\Rule::exists('tickets')]])['ticket']", "", "note"),
         ("$r->ticket", "if (Cache::get('ticket:'.$t) === null) { abort(401); }", "note"),
+        ("$r->ticket", "decrypt($t);", "note"),
+        ("$r->ticket", "abort_unless(hash_equals(session('ticket'), $t), 401);", "note"),
         ("$r->ticket", "$this->insistOnRow(trim($t));", "note"),
         ("$r->ticket", "if (Cache::get('banned:'.$t)) { abort(403); }", "warning"),
     ],

@@ -41,6 +41,10 @@ def test_the_peer_as_the_key(audit, routes, body, proxies, expected):
         (OPEN, "session()->getId().'|'.$r->ip()", ["warning"]),
         (OPEN, "auth()->id() ?? \\Illuminate\\Support\\Facades\\Session::getId()", ["warning"]),
         (OPEN, "csrf_token()", ["warning"]),
+        (OPEN, "session('_token')", ["warning"]),
+        (OPEN, "strtolower($r->email).'|'.$r->session()->getId()", ["warning"]),
+        (OPEN, "session('login.id') ?: $r->session()->getId()", ["note"]),
+        (OPEN, "$r->input('token').'|'.$r->ip()", ["note"]),
         (OPEN, "$r->cookie('shop_session') ?: $r->ip()", ["warning"]),
         (OPEN, "($r->input('credential.id') ?: $r->session()->getId()).'|'.$r->ip()", ["note"]),
         (OPEN, "session('id')", []),
@@ -146,6 +150,13 @@ def test_a_model_lowers_the_field(audit, finder):
     assert verdicts(audit(LOGIN, boot=limiter(TYPED), files=files)) == ["warning spoofable-limiter-key"]
 
 
+def test_another_class_has_the_name_of_a_jobs_limiter(audit):
+    files = job("function middleware() { return [new \\Illuminate\\Queue\\Middleware\\RateLimited(Names::PUSH)]; }")
+    files |= php_class("Names", "const PUSH = 'quota';")
+
+    assert only(audit(boot=limiter(NO_KEYS), laravel="10.48.0", files=files), "colliding-limits") == ["warning"]
+
+
 def test_a_job_names_its_limiter_in_a_constant(audit):
     made = "new \\Illuminate\\Queue\\Middleware\\RateLimitedWithRedis(self::NAME)"
     files = job(f"const NAME = 'quota'; function middleware() {{ return [{made}]; }}")
@@ -238,7 +249,16 @@ UPLOADS = "Route::post('/files/upload', fn () => 'ok');"
         ("api", {"api": route(), "laravel": "10.48.0"}, ["warning"]),
         ("uploads", {"routes": UPLOADS}, ["warning"]),
         ("uploads", {"routes": UPLOADS + "// ->middleware('throttle:uploads')"}, ["warning"]),
-        ("exports", {"routes": UPLOADS}, []),
+        ("exports", {"routes": UPLOADS}, ["warning"]),
+        ("exports", {"routes": UPLOADS + route("throttle:5,1")}, ["note"]),
+        ("upload-form", {"routes": UPLOADS + route("throttle:5,1")}, ["warning"]),
+        ("two-factor", {"routes": UPLOADS}, []),
+        ("login", {"routes": route(uri="/login")}, ["note"]),
+        (
+            "api",
+            {"api": route(), "files": {"config/box.php": "<?php return ['limit' => 5, 'path' => 'api'];"}},
+            ["warning"],
+        ),
         ("api", {"api": route(), "middleware": "$middleware->throttleApi();"}, []),
         ("api", {"middleware": "$middleware->throttleApi();"}, []),
         ("uploads", {"routes": UPLOADS + f"if (config('app.limited')) {{ {route('throttle:uploads')} }}"}, []),
@@ -292,6 +312,7 @@ def proxy_class(headers, parent=TRUST):
         ({"laravel": "10.48.0", "files": proxy_class("2", "\\Fideloper\\Proxy\\TrustProxies")}, ["error"]),
         ({"middleware": f"$middleware->trustProxies(at: {PROXY}, headers: \\Illuminate\\Http\\{ALL});"}, ["error"]),
         ({"files": {"config/trustedproxy.php": f"<?php return ['headers' => Illuminate\\Http\\{ALL}];"}}, ["error"]),
+        ({"laravel": "9.52.0", "files": proxy_class("[Request::HEADER_CLIENT_IP => 'X_FORWARDED_FOR']")}, ["error"]),
         ({"laravel": "8.83.27", "files": proxy_class(ALL)}, []),
         ({"laravel": "^8.0|^9.0", "files": proxy_class(ALL)}, []),
         ({"laravel": "9.52.0", "files": proxy_class(f"2 /* {ALL} */")}, []),
@@ -330,6 +351,13 @@ def test_a_wrapper_around_the_throttle(audit, extends, parameters, given, writte
     )
 
 
+def test_a_subclass_that_looks_the_name_up_itself(audit):
+    body = "return $this->handleRequestUsingNamedLimiter($r, $next, $name, $this->limiter->limiter($name));"
+    files = php_class("Wrapper", f"function handle($r, $next, $name = 60) {{ {body} }}", f"extends {THROTTLE}")
+
+    assert verdicts(audit(route("Wrapper:quota"), boot=limiter(BY_IP), files=files)) == []
+
+
 SWITCH = "config(['database.connections.%s.database' => %s]); DB::purge('mysql');"
 
 
@@ -339,6 +367,11 @@ SWITCH = "config(['database.connections.%s.database' => %s]); DB::purge('mysql')
         (SWITCH % ("tenant", "$r->getHost()"), "$r->user()->id", ["warning"]),
         (SWITCH % ("mysql", "'shop_'.\\App\\Shop::firstWhere('host', $r->getHost())->id"), "auth()->id()", ["warning"]),
         (SWITCH % ("tenant", "$r->getHost()"), "$r->getHost().':'.$r->user()->id", []),
+        ("DB::setDefaultConnection('shop_'.$r->header('X-Shop'));", "$r->user()->id", ["warning"]),
+        ("config(['database.default' => $r->getHost()]);", "$r->user()->id", ["warning"]),
+        ("DB::statement('SET search_path TO '.$r->getHost());", "$r->user()->id", ["warning"]),
+        ("DB::setDefaultConnection('replica');", "$r->user()->id", []),
+        (SWITCH % ("tenant", "$r->getHost()"), "config('database.default').$r->user()->id", ["note"]),
         (SWITCH % ("mysql", "'replica'"), "$r->user()->id", []),
     ],
 )
@@ -348,6 +381,18 @@ def test_global_middleware_switches_the_tenant(audit, body, key, expected):
     assert (
         only(audit(PRIVATE, boot=boot, middleware=order, files=middleware(body)), "untenanted-limiter-key") == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("traits", "expected"), [("Notifiable", ["warning"]), ("HasUuids", []), ("CentralConnection", [])]
+)
+def test_ids_that_no_two_tenants_share(audit, traits, expected):
+    user = {"app/Models/User.php": f"<?php namespace App\\Models; class User {{ use \\Vendor\\{traits}; }}"}
+    files, boot = middleware(SWITCH % ("tenant", "$r->getHost()")) | user, limiter(f"{FIVE}->by($r->user()->id)")
+
+    report = audit(PRIVATE, boot=boot, middleware="$middleware->prepend(App\\Gate::class);", files=files)
+
+    assert only(report, "untenanted-limiter-key") == expected
 
 
 @pytest.mark.parametrize(("routes", "body"), [(OPEN, FIVE), (OPEN, f"{FIVE}->by($r->user()->id)"), (PRIVATE, BY_IP)])

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import dropwhile
 
 from auditor.laravel.extract.limiters.inputs import as_typed, vettings_of
 from auditor.laravel.extract.limiters.letter_case import tries_password
 from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run, null_user
+from auditor.laravel.extract.usage import own_code
+from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordTried
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import (
@@ -25,9 +28,9 @@ from auditor.laravel.runtime.symbols import (
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_shared
-from auditor.model.limiters import Answer, LostLimit
+from auditor.model.limiters import Answer, LostLimit, Slip
 from auditor.php.values import Array, OneOf, Unknown, Value, same
-from auditor.php.values.objects import Object
+from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
 
 # Runs the same code again, with this many requests already counted.
@@ -35,7 +38,8 @@ Trial = Callable[[int], Run]
 
 
 PAST_ANY_LIMIT = 10**12
-_CLIENTS = Vocabulary("*\\http *client")
+_ASKS = (Verb.READ, Verb.EXISTS, Verb.ADD)
+_CLIENTS = Vocabulary("http *client *api *sdk openai* artisan")
 
 
 def recognise(
@@ -50,7 +54,7 @@ def recognise(
         sides = [_Counting(run, place) for run in runs]
     limiting = [side for side in sides if side.limits_requests]
     lost = _lost(laravel, user)
-    if not limiting:
+    if not limiting or any(each.slip is Slip.COUNTED_WHEN_FULL for each in lost):
         unlimited = Answer(((),))
         is_the_fault = lost and not tries_password(user)  # a login with no limit is reported as that
         return HandLimiter(name, lost[0].limit.at, unlimited, unlimited, lost=lost) if is_the_fault else None
@@ -67,10 +71,19 @@ def recognise(
         answers[0],
         answers[-1],
         lost=lost,
-        calls_out=any(each.first.cls and each.first.cls.name in _CLIENTS for each in user.visit.all(ForeignValue)),
+        calls_out=any(map(_calls_out, user.visit.all(ForeignValue))),
+        silent=not any(side.tells_client for side in limiting),
         tallies=tuple(tallies.values()),
         scripts=tuple(scripts.values()),
     )
+
+
+def _calls_out(foreign: ForeignValue) -> bool:
+    """It is another service's client, or a method of the app's that uses one."""
+    if (cls := foreign.first.cls) is None:
+        return False
+    code = own_code(cls, foreign.first.name.lower()) if cls.has_source else []
+    return cls.short_name in _CLIENTS or any(usage.uses(_CLIENTS) for usage in code)
 
 
 def _lost(laravel: Context, run: Run) -> tuple[LostLimit, ...]:
@@ -85,14 +98,20 @@ def _turns_away_at(run: Run, trial: Trial) -> Span | None:
     """The command on whose count code gives up, by returning a 429 as a value or by not trying the password."""
     commands = run.visit.all(Command)
     written = [command for command in commands if command.verb in COUNTING]
-    asked = [
-        each for each in commands if each.verb in (Verb.READ, Verb.ADD) and any(_same_key(each, w) for w in written)
-    ]
+    asked = [each for each in commands if each.verb in _ASKS and any(_same_key(each, w) for w in written)]
     for departure in run.visit.all(Departure) if asked else ():
         command = next((each for each in asked if each.decides(departure.guard.condition)), None)
         if command and (_holds_429(departure.value) or _spares_password(run, trial)):
             return command.at
-    return None
+    failures = _after_password(run)
+    hung_on = (each for each in asked for write in failures if _same_key(each, write) and write.hangs_on(each))
+    return next((each.at for each in hung_on), None)
+
+
+def _after_password(run: Run) -> list[Command]:
+    """What is written once a wrong password has been tried."""
+    later = dropwhile(lambda event: not isinstance(event, PasswordTried | PasswordHandedOver), run.visit.events)
+    return [each for each in later if isinstance(each, Command) and each.verb in COUNTING and run.visit.guessing]
 
 
 def _spares_password(run: Run, trial: Trial) -> bool:
@@ -126,6 +145,7 @@ class _Counting:
         self._conditions = [[guard.condition for guard in reply.guards] for reply in refusing(run)]
         self._deciding = [command for conditions in self._conditions for command in self._last_to_decide(conditions)]
         self._deciding += (command for command in self._commands if command.at == stops_at)
+        self._deciding = [each for command in self._deciding for each in self._behind_ban(command) or [command]]
         self.counted = self._counted()
 
     @property
@@ -133,6 +153,15 @@ class _Counting:
         """Code that asks Laravel's limiter is one however it refuses: a login form answers with a validation error."""
         checks = any(command.verb is Verb.CHECK for command in self._commands)
         return bool(self.counted) and bool(self._conditions or self._deciding or checks)
+
+    @property
+    def tells_client(self) -> bool:
+        """Whether what the count says reaches the response, or is the reason for leaving with something."""
+        departures = (each for each in self.run.visit.all(Departure) if each.value is not None)
+        outcomes = [each.guard.condition for each in departures if not isinstance(each.value, bool)]
+        asking = [*self._deciding, *(command for command in self._commands if command.verb is Verb.CHECK)]
+        result = None if isinstance(self.run.result, Thrown) else self.run.result
+        return bool(self._conditions) or any(each.decides(value) for each in asking for value in (*outcomes, result))
 
     def answer(self, trial: Trial | None) -> Answer:
         slots = [[self._limit(command, key, trial) for key in command.keys] for command in self.counted]
@@ -148,11 +177,21 @@ class _Counting:
                 is_log=command.verb is Verb.APPEND,
                 expires=self._expires(command),
                 read_at=read.at if (read := self._stale_read(command)) else None,
-                is_flag=read is not None and (read.verb is Verb.EXISTS or self._is_only_tested(read)),
+                is_flag=read is not None and self._is_flag(read),
                 timestamp_member=_member_is_time(command),
             )
             for command in self.counted
         ]
+
+    def _behind_ban(self, asked: Command) -> list[Command]:
+        """Where the key that is asked for is a ban: the reads of the count on which it is set."""
+        bans = [each for each in self._on_key(asked) if each.verb is Verb.SET]
+        reads = (each for each in self._commands if each.verb is Verb.READ and not _same_key(each, asked))
+        counts = (read for read in reads if any(each.verb is Verb.SET for each in self._on_key(read)))
+        return [read for read in counts if bans and all(ban.hangs_on(read) for ban in bans) and self._is_flag(asked)]
+
+    def _is_flag(self, read: Command) -> bool:
+        return read.verb is Verb.EXISTS or self._is_only_tested(read)
 
     def _is_only_tested(self, read: Command) -> bool:
         """Whether code gives up on its reply as such, with no comparison."""

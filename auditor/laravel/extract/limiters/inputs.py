@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import takewhile
+
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run
+from auditor.laravel.extract.usage import own_code
 from auditor.laravel.framework.cache.commands import Command, Verb
 from auditor.laravel.framework.http.bags import InputSet
 from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.symbols import CaseFolded, Claim, Departure, ForeignValue, Symbol, ingredients, parts_in
+from auditor.laravel.runtime.visit import Compared
 from auditor.laravel.runtime.vocabulary import Vocabulary
-from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Part, VettedPart, names_account
+from auditor.model.keys import CHOSEN_BY_CLIENT, KeyPart, Part, VettedPart, is_session_id, names_account
+from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Unknown, Value
 from auditor.php.values.conditions import IsNull
 from auditor.source.span import Span
 
 _SPELLED = Vocabulary("*mail *mail_address *username *user_name login user name identifier identity")
-_FINDS = Vocabulary("exists first* find* sole value count")
+_FINDS = Vocabulary("exists first* find* sole value count has missing")
+_DECRYPTS = Vocabulary("decrypt decryptstring")
+_THROWS = Vocabulary("*exception abort* throw_* *orfail")
 _LISTING_RULES = ("exists", "in", "enum")
 
 
@@ -35,23 +43,49 @@ def vettings_of(key: Value, run: Run) -> tuple[VettedPart, ...]:
     """The parts that come from the client, and that the code of a run seems to check."""
     claims = (each for each in ingredients(key) if isinstance(each, Claim) and not names_account(each.part))
     places = ((claim.part, _vetted_at(claim) or _looked_up(claim.part, run)) for claim in claims)
-    return tuple(VettedPart(part.kind, part.name, at=at) for part, at in places if at)
+    sessions = ((part, _needs_session(run)) for part in parts_in(key) if is_session_id(part))
+    return tuple(VettedPart(part.kind, part.name, at=at) for part, at in (*places, *sessions) if at)
+
+
+def _before_counting(run: Run) -> Iterator[object]:
+    return takewhile(lambda event: not (isinstance(event, Command) and event.verb is Verb.ADD), run.visit.events)
+
+
+def _needs_session(run: Run) -> Span | None:
+    """Where code that looks into the session gives up, as it may for a new one."""
+    conditions = (event.guard.condition for event in _before_counting(run) if isinstance(event, Departure))
+    others = (each.at for each in conditions if not any(command.decides(each) for command in run.visit.all(Command)))
+    return next(others, None) if run.visit.read_credentials else None
+
+
+def _insists(call: Call) -> bool:
+    """Whether it throws for a value that the server did not issue."""
+    code = own_code(call.cls, call.name.lower()) if call.cls and call.cls.has_source else []
+    return call.name in _DECRYPTS or any(usage.uses(_FINDS) and usage.uses(_THROWS) for usage in code)
+
+
+def _is_given(call: Call, part: KeyPart) -> bool:
+    return any(part in parts_in(value) for value in call.all_arguments())
 
 
 def _looked_up(part: KeyPart, run: Run) -> Span | None:
     """Where a value must be found in a store, a table or a list, before anything is counted."""
     lookups: set[Span] = set()
     lists = False  # a rule such as Rule::exists() has been built
-    for event in run.visit.events:
-        if isinstance(event, Command):
-            if event.verb is Verb.ADD:
-                break
+    for event in _before_counting(run):
+        if isinstance(event, ForeignValue) and _is_given(event.call, part) and _insists(event.call):
+            return event.at
+        if isinstance(event, Compared):
+            sides = parts_in(event.left) | parts_in(event.right)
+            if part in sides and any(each.kind is Part.SESSION for each in sides):
+                return event.at
+        elif isinstance(event, Command):
             if event.verb in (Verb.READ, Verb.EXISTS) and part in parts_in(event.key):
                 lookups.add(event.at)
         elif isinstance(event, ForeignValue) and event.first.cls and event.first.cls.short_name == "Rule":
             lists = lists or event.first.name.lower() in _LISTING_RULES
         elif isinstance(event, ForeignValue) and event.call.name in _FINDS:
-            if any(part in parts_in(value) for call in event.calls() for value in call.all_arguments()):
+            if any(_is_given(call, part) for call in event.calls()):
                 lookups.add(event.at)
         elif isinstance(event, RuleApplied) and KeyPart(Part.INPUT, event.field) == part:
             written = (rule.partition(":")[0] in _LISTING_RULES for rule in event.rule.split("|"))

@@ -9,7 +9,7 @@ from functools import cached_property
 from msgspec import Struct
 from tree_sitter import Node
 
-from auditor.laravel.extract.wiring.own_code import OwnFiles, above, arguments_of, literal_text
+from auditor.laravel.extract.wiring.own_code import GAP, OwnFiles, above, arguments_of, literal_text
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import CALLS, Vocabulary, nodes_of, text_of
 from auditor.php.limits import BoundReached
@@ -19,6 +19,8 @@ from auditor.source.span import Span
 
 _COUNTS = Vocabulary("hit increment attempt")
 _STORES = Vocabulary("put set forever remember rememberforever flexible")
+_CALLED_BY_LARAVEL = Vocabulary("__* handle* terminate on* *ed *ing")  # listeners, observers and hooks
+_INHERITS = ("base_clause", "class_interface_clause", "use_declaration")
 _SCOPES = ("method_declaration", "function_definition", "anonymous_function")
 
 
@@ -46,7 +48,8 @@ class KeyUses:
                 continue
             for call, key in _calls(file, _COUNTS):
                 receiver = text_of(file.source, parts(call)[0]).lower()
-                if "limit" in receiver or text_of(file.source, field(call, "name")).lower() == "hit":
+                counts = "limit" in receiver or text_of(file.source, field(call, "name")).lower() == "hit"
+                if counts and not self._is_dead(file, call):
                     found.append(KeyUse(Span(path, call.start_byte, call.end_byte), _start(file.source, key)))
         return found
 
@@ -60,6 +63,18 @@ class KeyUses:
                 if receiver in ("cache", "cache()") and literal_text(file.source, key) == text and not is_reset:
                     return Span(file.path, call.start_byte, call.end_byte)
         return None
+
+    def _is_dead(self, file: SourceFile, call: Node) -> bool:
+        """Whether it is in a method of a plain class, and nothing else has that method's name."""
+        method = next((up for up in above(call) if up.type == "method_declaration"), None)
+        cls = method and method.parent and method.parent.parent
+        if method is None or cls is None or cls.type != "class_declaration" or "Controller" in file.path:
+            return False
+        name = text_of(file.source, field(method, "name")).lower()
+        if name in _CALLED_BY_LARAVEL or any(each.type in _INHERITS for each in (*parts(cls), *parts(parts(cls)[-1]))):
+            return False
+        word = re.compile(rb"(?i)(?:['\"@>:]|function)%s%s\b" % (GAP, re.escape(name.encode())))
+        return sum(len(word.findall(source)) for source in self.sources.values()) == 1
 
     def _parsed(self, path: str) -> SourceFile | None:
         try:

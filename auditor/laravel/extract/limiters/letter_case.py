@@ -31,7 +31,8 @@ def in_action(run: Run, part: KeyPart) -> Iterator[CaseBlindness]:
             continue
         cls, name = query.first.cls, query.call.name.lower()
         scope = own_code(cls, f"scope{name}") if cls and cls.has_source else []
-        if any(word in words for word in _QUERY_WORDS) or any(usage.uses(FOLDS_CASE) for usage in scope):
+        is_like = name.endswith("wherelike") and query.call.arg(2, "caseSensitive") is None
+        if is_like or any(word in words for word in _QUERY_WORDS) or any(usage.uses(FOLDS_CASE) for usage in scope):
             yield CaseBlindness(Folder.CODE, query.call.at)
 
 

@@ -14,7 +14,7 @@ from auditor.laravel.runtime.symbols import Departure, ForeignValue, Symbol, is_
 from auditor.model.effects import Backend
 from auditor.model.keys import Key, Limit, Part
 from auditor.model.limiters import LostLimit, Slip
-from auditor.php.values import Text, Value, options, same
+from auditor.php.values import Text, Unknown, Value, options, same
 from auditor.source.span import Span
 
 
@@ -26,12 +26,22 @@ def lost_limits(laravel: Context, run: Run) -> Iterator[LostLimit]:
         counts = [each for each in commands if each.verb in COUNTING and not set(each.keys).isdisjoint(asked.keys)]
         seconds = next((whole_number(each.seconds) for each in counts if each.backend is asked.backend), None)
         limit = Limit(whole_number(asked.limit), seconds, asked.keys[0], asked.at)
-        refuses = any(asked.decides(each.guard.condition) for each in departures)
+        refuses = asked.asks_if_full or any(asked.decides(each.guard.condition) for each in departures)
         if counts and (stored := _stored_over(laravel, run, asked.key)):
             yield LostLimit(Limit(limit.attempts, seconds, limit.key, stored), Slip.OVERWRITTEN, asked.at)
-        elif refuses and not counts and not _may_be_counted(laravel, run, asked):
+        elif counts and all(_only_when_full(each, asked) for each in counts):
+            if not _may_be_counted(laravel, run, asked, counts):
+                yield LostLimit(limit, Slip.COUNTED_WHEN_FULL, counts[0].at)
+        elif refuses and not counts and not _may_be_counted(laravel, run, asked, counts):
             others = (each.at for each in commands if each.backend is asked.backend and each.verb is Verb.ADD)
             yield LostLimit(limit, Slip.NEVER_COUNTED, next(others, None))
+
+
+def _only_when_full(count: Command, asked: Command) -> bool:
+    sure = (value for guard in count.guards for value, holds in guard.facts if holds)
+    return asked.asks_if_full and any(
+        type(each) is Unknown and each.at == asked.at and not each.inputs for each in sure
+    )
 
 
 def _stored_over(laravel: Context, run: Run, key: Value) -> Span | None:
@@ -52,7 +62,7 @@ def _is_same_text(one: Value, other: Value) -> bool:
     return same(one, other)
 
 
-def _may_be_counted(laravel: Context, run: Run, asked: Command) -> bool:
+def _may_be_counted(laravel: Context, run: Run, asked: Command, futile: list[Command]) -> bool:
     """By code that we do not have, by a throttle, or by code of the app's that this run did not reach."""
     given = (value for foreign in run.visit.all(ForeignValue) for value in foreign.call.all_arguments())
     if any(_is_same_text(value, key) for value in given for key in options(asked.key)):
@@ -66,10 +76,9 @@ def _may_be_counted(laravel: Context, run: Run, asked: Command) -> bool:
         if not word and not {part.kind for part in key} <= {Part.CONSTANT, Part.ADDRESS, Part.USER}:
             return True
         for use in uses.counts:
-            was_run = any(
-                use.at.end == each.at.end and use.at.file == each.at.file and _is_known(each) for each in others
-            )
-            if not (was_run and use.start) and _may_count(uses, use, key, asked):
+            ran = [each for each in others if (use.at.file, use.at.end) == (each.at.file, each.at.end)]
+            is_settled = any(each in futile or (use.start and _is_known(each)) for each in ran)
+            if not is_settled and _may_count(uses, use, key, asked):
                 return True
     return False
 

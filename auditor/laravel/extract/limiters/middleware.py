@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _MAY_LIMIT = Vocabulary("429 *toomany* *too_many* *limiter* throttlerequests*")
 _MAY_NEED_USER = Vocabulary("auth guard user *userresolver")
 _MAY_OVERWRITE = Vocabulary("remote_addr x-forwarded-for x_forwarded_for")
-_MAY_CHANGE_REQUEST = Vocabulary("request *tenant* *tenancy*")
+_MAY_CHANGE_REQUEST = Vocabulary("request *tenant* *tenancy* database.* setdefaultconnection")
 
 # Its own name.
 _LIMITER = Vocabulary("*limit* *throttl* *quota* *flood* *backpressure*")

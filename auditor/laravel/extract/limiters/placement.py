@@ -20,6 +20,7 @@ from auditor.model.keys import KeyPart, Limit, Part
 from auditor.model.limiters import CaseBlindness, Folder, Limiter, MissedName
 from auditor.model.proxies import Idle, IdleSetting
 from auditor.model.routes import Route
+from auditor.wording import class_basename
 
 if TYPE_CHECKING:
     from auditor.laravel.extract.limiters.stacks import Stacks
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from auditor.laravel.extract.routes.table import Served
     from auditor.laravel.extract.runs import Run
 
+_TRUST_PROXIES = class_basename(TRUST_PROXIES)
 _LOGIN = Vocabulary("*login *logon *signin authenticate")
 
 
@@ -77,16 +79,14 @@ class Placement:
         trust = next((each for each in app.proxies.trusts if each.proxies), None)
         if trust is None or self._laravel.shared(ProxyLog).direct or app.address_overwrites:
             return
-        early = []
-        for middleware in pipeline:
+        trusting = [each for each in pipeline if any(cls.short_name == _TRUST_PROXIES for cls in each.ancestry)]
+        own = (each for each in trusting if (file := each.ancestry[0].file) and file.path == trust.at.file)
+        for middleware in pipeline[: pipeline.index(next(own, trusting[0]))] if trusting else ():
             entry = middleware.entry
             limiter = app.limiters.get(entry.parameters or "") if middleware.is_throttle else middleware.limiter
             if any(KeyPart(Part.ADDRESS) in limit.key for limit in _limits(limiter)):
                 at = self._stacks.kinds.place(entry)[0]
-                early.append(IdleSetting(Idle.TOO_LATE, at, entry.name.rpartition("\\")[2], trust.at))
-            elif any(cls.short_name == TRUST_PROXIES.rpartition("\\")[2] for cls in middleware.ancestry):
-                yield from early
-                return
+                yield IdleSetting(Idle.TOO_LATE, at, class_basename(entry.name), trust.at)
 
     def _missed_names(self) -> Iterator[MissedName]:
         stacks = self._stacks
@@ -124,7 +124,12 @@ class Placement:
         if action is None or (folding and (is_in_action or min(folding) < max(limiting))):
             return  # the limiter gets the field as middleware has left it
         is_login, in_code = last_word(route) in _LOGIN, None
-        if isinstance(action, tuple) and (package := self._laravel.shared(Packages).owner_of(action[0])):
+        in_component = any(each.in_component for each in route.hand_limiters)
+        if (
+            isinstance(action, tuple)
+            and not in_component
+            and (package := self._laravel.shared(Packages).owner_of(action[0]))
+        ):
             in_code = (at := package.folds_case(action, route.at)) and CaseBlindness(Folder.CODE, at)
         else:
             run = self._run_action(action, route, letter_case.FOLDS_CASE)

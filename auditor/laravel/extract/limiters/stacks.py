@@ -18,12 +18,12 @@ from auditor.model.effects import HandLimiter
 from auditor.model.guesses import Hint
 from auditor.model.keys import (
     CHOSEN_BY_CLIENT,
-    SESSION_ID,
     Key,
     KeyPart,
     Part,
     VettedPart,
     is_only_peer,
+    is_session_id,
     is_shared,
     names_account,
 )
@@ -189,7 +189,7 @@ def _is_chosen(part: KeyPart) -> bool:
 
 def _fails_guests(key: Key | None) -> bool:
     """It may be the same for all of them, or new whenever one of them likes."""
-    return key is not None and (is_shared(key) or is_only_peer(key) or SESSION_ID in key)
+    return key is not None and (is_shared(key) or is_only_peer(key) or any(map(is_session_id, key)))
 
 
 def _keys(throttle: Throttle | None, limiter: Limiter | None) -> Iterator[Key]:

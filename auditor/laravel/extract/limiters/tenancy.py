@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from auditor.laravel.extract.limiters.middleware import TENANCY, Middleware
+from auditor.laravel.extract.usage import own_code
+from auditor.laravel.framework.auth.user import user_model
+from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.packages.tenancy import package_tenancy
 from auditor.laravel.runtime.context import Context
@@ -14,10 +17,17 @@ from auditor.laravel.runtime.symbols import ForeignValue, Symbol, ingredients
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Tenancy
 from auditor.model.guesses import Guess, Hint
+from auditor.php.evaluation.functions import Closure
 from auditor.php.values import Array, Text, Unknown, Value
 
 _DATABASE = ("database.default", "database.connections")
-_MAY_SWITCH = Vocabulary("*tenant* *tenancy* database.connections*")
+_MAY_SWITCH = Vocabulary(
+    "*tenant* *tenancy* database.connections* database.default setdefaultconnection statement unprepared"
+)
+_SWITCHES = Vocabulary("database.connections* database.default setdefaultconnection")
+_ONE_ID_FOR_ALL = Vocabulary(
+    "hasuuids hasversion4uuids hasulids *centralconnection *landlordconnection *systemconnection"
+)
 _PREFIXES = ("cache.prefix", "database.redis")
 _SETS_PREFIX = Vocabulary("*prefix*")
 _SWITCHED_SETTING = Vocabulary("database.* *.tenant* tenant.* tenancy.*")  # looks constant, and may name the tenant
@@ -29,9 +39,11 @@ def tenancy(laravel: Context, middleware: Sequence[Middleware]) -> Tenancy | Non
     aware = [_Switch(laravel, each) for each in distinct if each.limiter is None and each.uses(_MAY_SWITCH)]
     by_middleware = (Tenancy(each.entry.at, middleware=each.entry.name) for each in aware if each.changes_database)
     found = package_tenancy(laravel) or next(by_middleware, None)
-    if found is None:
+    if found is None or ((model := user_model(laravel)) and _ONE_ID_FOR_ALL.place_in_class(model)):
         return None
-    settings = filter(None, (each.uses(_SWITCHED_SETTING) for each in distinct if each.limiter))
+    callbacks = (each.callback for each in laravel.shared(Limiters).defined.values())
+    in_named = (_SWITCHED_SETTING.place_in(each.function) for each in callbacks if isinstance(each, Closure))
+    settings = filter(None, (*(each.uses(_SWITCHED_SETTING) for each in distinct if each.limiter), *in_named))
     hints = (*(hint for each in aware for hint in each.hints()), *(Hint(Guess.TENANT_SETTING, at) for at in settings))
     everywhere = (entry.name for entry in laravel.shared(Reader).registry.global_middleware)
     return replace(
@@ -49,10 +61,12 @@ class _Switch:
         keys = (*_DATABASE, *_PREFIXES)
         run = middleware.run(lambda: after.update((key, config.get(key)) for key in keys))
         self._changed = {key for key, value in after.items() if _outline(value) != _outline(config.get(key))}
-        calls = run.visit.all(ForeignValue)
-        self.changes_database = not self._changed.isdisjoint(_DATABASE) or any(map(_switches, calls))
+        calls = [each.call for each in run.visit.all(ForeignValue) if _switches(each)]
+        self.changes_database = bool(calls) or not self._changed.isdisjoint(_DATABASE)
         if not middleware.uses(TENANCY):  # it may only choose a replica, unless the request names the database
-            self.changes_database &= _names_database(after.get("database.connections"))
+            given = (value for call in calls for value in call.all_arguments())
+            names = (*_databases(after.get("database.connections")), after.get("database.default"), *given)
+            self.changes_database &= any(map(_comes_with_request, names))
 
     def hints(self) -> Iterator[Hint]:
         """A store that was made before the prefix changed keeps the old one, so a new prefix proves nothing."""
@@ -61,10 +75,13 @@ class _Switch:
             yield Hint(Guess.KEY_PREFIX, at or self.entry.at)
 
 
-def _names_database(connections: Value) -> bool:
+def _databases(connections: Value) -> list[Value]:
     listed = connections.entries.values() if isinstance(connections, Array) else ()
-    names = (each.entries.get("database") for each in listed if isinstance(each, Array))
-    return any(isinstance(part, Symbol | ForeignValue) for name in names for part in ingredients(name))
+    return [each.entries.get("database") for each in listed if isinstance(each, Array)]
+
+
+def _comes_with_request(name: Value) -> bool:
+    return any(isinstance(part, Symbol | ForeignValue) for part in ingredients(name))
 
 
 def _outline(value: Value) -> object:
@@ -80,4 +97,6 @@ def _switches(result: ForeignValue) -> bool:
         start = statement.inputs[0] if isinstance(statement, Text) else statement
         words = start.lower().split() if isinstance(start, str) else []
         return "search_path" in words or words[:1] == ["use"]
-    return name == "setdefaultconnection"
+    cls = result.first.cls  # a record's method is not run, and neither is a helper's
+    code = own_code(cls, name) if cls and cls.has_source else []
+    return name == "setdefaultconnection" or any(usage.uses(_SWITCHES) for usage in code)

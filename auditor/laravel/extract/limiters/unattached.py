@@ -4,51 +4,83 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from auditor.laravel.extract.limiters.key_uses import KeyUses
 from auditor.laravel.extract.limiters.named import NamedLimiter
+from auditor.laravel.extract.relevance import last_word
 from auditor.laravel.framework.cache.limiters import Definition
 from auditor.laravel.runtime.context import Context
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Layout
+from auditor.model.keys import is_shared
 from auditor.model.limiters import Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
+from auditor.php.evaluation.functions import Closure
 from auditor.php.syntax.blocks import bare
 from auditor.source.paths import join
 from auditor.source.span import Span
 from auditor.wording import class_basename
 
 _TAKES_NAMES = re.compile(rb"(?i)ratelimited|limiter\s*\(|::\s*using\s*\(|throttleapi|throttle[\w.-]*:['\"{$%]")
-_FOR_JOBS = rb"RateLimited(?:WithRedis)?\s*(?:\(|::\s*class)"
+# A setting about limits, up to its value or to one of its list.
+_SETTING = rb"""(?i:limit|throttl)[\w-]*['"]\s*=>\s*(?:\[[^\]]{0,600}?)?(?:env\([^,)]*,\s*)?"""
+_CONSTANT = rb"\b(?:const(?:\s+string)?|case)\s+(\w+)\s*=\s*"
+_FOR_JOBS = rb"RateLimited(?:WithRedis)?\s*(?:\(|::\s*class|\{)"
+_OF_KITS = ("api", "login", "two-factor", "passkeys")  # defined by a skeleton, whether or not the app needs them
+_OF_FORMS = Vocabulary("*login* *regist* *signup* *password* *contact* *otp* *factor* *form")
+_PROBES = Vocabulary("health* ping up status version")
+_FILLERS = "form limit limiter rate request throttle attempt public guest per strict"
 _SKELETONS = (60, 60)  # the attempts and the seconds of its `api` limiter
 
 
 def unattached(
     laravel: Context, definition: Definition, routes: Sequence[Route]
 ) -> tuple[Limiter | None, DroppedThrottle | None]:
-    """What the limiter answers, if that matters, and the fault if nothing uses it and a route is named for it."""
+    """What the limiter answers, if that matters, and the fault if nothing uses it and a route may need it."""
     mentions = list(_mentions(laravel, definition))
     if job_at := next(filter(None, mentions), None):
         return NamedLimiter(laravel, definition, job_at).anywhere, None
-    meant = [] if mentions else [route for route in routes if _is_meant_for(definition.name, route)]
-    if not meant:
+    if mentions or _takes_job(definition):
+        return None, None
+    name, own = definition.name, [route for route in routes if route.origin == "app"]
+    named = [route for route in own if _is_meant_for(name, route)]
+    meant = [route for route in named if not (route.throttles or route.hand_limiters)]
+    if not meant and (not own or name in _OF_KITS or definition.in_route_file):
         return None, None
     limiter = NamedLimiter(laravel, definition).anywhere
-    route = min(meant, key=lambda each: ("{" in each.uri, not each.guests, "GET" not in each.methods))
+    is_form = name in _OF_FORMS
+    route = min(meant, key=partial(_how_telling, is_form), default=None)
     rates = {(limit.attempts, limit.seconds) for outcome in limiter.guest.outcomes for limit in outcome}
-    is_stock = definition.name == "api" and rates == {_SKELETONS} and laravel.layout is Layout.KERNEL
-    written = f"throttle:{definition.name}"
-    return limiter, DroppedThrottle(written, definition.at, Loss.NEVER_ATTACHED, route=route, doubtful=is_stock)
+    is_stock = name == "api" and rates == {_SKELETONS} and laravel.layout is Layout.KERNEL
+    is_page = is_form and route is not None and "GET" in route.methods  # its form is sent elsewhere
+    is_spare = route is None and any(each.throttles or each.hand_limiters for each in own)
+    is_spare |= route is None and all(is_shared(limit.key) for outcome in limiter.user.outcomes for limit in outcome)
+    doubtful = is_stock or is_page or is_spare
+    return limiter, DroppedThrottle(
+        f"throttle:{name}", definition.at, Loss.NEVER_ATTACHED, route=route, doubtful=doubtful
+    )
+
+
+def _how_telling(is_form: bool, route: Route) -> tuple[bool, ...]:
+    """The lowest is the best example: one that needs a limit, and that is easy to try."""
+    return last_word(route) in _PROBES, ("GET" in route.methods) is is_form, "{" in route.uri, not route.guests
+
+
+def _takes_job(definition: Definition) -> bool:
+    callback = definition.callback
+    given = callback.function.parameters[:1] if isinstance(callback, Closure) else ()
+    return any("job" in f"{each.name} {each.class_name}".lower() for each in given)
 
 
 def _is_meant_for(name: str, route: Route) -> bool:
-    """A route of the app's that has no limit, and whose path, name or action has the words of the limiter's name."""
-    if route.origin != "app" or route.throttles or route.hand_limiters:
-        return False
-    if name == "api" and route.at.file.endswith("/api.php"):
-        return True
-    return bool(_stems(name)) and _stems(name) <= _stems(
-        f"{route.uri} {route.name or ''} {class_basename(route.action)}"
+    """Whether its path, name or action has the words of the limiter's name."""
+    words = _stems(name) - _stems(_FILLERS)
+    found = (
+        f"{route.uri} {route.name or ''} {class_basename(route.action)} {'api' * route.at.file.endswith('/api.php')}"
     )
+    return bool(words) and words <= _stems(found)
 
 
 def _stems(text: str) -> set[str]:
@@ -62,16 +94,19 @@ def _mentions(laravel: Context, definition: Definition) -> Iterator[Span | None]
     constant = re.search(rb"::\s*(\w+)", (written.partition(b"for(")[2] or written).partition(b",")[0])
     if constant is None and written[1:-1] != name:
         yield None  # a name that is computed may be computed again
-    named = rb"""(?:['"]%s['"]%s)""" % (re.escape(name), rb"|::\s*%s\b" % constant[1] if constant else b"")
+    sources, quoted = laravel.shared(KeyUses).sources, rb"""['"]%s['"]""" % re.escape(name)
+    declared = (re.findall(_CONSTANT + quoted, each) for each in sources.values() if name in each)
+    constants = sorted({*chain.from_iterable(declared), *(constant.groups() if constant else ())})
+    named = rb"(?:%s)" % b"|".join((quoted, *(rb"::\s*%s\b" % each for each in constants)))
     attached = rb"""(?i:throttle)[\w.-]*(?::|::class\s*\.\s*['"]:)%s(?![\w.-])""" % re.escape(name)
     attached += rb"|throttleApi\s*\(\s*\)" * (name == b"api")
-    configured = rb"(?is:limit|throttl)(?s:.{0,300}?)(?:=>|,)\s*%s\s*[,)\]]" % named
+    configured = _SETTING + named
     folder = laravel.config.folder
     settings = [
         path for file in tree.names(folder) if file.endswith(".php") and tree.is_file(path := join(folder, file))
     ]
-    for path, source in (laravel.shared(KeyUses).sources | {path: tree.read(path) for path in settings}).items():
-        if not (name in source or b"throttleApi" in source or (constant and constant[1] in source)):
+    for path, source in (sources | {path: tree.read(path) for path in settings}).items():
+        if not any(word in source for word in (name, b"throttleApi", *constants)):
             continue
         given = next((use for use in _in_code(named, path, source) if not use.starts_in(at)), None)
         if given and (job := next(_in_code(_FOR_JOBS, path, source), None)):

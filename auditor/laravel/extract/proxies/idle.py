@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from auditor.laravel.extract.wiring.own_code import above
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
@@ -14,13 +15,14 @@ from auditor.laravel.runtime.vocabulary import Vocabulary, text_of
 from auditor.model.proxies import Idle, IdleSetting, Trust
 from auditor.model.release import Feature
 from auditor.php.evaluation.classes import PhpClass
+from auditor.php.syntax import parts
 from auditor.php.values import Value
 from auditor.php.values.convert import truth
 from auditor.source.paths import join
 from auditor.source.span import Span
 
 _USUAL_VARIABLES = ("TRUSTED_PROXIES", "TRUST_PROXIES", "APP_TRUSTED_PROXIES")
-_REMOVED = "HEADER_X_FORWARDED_ALL"
+_REMOVED = Vocabulary("header_x_forwarded_all header_client_*")
 _BRANCHES = frozenset(("if_statement", "conditional_expression", "match_expression", "switch_statement"))
 
 
@@ -89,18 +91,20 @@ def _left_from_upgrade(laravel: Context, running: set[PhpClass]) -> Iterator[Idl
     calls = (*laravel.shared(ProxyLog).calls, laravel.shared(ProxyLog).headers_at)
     paths = {*(cls.file.path for cls in own if cls.file), *(at.file for at in calls if at)}
     for path in sorted({*paths, join(laravel.config.folder, "trustedproxy.php")}):
-        yield from (IdleSetting(Idle.REMOVED_CONSTANT, at, _REMOVED) for at in _sure_uses(laravel, path))
+        yield from islice(_sure_uses(laravel, path), 1)
 
 
-def _sure_uses(laravel: Context, path: str) -> Iterator[Span]:
-    """Of the constant, outside any branch."""
+def _sure_uses(laravel: Context, path: str) -> Iterator[IdleSetting]:
+    """Of a constant that is gone, outside any branch."""
     codebase = laravel.vm.files.codebase
-    if codebase.tree.is_file(path) and _REMOVED.encode() in (source := codebase.tree.read(path)):
-        for token in Vocabulary(_REMOVED.lower()).uses(source, codebase.file(path).root):
+    if codebase.tree.is_file(path) and b"HEADER_" in (source := codebase.tree.read(path)):
+        for token in _REMOVED.uses(source, codebase.file(path).root):
             use = token.parent or token
-            is_requests = use.type == "class_constant_access_expression" and "Request" in text_of(source, use)
+            is_requests = use.type == "class_constant_access_expression" and parts(use)[0].type != "relative_scope"
             if is_requests and _BRANCHES.isdisjoint(node.type for node in above(use)):
-                yield Span(path, use.start_byte, use.end_byte)
+                yield IdleSetting(
+                    Idle.REMOVED_CONSTANT, Span(path, use.start_byte, use.end_byte), text_of(source, token)
+                )
 
 
 def _too_early(laravel: Context) -> Iterator[IdleSetting]:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue, ingredients, keys_of
@@ -13,6 +14,7 @@ from auditor.model.effects import Backend
 from auditor.model.keys import Key
 from auditor.model.release import Feature
 from auditor.php.evaluation.call import Call
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Unknown, Value
 from auditor.php.values.operators import BINARY
 from auditor.source.span import Span
@@ -48,6 +50,8 @@ class Command(Struct, frozen=True, eq=False, dict=True):
     scripted: bool = False
     admits: tuple[int, int] | None = None  # the fewest and the most requests that its script lets the key count
     batch: Span | None = None  # the start of the pipeline or the transaction that it is in
+    asks_if_full: bool = False  # its reply is true once the limit is reached
+    guards: tuple[Guard, ...] = ()  # the conditions on which code gets to it
 
     @cached_property
     def keys(self) -> list[Key]:
@@ -55,6 +59,9 @@ class Command(Struct, frozen=True, eq=False, dict=True):
 
     def decides(self, condition: Value) -> bool:
         return any(unknown.at == self.at for unknown in ingredients(condition))
+
+    def hangs_on(self, other: Command) -> bool:
+        return any(other.decides(guard.condition) for guard in self.guards)
 
 
 class Stored(Struct, frozen=True, eq=False):
@@ -73,7 +80,7 @@ def issue(laravel: Context, call: Call, command: Command) -> Value:
     """Note a command and give its reply, which is unknown unless a count is being tried out."""
     visit = laravel.visit
     if visit.serving:
-        visit.events.append(command)
+        visit.events.append(replace(command, guards=laravel.vm.paths.guards))
     if visit.count is not None:
         count = visit.count + sum(earlier.verb in (Verb.ADD, Verb.APPEND) for earlier in visit.all(Command))
         if command.verb in (Verb.READ, Verb.ADD):

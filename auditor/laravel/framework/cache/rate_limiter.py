@@ -75,7 +75,8 @@ class RateLimiter(Component):
         return unmodelled(call, "RateLimiter", ("availablein", "clear", "resetattempts", "cleanratelimiterkey"))
 
     def _issue(self, call: Call, verb: Verb, seconds: Value = None, limit: Value = None) -> Value:
-        command = Command(verb, Backend.RATE_LIMITER, call.arg(0, "key"), call.at, seconds, limit)
+        key, if_full = call.arg(0, "key"), call.name.lower() == "toomanyattempts"
+        command = Command(verb, Backend.RATE_LIMITER, key, call.at, seconds, limit, asks_if_full=if_full)
         return issue(self.laravel, call, command)
 
     def _window(self, call: Call, position: int) -> Value:

@@ -44,9 +44,7 @@ def _handle(throttle: Component, call: Call) -> Value:
         and isinstance(attempts, str)
         and attempts in throttle.laravel.shared(Limiters).defined
     ):
-        throttle.laravel.visit.events.append(NamedLimiterUsed(attempts))
-        _refuse_unless(call.unknown("RateLimiter"), throttle, call)
-        return vm.call(proceed, at, request)
+        return _handle_named(throttle, call)
     minutes, limit = call.arg(3, "decayMinutes", 1), Object(vm)
     prefix = call.arg(4, "prefix", "") if throttle.laravel.release.newest_has(Feature.THROTTLE_PREFIX) else ""
     limit.properties.update(
@@ -56,6 +54,14 @@ def _handle(throttle: Component, call: Call) -> Value:
         decaySeconds=BINARY["*"](minutes, 60),
     )
     return vm.send(throttle, "handleRequest", at, request, proceed, Array.of((limit,)))
+
+
+def _handle_named(throttle: Component, call: Call) -> Value:
+    name = call.arg(2, "limiterName") or call.arg(2, "maxAttempts")
+    if isinstance(name, str):
+        throttle.laravel.visit.events.append(NamedLimiterUsed(name))
+    _refuse_unless(call.unknown("RateLimiter"), throttle, call)
+    return call.vm.call(call.arg(1, "next"), call.at, call.arg(0, "request"))
 
 
 def _handle_request(throttle: Component, call: Call) -> Value:
@@ -115,6 +121,7 @@ def _max_attempts(throttle: Component, call: Call) -> Value:
 
 _METHODS: dict[str, Callable[[Component, Call], Value]] = {
     "handle": _handle,
+    "handlerequestusingnamedlimiter": _handle_named,
     "handlerequest": _handle_request,
     "resolverequestsignature": _signature,
     "resolvemaxattempts": _max_attempts,
