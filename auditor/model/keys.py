@@ -83,6 +83,11 @@ def names_account(part: KeyPart) -> bool:
     return part.kind is Part.INPUT and named and "agent" not in name
 
 
+def is_chosen(part: KeyPart) -> bool:
+    """Whether a client can change it and still go after the same target."""
+    return part.kind in CHOSEN_BY_CLIENT and not names_account(part)
+
+
 def names_address(header: str) -> bool:
     """Whether proxies use a header of this name to pass on the client's address."""
     return header.lower().endswith(("-ip", "-ipv6", "forwarded-for", "forwarded"))

@@ -235,8 +235,7 @@ def _witness(site: Site, group: UseGroup, part: KeyPart, limit: Limit) -> tuple[
     if is_session_id(part):
         count, cookieless = (limit.attempts or 0) + 1, replace(group.use.client, changing=(Part.SESSION, Part.COOKIE))
         note = "the last one should be refused"
-        steps = group.witness(site, lambda each, route: 1 < count == each.send(route, count, cookieless, note=note))
-        return () if any(step.session and step.session.page is None for step in steps) else steps  # none can be opened
+        return group.witness(site, lambda each, route: 1 < count == each.send(route, count, cookieless, note=note))
     values = ("203.0.113.1", "203.0.113.2") if names_address(part.name) else ("one", "two")
     first, second = (replace(group.use.client, fixed=((part.kind, value),)) for value in values)
 

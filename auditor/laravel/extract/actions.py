@@ -85,12 +85,17 @@ class Actions:
         switched_on: bool = False,
     ) -> Effects:
         """The `path` says what the action is for. With no `route`, that is symbolic."""
-        from auditor.laravel.extract.limiters.handwritten import recognise
+        from auditor.laravel.extract.limiters.handwritten import CLEARS_KEY, has_suspect_key, recognise
         from auditor.laravel.extract.secret_checks.exposures import exposure_of
 
         laravel = self._laravel
 
-        def attempt(count: int | None = None, signed_in: bool | None = None, wrong_at: Span | None = None) -> Run:
+        def attempt(
+            count: int | None = None,
+            signed_in: bool | None = None,
+            wrong_at: Span | None = None,
+            also: Vocabulary | None = None,
+        ) -> Run:
             visit = Visit(
                 signed_in,
                 route,
@@ -98,29 +103,30 @@ class Actions:
                 wrong_at=wrong_at,
                 switched_on=switched_on,
                 count=count,
-                skips=self._reach.skips,
+                skips=self._skips(also),
             )
             return perform(laravel, visit, action, at)
 
         run = attempt()
         limiter = recognise(laravel, name, run, run, attempt)
-        if limiter and run.visit.read_user:
-            user = attempt(signed_in=True)
-            limiter = recognise(laravel, limiter.name, run, user, partial(attempt, signed_in=True))
+        also = CLEARS_KEY if limiter and has_suspect_key(limiter) else None
+        if limiter and (also or run.visit.read_user):
+            guest = attempt(also=also) if also else run
+            as_user = partial(attempt, signed_in=True, also=also)
+            limiter = recognise(laravel, limiter.name, guest, as_user() if run.visit.read_user else guest, as_user)
         if limiter:
             self._limiting[limiter.name, limiter.at] = action
         exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
         return Effects(limiter, (exposure,) if exposure else ())
 
-    def run_once(self, action: Action, route: Route, names: Vocabulary) -> Run:
+    def run_once(self, action: Action | None, route: Route, names: Vocabulary) -> Run:
         """For a guest whose password is wrong. Helpers that use one of the `names` are followed too.
 
         On a page whose component has a limiter, it is that method which runs.
         """
-        reaches = self._reach, Reach(self._laravel, names)
-        visit = Visit(False, guessing=True, skips=lambda cls, method: all(each.skips(cls, method) for each in reaches))
+        visit = Visit(False, guessing=True, skips=self._skips(names))
         own = (self._limiting.get((each.name, each.at)) for each in route.hand_limiters if each.in_component)
-        code = next(filter(None, own), partial(self._call, action, route.at, []))
+        code = next(filter(None, own), lambda: action and self._call(action, route.at, []))
         return perform(self._laravel, visit, code, route.at)
 
     def is_switched_off(self, action: Action | None, route: Route) -> bool:
@@ -130,6 +136,12 @@ class Actions:
         visit = Visit(None, skips=self._reach.skips)
         result = perform(self._laravel, visit, partial(self._call, action, route.at, []), route.at).result
         return isinstance(result, Thrown) and visit.may_have_aborted
+
+    def _skips(self, also: Vocabulary | None) -> Callable[[PhpClass, str], bool]:
+        if also is None:
+            return self._reach.skips
+        wider = Reach(self._laravel, also)
+        return lambda cls, method: self._reach.skips(cls, method) and wider.skips(cls, method)
 
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
         return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(

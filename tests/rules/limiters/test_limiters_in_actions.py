@@ -60,6 +60,21 @@ def test_a_service_that_two_actions_call_has_one_finding(audit):
     assert verdicts(audit(POST + POST.replace("/a", "/b").replace("store", "update"), files=files)) == UNKEYED
 
 
+def test_a_constant_key_before_a_helper_that_calls_out(audit):
+    maps = php_class("Maps", "function find() { \\Illuminate\\Support\\Facades\\Http::get('https://a.example'); }")
+
+    report = audit(POST, files=action(counted("'maps'") + "(new Maps)->find();") | maps)
+
+    assert verdicts(report) == ["note unkeyed-limiter"]
+
+
+def test_another_class_admits_only_issued_keys(audit):
+    insists = "static function insist($t) { abort_unless(DB::table('tickets')->where('code', $t)->exists(), 401); }"
+    files = action("Tickets::insist($r->ticket);" + counted("'seats:'.$r->ticket")) | php_class("Tickets", insists)
+
+    assert verdicts(audit(POST, files=files)) == ["note spoofable-limiter-key"]
+
+
 def test_a_constant_key_for_admins_is_a_note(audit):
     report = audit(POST.replace("/a", "/admin/test-mail"), files=action(counted("'test-mail'")))
 

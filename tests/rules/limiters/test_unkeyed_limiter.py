@@ -19,7 +19,7 @@ from tests.support.witnesses import PASSES, assert_another_limiter_ends_the_faul
         (OPEN, f"[Limit::perMinute(500), {BY_IP}]", ["note unkeyed-limiter"]),
         (OPEN, f"{FIVE}->by($r->session()->get('login.id'))", []),
         (OPEN, f"{FIVE}->by(\\Vendor\\Who::is())", []),
-        (route(), FIVE, []),
+        (route(), FIVE, ["note dropped-throttle"]),
     ],
 )
 def test_the_fault_and_its_near_misses(audit, routes, body, expected):

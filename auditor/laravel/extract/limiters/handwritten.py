@@ -11,7 +11,6 @@ from auditor.laravel.extract.limiters.letter_case import tries_password
 from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run, null_user
-from auditor.laravel.extract.usage import own_code
 from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordTried
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
 from auditor.laravel.runtime.context import Context
@@ -27,7 +26,7 @@ from auditor.laravel.runtime.symbols import (
 )
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
-from auditor.model.keys import Key, Limit, Part, is_shared
+from auditor.model.keys import Key, Limit, Part, is_chosen, is_shared
 from auditor.model.limiters import Answer, LostLimit, Slip
 from auditor.php.values import Array, OneOf, Unknown, Value, same
 from auditor.php.values.objects import Object, Thrown
@@ -40,6 +39,8 @@ Trial = Callable[[int], Run]
 PAST_ANY_LIMIT = 10**12
 _ASKS = (Verb.READ, Verb.EXISTS, Verb.ADD)
 _CLIENTS = Vocabulary("http *client *api *sdk openai* artisan")
+# Names in a helper that may show such a key to be sound: it calls another service, or looks the value up.
+CLEARS_KEY = Vocabulary("http *client openai* exists *orfail has missing decrypt*")
 
 
 def recognise(
@@ -71,19 +72,19 @@ def recognise(
         answers[0],
         answers[-1],
         lost=lost,
-        calls_out=any(map(_calls_out, user.visit.all(ForeignValue))),
+        calls_out=any(
+            each.first.cls and each.first.cls.short_name in _CLIENTS for each in user.visit.all(ForeignValue)
+        ),
         silent=not any(side.tells_client for side in limiting),
         tallies=tuple(tallies.values()),
         scripts=tuple(scripts.values()),
     )
 
 
-def _calls_out(foreign: ForeignValue) -> bool:
-    """It is another service's client, or a method of the app's that uses one."""
-    if (cls := foreign.first.cls) is None:
-        return False
-    code = own_code(cls, foreign.first.name.lower()) if cls.has_source else []
-    return cls.short_name in _CLIENTS or any(usage.uses(_CLIENTS) for usage in code)
+def has_suspect_key(limiter: HandLimiter) -> bool:
+    """One for all clients, or one that a client picks."""
+    keys = [limit.key for outcome in limiter.guest.outcomes for limit in outcome]
+    return any(map(is_shared, keys)) or any(is_chosen(part) for key in keys for part in key)
 
 
 def _lost(laravel: Context, run: Run) -> tuple[LostLimit, ...]:

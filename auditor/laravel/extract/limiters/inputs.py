@@ -7,7 +7,6 @@ from itertools import takewhile
 
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run
-from auditor.laravel.extract.usage import own_code
 from auditor.laravel.framework.cache.commands import Command, Verb
 from auditor.laravel.framework.http.bags import InputSet
 from auditor.laravel.framework.http.validation import RuleApplied
@@ -21,9 +20,8 @@ from auditor.php.values.conditions import IsNull
 from auditor.source.span import Span
 
 _SPELLED = Vocabulary("*mail *mail_address *username *user_name login user name identifier identity")
-_FINDS = Vocabulary("exists first* find* sole value count has missing")
+_FINDS = Vocabulary("exists first* find* sole value count")
 _DECRYPTS = Vocabulary("decrypt decryptstring")
-_THROWS = Vocabulary("*exception abort* throw_* *orfail")
 _LISTING_RULES = ("exists", "in", "enum")
 
 
@@ -58,12 +56,6 @@ def _needs_session(run: Run) -> Span | None:
     return next(others, None) if run.visit.read_credentials else None
 
 
-def _insists(call: Call) -> bool:
-    """Whether it throws for a value that the server did not issue."""
-    code = own_code(call.cls, call.name.lower()) if call.cls and call.cls.has_source else []
-    return call.name in _DECRYPTS or any(usage.uses(_FINDS) and usage.uses(_THROWS) for usage in code)
-
-
 def _is_given(call: Call, part: KeyPart) -> bool:
     return any(part in parts_in(value) for value in call.all_arguments())
 
@@ -73,7 +65,7 @@ def _looked_up(part: KeyPart, run: Run) -> Span | None:
     lookups: set[Span] = set()
     lists = False  # a rule such as Rule::exists() has been built
     for event in _before_counting(run):
-        if isinstance(event, ForeignValue) and _is_given(event.call, part) and _insists(event.call):
+        if isinstance(event, ForeignValue) and event.call.name in _DECRYPTS and _is_given(event.call, part):
             return event.at
         if isinstance(event, Compared):
             sides = parts_in(event.left) | parts_in(event.right)
@@ -86,6 +78,8 @@ def _looked_up(part: KeyPart, run: Run) -> Span | None:
             lists = lists or event.first.name.lower() in _LISTING_RULES
         elif isinstance(event, ForeignValue) and event.call.name in _FINDS:
             if any(_is_given(call, part) for call in event.calls()):
+                if event.call.name.lower().endswith("orfail"):
+                    return event.at
                 lookups.add(event.at)
         elif isinstance(event, RuleApplied) and KeyPart(Part.INPUT, event.field) == part:
             written = (rule.partition(":")[0] in _LISTING_RULES for rule in event.rule.split("|"))

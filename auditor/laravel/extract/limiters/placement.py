@@ -41,7 +41,7 @@ class Placement:
         app: Application,
         served: Sequence[Served],
         stacks: Stacks,
-        run_action: Callable[[Action, Route, Vocabulary], Run],
+        run_action: Callable[[Action | None, Route, Vocabulary], Run],
     ) -> None:
         self._laravel, self._app, self._served, self._stacks = laravel, app, served, stacks
         self._run_action = run_action
@@ -101,7 +101,7 @@ class Placement:
 
     def _case_blind(self) -> Iterator[CaseBlindness]:
         for place, (route, served) in enumerate(zip(self._app.routes, self._served, strict=True)):
-            if route.guests and (route.throttles or route.hand_limiters) and served.action is not None:
+            if route.guests and (route.throttles or route.hand_limiters):
                 named = (each.limiter or self._app.limiters.get(each.parameters) for each in route.throttles)
                 limits = (limit for limiter in (*named, *route.hand_limiters) for limit in _limits(limiter))
                 for part in dict.fromkeys(part for limit in limits for part in limit.as_typed):
@@ -121,7 +121,7 @@ class Placement:
             for place, each in enumerate(pipeline)
             if place not in limiting and each.uses(field) and (at := each.uses(letter_case.FOLDS_CASE))
         }
-        if action is None or (folding and (is_in_action or min(folding) < max(limiting))):
+        if folding and (is_in_action or min(folding) < max(limiting)):
             return  # the limiter gets the field as middleware has left it
         is_login, in_code = last_word(route) in _LOGIN, None
         in_component = any(each.in_component for each in route.hand_limiters)

@@ -17,15 +17,13 @@ from auditor.laravel.runtime.context import Context
 from auditor.model.effects import HandLimiter
 from auditor.model.guesses import Hint
 from auditor.model.keys import (
-    CHOSEN_BY_CLIENT,
     Key,
-    KeyPart,
     Part,
     VettedPart,
+    is_chosen,
     is_only_peer,
     is_session_id,
     is_shared,
-    names_account,
 )
 from auditor.model.limiters import Limiter, MissedName
 from auditor.model.routes import Route, Throttle
@@ -118,7 +116,7 @@ class Stacks:
         )
         keys = [key for throttle, limiter in resolved for key in _keys(throttle, limiter)]
         keys += (key for limiter in hand_limiters for key in _keys(None, limiter))
-        chosen = dict.fromkeys(part for key in keys for part in key if _is_chosen(part))
+        chosen = dict.fromkeys(part for key in keys for part in key if is_chosen(part))
         by_middleware = (middleware.vetting(part) for part in chosen for middleware in pipeline)
         subclasses = filter(None, (self._subclass(each) for each in throttles if each.readable))
         limited = hand_limiters or any(_may_limit(*each) for each in resolved)
@@ -181,10 +179,6 @@ class Stacks:
             from auditor.laravel.extract.limiters.subclasses import Subclass
 
             self._subclasses[key] = Subclass(self._laravel, cls, methods, throttle)
-
-
-def _is_chosen(part: KeyPart) -> bool:
-    return part.kind in CHOSEN_BY_CLIENT and not names_account(part)
 
 
 def _fails_guests(key: Key | None) -> bool:

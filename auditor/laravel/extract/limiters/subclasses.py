@@ -106,8 +106,15 @@ class Subclass:
             user_attempts=user_attempts,
             at=self._at,
             null_user=null_user(guest),
+            drops_prefix=self._drops_prefix(counting[0][1]),
         )
         return None if override == Override(at=self._at) else override
+
+    def _drops_prefix(self, run: Run) -> bool:
+        """Any constant in the key may be the prefix, hashed."""
+        prefix = self._declared(False)[2]
+        parts = (part for check in _checks(run) for key in check.keys for part in key)
+        return bool(prefix) and all(part.kind not in (Part.CONSTANT, Part.UNKNOWN) for part in parts)
 
     def _declared(self, signed_in: bool) -> tuple[int | None, int, str]:
         throttle, laravel = self._throttle, self._laravel

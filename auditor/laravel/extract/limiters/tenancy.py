@@ -21,10 +21,9 @@ from auditor.php.evaluation.functions import Closure
 from auditor.php.values import Array, Text, Unknown, Value
 
 _DATABASE = ("database.default", "database.connections")
-_MAY_SWITCH = Vocabulary(
-    "*tenant* *tenancy* database.connections* database.default setdefaultconnection statement unprepared"
-)
-_SWITCHES = Vocabulary("database.connections* database.default setdefaultconnection")
+_SWITCHING = "database.connections* database.default setdefaultconnection"
+_SWITCHES = Vocabulary(_SWITCHING)
+_MAY_SWITCH = Vocabulary(f"{_SWITCHING} *tenant* *tenancy* statement unprepared")
 _ONE_ID_FOR_ALL = Vocabulary(
     "hasuuids hasversion4uuids hasulids *centralconnection *landlordconnection *systemconnection"
 )
@@ -97,6 +96,6 @@ def _switches(result: ForeignValue) -> bool:
         start = statement.inputs[0] if isinstance(statement, Text) else statement
         words = start.lower().split() if isinstance(start, str) else []
         return "search_path" in words or words[:1] == ["use"]
-    cls = result.first.cls  # a record's method is not run, and neither is a helper's
+    cls = result.first.cls  # a record's method is not run
     code = own_code(cls, name) if cls and cls.has_source else []
     return name == "setdefaultconnection" or any(usage.uses(_SWITCHES) for usage in code)

@@ -10,7 +10,7 @@ from itertools import chain
 from auditor.laravel.extract.limiters.key_uses import KeyUses
 from auditor.laravel.extract.limiters.named import NamedLimiter
 from auditor.laravel.extract.relevance import last_word
-from auditor.laravel.framework.cache.limiters import Definition
+from auditor.laravel.framework.cache.limiters import Definition, Limiters
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Layout
@@ -29,7 +29,7 @@ _SETTING = rb"""(?i:limit|throttl)[\w-]*['"]\s*=>\s*(?:\[[^\]]{0,600}?)?(?:env\(
 _CONSTANT = rb"\b(?:const(?:\s+string)?|case)\s+(\w+)\s*=\s*"
 _FOR_JOBS = rb"RateLimited(?:WithRedis)?\s*(?:\(|::\s*class|\{)"
 _OF_KITS = ("api", "login", "two-factor", "passkeys")  # defined by a skeleton, whether or not the app needs them
-_OF_FORMS = Vocabulary("*login* *regist* *signup* *password* *contact* *otp* *factor* *form")
+_OF_FORMS = Vocabulary("auth* *login* *regist* *signup* *password* *contact* *otp* *factor* *form")
 _PROBES = Vocabulary("health* ping up status version")
 _FILLERS = "form limit limiter rate request throttle attempt public guest per strict"
 _SKELETONS = (60, 60)  # the attempts and the seconds of its `api` limiter
@@ -47,7 +47,7 @@ def unattached(
     name, own = definition.name, [route for route in routes if route.origin == "app"]
     named = [route for route in own if _is_meant_for(name, route)]
     meant = [route for route in named if not (route.throttles or route.hand_limiters)]
-    if not meant and (not own or name in _OF_KITS or definition.in_route_file):
+    if not meant and (not own or name in _OF_KITS or definition.in_route_file or _has_misspelling(laravel, routes)):
         return None, None
     limiter = NamedLimiter(laravel, definition).anywhere
     is_form = name in _OF_FORMS
@@ -66,6 +66,12 @@ def unattached(
 def _how_telling(is_form: bool, route: Route) -> tuple[bool, ...]:
     """The lowest is the best example: one that needs a limit, and that is easy to try."""
     return last_word(route) in _PROBES, ("GET" in route.methods) is is_form, "{" in route.uri, not route.guests
+
+
+def _has_misspelling(laravel: Context, routes: Sequence[Route]) -> bool:
+    """A throttle that names no limiter may mean this one, and is reported itself."""
+    written = {throttle.parameters for route in routes for throttle in route.throttles}
+    return any(name[:1].isalpha() for name in written.difference(laravel.shared(Limiters).defined))
 
 
 def _takes_job(definition: Definition) -> bool:
