@@ -37,6 +37,8 @@ class Comparison:
         self.findings: list[Reported] = []
         self.fixed: list[Reported] = []
         self.blind_spots = new_blind_spots(before, after)
+        if before is after:
+            return
         apps = pair_apps(before.result.apps, after.result.apps)
         for old, new in apps.pairs:
             self._compare(old, new)

@@ -2,11 +2,14 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from auditor.changes.edits import Edits, content, is_manifest
 from auditor.changes.pairing import pair
 from auditor.findings.finding import Severity
 from auditor.findings.result import Reported
 from auditor.source.paths import is_php
+from auditor.wording import listed
 
 
 def compare_findings(
@@ -43,7 +46,11 @@ def compare_findings(
         lambda each, _: (each.finding.rule, each.finding.message),
         line,
     )
-    worse = (new for old, new in paired.pairs if _is_worse(old, new, earlier_names, bar))
+    worse = (
+        replace(new, finding=replace(new.finding, message=f"{new.finding.message} {how}"))
+        for old, new in paired.pairs
+        if (how := _worsening(old, new, earlier_names, bar))
+    )
     unread = [each for each in paired.new if _was_unreadable(each, edits)]
     return [*(each for each in paired.new if each not in unread), *worse], paired.gone
 
@@ -54,16 +61,19 @@ def is_at_deployment(reported: Reported) -> bool:
     return not (is_php(file) or is_manifest(file))
 
 
-def _is_worse(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> bool:
-    """It blocks now and did not, as a whole or in an environment that has a faulty line of its own."""
+def _worsening(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> str | None:
+    """How it blocks now and did not: as a whole, or in an environment that has a faulty line of its own."""
     if new.finding.severity < bar:
-        return False
+        return None
     if old.finding.severity < new.finding.severity:
-        return True
+        return f"Before this change it was only a {old.finding.severity}."
     blocked = {name for name, severity in zip(old.environments, old.severities, strict=True) if severity >= bar}
     blocking = (name for name, severity in zip(new.environments, new.severities, strict=True) if severity >= bar)
     has_own_lines = is_at_deployment(new)
-    return any(earlier_names[name] not in blocked if name in earlier_names else has_own_lines for name in blocking)
+    more = [
+        name for name in blocking if (earlier_names[name] not in blocked if name in earlier_names else has_own_lines)
+    ]
+    return f"Before this change it did not block in {listed(more, 'or')}." if more else None
 
 
 def _was_unreadable(new: Reported, edits: Edits) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.access import config
+from tests.support.samples import CLASH, SHARED
 
 KEY = "base64:2fl+Ktvkfl+Fuz4Qp/A75G2RTiWVA/ZoKZvp6fiiM10="
 OTHER_KEY = "base64:Zm9vYmFyQmF6UXV4MTIzNDU2Nzg5MEFiQ2RFZkdoSWo="
@@ -86,6 +87,15 @@ def test_a_second_deployment_with_an_old_fault_is_new(changing):
     assert [(each["rule"], each["location"]["file"]) for each in outcome.json["findings"]] == [
         ("debug-enabled", ".env.staging")
     ]
+
+
+def test_a_finding_that_has_become_worse_says_what_it_was(changing):
+    changed = changing(CLASH, files={"laraudit.toml": f'[rules]\n{SHARED} = "note"\n'})
+
+    outcome = changed.edit("note", "error", "laraudit.toml").run()
+
+    assert outcome.code == 1
+    assert outcome.json["findings"][0]["message"].endswith(" Before this change it was only a note.")
 
 
 def test_code_that_makes_a_fault_of_an_undeployed_env_file_blocks(changing):
