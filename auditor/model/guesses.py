@@ -22,6 +22,8 @@ class Guess(Enum):
     UNKNOWN_PAGE = auto()  # no route was seen to show the component
     LONG_SECRET = auto()  # nothing says that the secret is short enough to guess
     DISCARDED = auto()  # a wrong guess removes the code, or changes its record
+    WEB_SERVER = auto()  # the config of a web server has a tight limit
+    SIGNED = auto()  # the route takes only a signed URL
     SWITCHED_OFF = auto()  # the check is behind a setting that is off
     KEY_PREFIX = auto()  # middleware gives a store a prefix for the tenant
     TENANT_SETTING = auto()  # a limiter reads a setting that may differ for each tenant

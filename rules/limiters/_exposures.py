@@ -32,6 +32,8 @@ _DOUBTS = {
     Guess.UNKNOWN_PAGE: ("no page shows the component to a guesser", "we found no page for this"),
     Guess.LONG_SECRET: ("the {} is long and random", "its length is not known"),
     Guess.DISCARDED: ("a wrong guess uses the {} up", "this follows a wrong guess"),
+    Guess.WEB_SERVER: ("the web server's limit covers it", "a limit in the web server"),
+    Guess.SIGNED: ("no guesser gets its signed URL", "takes only a signed URL"),
     Guess.SWITCHED_OFF: ("the setting that switches it off here does so wherever the app runs", "switched off"),
 }
 

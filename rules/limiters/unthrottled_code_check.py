@@ -8,7 +8,7 @@ Examples run on: Laravel 12.67.0
 
 A code of six digits has a million values, so a client that may guess without end finds it. That passes a second
 factor, resets a password or signs in without one. It is a note when only signed-in users reach the route, unless the
-right code changes their session, as a second factor does.
+right code changes their session or is stored as a second factor.
 
 ## Why
 
@@ -22,7 +22,8 @@ are left alone, and so is a route that sets a second factor up. Where nothing sa
 is a note.
 
 The limits are those of `unthrottled-login`. A column of attempts that is both raised and read counts too, and so does
-taking the code out of its store with `pull()`.
+taking the code out of its store with `pull()`. Where a wrong guess deletes the code or changes its record, the finding
+is a note.
 
 ## How to fix
 

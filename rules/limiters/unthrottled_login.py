@@ -28,7 +28,8 @@ accepts a password does so on each route that it is on, whatever the throttle of
 A count in the cache or Redis is a limit if a high count keeps the password from being tried. One in the session is not:
 the client can start another. Where the code only looks protected, the finding is a note that says why: a column or
 middleware that is named like a lockout, a listener that counts, a captcha, a route that makes the account, a package
-that is handed the password, or a setting that keeps the middleware off. A firewall is not seen.
+that is handed the password, a setting that keeps the middleware off, or an nginx zone of about one request a second or
+fewer. A firewall is not seen.
 
 ## How to fix
 
@@ -86,4 +87,5 @@ def check(site: Site) -> Iterator[Finding]:
         if each.guests:
             yield each.guessing("password", "anyone", SEVERITY)
         else:
-            yield each.guessing("password", "whoever has a session", Severity.NOTE)
+            who = "whoever has a session" if each.exposure.of_user else "whoever its middleware lets in"
+            yield each.guessing("password", who, Severity.NOTE)

@@ -67,6 +67,16 @@ class LaravelHost(Host):
         skips = self.laravel.visit.skips
         return skips is not None and skips(cls, method)
 
+    @property
+    def skips_functions(self) -> bool:
+        """What an action goes on to do after a user's own password has no bearing, unless a count was consulted."""
+        visit = self.laravel.visit
+        if not visit.confirmed:
+            return False
+        from auditor.laravel.framework.cache.commands import Command
+
+        return not visit.all(Command)
+
     def function(self, name: str) -> Callable[[Call], Value] | None:
         laravel = self.laravel
         if name in ROUTE_FUNCTIONS and not laravel.release.newest_has(Feature.ROUTE_FUNCTIONS):

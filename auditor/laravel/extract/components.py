@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from auditor.laravel.extract.actions import Actions, Effects
+from auditor.laravel.extract.limiters.middleware import CAPTCHA
 from auditor.laravel.extract.relevance import Code
 from auditor.laravel.extract.signs import CURRENT_PASSWORD
 from auditor.laravel.extract.usage import own_code, usage_of
@@ -58,7 +59,9 @@ class ComponentActions:
         for name, code in _actions_of(component):
             title = f"{component.cls.short_name}@{component.actions[name].name}"
             validates = has_rule and any(usage.calls(_VALIDATES) for usage in code.usages)
-            if validates or relevance.is_worth_running(code, title, public=public or not component.pages):
+            if validates or relevance.is_worth_running(
+                code, title, public=public or not component.pages, placed=bool(component.pages)
+            ):
                 effects = self._actions.run(title, partial(component.call, name), component.actions[name].at)
                 if effects.limiter or effects.exposures:
                     pages = pages or self._showing(component)
@@ -75,7 +78,10 @@ class ComponentActions:
         at = function.compiler.error_span(function.node.child_by_field_name("name") or function.node)
         for each in () if is_limited else effects.exposures:
             is_login = each.target is Target.PASSWORD and each.admits and self._components.views_with(component)
-            doubts = () if pages or is_login or each.of_user else (Hint(Guess.UNKNOWN_PAGE, component.at),)
+            doubts: tuple[Hint, ...] = (
+                () if pages or is_login or each.of_user else (Hint(Guess.UNKNOWN_PAGE, component.at),)
+            )
+            doubts += tuple(Hint(Guess.CAPTCHA, at) for at in (CAPTCHA.place_in_class(component.cls),) if at)
             exposures.append(replace(each, via=Via.COMPONENT, handler=title, handler_at=at, hints=each.hints + doubts))
         return index, Effects(effects.limiter and replace(effects.limiter, in_component=True), tuple(exposures))
 
@@ -112,6 +118,8 @@ def _actions_of(component: AppComponent) -> Iterator[tuple[str, Code]]:
     inner = {called for name, made in calls.items() for _, called in made if called != name}
     for name in component.actions:
         if name not in inner:
-            code = Code(cls, [*own_code(cls, name), *own_code(cls, "rules")].copy, component.at)
+            usages = own_code(cls, name)
+            usages += own_code(cls, "rules") if any(usage.calls(_VALIDATES) for usage in usages) else ()
+            code = Code(cls, usages.copy, component.at)
             code.helpers = helpers
             yield name, code

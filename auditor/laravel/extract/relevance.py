@@ -39,6 +39,7 @@ _CALLED_BY_LARAVEL = (
 _NO_HELPERS = ("Illuminate\\", "Symfony\\")
 _FULL_NAME = re.compile(rb"\\(?<![\w\\]\\)(\w+(?:\\\w+)+)")
 _SECOND_STEP = Vocabulary("*otp* *2fa* *mfa* *factor* *verif* *challenge*")
+_FROM_A_SERVICE = Vocabulary("*webhook* *callback*")
 _LOGIN_WORDS = ("login", "logon", "signin", "authenticate")
 _LOGIN_RESOURCES = ("auth", "session", "sessions", "token", "tokens")
 _NAMED_BY_CLASS = ("store", "__invoke")
@@ -81,9 +82,19 @@ class Relevance:
         return Code(cls, read, at)
 
     def is_worth_running(
-        self, code: Code, name: str, *, public: bool, takes_form: bool = True, unlimited: bool = True
+        self,
+        code: Code,
+        name: str,
+        *,
+        public: bool,
+        takes_form: bool = True,
+        unlimited: bool = True,
+        placed: bool = True,
     ) -> bool:
-        """An action is `public` if guests reach it, and none of its middleware is named like a guard."""
+        """An action is `public` if guests reach it, and none of its middleware is named like a guard.
+
+        One that is not `placed` has no route of its own, so guests may or may not reach it.
+        """
         if self.shows(code, signs.LATE_THROTTLES) or self.shows(code, signs.LIMITS):
             return True
         if not takes_form:
@@ -95,10 +106,11 @@ class Relevance:
         if public or name in signs.PASSWORD or self.finds(code, signs.CONFIRMATIONS, deep=False):
             topics += (signs.PASSWORD_CHECKS, signs.MATCHED_PASSWORDS)
         if public or name in _SECOND_STEP or self.shows(code, signs.SECOND_FACTORS):
-            topics.append(signs.CODE_CHECKS)
-        if public:
+            topics += (signs.CODE_CHECKS, signs.MATCHED_CODES) if name in signs.PURPOSE else (signs.CODE_CHECKS,)
+        if public and placed and name not in _FROM_A_SERVICE:
             topics.append(signs.MAIL)
         found = [self.finds(code, topic, deep=public or topic is not signs.LIMITS) for topic in topics]
+        found.append(public and not placed and self.shows(code, signs.MAIL))
         return any(found) or self.shows(code, signs.PASSWORD_CHECKS)
 
     def finds(self, code: Code, topic: Topic, *, deep: bool) -> bool:

@@ -22,7 +22,7 @@ from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.application import Application
 from auditor.model.effects import AddressOverwrite, HandLimiter, Tenancy
-from auditor.model.guesses import Exposure, Guess, Hint, Target
+from auditor.model.guesses import Exposure, Guess, Hint, Target, Via
 from auditor.model.keys import Part
 from auditor.model.limiters import Answer, Limiter
 from auditor.model.routes import DroppedThrottle, Loss, Route
@@ -118,14 +118,25 @@ class _Requests:
             guests, _ = self._stacks.audience(self._stacks.pipeline(served.stack), route)
             route = replace(route, guests=guests)
         own = (replace(effects.limiter, guests=route.guests),) if effects.limiter else ()
-        is_open = limits.public and not any("ValidateSignature" in name for name in route.middleware)
         exposures = tuple(
-            _with_hints(each, route, limits) for each in effects.exposures if is_open or each.target is not Target.MAIL
+            _with_hints(each, route, limits)
+            for each in effects.exposures
+            if limits.public or each.target is not Target.MAIL
         )
+        exposures = tuple(map(self._with_web_limit, exposures)) if route.guests else exposures
         route = replace(route, hand_limiters=route.hand_limiters + own, exposures=route.exposures + exposures)
         for entry in effects.late_middleware:
             self._note_too_late(entry, route)
         return route
+
+    def _with_web_limit(self, check: Exposure) -> Exposure:
+        """The search is made only for what would otherwise block."""
+        if check.hints or check.of_user or check.target is Target.MAIL or check.via is not Via.ACTION:
+            return check
+        from auditor.laravel.extract.secret_checks.web_limits import WebLimits
+
+        at = self._laravel.shared(WebLimits).at
+        return check if at is None else replace(check, hints=(Hint(Guess.WEB_SERVER, at),))
 
     def _note_too_late(self, entry: Entry, route: Route) -> None:
         kinds = self._stacks.kinds
@@ -158,4 +169,6 @@ def _with_hints(check: Exposure, route: Route, limits: Limits) -> Exposure:
     hints = [*check.hints, *limits.hints]
     if check.target is Target.PASSWORD and last_word(route) in _MAKES_ACCOUNT:
         hints.append(Hint(Guess.NEW_ACCOUNT, route.at))
+    if any("ValidateSignature" in name for name in route.middleware):
+        hints.append(Hint(Guess.SIGNED, route.at))
     return replace(check, hints=tuple(hints))

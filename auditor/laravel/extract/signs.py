@@ -18,7 +18,8 @@ class Sign(Struct, frozen=True):
     calls: Vocabulary | None = None
     on: Vocabulary | None = None  # a name in what the call is made on
     beside: tuple[Vocabulary, ...] = ()
-    compares: bool = False  # it also tests something for equality
+    matches: Vocabulary | None = None  # the name of a value that it compares, or looks a record up by
+    with_text: bool = False  # if only with a literal
 
     def may_be_in(self, where: PhpClass | SourceFile) -> bool:
         wanted = filter(None, (*self.beside, self.on, self.calls))
@@ -28,8 +29,10 @@ class Sign(Struct, frozen=True):
 
     def shown_by(self, code: Sequence[Usage]) -> bool:
         has_names = all(any(usage.uses(names) for usage in code) for names in self.beside)
-        if not has_names or (self.compares and not any(usage.compares for usage in code)):
+        if not has_names:
             return False
+        if self.matches is not None:
+            return any(usage.matches(self.matches, with_text=self.with_text) for usage in code)
         return self.calls is None or any(usage.calls(self.calls, self.on) for usage in code)
 
 
@@ -73,15 +76,19 @@ PASSWORD_CHECKS = Topic(
     ),
     PASSWORD,
 )
-_CODE = Vocabulary("""
-    code *_code *code: *code. *code_ *verificationcode otp* *otp pin passcode one_time_password digits:* *|digits:*
+_CODE = Vocabulary("code *_code *code: *code. *code_ *verificationcode otp* *otp pin passcode digits:* *|digits:*")
+PURPOSE = Vocabulary("""
+    otp* *otp pin *passcode* *2fa* *mfa* *tfa* *factor* *one_time* *onetime* *verif* *confirm* *reset* *login* *log_in*
+    *signin* *sign_in* *sign-in* *auth/* *authc* *auth_* *auth:* *authenticat* *activat* *challenge* *security* *access*
+    *forgot* *unlock* *sms* *mail_code *secret_code *validation_code *input_code *entered_code *user_code
+    digits:* *|digits:* size:* *|size:*
 """)
 _FACTOR = Vocabulary("otp* *otp *2fa* *twofactor* *two_factor* *two-factor* mfa* tfa*")
-_LOOKS_UP = Vocabulary("where* firstwhere")
+_SENT_CODE = Vocabulary("code *code *code: *code. *code_ otp* *otp pin one_time_password token")
+_SENT_PASSWORD = Vocabulary("*password *passwd *pwd *passphrase pass")
 MATCHED_PASSWORDS = Topic(
     (
-        Sign(beside=(Vocabulary("*password *passwd *pwd *passphrase pass"),), compares=True),
-        Sign(_LOOKS_UP, beside=(Vocabulary("*password *passwd *pwd"),)),
+        Sign(beside=(_SENT_PASSWORD,), matches=_SENT_PASSWORD, with_text=True),
         Sign(Vocabulary("config env"), beside=(Vocabulary("*password"), Vocabulary("in in: *|in:"))),
     ),
     PASSWORD,
@@ -90,13 +97,13 @@ CODE_CHECKS = Topic(
     (
         Sign(Vocabulary("verifykey* verifygoogle2fa verifycode checkcode validatetwofactorcode")),
         Sign(Vocabulary("verify* validate* check* match"), beside=(_FACTOR,)),
-        Sign(beside=(_CODE,), compares=True),
-        Sign(_LOOKS_UP, beside=(_CODE,)),
-        Sign(Vocabulary("check password_verify"), beside=(_CODE,)),
-        Sign(beside=(_CODE, Vocabulary("exists:* *|exists:*"))),
+        Sign(beside=(_CODE, PURPOSE), matches=_SENT_CODE),
+        Sign(beside=(_CODE, Vocabulary("exists:* *|exists:*"), PURPOSE)),
     ),
     Vocabulary("code *_code otp* *otp *2fa* *twofactor* *two_factor*"),
 )
+# For an action whose own name has the purpose.
+MATCHED_CODES = Topic((Sign(beside=(_CODE,), matches=_SENT_CODE),), CODE_CHECKS.leads)
 SECOND_FACTORS = Topic((Sign(beside=(_FACTOR,)),), Vocabulary(""))
 SECRET_CHECKS = (PASSWORD_CHECKS, MATCHED_PASSWORDS, CODE_CHECKS)
 SECRETS = Vocabulary("*passw* *pwd* *passphrase *passcode pass pin otp* *otp *2fa* access_code attempt oncebasic")

@@ -10,8 +10,6 @@ from auditor.php.evaluation.functions import Function, Method
 from auditor.php.evaluation.machine import Machine
 from auditor.php.syntax import parts
 
-_COMPARING = Vocabulary("hash_equals strcmp strcasecmp strncmp in_array contains")
-_COMPARISONS = ("==", "===", "!=", "!==", "<>", "match", "switch")
 _ITSELF = ("$this", "self", "static", "parent")
 
 
@@ -20,6 +18,7 @@ class Usage:
         self._function = function
         self._source = function.compiler.source
         self._uses: dict[Vocabulary, bool] = {}
+        self._matches: dict[Vocabulary, bool] = {}
 
     def uses(self, names: Vocabulary) -> bool:
         if names not in self._uses:
@@ -38,11 +37,13 @@ class Usage:
                 return True
         return False
 
-    @cached_property
-    def compares(self) -> bool:
-        """Whether it tests anything for equality."""
-        tokens = tokens_with((b"==", b"!=", b"<>", b"match", b"switch"), self._source, self._function.node)
-        return any(token.type in _COMPARISONS for token in tokens) or self.calls(_COMPARING)
+    def matches(self, names: Vocabulary, *, with_text: bool) -> bool:
+        """Whether it may compare a value that has one of these names, or look a record up by one."""
+        from auditor.laravel.extract.secret_checks.operands import is_matched
+
+        if names not in self._matches:
+            self._matches[names] = is_matched(self._function, names, with_text=with_text)
+        return self._matches[names]
 
     @cached_property
     def own_calls(self) -> list[tuple[str, str]]:

@@ -28,7 +28,7 @@ _ALWAYS_THERE = frozenset((Part.ADDRESS, Part.PEER, Part.TIME))
 _MAX_PIECES = 200  # of one key
 _CLOCKS = ("time", "microtime", "hrtime", "strtotime", "date", "gmdate", "now", "today")
 CASE_FOLDERS = frozenset(
-    ("strtolower", "strtoupper", "mb_strtolower", "mb_strtoupper", "lower", "upper", "slug", "title")
+    ("strtolower", "strtoupper", "mb_strtolower", "mb_strtoupper", "mb_convert_case", "lower", "upper", "slug", "title")
 )
 
 

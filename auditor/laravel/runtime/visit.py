@@ -86,6 +86,7 @@ class Visit(Cells):
         self.may_have_aborted = False
         self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
+        self.confirmed = False  # it has tried the password of the user who is signed in
         self.wrong_at = wrong_at  # a comparison that fails too
         self.switched_on = switched_on  # a setting that is off may be on
         self.count = count  # how many requests every counter has seen, when that is being tried out

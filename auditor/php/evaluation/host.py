@@ -31,6 +31,11 @@ class Host:
         """Whether one of the app's methods is to be treated as code that we do not have."""
         return False
 
+    @property
+    def skips_functions(self) -> bool:
+        """The same, for all of the app's functions."""
+        return False
+
     def instance(self, cls: PhpClass) -> Object:
         """A new object, whose constructor has yet to run."""
         return cls.instance_type(cls.vm, cls)

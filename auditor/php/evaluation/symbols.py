@@ -75,7 +75,8 @@ class Symbols:
             if (callee := self.find_function(candidates)) is None:
                 return partial(Call.unfollowed, foreign=True)
             self._resolved[candidates] = callee
-        return callee
+        is_skipped = self._vm.host.skips_functions and any(self._functions.get(name) is callee for name in candidates)
+        return Call.unfollowed if is_skipped else callee
 
     def find_function(self, candidates: tuple[str, ...]) -> Callee | None:
         plain = candidates[-1]

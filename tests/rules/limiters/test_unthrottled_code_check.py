@@ -28,6 +28,11 @@ def posted(audit, body, *middleware, uri="/verify", parameters="Request $r", fil
         RECORD.format(""),
         "$user = User::firstWhere('email', $r->email); return $user->two_factor_code == $r->two_factor_code;",
         "return Otp::where('phone', $r->phone)->where('code', $r->code)->exists();",
+        "$r->validate(['code' => 'regex:/^[0-9]{6}$/']); return User::first()->verification_code === $r->code;",
+        "$kept = User::first()->two_factor_code; return $kept === $r->code;",
+        CACHED + "Cache::forget('code:'.$r->email);",
+        RECORD.format("") + "$otp->delete();",
+        "$otp = Otp::first(); if ($otp->expires_at->isPast()) { $otp->delete(); abort(410); } $otp->code == $r->code;",
         "return Otp::whereCode($r->code)->first();",
         DIGITS + "return User::where('email', $r->email)->where('code', $r->code)->first();",
         DIGITS + "DB::table('password_resets')->where([['email', $r->email], ['token', '=', $r->code]])->first();",
@@ -82,6 +87,7 @@ def test_a_count_in_the_session_is_no_limit(audit, count):
         "return $r->code === 'en' || $r->code == 200;",
         "return (new \\PragmaRX\\Google2FA\\Google2FA)->verifyKey($r->secret, $r->code);",
         "$user = User::find(session()->pull('2fa.user')); return \\Google2FA::verifyKey($user->secret, $r->code);",
+        "$id = app(Store::class)->pull('2fa_user'); return \\Google2FA::verifyKey(User::find($id)->secret, $r->code);",
         "if (Cache::pull('code:'.$r->email) !== $r->code) abort(401);",
         RECORD.format("if ($otp->attempts >= 5) $otp->delete(); $otp->increment('attempts');"),
         "if (Cache::increment('n:'.strtolower($r->email)) > 5) abort(403);" + CACHED,
@@ -97,6 +103,12 @@ def test_what_cannot_be_guessed_or_is_no_secret_is_left_alone(audit, body):
     [
         ("return User::where('confirmation_code', $r->code)->first();", "long and random"),
         ("$r->validate(['g-recaptcha-response' => 'required']);" + CACHED, "captcha"),
+        ("$k = 'code:'.$r->email; $kept = Cache::get($k); Cache::forget($k); return $kept === $r->code;", "uses the"),
+        ("if (! hash_equals(Cache::get('otp'), $r->otp)) { Cache::forget('otp'); abort(401); }", "uses the"),
+        ("if ($r->otp != session('otp')) { session()->forget(['otp']); abort(401); }", "uses the"),
+        (RECORD.format("$otp->delete();"), "uses the"),
+        (RECORD.format("$otp->miss();"), "uses the"),
+        ("return $r->security_code == session('security_code');", "long and random"),
         (RECORD.format("$otp->tries++; $otp->save();"), "lockout"),
         ("return \\Ichtrojan\\Otp\\Otp::validate($r->email, $r->token)->status; $r->otp;", "cannot read"),
     ],
@@ -166,3 +178,7 @@ def test_fortifys_challenge_needs_its_limiter(audit):
     assert fortify(audit, "'two-factor' => '5,1,two-factor'") == []
     assert fortify(audit, "'login' => null", trait="") == []
     assert [str(each.severity) for each in fortify(audit, None)] == ["note"]
+
+
+def test_a_second_factor_on_the_users_record_lets_the_session_in(audit):
+    assert verdicts(posted(audit, "return $r->code == $r->user()->two_factor_code;", "auth")) == WARNING

@@ -72,6 +72,16 @@ def posted(audit, body, *middleware, members="", files=None, **parts):
         "if (app(Settings::class)->password !== $r->input('password')) return back();",
         "$album = Album::find($r->id); if ($album->password !== md5($r->password)) abort(403);",
         "return User::where('email', $r->email)->where('password', sha1($r->password))->first();",
+        "return match ($r->password) { config('site.password') => 'in', default => abort(401) };",
+        "switch ($r->password) { case config('site.password'): return 'in'; }",
+        "return in_array($r->password, config('site.passwords'), true);",
+        "return hash('sha256', $r->password) === config('site.hash');",
+        "return $r->password === config('site.preview_key');",
+        "return $_POST['password'] == getenv('SITE_PASSWORD');",
+        "$r->validate(['password' => 'required|in:'.config('site.password')]);",
+        "$r->validate(['password' => [\\Illuminate\\Validation\\Rule::in([config('site.password')])]]);",
+        "$kept = Album::first()->password; $given = trim($r->password); return $kept === $given;",
+        "$kept = Setting::where('key', 'site_password')->value('value'); return $r->password === $kept;",
         "return DB::table('staff')->where(['name' => $r->name, 'pwd' => $r->pwd])->exists();",
         f"DB::transaction(function () use ($r) {{ {ATTEMPT} }});",
         f"DB::connection('a')->transaction(function () use ($r) {{ {ATTEMPT} }}, 3);",
@@ -89,6 +99,8 @@ def test_a_password_is_checked_in_many_ways(audit, body):
         "if ($r->password !== $r->password_confirmation) return back();",
         "if ($r->password == '' || $r->password === null || strlen($r->password) == 3) return back();",
         "$db = Database::first(); $changed = $r->mysqlPassword !== $db->mysql_password; $db->save();",
+        "if ($r->password !== session('signup.password')) return back();",
+        "Auth::attempt(['email' => $r->email, 'password' => config('site.password')]);",
         "if ($r->password === '********') return back();",
         "if ($r->password === 'password') return back(); User::create(['password' => Hash::make($r->password)]);",
         "if ($r->passport === Trip::first()->passport) return back();",
@@ -207,6 +219,8 @@ GATE = "if (! session('in') && $r->input('password') !== config('site.password')
         ("if ($r->getPassword() !== config('site.password')) abort(401);", {}, NOTE),
         (f"if (config('site.gated')) {{ {GATE} }}", {"GATED": "false"}, NOTE),
         (f"if ($r->is('gate')) {{ {GATE} }}", {}, []),
+        ("if ($r->header('X-Preview') !== config('site.password')) abort(401);", {}, NOTE),
+        ("if ($refusal = Auth::onceBasic()) return $refusal;", {}, WARNING),
         (COUNTS + GATE, {}, []),
     ],
 )
@@ -237,3 +251,77 @@ def test_the_witness_sends_the_fields_that_the_action_reads(audit):
     [finding] = posted(audit, body).of("unthrottled-login")
 
     assert finding.witness[0].fields == (("mail", "someone@example.com"), ("pass", "wrong-guess-{i}"))
+
+
+@pytest.mark.parametrize(
+    ("body", "others", "field"),
+    [
+        ("Auth::once($r->all()['user']);", {"user[email]": "someone@example.com"}, "user[password]"),
+        (
+            "$r->validate(['id' => 'required|email', 'phone' => 'required|digits:4', 'as' => 'required|in:a,b']);"
+            "Auth::attempt(['email' => $r->id, 'password' => $r->secret], $r->remember);",
+            {"id": "someone@example.com", "phone": "1111", "as": "a"},
+            "secret",
+        ),
+    ],
+)
+def test_the_witness_passes_validation(audit, body, others, field):
+    [finding] = posted(audit, body).of("unthrottled-login")
+
+    assert dict(finding.witness[0].fields) == others | {field: "wrong-guess-{i}"}
+
+
+def test_no_form_is_shown_for_a_password_in_a_header(audit):
+    body = "Auth::once(['email' => $r->getUser(), 'password' => $r->getPassword()]);"
+
+    [finding] = posted(audit, body).of("unthrottled-login")
+
+    assert finding.witness == ()
+
+
+WRONG = "$u = User::first(); if (! Hash::check($r->password, $u->password)) {{ {} abort(401); }} $u->save();"
+ZONE = "limit_req_zone $binary_remote_addr zone=a:10m rate={};"
+
+
+@pytest.mark.parametrize(
+    ("body", "names", "nginx", "expected"),
+    [
+        (WRONG.format("$u->increment('intentos');"), [], None, NOTE),
+        (WRONG.format("$u->strikes += 1; $u->save();"), [], None, NOTE),
+        (WRONG.format("Visit::create(['ip' => $r->ip()]);"), [], None, WARNING),
+        ("abort_if(Cache::has('banned:'.$r->ip()), 403);" + ATTEMPT, [], None, NOTE),
+        ("\\Http::post('https://example.com/recaptcha/siteverify', [$r->token]);" + ATTEMPT, [], None, NOTE),
+        ("\\Illuminate\\Support\\Facades\\Password::reset($r->all(), fn () => 1);" + ATTEMPT, [], None, NOTE),
+        (ATTEMPT, ["signed"], None, NOTE),
+        (ATTEMPT, [], ZONE.format("5r/m"), NOTE),
+        (ATTEMPT, [], ZONE.format("10r/s"), WARNING),
+        (ATTEMPT, [], "# " + ZONE.format("5r/m"), WARNING),
+    ],
+)
+def test_what_may_stop_a_guesser_makes_a_note(audit, body, names, nginx, expected):
+    assert verdicts(posted(audit, body, *names, files={"docker/nginx.conf": nginx})) == expected
+
+
+def test_a_new_password_that_must_differ_from_the_old_is_no_guess(audit):
+    body = "if (Hash::check($r->password, User::first()->password)) return back(); Hash::make($r->password);"
+
+    assert verdicts(audit(f"Route::post('/new-password', function (Request $r) {{ {body} }});")) == []
+
+
+def test_a_page_may_take_its_password_from_the_query(audit):
+    files = php_class("Door", "function show(Request $r) { return $r->query('password') === config('site.password'); }")
+
+    assert verdicts(audit("Route::get('/in', [App\\Door::class, 'show']);", files=files | SITE)) == WARNING
+
+
+def test_basic_authentication_on_the_home_page_takes_a_typed_password(audit):
+    files = middleware("abort_unless($r->getPassword() === config('site.password'), 401);") | SITE
+
+    assert verdicts(audit(route("Gate", uri="/"), files=files)) == WARNING
+
+
+def test_middleware_hands_the_password_to_a_helper_that_it_names_in_full(audit):
+    files = middleware("abort_unless(app(\\App\\Keeper::class)->accepts($r->password), 401);") | SITE
+    files |= php_class("Keeper", "function accepts($given) { return hash_equals(config('site.password'), $given); }")
+
+    assert verdicts(audit(route("Gate"), files=files)) == WARNING

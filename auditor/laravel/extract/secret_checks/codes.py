@@ -95,7 +95,7 @@ def _by_match(vm: Machine, visit: Visit, match: Match, about: str) -> Try | None
     if is_short is False or (match.command and _is_pulled(vm, match.command.at)):
         return None
     in_session = match.is_kept_by(Part.SESSION)
-    is_sure = is_short or in_session or match.command
+    is_sure = is_short or match.command
     exposure = Exposure(
         Target.CODE,
         match.at,

@@ -29,7 +29,8 @@ def discards(vm: Machine, match: Match, wrong: Visit) -> Iterator[Span]:
         if isinstance(event, Compared):
             has_failed |= event.at == match.at
         elif isinstance(event, Forgotten) or (isinstance(event, Command) and event.verb is Verb.OTHER):
-            at = event.at if _holds_code(event.key, match) else None
+            is_atomic = isinstance(event, Command) and event.batch is not None and not has_failed
+            at = event.at if is_atomic or _holds_code(event.key, match) else None
         elif isinstance(event, ForeignValue) and records and (has_failed or event.call.name in _DELETES):
             is_for_effect = event.call.site is not None and event.call.site.result_unused
             at = event.call.at if is_for_effect and (event.at in records or event.call.name in _DELETES) else None

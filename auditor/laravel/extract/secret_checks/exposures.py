@@ -36,7 +36,7 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
     visit, about = run.visit, words(*name.split())
     found = list(matches(laravel.vm, visit))
     tries = (
-        list(password_tries(laravel, visit, found))
+        list(password_tries(laravel, visit, found, about))
         or list(code_tries(laravel.vm, visit, found, about))
         or list(mail_tries(visit, about))
     )

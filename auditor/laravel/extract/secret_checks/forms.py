@@ -16,6 +16,7 @@ from auditor.model.guesses import SOME_EMAIL, Exposure
 from auditor.model.keys import Part
 
 _MAX_INPUTS = 8
+_SOME_PASSWORD = "Example-12345"
 _NAME = re.compile(r"\w{1,40}(?:\.\w{1,40}){0,3}")
 _LEAST = re.compile(r"(?:digits|digits_between|size|min):(\d{1,2})\b")
 
@@ -55,6 +56,8 @@ def _reads_all(visit: Visit) -> bool:
 def _value(name: str, rules: list[str]) -> str:
     if "mail" in name or any(rule.partition(":")[0] == "email" for rule in rules):
         return SOME_EMAIL
+    if name in PASSWORD_INPUTS:
+        return _SOME_PASSWORD
     if listed := next((rule[3:] for rule in rules if rule.startswith("in:")), None):
         return listed.partition(",")[0]
     return "1" * max((1, *(int(each[1]) for each in map(_LEAST.match, rules) if each)))

@@ -9,7 +9,8 @@ from auditor.laravel.extract.limiters.refusals import refusing
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.extract.secret_checks.listeners import Listeners
 from auditor.laravel.extract.secret_checks.matches import Try
-from auditor.laravel.framework.auth.passwords import PasswordHashed
+from auditor.laravel.extract.secret_checks.naming import texts
+from auditor.laravel.framework.auth.passwords import PasswordHashed, PasswordTried
 from auditor.laravel.framework.auth.user import user_model
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Verb
 from auditor.laravel.framework.http.bags import SessionWritten
@@ -31,6 +32,9 @@ _LOCKOUT = Vocabulary("""
 _FAILURES = Vocabulary("fail* wrong* bad* invalid* error*")
 TALLY = Vocabulary("*attempt* *tries* *fail* *wrong* *guess*")
 _TAKES_COLUMNS = Vocabulary("table where* increment update value")
+_STEPS = Vocabulary("increment decrement")
+_WRITES = Vocabulary("increment decrement save savequietly update")
+_READS = (Verb.READ, Verb.EXISTS)
 _CREATES = Vocabulary("create forcecreate firstorcreate updateorcreate")
 
 
@@ -47,12 +51,25 @@ class Lockouts:
         places = {
             Guess.NEW_ACCOUNT: _new_accounts(laravel, earlier) if target is Target.PASSWORD else (),
             Guess.COUNT: counts or _refusals(run),
-            Guess.LOCKOUT: (*_named(_LOCKOUT, events), *_counts_in_database(laravel, run)),
+            Guess.LOCKOUT: (*_named(_LOCKOUT, events), *_counts_in_database(laravel, run), *self._gates(tried)),
             Guess.LISTENER: laravel.shared(Listeners).counting if target is Target.PASSWORD else (),
             Guess.CAPTCHA: _captchas(events),
         }
         firsts = ((guess, next(iter(found), None)) for guess, found in places.items())
         return tuple(Hint(guess, at) for guess, at in firsts if at is not None)
+
+    def _gates(self, tried: Try) -> Iterator[Span]:
+        """Whatever the names: a wrong password changes a record, or a store is asked about the client's address."""
+        earlier = tried.earlier(self._visit)
+        if isinstance(tried.event, PasswordTried):
+            records = {each.at for each in earlier if isinstance(each, ForeignValue)}
+            for each in self._visit.events[len(earlier) :]:
+                if isinstance(each, ForeignValue) and each.call.name in (_WRITES if each.at in records else _STEPS):
+                    yield each.call.at
+        for command in (each for each in earlier if isinstance(each, Command) and each.verb in _READS):
+            is_of_client = any(part.kind is Part.ADDRESS for part in parts_in(command.key))
+            if is_of_client and command.backend is not Backend.RATE_LIMITER:
+                yield command.at
 
     @property
     def counts_on_record(self) -> bool:
@@ -102,8 +119,10 @@ def _new_accounts(laravel: Context, events: list[object]) -> Iterator[Span]:
     for event in events:
         if isinstance(event, PasswordHashed):
             yield event.at
-        elif isinstance(event, ForeignValue) and event.call.name in _CREATES and _is_about_users(laravel, event):
-            yield event.call.at
+        elif isinstance(event, ForeignValue):
+            is_reset = event.call.name == "reset" and "Password" in event.reason
+            if is_reset or (event.call.name in _CREATES and _is_about_users(laravel, event)):
+                yield event.call.at
 
 
 def _is_about_users(laravel: Context, query: ForeignValue) -> bool:
@@ -144,7 +163,9 @@ def _counts_in_database(laravel: Context, run: Run) -> Iterator[Span]:
 def _captchas(events: list[object]) -> Iterator[Span]:
     yield from _named(CAPTCHA, events)
     for event in events:
-        if (isinstance(event, Claim) and event.part.name in CAPTCHA) or (
+        if isinstance(event, ForeignValue) and any(text in CAPTCHA for text in texts(event.call.args[:1])):
+            yield event.call.at
+        elif (isinstance(event, Claim) and event.part.name in CAPTCHA) or (
             isinstance(event, RuleApplied) and (event.field in CAPTCHA or event.rule in CAPTCHA)
         ):
             yield event.at

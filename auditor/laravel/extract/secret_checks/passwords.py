@@ -14,7 +14,7 @@ from auditor.laravel.runtime.symbols import ForeignValue, ingredients, parts_in
 from auditor.laravel.runtime.visit import Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.guesses import Exposure, Guess, Hint, Target
-from auditor.model.keys import Part
+from auditor.model.keys import KeyPart, Part
 from auditor.php.values import Unknown
 from auditor.php.values.secrets import Named, Secret
 
@@ -22,15 +22,18 @@ _PASSWORD = any_word("pass_?word passwd pass_?phrase pwd pass")
 _ENDS_IN_PASSWORD = re.compile(f"{_PASSWORD.pattern}(?: |$)")
 _NO_GUESS = any_word("new confirm\\w* repeat\\w* retype\\w* again smtp mail db database redis ldap boarding has use")
 _FOR_MACHINES = any_word("basic web_?hooks? api cron callback ipn metrics")
+_CHANGES = any_word("reset change update set new")
 _SETTING = any_word("config env")
 _SAVES = Vocabulary("create forcecreate update updateorcreate firstorcreate insert* fill forcefill save")
 _UNGUESSABLE = 24  # characters
 _RULES = ("current_password", "password")  # Laravel 9 dropped the second name
 
 
-def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match]) -> Iterator[Try]:
-    """The surest come first."""
+def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match], about: str) -> Iterator[Try]:
+    """The surest come first. `about` has the words of the action's name and path."""
     for tried in visit.all(PasswordTried):
+        if _CHANGES.search(about) and not _stored(visit).isdisjoint(tried.sent):
+            continue  # a new password, which has to differ from the old one
         of_user = tried.of_user
         yield Try(tried, Exposure(Target.PASSWORD, tried.at, of_user=of_user, field=_field(tried), admits=not of_user))
     for applied in visit.all(RuleApplied):
@@ -58,7 +61,7 @@ def _field(tried: PasswordTried) -> str | None:
 
 def _is_password(laravel: Context, match: Match) -> bool:
     """Both sides are named like one, or one side is and the other is a secret of the app's."""
-    if _NO_GUESS.search(match.field):
+    if _NO_GUESS.search(match.field) or {part.kind for part in parts_in(match.kept)} == {Part.SESSION}:
         return False
     is_sent = bool(_ENDS_IN_PASSWORD.search(match.field))
     if match.column:
@@ -76,11 +79,17 @@ def _is_password(laravel: Context, match: Match) -> bool:
     return is_sent and (mentions > 1 or bool(_PASSWORD.search(match.names))) and isinstance(match.kept, Unknown | None)
 
 
+def _stored(visit: Visit) -> set[KeyPart]:
+    """The inputs that are hashed or saved."""
+    given = (value for each in visit.all(ForeignValue) if each.call.name in _SAVES for value in each.call.args)
+    parts = set[KeyPart]().union(*map(parts_in, given), *(each.parts for each in visit.all(PasswordHashed)))
+    return {part for part in parts if part.kind in (Part.INPUT, Part.HEADER)}
+
+
 def _is_saved(laravel: Context, visit: Visit, match: Match) -> bool:
     """A password that is stored is a new one, which is compared only to see whether it will do or has changed."""
-    saves = [each.call for each in visit.all(ForeignValue) if each.call.name in _SAVES]
-    given = [parts_in(value) for call in saves for value in call.args]
-    if any(match.sent in parts for parts in (*given, *(each.parts for each in visit.all(PasswordHashed)))):
+    if match.sent in _stored(visit):
         return True
+    saves = any(each.call.name in _SAVES for each in visit.all(ForeignValue))
     is_qualified = not _PASSWORD.fullmatch(match.field)
-    return bool(saves) and is_qualified and words_at(laravel.vm, match.at).count(match.field) > 1
+    return saves and is_qualified and words_at(laravel.vm, match.at).count(match.field) > 1

@@ -8,13 +8,14 @@ from auditor.laravel.framework.auth.passwords import PasswordHashed, takes_passw
 from auditor.laravel.framework.auth.user import User
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.symbols import Claim, Symbol, parts_in
+from auditor.laravel.runtime.symbols import Claim, Symbol, ingredients, parts_in
 from auditor.laravel.runtime.unmodelled import unmodelled
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import KeyPart, Part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import MISSING, Array, Unknown, Value, each_option, either
 from auditor.php.values.convert import negate, to_bool
+from auditor.php.values.secrets import Named
 
 _HARMLESS = Vocabulary("get* viaremember logout logoutcurrentdevice")
 
@@ -100,6 +101,9 @@ class Auth(Component):
         if not (sent := parts_in(credentials)):
             return call.unknown("Auth")
         if isinstance(credentials, Array):
+            password = credentials.entries.get("password", credentials)
+            if all(isinstance(each, Named) for each in ingredients(password)):  # the app's own, as for a demo
+                return call.unknown("Auth")
             sent = parts_in(credentials.get("password"))
         elif isinstance(credentials, Claim) and credentials.part.name:
             sent = {KeyPart(Part.INPUT, f"{credentials.part.name}.password")}

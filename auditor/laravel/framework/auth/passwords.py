@@ -40,6 +40,7 @@ def try_password(laravel: Context, call: Call, sent: Collection[KeyPart] = ()) -
     of_user = {part.kind for part in parts_in(call.arg(1, "hashedValue"))} == {Part.USER}
     laravel.visit.events.append(PasswordTried(call.at, of_user, sent))
     if laravel.visit.guessing:
+        laravel.visit.confirmed |= of_user
         return False
     return Unknown("depends on whether the password is right", call.at, nullable=False)
 

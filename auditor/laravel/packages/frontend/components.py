@@ -32,7 +32,7 @@ _TAG = re.compile(
 _PERSISTS = (Vocabulary("addpersistentmiddleware setpersistentmiddleware"), Vocabulary("*throttl* *limit*"))
 _NO_ACTIONS = Vocabulary("""
     __* mount* boot* hydrate* dehydrate* render* exception rules messages validationattributes with placeholder
-    *property
+    *property getlisteners
 """)
 
 
