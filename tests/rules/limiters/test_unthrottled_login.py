@@ -256,7 +256,7 @@ def test_the_witness_sends_the_fields_that_the_action_reads(audit):
 @pytest.mark.parametrize(
     ("body", "others", "field"),
     [
-        ("Auth::once($r->all()['user']);", {"user[email]": "someone@example.com"}, "user[password]"),
+        ("Auth::once($r->only('user.password')['user']);", {"user[email]": "someone@example.com"}, "user[password]"),
         (
             "$r->validate(['id' => 'required|email', 'phone' => 'required|digits:4', 'as' => 'required|in:a,b']);"
             "Auth::attempt(['email' => $r->id, 'password' => $r->secret], $r->remember);",
