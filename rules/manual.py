@@ -26,6 +26,7 @@ FAMILY_NAMES = {
     "caching": "Caching",
     "queues": "Queues",
 }
+_HARM_WITHOUT_ATTACKER = {"error": 6.0, "warning": 4.0, "note": 2.0}
 
 
 class Manual(NamedTuple):
@@ -43,16 +44,27 @@ class Manual(NamedTuple):
         return FAMILY_NAMES.get(self.family, self.family)
 
     @property
+    def harm(self) -> float:
+        """What such a fault can cost, on the scale of the security severity."""
+        return self.security_severity or _HARM_WITHOUT_ATTACKER[self.severity]
+
+    @property
     def sections(self) -> dict[str, str]:
         """Markdown by heading."""
         parts = (section.partition("\n") for section in f"\n{self.body}".split("\n## ")[1:])
         return {heading: text.strip() for heading, _, text in parts}
 
 
+def rules_by_family() -> dict[str, list[str]]:
+    """In the order in which they are listed."""
+    found: dict[str, list[str]] = {family: [] for family in FAMILY_NAMES}
+    for rule, family in families().items():
+        found.setdefault(family, []).append(rule)
+    return found
+
+
 def all_manuals() -> dict[str, Manual]:
-    ranks = {family: rank for rank, family in enumerate(FAMILY_NAMES)}
-    listed = sorted(families().items(), key=lambda pair: ranks.get(pair[1], len(ranks)))
-    return {rule: _read(rule, family) for rule, family in listed}
+    return {rule: _read(rule, family) for family, rules in rules_by_family().items() for rule in rules}
 
 
 def manual(rule: str) -> Manual | None:

@@ -1,9 +1,12 @@
 """What the audit of an app leaves out, so that a report can say so."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from auditor.audit.settings import Settings
 from auditor.deploy.environments import Environments
+from auditor.findings.result import AuditedApp
 from auditor.laravel.packages.coverage import package_coverage
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
@@ -34,6 +37,12 @@ def with_packages(covered: Coverage, project: Project) -> Coverage:
         for name, folder in project.vendor.folders.items()
     )
     return replace(covered, packages=package_coverage(project), installed=tuple(installed))
+
+
+def own_files(tree: Tree, apps: Iterable[AuditedApp]) -> dict[str, bytes]:
+    """Those that were read, without the source of packages."""
+    installed = tuple(f"{package.folder}/" for app in apps for package in app.coverage.installed)
+    return {path: content for path, content in tree.files_read().items() if not path.startswith(installed)}
 
 
 def cached_start_up(tree: Tree, project: Project) -> list[BlindSpot]:

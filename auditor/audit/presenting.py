@@ -6,10 +6,11 @@ from itertools import chain
 from msgspec.structs import replace
 
 from auditor.audit import rulebook
+from auditor.audit.coverage import own_files
 from auditor.findings.places import Needs, Places, Repository
 from auditor.findings.prerequisites import with_prerequisites
-from auditor.findings.result import AuditedApp, Result
-from auditor.source.git import repository_prefix
+from auditor.findings.result import AuditedApp, Commit, Result
+from auditor.source.git import repository_prefix, repository_root
 from auditor.source.position import Positions
 from auditor.source.tree import Tree
 
@@ -39,7 +40,19 @@ def present(result: Result, tree: Tree, needs: Sequence[Needs]) -> Result:
         result = replace(result, manuals=rulebook.all_manuals())
     if any(each.repository for each in needs):
         result = replace(result, repository=_repository(tree, {span.file for span in regions}))
+    if any(each.commit for each in needs):
+        result = replace(result, commit=_commit(tree, result))
     return result
+
+
+def _commit(tree: Tree, result: Result) -> Commit | None:
+    if repository_root(tree.root) is None:
+        return None
+    from auditor.source.commit import against_head
+
+    paths = (path for path in own_files(tree, result.apps) if "vendor/composer/" not in path)
+    found = against_head(tree, paths)
+    return found and Commit(found[0], tuple(found[1]), tuple(found[2]))
 
 
 def _without_searches(app: AuditedApp) -> AuditedApp:

@@ -7,6 +7,7 @@ from contextlib import suppress as ignoring
 from msgspec.structs import replace
 
 from auditor.audit import rulebook
+from auditor.audit.coverage import own_files
 from auditor.audit.judging import judge
 from auditor.audit.locate import Located, locate
 from auditor.audit.request import Request
@@ -18,7 +19,7 @@ from auditor.findings.causes import causes
 from auditor.findings.finding import Severity
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
-from auditor.findings.result import AuditedApp, Notice, Reported, Result
+from auditor.findings.result import AuditedApp, Family, Notice, Reported, Result
 from auditor.findings.suppressions import read_suppressions, suppress
 from auditor.model.coverage import Reading
 from auditor.model.settings import EACH_ENTRY
@@ -51,10 +52,12 @@ def _without_values(result: Result) -> Result:
     return replace(result, apps=tuple(apps))
 
 
-def _own_files(tree: Tree, result: Result) -> dict[str, bytes]:
-    """Those that were read, without the source of packages."""
-    installed = tuple(f"{package.folder}/" for app in result.apps for package in app.coverage.installed)
-    return {path: content for path, content in tree.files_read().items() if not path.startswith(installed)}
+def _with_only(result: Result, new: Sequence[Reported]) -> Result:
+    """The other findings are in the baseline."""
+    kept = {each.fingerprint for each in new}
+    rules = result.accepted_rules | {each.finding.rule for each in result.findings if each.fingerprint not in kept}
+    baselined = len(causes(result.findings)) - len(causes(new))
+    return replace(result, findings=tuple(new), baselined=baselined, accepted_rules=rules)
 
 
 def _has_all_source(app: AuditedApp) -> bool:
@@ -107,18 +110,21 @@ class Audit:
 
         faults = by_identity(occurrences)
         names = fingerprints(faults, self.prefix)
-        suppressions, invalid = read_suppressions(_own_files(tree, result), self._rule_ids)
+        suppressions, invalid = read_suppressions(own_files(tree, result.apps), self._rule_ids)
         whole = self._saw_everything(result)
         remaining, unused = suppress(faults, suppressions, lambda each: whole and self._runs(each.rule))
         several = {app.root: len(app.sites) > 1 for app in result.apps}
-        merged = (self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items())
+        merged = [self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items()]
+        kept = tuple(each for each in merged if not self._apps[each.app].excludes(tree, each.finding.primary.at.file))
+        apps = (replace(app, rules=tuple(filter(self._apps[app.root].runs, self._rule_ids))) for app in result.apps)
         return replace(
-            _without_values(result),
-            findings=tuple(
-                each for each in merged if not self._apps[each.app].excludes(tree, each.finding.primary.at.file)
-            ),
+            _without_values(replace(result, apps=tuple(apps))),
+            findings=kept,
             notices=tuple(dict.fromkeys((*result.notices, *invalid, *unused))),
             suppressed=len(faults) - len(remaining),
+            excluded=len(causes(merged)) - len(causes(kept)),
+            accepted_rules=frozenset(group[0].finding.rule for key, group in faults.items() if key not in remaining),
+            families=tuple(Family(*each) for each in rulebook.families()),
         )
 
     def without_baselined(self, result: Result) -> Result:
@@ -133,8 +139,7 @@ class Audit:
         with_vendor = {join(self.prefix, app.root) for app in result.apps if _has_all_source(app)}
         gone = (each for each in unmatched if each.app in roots and (each.app in with_vendor or not each.needs_vendor))
         stale = (Notice("stale-baseline", describe_stale(each, baseline)) for each in gone)
-        baselined = len(causes(result.findings)) - len(causes(new))
-        return replace(result, findings=tuple(new), baselined=baselined, notices=(*result.notices, *stale))
+        return replace(_with_only(result, new), notices=(*result.notices, *stale))
 
     def write_baseline(self, result: Result, location: str) -> Result:
         """Accept every finding of a result."""
@@ -143,7 +148,7 @@ class Audit:
 
         needing_vendor = {each.fingerprint for each in result.findings} - self._found_without_vendor(result)
         write_file(location, encode_baseline(result, self.prefix, needing_vendor))
-        return replace(result, findings=(), baselined=len(causes(result.findings)))
+        return _with_only(result, ())
 
     def without_vendor(self) -> Result:
         """What `check` gives where no package is installed."""
@@ -198,7 +203,7 @@ class Audit:
         merged = merge(occurrences, several_environments)
         if not all(self._may_edit(app, edit.at.file) for edit in merged.fix):
             merged = replace(merged, fix=())
-        return Reported(merged, fingerprint, tuple(worst), app, tuple(worst.values()))
+        return Reported(merged, fingerprint, tuple(worst), app, tuple(worst.values()), rulebook.harm(rule))
 
     def _saw_everything(self, result: Result) -> bool:
         """Only then does a finding's absence show that its suppression or baseline entry can go."""

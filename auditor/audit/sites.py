@@ -1,5 +1,6 @@
 """Booting each app in each of its environments."""
 
+import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
@@ -100,7 +101,14 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
             )
         )
     if sites:
-        booted.apps.append(AuditedApp(app.root, tuple(sites), with_packages(app.coverage, app.project)))
+        covered = with_packages(app.coverage, app.project)
+        booted.apps.append(AuditedApp(app.root, tuple(sites), covered, _name(tree, app)))
+
+
+def _name(tree: Tree, app: Described) -> str:
+    """Most apps keep the Composer name of the skeleton or the starter kit that they began as."""
+    package = app.project.composer.name
+    return package if package and not package.startswith("laravel/") else app.root or os.path.basename(tree.root)
 
 
 def _as_built(app: Application, environment: Environment) -> Application:

@@ -27,3 +27,4 @@ class Needs(Struct, frozen=True):
     quoted: tuple[Span, ...] = ()  # these get regions too
     manuals: bool = False
     repository: bool = False
+    commit: bool = False

@@ -23,6 +23,7 @@ class Reported(Struct, frozen=True):
     environments: tuple[str, ...]
     app: str = ""  # the root of its app
     severities: tuple[Severity, ...] = ()  # the worst in each of `environments`
+    harm: float = 0  # what a fault of its rule can cost, from 0 to 10
 
 
 class Notice(Struct, frozen=True):
@@ -38,10 +39,26 @@ class AuditedApp(Struct, frozen=True):
     root: str
     sites: tuple[Site, ...]  # one for each environment, never empty
     coverage: Coverage = Coverage()
+    name: str = ""  # from composer.json, or its folder's where that is still the skeleton's
+    rules: tuple[str, ...] = ()  # those that ran
+
+
+class Family(Struct, frozen=True):
+    id: str
+    name: str
+    rules: tuple[str, ...]  # whether they ran or not
+
+
+class Commit(Struct, frozen=True):
+    """The one that is checked out. Only what the audit read or looked for is compared with it, and not vendor/."""
+
+    id: str
+    changed: tuple[str, ...] = ()  # edited or deleted since
+    uncommitted: tuple[str, ...] = ()  # read, and not in the commit, such as `.env`
 
 
 class Result(Struct, frozen=True):
-    """`places`, `manuals` and `repository` are empty until `audit.presenting` fills in what the formats need."""
+    """`places`, `manuals`, `repository` and `commit` are empty until `audit.presenting` fills them in."""
 
     root: str  # where the audited folder is
     apps: tuple[AuditedApp, ...]
@@ -50,12 +67,16 @@ class Result(Struct, frozen=True):
     notices: tuple[Notice, ...] = ()
     suppressed: int = 0
     baselined: int = 0
+    excluded: int = 0  # findings in the paths that the settings exclude
+    accepted_rules: frozenset[str] = frozenset()  # those with a suppressed or baselined finding
+    families: tuple[Family, ...] = ()
     fail_on: Severity = Severity.WARNING
     strict: bool = False  # any blind spot makes the audit incomplete
     folder: str = ""  # the tree's root as seen from the working folder, so that a terminal's paths can be opened
     places: Places = Places()
     manuals: "dict[str, Manual]" = {}
     repository: Repository = Repository()
+    commit: Commit | None = None  # also None where git has none of the app
 
     @property
     def blocking(self) -> list[Reported]:

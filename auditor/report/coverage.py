@@ -1,13 +1,32 @@
-"""How the packages were read and what the audit left out, in one line."""
+"""What was audited, how the packages were read and what the audit left out, in a line each."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from auditor.findings.result import AuditedApp
-from auditor.model.coverage import Reading
+from auditor.findings.result import AuditedApp, Commit, Result
+from auditor.model.coverage import Coverage, Reading
+from auditor.report.digest import rules_run
 from auditor.wording import listed, plural
 
 _MAX_NAMES = 3
+
+
+def audited_line(result: Result) -> str:
+    """The apps, their releases and environments, the rules that ran, and the commit."""
+    apps = listed(
+        f"{app.name} (Laravel {app.sites[0].app.release.text}; {plural(len(app.sites), 'environment')})"
+        for app in result.apps
+    )
+    ran, total = rules_run(result)
+    rules = f"all {total} rules" if ran == total else f"{ran} of {total} rules"
+    return f"Audited {apps} with {rules}{f', at {commit_words(result.commit)}' if result.commit else ''}."
+
+
+def commit_words(commit: Commit, max_names: int = _MAX_NAMES) -> str:
+    """Such as "commit 1a2b3c4 plus 1 uncommitted file (.env)"."""
+    kinds = (("changed file", commit.changed), ("uncommitted file", commit.uncommitted))
+    beyond = listed(_counted(list(paths), noun, max_names) for noun, paths in kinds if paths)
+    return f"commit {commit.id[:7]}{beyond and f' plus {beyond}'}"
 
 
 def coverage_line(apps: Sequence[AuditedApp], max_names: int = _MAX_NAMES) -> str:
@@ -35,6 +54,12 @@ def coverage_line(apps: Sequence[AuditedApp], max_names: int = _MAX_NAMES) -> st
         if parts := [words.format(_counted(names, noun, max_names)) for words, noun, names in rows if names]:
             sentences.append(f"{opening}: {'; '.join(parts)}.")
     return " ".join(sentences)
+
+
+def narrowing_line(apps: Sequence[AuditedApp]) -> str:
+    """Only what the user has left out."""
+    covered = (Coverage(rules_off=app.coverage.rules_off, excluded=app.coverage.excluded) for app in apps)
+    return coverage_line([AuditedApp("", (), each) for each in covered])
 
 
 def route_counts(app: AuditedApp) -> Counter[str]:

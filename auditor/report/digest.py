@@ -17,6 +17,9 @@ from auditor.report.sharing import is_limited
 from auditor.source.span import Span
 from auditor.wording import listed, plural
 
+# A guessable password (7.5) comes above a proven clash on a counter (5.3), and below a proven outage (6).
+_HARM_BY_SEVERITY = {Severity.ERROR: 2, Severity.WARNING: 0, Severity.NOTE: -11}
+
 
 class FindingGroup(Struct, frozen=True, eq=False):
     """The findings of one rule in one app, and on one counter if they name one. The worst comes first."""
@@ -29,8 +32,13 @@ class FindingGroup(Struct, frozen=True, eq=False):
         return self.findings[0]
 
 
+def harm(reported: Reported) -> float:
+    """Its rule's harm, and more for a fault that is proven. Every note is below zero, and so below every fault."""
+    return reported.harm + _HARM_BY_SEVERITY[reported.finding.severity]
+
+
 def worst_first(findings: Iterable[Reported]) -> list[Reported]:
-    return sorted(findings, key=lambda each: (-each.finding.severity, each.finding.primary.at, each.finding.rule))
+    return sorted(findings, key=lambda each: (-harm(each), each.finding.primary.at, each.finding.rule))
 
 
 def labelled(findings: Iterable[Reported]) -> tuple[Span, ...]:
@@ -57,7 +65,7 @@ def caveats(result: Result) -> list[Notice]:
 
 
 def groups(result: Result, findings: Iterable[Reported]) -> list[FindingGroup]:
-    """The worst first, and of those the largest."""
+    """The most harmful first, and of those the largest."""
     grouped: dict[tuple[str, str, str | None], list[Reported]] = {}
     for reported in worst_first(findings):
         grouped.setdefault((reported.app, reported.finding.rule, reported.finding.counter), []).append(reported)
@@ -69,7 +77,7 @@ def groups(result: Result, findings: Iterable[Reported]) -> list[FindingGroup]:
         _group(findings, counters.get((app, next(iter(findings[0].environments), ""), counter)))
         for (app, _, counter), findings in grouped.items()
     )
-    return sorted(found, key=lambda group: (-group.first.finding.severity, -len(group.findings)))
+    return sorted(found, key=lambda group: (-harm(group.first), -len(group.findings)))
 
 
 def _group(findings: list[Reported], counter: Counter | None) -> FindingGroup:
@@ -116,17 +124,51 @@ def tally(findings: Iterable[Reported]) -> list[str]:
 
 
 def set_aside(result: Result) -> list[str]:
-    counts = ((result.suppressed, "suppressed"), (result.baselined, "in the baseline"))
+    counts = (
+        (result.suppressed, "suppressed"),
+        (result.baselined, "in the baseline"),
+        (result.excluded, "in excluded paths"),
+    )
     return [f"{plural(count, 'finding')} {where}" for count, where in counts if count]
 
 
+def limits(result: Result) -> str:
+    """What has to follow "No findings" for it to be true, with a space before it."""
+    unread = bool(result.blind_spots) or result.incomplete
+    excluded = any(app.coverage.excluded for app in result.apps)
+    return " in what could be read" * unread + " outside the excluded paths" * excluded
+
+
+def rules_run(result: Result) -> tuple[int, int]:
+    """How many rules ran on every app, and how many there are."""
+    rules = [rule for family in result.families for rule in family.rules]
+    return sum(all(rule in app.rules for app in result.apps) for rule in rules), len(rules)
+
+
+def checked_nothing(result: Result) -> bool:
+    return bool(result.families) and not any(app.rules for app in result.apps)
+
+
+def is_narrowed(result: Result) -> bool:
+    """Whether the user has kept a rule or a path out of the audit."""
+    return any(app.coverage.rules_off or app.coverage.excluded for app in result.apps)
+
+
+def is_clean(result: Result) -> bool:
+    """Whether every rule ran on the whole app and found nothing new. Only then may a report be green."""
+    return not (result.findings or limits(result) or is_narrowed(result))
+
+
 def verdict(result: Result) -> str:
-    """The outcome in a sentence or three. It never says "No findings." over code that was not read."""
-    if result.findings:
+    """The outcome in a few sentences. It never says "No findings." over what was not read or not checked."""
+    ran, total = rules_run(result)
+    if checked_nothing(result):
+        found = "Nothing was checked: every rule is switched off"
+    elif result.findings:
         found = listed(tally(result.findings))
     else:
         found = "No other findings" if set_aside(result) else "No findings"
-        found += " in what could be read" if result.blind_spots or result.incomplete else ""
+        found += f" from {ran} of {total} rules" * (ran < total) + limits(result)
     rest = [*([plural(len(result.blind_spots), "blind spot")] if result.blind_spots else []), *set_aside(result)]
     opening = "The audit is incomplete. " if result.incomplete else ""
     return f"{opening}{found}." + (f" {listed(rest)}." if rest else "")

@@ -4,9 +4,10 @@ from hashlib import sha256
 
 from auditor.findings.finding import Severity
 from auditor.findings.places import Needs
-from auditor.findings.result import Result
+from auditor.findings.result import Notice, Result
 from auditor.report import digest
 from auditor.report.anchors import Anchors, anchor_needs
+from auditor.report.coverage import narrowing_line
 from auditor.report.json_text import encode
 from auditor.report.terminal import visible
 from auditor.source.paths import join
@@ -39,7 +40,10 @@ def render(result: Result) -> bytes:
 
     anywhere = Span(join(result.apps[0].root, "composer.json"), 0, 0)
     repeats: dict[str, int] = {}  # GitLab merges items that have one fingerprint
-    for caveat in digest.caveats(result):
+    caveats = digest.caveats(result)
+    if digest.is_narrowed(result):
+        caveats.append(Notice("not-covered", narrowing_line(result.apps)))
+    for caveat in caveats:
         at, text = caveat.at or anywhere, caveat.message
         identity = visible(f"{anchors.path(at)} {text}")
         repeats[identity] = repeats.get(identity, 0) + 1

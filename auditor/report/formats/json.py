@@ -1,5 +1,7 @@
 """The report as JSON."""
 
+from msgspec.structs import asdict
+
 from auditor.analysis.client_address import limiter_address
 from auditor.analysis.counters import Counter
 from auditor.analysis.rates import Rate
@@ -12,6 +14,7 @@ from auditor.findings.result import AuditedApp, Reported, Result
 from auditor.model.coverage import Coverage, PackageCoverage
 from auditor.model.witness import Step
 from auditor.report import digest, witness
+from auditor.report.families import FamilyVerdict, family_verdicts
 from auditor.report.json_text import encode
 from auditor.source.span import Span
 from auditor.wording import route_title, whom
@@ -22,7 +25,7 @@ Object = dict[str, object]
 def needs(result: Result) -> Needs:
     counters = dict.fromkeys(group.counter for group in digest.groups(result, result.findings) if group.counter)
     members = (member.throttle.at for shared in counters for member in shared.members)
-    return Needs(regions=digest.labelled(result.findings), lines=tuple(members))
+    return Needs(regions=digest.labelled(result.findings), lines=tuple(members), commit=True)
 
 
 def render(result: Result) -> bytes:
@@ -32,6 +35,9 @@ def render(result: Result) -> bytes:
     return encode(
         {
             "summary": {**counts, "suppressed": result.suppressed, "baselined": result.baselined},
+            "verdict": digest.verdict(result),
+            "commit": result.commit and asdict(result.commit),
+            "families": [_family(each) for each in family_verdicts(result)],
             "findings": [finding_object(reported, places) for reported in digest.worst_first(result.findings)],
             **caveats(result, places),
             "apps": [_app(app, groups, places) for app in result.apps],
@@ -105,10 +111,16 @@ def package(covered: PackageCoverage) -> Object:
     }
 
 
+def _family(verdict: FamilyVerdict) -> Object:
+    family = verdict.family
+    return {"id": family.id, "name": family.name, "status": verdict.status.value, "rules_run": verdict.rules_run}
+
+
 def _app(app: AuditedApp, groups: list[digest.FindingGroup], places: Places) -> Object:
     named = {group.counter.id: group.counter for group in groups if group.counter and group.first.app == app.root}
     return {
         "root": app.root or ".",
+        "name": app.name,
         "laravel": app.sites[0].app.release.text,
         "environments": [environment(site) for site in app.sites],
         "counters": [counter(shared, places) for shared in named.values()],

@@ -6,7 +6,8 @@ from auditor.findings.places import Needs
 from auditor.findings.result import Result
 from auditor.report import digest
 from auditor.report.anchors import Anchors
-from auditor.report.coverage import coverage_line
+from auditor.report.coverage import audited_line, coverage_line
+from auditor.report.families import family_verdicts
 from auditor.report.quoting import markdown_text
 from auditor.source.span import Span
 
@@ -14,7 +15,7 @@ TABLE_BYTES = 200_000
 
 
 def needs(result: Result) -> Needs:
-    return Needs(regions=digest.parts(result.findings), repository=True)
+    return Needs(regions=digest.parts(result.findings), repository=True, commit=True)
 
 
 def render(result: Result) -> bytes:
@@ -40,11 +41,12 @@ def render(result: Result) -> bytes:
     ]
     spots = [(place(spot.at), spot.reason) for spot in digest.blind_spots(result)]
     notices = [(place(notice.at), notice.message) for notice in result.notices]
-    left_out = coverage_line(result.apps)
+    families = [(each.family.name, each.words) for each in family_verdicts(result)]
     lines = (
         *("## laraudit", "", f"**{digest.verdict(result)}**", ""),
-        *((markdown_text(left_out), "") if left_out else ()),
+        *(markdown_text(f"{audited_line(result)} {coverage_line(result.apps)}".rstrip()), ""),
         *table("Findings", ("Severity", "Rule", "Where", "What happens", "Holds in"), findings),
+        *table("Families of rules", ("Family", "Verdict"), families),
         *table("Client addresses", ("App", "Environments", "Answer"), answers),
         *table("Blind spots", ("Where", "What could not be read"), spots),
         *table("Notices", ("Where", "Notice"), notices),

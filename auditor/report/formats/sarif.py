@@ -54,6 +54,8 @@ def render(result: Result) -> bytes:
     notifications = [_notification(*remark, anchors) for remark in remarks]
     if left_out := coverage_line(result.apps):
         notifications.append({"level": "note", "message": _message(left_out)})
+    if digest.is_narrowed(result):
+        notifications.append({"level": "warning", "message": _message(digest.verdict(result))})
     driver = {"name": "laraudit", "semanticVersion": __version__, "rules": [_rule(page) for page in manuals.values()]}
     run = {
         "tool": {"driver": driver},

@@ -53,6 +53,8 @@ def render(result: Result, terminal: Terminal) -> bytes:
     )
     rest = digest.tally(reported for reported in result.findings if reported.finding.severity < result.fail_on)
     rest += [plural(count, noun) for count, noun in counts if count]
+    if rest and not lines and digest.is_narrowed(result):
+        lines += terminal.wrap(digest.verdict(result))
     if rest:
         lines.append(f"Not blocking: {listed(rest)}. `laraudit check` shows everything.")
     return terminal.encode([*(lines or [digest.verdict(result)]), coverage_line(result.apps, max_names=0)])

@@ -7,7 +7,7 @@ from auditor.findings.finding import Finding, Severity
 from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, sharing, witness
-from auditor.report.coverage import coverage_line
+from auditor.report.coverage import audited_line, coverage_line
 from auditor.report.snippet import Snippets
 from auditor.report.terminal import Terminal
 from auditor.source.span import Span
@@ -26,7 +26,7 @@ def needs(result: Result) -> Needs:
                 quoted += (label.at for label in labels if not label.is_part)
             elif not group.counter:
                 quoted.append(reported.finding.primary.at)
-    return Needs(regions=digest.parts(result.findings), quoted=tuple(quoted))
+    return Needs(regions=digest.parts(result.findings), quoted=tuple(quoted), commit=True)
 
 
 def render(result: Result, terminal: Terminal) -> bytes:
@@ -69,6 +69,7 @@ class TextReport:
                 yield from self._terminal.wrap(answer, "    ")
             yield ""
         yield from self.caveats()
+        yield from self._terminal.wrap(audited_line(result), "", "  ")
         yield from self._verdict()
 
     def caveats(self) -> Iterator[str]:
@@ -184,9 +185,8 @@ class TextReport:
     def _verdict(self) -> Iterator[str]:
         result = self._result
         worst = max((reported.finding.severity for reported in result.findings), default=None)
-        colour = (
-            "red" if result.incomplete else COLOURS[worst] if worst else "yellow" if result.blind_spots else "green"
-        )
+        calm = "green" if digest.is_clean(result) else "yellow"
+        colour = "red" if result.incomplete else COLOURS[worst] if worst else calm
         yield from (self._terminal.paint(line, "bold", colour) for line in self._terminal.wrap(digest.verdict(result)))
         if hint := digest.fix_hint(result):
             yield from self._terminal.wrap(hint)
