@@ -66,7 +66,7 @@ class Open:
     def finding(self, message: str, done: str, severity: Severity, witness: tuple[Step, ...] = ()) -> Finding:
         """`done` labels the place of the check or of the mail."""
         exposure, route = self.exposure, self.route
-        primary = exposure.handler_at or route.at
+        primary = exposure.handler_at or (exposure.at if exposure.setting else route.at)
         labels = {exposure.at: done}
         labels |= {hint.at: _DOUBTS[hint.guess][1] for hint in exposure.hints[:1] if hint.at != exposure.at}
         if exposure.session_count:

@@ -19,7 +19,7 @@ CATALOGUE = Catalogue(
         """,
         "http.bags": "csrf_token session session_id",
         "http.request": "request",
-        "http.responses": "abort abort_if abort_unless response",
+        "http.responses": "abort abort_if abort_unless dd response",
     },
     classes={
         "auth.authenticate": r"Illuminate\Auth\AuthenticationException Illuminate\Auth\Middleware\Authenticate",

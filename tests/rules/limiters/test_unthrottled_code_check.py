@@ -3,6 +3,8 @@ import pytest
 from tests.laravel.booting import composer
 from tests.support.components import SPELLINGS, spellings
 from tests.support.limiter_snippets import php_class, verdicts
+from tests.support.replay import replay
+from tests.support.witnesses import real_app, shown
 
 WARNING, NOTE = ["warning unthrottled-code-check"], ["note unthrottled-code-check"]
 DIGITS = "$r->validate(['code' => 'required|digits:6']);"
@@ -174,6 +176,7 @@ def test_fortifys_challenge_needs_its_limiter(audit):
     [finding] = fortify(audit, "'login' => null")
 
     assert (str(finding.severity), finding.primary.at.file) == ("warning", "config/fortify.php")
+    assert finding.primary.at.start == len("<?php return [")
     assert "fortify.limiters.two-factor" in finding.advice
     assert fortify(audit, "'two-factor' => '5,1,two-factor'") == []
     assert fortify(audit, "'login' => null", trait="") == []
@@ -182,3 +185,15 @@ def test_fortifys_challenge_needs_its_limiter(audit):
 
 def test_a_second_factor_on_the_users_record_lets_the_session_in(audit):
     assert verdicts(posted(audit, "return $r->code == $r->user()->two_factor_code;", "auth")) == WARNING
+
+
+def test_the_witness_gets_past_real_validation(audit, tmp_path):
+    rules = "['id' => 'required|email', 'phone' => 'required|digits:9', 'otp' => 'required|digits:4']"
+    body = f"abort_if(validator($r->all(), {rules})->fails(), 422); return (int) (cache('otp') === $r->otp);"
+    verify = f"Route::post('/verify', function (Request $r) {{ {body} }})"
+    finding = shown(audit, real_app(tmp_path / "bad", web=f"{verify};"), "unthrottled-code-check")
+
+    fixed = real_app(tmp_path / "good", web=f"{verify}->middleware('throttle:5,1,verify');")
+
+    assert replay(fixed, finding.witness) == [((200, 5), (429, 95))]
+    assert audit(fixed.root).summary == []

@@ -25,6 +25,10 @@ def login(audit, body, *middleware, **parts):
         (ATTEMPT, ["throttle:5,1,login"], []),
         (COUNTS + ATTEMPT, [], []),
         ("Hash::make($r->password);", [], []),
+        ("dd($r->all());" + ATTEMPT, [], []),
+        ("Auth::validate(['email' => $r->user()->email, 'password' => $r->password]);", [], ["note unthrottled-login"]),
+        ("abort_unless(Auth::check(), 401);" + ATTEMPT, [], ["note unthrottled-login"]),
+        ("abort_if(Auth::check(), 403);" + ATTEMPT, [], ["warning unthrottled-login"]),
     ],
 )
 def test_the_fault_and_its_near_misses(audit, body, names, expected):

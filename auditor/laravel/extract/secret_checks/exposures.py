@@ -16,7 +16,6 @@ from auditor.laravel.extract.secret_checks.mail import mail_tries
 from auditor.laravel.extract.secret_checks.matches import Try, matches
 from auditor.laravel.extract.secret_checks.naming import words
 from auditor.laravel.extract.secret_checks.passwords import password_tries
-from auditor.laravel.framework.auth.passwords import PasswordTried
 from auditor.laravel.framework.cache.commands import Command
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue
@@ -50,7 +49,7 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
         return None
     if lockouts.counting and not _happens(first, rerun(PAST_ANY_LIMIT).visit):
         return None
-    if visit.read_user and not exposure.of_user and not isinstance(first.event, PasswordTried):
+    if visit.read_user and not exposure.of_user:
         exposure = replace(exposure, of_user=not _happens(first, rerun(signed_in=False).visit))
     hints = (*exposure.hints, *lockouts.hints(first))
     if exposure.target is Target.CODE and lockouts.counts_on_record:

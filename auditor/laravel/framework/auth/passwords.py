@@ -11,7 +11,7 @@ from auditor.laravel.runtime.symbols import parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import KeyPart, Part
 from auditor.php.evaluation.call import Call
-from auditor.php.values import Unknown, Value
+from auditor.php.values import Array, Unknown, Value
 from auditor.source.span import Span
 
 PASSWORD_INPUTS = Vocabulary("*pass* *pwd*")
@@ -38,6 +38,8 @@ class PasswordHashed(Struct, frozen=True):
 
 def try_password(laravel: Context, call: Call, sent: Collection[KeyPart] = ()) -> Value:
     of_user = {part.kind for part in parts_in(call.arg(1, "hashedValue"))} == {Part.USER}
+    if isinstance(credentials := call.arg(0, "credentials"), Array):
+        of_user = any(part.kind is Part.USER for part in parts_in(credentials))
     laravel.visit.events.append(PasswordTried(call.at, of_user, sent))
     if laravel.visit.guessing:
         laravel.visit.confirmed |= of_user

@@ -223,6 +223,11 @@ def php_abort(laravel: Context, call: Call) -> Value:
     return _abort(laravel, call, 0)
 
 
+def php_dd(laravel: Context, call: Call) -> Value:
+    """It dumps its arguments and exits."""
+    return call.vm.throw(None, call.at)
+
+
 def php_abort_if(laravel: Context, call: Call) -> Value:
     return choose(call, call.arg(0, "boolean"), lambda: _abort(laravel, call, 1), lambda: None)
 

@@ -279,6 +279,7 @@ class Model(Package):
             return None
         is_published = laravel.vm.files.tree.is_file(join(laravel.folder, "config/fortify.php"))
         setting = "fortify.limiters.two-factor" if self.value(since("1.7.3")) is True else ""
+        at = laravel.config.located("fortify.limiters", at)[1] if setting and is_published else at
         return Exposure(Target.CODE, at, field=None, admits=True, setting=setting, stock=not is_published)
 
 
