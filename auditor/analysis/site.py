@@ -18,8 +18,11 @@ from auditor.source.span import Span
 class References(Protocol):
     """What the app's code, templates and scripts mention. Each question searches them."""
 
-    def link_to(self, route: Route, routes: tuple[Route, ...]) -> Span | None:
-        """Where one of the app's `routes` is named, apart from the files that declare them."""
+    def link_to(self, route: Route, routes: tuple[Route, ...], live: bool = False) -> Span | None:
+        """Where one of the app's `routes` is named, apart from the files that declare them.
+
+        With `live`, not in a script that nothing imports, nor in a mere list of a resource's URLs.
+        """
 
     def is_example(self, route: Route) -> bool:
         """Whether it is the route of Laravel's skeleton that returns the user."""

@@ -87,8 +87,8 @@ class Searches:
 
         return ReferenceFinder(self._code)
 
-    def link_to(self, route: Route, routes: tuple[Route, ...]) -> Span | None:
-        return self._references.link_to(route, routes)
+    def link_to(self, route: Route, routes: tuple[Route, ...], live: bool = False) -> Span | None:
+        return self._references.link_to(route, routes, live)
 
     def is_example(self, route: Route) -> bool:
         return self._references.is_example(route)

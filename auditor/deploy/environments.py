@@ -1,7 +1,7 @@
 """Every environment of one app."""
 
 from collections.abc import Mapping, Sequence
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -111,6 +111,7 @@ def _described(app: AppContext, sources: list[EnvironmentSource], host: HostServ
     # A file in another folder that a service loads is that service's.
     loaded = _by_file_loaded(elsewhere)
     on_host = [each for each in on_host if dirname(each.name) == app.folder or each.name not in loaded]
+    on_host = [_with_purpose_of(each, loaded.get(each.name, [])) for each in on_host]
     # Config for a server describes an example file only when nothing better stands for production.
     placed = [each for each in on_host + elsewhere if not each.image_only]
     has_production = any(not (each.development or is_example_env_file(each.name)) for each in placed)
@@ -136,6 +137,13 @@ def _described(app: AppContext, sources: list[EnvironmentSource], host: HostServ
     if any(each.ways_in for each in served):  # the host's server is judged where its way in is known
         served = [each if each.ways_in else replace(each, real_addresses=()) for each in served]
     return [*served[:-1], *elsewhere, served[-1]]
+
+
+def _with_purpose_of(file: Environment, services: list[Environment]) -> Environment:
+    """Its APP_ENV does not make a file deployed if only developers' services load it."""
+    is_for_developers = bool(services) and all(each.stage.purpose is Purpose.DEVELOPMENT for each in services)
+    says_app_env = file.deployed and file.stage.at is not None and basename(file.name) != ".env"
+    return replace(file, stage=services[0].stage) if is_for_developers and says_app_env else file
 
 
 def _production(

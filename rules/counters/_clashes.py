@@ -11,6 +11,9 @@ from auditor.model.keys import Part
 from ._clients import Clients
 
 _NEARLY = 1.2  # limits that are no further apart than this do each other no more harm than equal ones
+_BY_HAND = range(3, 11)  # limits a minute that are meant for forms, and that one user's forms seldom use up together
+_BUSY = 30  # a limit from which on routes are called all the time
+_VERIFICATION = ("verification.verify", "verification.send", "verification.resend")
 
 
 class Harm(IntEnum):
@@ -28,6 +31,8 @@ class Excuse(Enum):
     """Why a clash is no more than a note."""
 
     DEFAULT = auto()  # it takes a package's default throttle
+    VERIFICATION = auto()  # it takes the starter kits' routes for verifying an email, which a user calls once
+    BY_HAND = auto()  # it takes one user who sends different forms within a minute
     NO_SESSION = auto()  # it takes a user who is signed in to a session, and nothing signs one in
     OTHER_GUARD = auto()  # it takes two accounts of different kinds with one id
 
@@ -113,13 +118,16 @@ def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Itera
     unused = _extremes([member for member in members if not any(route.used for route in member.routes)])
     by_user = all(any(part.kind is Part.USER for part in key.parts) for key in counter.keys)
     unmet = {member for member in used if by_user and clients.never_sees_a_user(member)}
-    guards = {member: clients.guard(member) for member in used if not is_default(member) and member not in unmet}
+    met = [member for member in used if not is_default(member) and member not in unmet]
+    rare = _rarely_called(met)
+    guards = {member: clients.guard(member) for member in met if member not in rare}
     own = {
         guard: _Pool([member for member, other in guards.items() if guard is None or other in (guard, None)])
         for guard in set(guards.values())
     }
     defaults = [member for member in used if is_default(member)]
     loosest, everyone = max(defaults, key=limit, default=None), _Pool(used)
+    by_hand = Excuse.BY_HAND if by_user and _are_forms(met, has_default=bool(defaults)) else None
     for member in used:
         found = own[guards[member]].harm_to(member) if member in guards else None
         starved = [] if by_user or member not in guards else [each for each in defaults if _starves(member, each)]
@@ -129,16 +137,44 @@ def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Itera
             (harm, rivals), looser = found, loosest if loosest and limit(loosest) > limit(member) else None
             if looser and harm <= Harm.OTHER_LIMIT and all(route.switched_off for route in rivals[0].routes):
                 rivals, looser = (looser, *rivals[:2]), rivals[0]  # the story is told with a route that answers
-            yield Clash(harm, counter, member, rivals, bystander=looser)
+            if harm is Harm.SHORTER_WINDOW and _verifies(member):
+                harm = Harm.OTHER_LIMIT  # nobody gains by more requests to it
+            yield Clash(harm, counter, member, rivals, by_hand, looser)
         elif found := everyone.harm_to(member):
-            yield Clash(found[0], counter, member, found[1], _excuse((member, found[1][0]), unmet))
+            yield Clash(found[0], counter, member, found[1], _excuse((member, found[1][0]), unmet, rare))
         elif idle := [rival for rival in unused if rival.rate != member.rate]:
             yield Clash(Harm.UNUSED_RIVAL, counter, member, tuple(idle[:3]))
 
 
-def _excuse(pair: tuple[Member, Member], unmet: set[Member]) -> Excuse:
+def _verifies(member: Member) -> bool:
+    return _window(member) == 60 and all((route.name or "").endswith(_VERIFICATION) for route in member.routes)
+
+
+def _rarely_called(members: list[Member]) -> set[Member]:
+    """Verification matters only beside a throttle that is spent all the time, or whose longer window it can reset."""
+    rare = set(filter(_verifies, members))
+    return set() if any(limit(each) >= _BUSY or _window(each) > 60 for each in members if each not in rare) else rare
+
+
+def _are_forms(members: list[Member], has_default: bool) -> bool:
+    """Whether these are a few low limits on forms. Beside a package's uploads, the very lowest is soon used up.
+
+    Routes that guests can call are judged on the guests' counter.
+    """
+    lowest = min(map(limit, members), default=0)
+    return lowest >= max(len(members), _BY_HAND.start + has_default) and all(
+        each.rate.attempts in _BY_HAND
+        and _window(each) == 60
+        and (_verifies(each) or all(route.guests or "GET" not in route.methods for route in each.routes))
+        for each in members
+    )
+
+
+def _excuse(pair: tuple[Member, Member], unmet: set[Member], rare: set[Member]) -> Excuse:
     if not unmet.isdisjoint(pair):
         return Excuse.NO_SESSION
+    if not rare.isdisjoint(pair):
+        return Excuse.VERIFICATION
     return Excuse.DEFAULT if any(map(is_default, pair)) else Excuse.OTHER_GUARD
 
 

@@ -21,6 +21,8 @@ The throttles of one counter are reported together, at the one that suffers most
   warning if the app's API allows more than the package's, so that a busy program locks itself out.
 - A clash that no one client meets: between the users of two session guards, between bearer tokens and a route for
   guests, or between signed-in users in an app with no route for them.
+- A clash with the routes that verify an email, unless the other throttle has a longer window or allows 30 or more.
+- A clash between a few forms of a signed-in user that each allow 3 to 10 a minute.
 - A clash whose tighter limit is on a route that a setting has switched off.
 
 ## Why
@@ -93,6 +95,8 @@ SETTINGS = GUARD_SETTINGS
 _EXCUSES = {
     Excuse.NO_SESSION: "That holds only for a user with a session, and nothing seems to sign one in; a bearer token "
     "counts apart.",
+    Excuse.VERIFICATION: "A user verifies an email once, so that will seldom show.",
+    Excuse.BY_HAND: "It takes one user who sends these forms within the same minute.",
     Excuse.OTHER_GUARD: "They have different guards, so that holds only for two accounts with the same id.",
 }
 

@@ -120,7 +120,7 @@ def _finding(site: Site, trace: RequestTrace) -> Finding:
         advice += proxy_side_advice(lost)
         if trust.headers and not trust.headers & Header.PROTO:
             advice += " Trust X-Forwarded-Proto too."
-    if is_idle := _has_nothing_to_share(site, trace):
+    if is_idle := (trace.way.sole or not lost) and _has_nothing_to_share(site):
         sentences.insert(2, "No such limit was found.")
     if supplied := _supplied_variable(site):
         sentences.append(unless_set(supplied).lstrip())
@@ -182,13 +182,14 @@ def _severity(site: Site, trace: RequestTrace, has_witness: bool) -> Severity:
     return Severity.ERROR if is_proven else SEVERITY
 
 
-def _has_nothing_to_share(site: Site, trace: RequestTrace) -> bool:
-    """As with a new app on a platform."""
+def _has_nothing_to_share(site: Site) -> bool:
+    """As with a new app. A package's route that the app does not use counts for nothing."""
     counters = site.counters
-    if not trace.way.sole or any(route.used and route.hand_limiters for route in site.app.routes):
+    if any(route.used and route.hand_limiters for route in site.app.routes):
         return False
     throttles = (applied for _, _, each in counters.visits() for applied in each)
-    parts = (part for counter in counters.all for key in counter.keys for part in key.parts)
+    used = (each for each in counters.all if any(route.used for member in each.members for route in member.routes))
+    parts = (part for counter in used for key in counter.keys for part in key.parts)
     return all(applied.known for applied in throttles) and all(part.kind in _NO_ADDRESS for part in parts)
 
 

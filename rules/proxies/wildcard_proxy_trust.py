@@ -11,7 +11,8 @@ gets a fresh allowance, and the address in logs and allow-lists is the client's 
 
 The finding is an error when the setting trusts every address in the chain, or when the repository shows an open way
 in on which the forged value wins. It is a note when a hosting platform makes the setting or does not say what its
-router does, and when the setting is one choice among several made at run time.
+router does, when the setting is one choice among several made at run time, and when every deployment is a Compose
+stack on whose published ports no forged value wins.
 
 Nothing is reported where only a platform's router can reach the app and no forged value gets past it. So on Heroku,
 `*` is right up to Laravel 13.19, and `'REMOTE_ADDR'` on every release.
@@ -94,6 +95,7 @@ from ._evidence import (
     forged_witness,
     is_confirmed,
     is_speculative,
+    known_ways,
     listing,
     may_run_elsewhere,
     open_ways,
@@ -150,6 +152,15 @@ def _is_undocumented(site: Site, trusted: Trusted) -> bool:
     return bool(traces and trusted.trust.headers & Header.FOR) and all(
         trace.sees is Sees.DEPENDS and not trace.way.hops[trace.counted.position].confirmed for trace in traces
     )
+
+
+def _is_shut_in(site: Site, trusted: Trusted) -> bool:
+    """Whether every deployment is a Compose stack whose published ports all give the app the client's address."""
+    own = () if site.environment.development else shown_ways(site.environment)
+    served = [known_ways(each) for each in site.deployments]
+    ways = (*own, *(way for each in served for way in each))
+    is_shown = bool(served) and all(served) and bool(trusted.trust.headers & Header.FOR)
+    return is_shown and all(way.gateways and follow(way, trusted).sees is Sees.CLIENT for way in ways)
 
 
 def _finding(site: Site, trusted: Trusted, is_right: bool) -> Finding:
@@ -225,7 +236,7 @@ def _on_the_way(trace: RequestTrace) -> str:
 def _severity(site: Site, trusted: Trusted, culprits: list[Proxy]) -> Severity:
     if all(proxy.written in _PLATFORMS for proxy in culprits) or is_speculative(site, trusted.trust):
         return Severity.NOTE
-    if _is_undocumented(site, trusted):
+    if _is_undocumented(site, trusted) or _is_shut_in(site, trusted):
         return Severity.NOTE
     if trusted.trust.condition or not trusted.trust.headers & Header.FOR:
         return SEVERITY

@@ -10,7 +10,7 @@ job while the first is still at it. If the job has tries left, it runs twice at 
 as failed while it still runs.
 
 There is one finding for each connection. It is a note where the repository shows only one worker process for each
-queue. Environments and workers for development are not judged.
+queue, and where nothing dispatches the slow jobs. Environments and workers for development are not judged.
 
 ## Why
 
@@ -66,6 +66,7 @@ numprocs=2
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.settings import integer
 from auditor.analysis.site import Site
@@ -89,6 +90,7 @@ class _Timeout(Struct, frozen=True):
     whose: str
     seconds: int  # 0 is none
     at: Span
+    file: str = ""  # of the job's class
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -101,7 +103,12 @@ def check(site: Site) -> Iterator[Finding]:
         if retry_after is not None and not 0 < timeout.seconds < retry_after:
             too_long.setdefault(connection, []).append(timeout)
     for connection, timeouts in too_long.items():
-        yield _finding(queues, connection, sorted(timeouts, key=lambda each: (-each.seconds, each.at)))
+        in_use = [each for each in timeouts if not site.references.is_unused(each.file)]
+        finding = _finding(queues, connection, sorted(in_use or timeouts, key=lambda each: (-each.seconds, each.at)))
+        if not in_use:
+            message = f"{finding.message} Nothing in the project seems to dispatch it."
+            finding = replace(finding, message=message, severity=Severity.NOTE)
+        yield finding
 
 
 def _timeouts(site: Site, queues: Queues) -> Iterator[tuple[str, _Timeout]]:
@@ -110,7 +117,7 @@ def _timeouts(site: Site, queues: Queues) -> Iterator[tuple[str, _Timeout]]:
             yield worker.connection, _Timeout(worker.title, seconds, worker.timeout.at)
     for job in site.jobs.notable:
         if job.timeout is not None and isinstance(seconds := job.timeout.value, int):
-            timeout = _Timeout(class_basename(job.name), max(seconds, 0), job.timeout.at)
+            timeout = _Timeout(class_basename(job.name), max(seconds, 0), job.timeout.at, job.at.file)
             yield from ((connection, timeout) for connection in queues.connections_of(job))
 
 

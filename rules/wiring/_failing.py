@@ -57,6 +57,8 @@ def class_advice(missing: Dangling, otherwise: str, used: Container[str] = ()) -
     """For a class that is not there. One that was renamed is likely to be near by, and not among those `used`."""
     if missing.misnamed:
         file, declared = missing.misnamed
+        if declared == missing.name:
+            return f"{file} declares it. Give that path the capitals of the class's name, which a server tells apart."
         return f"{file} declares {declared}. Correct its namespace or its class name."
     namespace, _, short = missing.name.rpartition("\\")
     by_stem = {re.sub(_KIND, "", name): name for name in missing.known}

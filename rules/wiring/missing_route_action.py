@@ -10,7 +10,8 @@ from starting: a route file that is missing, and a class that is given without a
 
 The methods that a resource implies and its controller leaves unwritten are a note, and so is a route that is declared
 under a condition that we cannot decide. So is a leftover: no code, template or script names the route, though they
-name its neighbours, and the controller has no method that looks like the missing one renamed.
+name its neighbours, and the controller has no method that looks like the missing one renamed. A script that nothing
+imports does not count, nor does a mere list of a resource's URLs.
 
 ## Why
 
@@ -179,7 +180,7 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     severity, related = _severity(missing), route_labels(missing.routes, missing.at)
     cause = None
     if severity is SEVERITY and missing.needed is Needed.METHOD:
-        if link := _link_to(site, missing.routes):
+        if link := _link_to(site, missing.routes, live=True):
             related += (Label(link, "leads to that route"),)
         elif not meant and _link_to(site, _neighbours(site, missing)):
             severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
@@ -200,14 +201,17 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     )
 
 
-def _link_to(site: Site, routes: Iterable[Route]) -> Span | None:
-    return next(filter(None, (site.references.link_to(route, site.app.routes) for route in routes)), None)
+def _link_to(site: Site, routes: Iterable[Route], live: bool = False) -> Span | None:
+    return next(filter(None, (site.references.link_to(route, site.app.routes, live) for route in routes)), None)
 
 
 def _neighbours(site: Site, missing: Dangling) -> list[Route]:
     """If nothing leads to these either, their callers are not in the project."""
-    others = (route for route in site.app.routes if route.at.file == missing.at.file)
-    return sorted(others, key=lambda route: abs(route.at.start - missing.at.start))[:_NEIGHBOURS]
+    file, start = missing.at.file, missing.routes[0].uri.split("/")[:2]
+    others = [route for route in site.app.routes if route.at.file == file]
+    others.sort(key=lambda route: abs(route.at.start - missing.at.start))
+    others += (route for route in site.app.routes if route.at.file != file and route.uri.split("/")[:2] == start)
+    return others[:_NEIGHBOURS]
 
 
 def _is_akin(name: str, other: str) -> bool:

@@ -9,7 +9,7 @@ The value is ignored, and the config's fallback counts. With `CACHE_DRIVER=redis
 database, and answers 500 if its table is missing.
 
 It is reported only if none of the app's code reads the name, at most an example file sets the other, and the outcome
-differs. Where the value is not known, neither value does anything, or the file is named for development, it is a note.
+differs. Where the value is not known, neither value does anything, or the file is for development, it is a note.
 So is a skeleton's own line, such as `QUEUE_DRIVER=sync`, outside the files of a deployment.
 
 ## Why
@@ -93,9 +93,8 @@ def _finding(site: Site, unread: UnreadVariable, variable: Variable) -> Iterator
     if not unread.is_old:
         advice = f"Make the config read {name}, or rename it to {wanted}."
     is_sure = variable.value is not None and not (variable.value in _IDLE and outcome in _IDLE)
-    stage = site.environment.stage
-    is_for_developers = stage.purpose is Purpose.DEVELOPMENT and stage.name is not None
-    is_stock = variable.value in _STOCK.get(name.partition("_")[0], ())
+    is_for_developers = site.environment.stage.purpose is Purpose.DEVELOPMENT
+    is_stock = {variable.value, outcome} <= {*_STOCK.get(name.partition("_")[0], ()), "null"}
     is_leftover = is_stock and (variable.example or not site.environment.deployed)
     can_fix = unread.is_old and not is_shared
     cause = "only an example sets. With its value," if site.environment.variable(wanted) else "is not set. So"

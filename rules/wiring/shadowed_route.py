@@ -159,12 +159,14 @@ def _finding(site: Site, group: list[Shadow]) -> Finding:
 
 
 def _habit(shadow: Shadow, severity: Severity) -> finding.Cause | None:
-    """The routes that one file declares again, to the same effect, are one finding."""
+    """The routes of one file that one file declares again are one finding. One that lets guests in speaks first."""
     if shadow.cause is not Cause.REPLACED:
         return None
+    hidden, answering = shadow.hidden.route, shadow.answering.route
     return finding.Cause(
-        f"declared again in {shadow.answering.route.at.file}, {severity}{_harm(shadow)}",
-        label=f"{route_title(shadow.hidden.route, all_methods=True)} is declared again too",
+        f"{hidden.at.file} declared again in {answering.at.file}, {severity}",
+        rank=(hidden.guests or not answering.guests,),
+        label=f"{route_title(hidden, all_methods=True)} is declared again too.{_harm(shadow)}".removesuffix("."),
         advice="Do the same for the other routes.",
     )
 

@@ -67,6 +67,10 @@ class DockerContainer:
     def mounts_app(self) -> bool:
         return any(mount.path is not None and is_within(self._folder, mount.path) for mount in self.mounts)
 
+    def mounts_classes(self) -> bool:
+        """The `app` folder alone, over the image's own, so that edits show."""
+        return any(mount.path == join(self._folder, "app") for mount in self.mounts)
+
     def mounts_dotenv(self) -> bool:
         return self.mounts_app() or any(basename(mount.target) == ".env" for mount in self.mounts)
 

@@ -1,5 +1,6 @@
 """An environment for each Compose service that serves the app."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -129,6 +130,9 @@ def _stage(names: list[str], container: DockerContainer, variables: dict[str, Va
     built = stage_by_name([build.target, *own_names(build.dockerfile or "", build.context or "")]) if build else None
     if built and built.purpose in (Purpose.DEVELOPMENT, Purpose.TESTS):
         return built
+    url = variables.get("APP_URL")
+    if url and container.mounts_classes() and re.match(r"http://(localhost|127\.0\.0\.1)\b", url.value or ""):
+        return Stage(Purpose.DEVELOPMENT, at=url.at)
     given = variables.get("APP_ENV")
     if given and (container.mounts_app() or not given.example) and (stated := stage_by_variable(given)):
         return stated

@@ -275,3 +275,28 @@ def test_routes_with_no_path_in_common_get_the_name_of_their_method(audit):
     routes = f"Route::middleware('throttle:3,1')->group(function () {{ {routes} }});" + get("b", "throttle:60,1")
 
     assert "to throttle:3,1,reissue-code." in audit(routes, files={"app/Account.php": account}).findings[0].advice
+
+
+def form(uri, limit):
+    return f"Route::post('/{uri}', fn () => 1)->middleware(['auth', 'throttle:{limit}']);"
+
+
+VERIFY = "Route::get('/verify/{id}', fn () => 1)->middleware(['auth', 'throttle:6,1'])->name('verification.verify');"
+
+
+@pytest.mark.parametrize(
+    ("routes", "worst"),
+    [
+        pytest.param(VERIFY + get("admin", "auth", "throttle:20,1"), "note", id="verification"),
+        pytest.param(VERIFY + form("pay", "1,0.2"), "note", id="verification-reset"),
+        pytest.param(VERIFY + get("poll", "auth", "throttle:60,1"), "warning", id="verification-beside-an-api"),
+        pytest.param(VERIFY + get("poll", "auth", "throttle:60,0.5"), "warning", id="no-bypass-of-verification"),
+        pytest.param(VERIFY + form("pin", "5,60"), "error", id="verification-resets-another"),
+        pytest.param(form("a", "6,1") + form("b", "10,1"), "note", id="forms"),
+        pytest.param(form("a", "1,1") + form("b", "10,1"), "warning", id="one-form-is-enough"),
+        pytest.param(form("a", "6,1") + get("b", "auth", "throttle:10,1"), "warning", id="form-and-page"),
+        pytest.param((form("a", "6,1") + form("b", "10,1")).replace("'auth', ", ""), "warning", id="forms-of-guests"),
+    ],
+)
+def test_a_clash_blocks_only_if_some_client_is_likely_to_meet_it(audit, routes, worst):
+    assert str(max(finding.severity for finding in audit(routes).findings)) == worst

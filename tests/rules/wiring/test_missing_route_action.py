@@ -211,3 +211,33 @@ def test_a_leftover_is_a_note_where_only_its_neighbours_are_linked(audit, page, 
     assert [(rule, found) for rule, found, _ in audit(routes, files=files).summary] == [
         ("missing-route-action", severity)
     ]
+
+
+SHOP = {"app/Shop.php": "<?php namespace App; class Shop { function index() {} }"}
+CALLS = "export const pay = () => fetch('/shop/pay');"
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"resources/js/usePay.js": CALLS, "resources/js/app.js": "import './usePay';"}, "error"),
+        ({"resources/js/Pages/Pay.jsx": CALLS}, "error"),
+        ({"app/Bill.php": "<?php return ['callback_url' => route('pay')];"}, "error"),
+        ({"resources/js/usePay.js": CALLS}, "note"),
+        ({"resources/js/usePay.js": CALLS, "resources/js/Modal.vue": "import './usePay';"}, "note"),
+        ({"app/Urls.php": "<?php return ['store' => route('pay')];"}, "note"),
+    ],
+)
+def test_only_code_in_use_leads_to_a_route(audit, files, severity):
+    routes = r"Route::get('/shop/all', 'App\Shop@index'); Route::post('/shop/pay', 'App\Shop@pay')->name('pay');"
+    menu = {"resources/views/menu.blade.php": '<a href="/shop/all">'}
+
+    assert [str(each.severity) for each in audit(routes, files=SHOP | menu | files).findings] == [severity]
+
+
+def test_a_folder_whose_capitals_differ_from_its_namespace_is_what_to_rename(audit):
+    files = {"app/PAY/Bills.php": r"<?php namespace App\Pay; class Bills { function index() {} }"}
+
+    [finding] = audit(r"Route::get('/bills', 'App\Pay\Bills@index');", files=files).findings
+
+    assert finding.advice.startswith("app/PAY/Bills.php declares it. Give that path the capitals")

@@ -93,7 +93,12 @@ class Absence:
             for folder in (folders if prefix and name.startswith(prefix) else ())
             if self._tree.is_dir(folder)
         ]
-        return bool(paths) and all(map(self.of_file, paths)) and not self._is_supplied(name)
+        is_absent = bool(paths) and all(map(self.of_file, paths)) and not self._is_supplied(name)
+        if is_absent and (namesake := self.namesake(name)) and namesake.lower() == name.lower():
+            path = codebase.autoload.locate(namesake, shortcuts=codebase.shortcuts)
+            if path and codebase.autoload.declares(path, name, codebase.shortcuts):
+                self.misnamed[name] = (path, name)
+        return is_absent
 
     def _is_misnamed(self, name: str, path: str) -> bool:
         """Whether a class's file holds only another class, as after a move that left the namespace line alone."""

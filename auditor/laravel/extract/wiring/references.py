@@ -26,13 +26,19 @@ _SIGN_IN = rb"""(?x)
     | \b(?:Authenticates|Registers)Users\b
 """
 _SENT_BY_NAME = r"/(?:Jobs|Mail|Notifications)/"  # Laravel discovers nothing in these
+# One row in a list of a resource's URLs, which is written whole whether a page uses the row or not.
+_IN_TABLE = rb"""['"_](?:index|create|store|show|edit|update|destroy)['"]\s*=>\s*route\(\s*['"]$"""
+_MODULES = (".js", ".jsx", ".ts", ".tsx")
+_COMPONENTS = (".vue", ".svelte")
+_LOADED_BY_PLACE = r"(?i)/(?:pages|views|layouts)/|/(?:app|main|index|ssr|bootstrap)\.\w+$"
+_IMPORTS_FOLLOWED = 2
 _FILLED = rb"[^/\n]{1,80}?"  # a parameter's value, or the code that puts it there
 
 
 class ReferenceFinder:
     def __init__(self, code: OwnCode) -> None:
         self._code = code
-        self._links: dict[tuple[str | None, str | None], Span | None] = {}
+        self._links: dict[tuple[str | None, str | None, bool], Span | None] = {}
         self._sign_ins: dict[str, bool] = {}
 
     def is_example(self, route: Route) -> bool:
@@ -57,14 +63,29 @@ class ReferenceFinder:
             self._sign_ins[guard] = any(call.search(source) for _, source in self._code.sources())
         return self._sign_ins[guard]
 
-    def link_to(self, route: Route, routes: tuple[Route, ...]) -> Span | None:
+    def link_to(self, route: Route, routes: tuple[Route, ...], live: bool = False) -> Span | None:
         """By its name, or by the end of its path. A path that another route has too tells nothing."""
         is_own = not any(other.uri == route.uri and other.at != route.at for other in routes)
-        key = route.name, route.uri if is_own else None
+        key = route.name, route.uri if is_own else None, live
         if key not in self._links:
             declaring = {each.at.file for each in routes if each.origin == "app"}
-            self._links[key] = next(self._mentions(list(_spellings(*key)), declaring), None)
+            mentions = self._mentions(list(_spellings(*key[:2])), declaring)
+            self._links[key] = next((at for at in mentions if not live or self._is_live(at)), None)
         return self._links[key]
+
+    def _is_live(self, at: Span) -> bool:
+        source = self._sources[at.file]
+        is_listed = re.search(_IN_TABLE, source[source.rfind(b"\n", 0, at.start) + 1 : at.start])
+        return not is_listed and self._is_loaded(at.file, _IMPORTS_FOLLOWED)
+
+    def _is_loaded(self, path: str, depth: int) -> bool:
+        """A script's module is loaded only by one that names it, unless it is a page or a bundle's entry."""
+        is_module = path.endswith(_COMPONENTS) or (path.endswith(_MODULES) and b"export " in self._sources[path])
+        if not (is_module and depth) or re.search(_LOADED_BY_PLACE, path):
+            return True
+        name = path.rpartition("/")[2].partition(".")[0].encode(errors="replace")
+        importers = (other for other, source in self._sources.items() if name in source and other != path)
+        return any(self._is_loaded(other, depth - 1) for other in importers)
 
     def _mentions(self, spellings: list[tuple[bytes, bytes]], skipped: set[str]) -> Iterator[Span]:
         for word, pattern in spellings:
