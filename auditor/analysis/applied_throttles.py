@@ -84,7 +84,8 @@ def apply_throttle(
     elif _has_unknown(key):
         # Nothing says that another route or declaration arrives at the same key.
         key = (*key, KeyPart(Part.ROUTE), KeyPart(Part.UNKNOWN, f"{throttle.middleware}:{throttle.parameters}"))
-    counter = CounterKey(throttle.redis, None, reading.prefix, _on_route(key, route))
+    prefix = "" if override.drops_prefix else reading.prefix
+    counter = CounterKey(throttle.redis, None, prefix, _on_route(key, route))
     allowance = Allowance(counter, Rate(reading.attempts, reading.seconds))
     if reading.crashes:
         at_once = throttle.redis or app.release.newest_has(Feature.WINDOW_READ_BEFORE_CHECK)

@@ -13,6 +13,7 @@ from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature
 from auditor.model.routes import Route, Throttle
 from auditor.source.span import Span
+from auditor.wording import class_basename
 
 from ._declarations import written
 
@@ -34,6 +35,8 @@ class Prefixes:
                 "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
                 "whose resolveRequestSignature() adds a name to the key, one for each limit."
             )
+        if _drops_prefix(throttle):
+            return f"{class_basename(throttle.middleware)} leaves the prefix out of its key. Pass it on in handle()."
         parameters = self._parameters(throttle)
         if throttle.package and throttle.literal is None:
             if setting := _PACKAGE_SETTINGS.get(throttle.package):
@@ -47,7 +50,8 @@ class Prefixes:
 
     def changed(self, throttle: Throttle) -> str | None:
         """The throttle with its prefix, on a release that may take one."""
-        return None if self._release.has(Feature.THROTTLE_PREFIX) is False else f"throttle:{self._parameters(throttle)}"
+        is_futile = self._release.has(Feature.THROTTLE_PREFIX) is False or _drops_prefix(throttle)
+        return None if is_futile else f"throttle:{self._parameters(throttle)}"
 
     def _parameters(self, throttle: Throttle) -> str:
         return ",".join((*limit_and_window(throttle), self._chosen[declaration(throttle)]))
@@ -58,7 +62,7 @@ class Prefixes:
         literal = throttle.literal
         if literal is None or not literal.endswith(throttle.parameters) or len(given) > 3:
             return ()
-        if self._release.has(Feature.THROTTLE_PREFIX) is not True:
+        if self._release.has(Feature.THROTTLE_PREFIX) is not True or _drops_prefix(throttle):
             return ()
         prefix = self._chosen[declaration(throttle)]
         added = ",".join((*limit_and_window(throttle)[len(given) :], prefix))
@@ -113,6 +117,10 @@ class _Names:
             name = f"{stem}-{self._tries[stem]}"
         self._taken.add(name)
         return name
+
+
+def _drops_prefix(throttle: Throttle) -> bool:
+    return throttle.override is not None and throttle.override.drops_prefix
 
 
 def _name(at: Span, routes: Sequence[Route]) -> str:

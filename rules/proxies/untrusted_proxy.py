@@ -83,6 +83,7 @@ return Application::configure(basePath: dirname(__DIR__))
 
 from collections.abc import Iterator
 
+from auditor.analysis.counters import Counter, Member
 from auditor.analysis.forwarding import RequestTrace
 from auditor.analysis.scheme import lost_scheme
 from auditor.analysis.site import Site
@@ -101,6 +102,7 @@ SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 SETTINGS = ("app.url",)
 
+_STOCK_LIMIT = 60
 _NO_ADDRESS = frozenset(Part) - {Part.ADDRESS, Part.UNKNOWN}
 
 
@@ -183,14 +185,19 @@ def _severity(site: Site, trace: RequestTrace, has_witness: bool) -> Severity:
 
 
 def _has_nothing_to_share(site: Site) -> bool:
-    """As with a new app. A package's route that the app does not use counts for nothing."""
+    """As with a new app. The throttle that a package puts on its uploads or tokens counts for nothing."""
     counters = site.counters
     if any(route.used and route.hand_limiters for route in site.app.routes):
         return False
     throttles = (applied for _, _, each in counters.visits() for applied in each)
-    used = (each for each in counters.all if any(route.used for member in each.members for route in member.routes))
+    used = (each for each in counters.all if any(_matters(each, member) for member in each.members))
     parts = (part for counter in used for key in counter.keys for part in key.parts)
     return all(applied.known for applied in throttles) and all(part.kind in _NO_ADDRESS for part in parts)
+
+
+def _matters(counter: Counter, member: Member) -> bool:
+    is_stock = counter.limiter is None and member.throttle.package is not None and member.rate.attempts == _STOCK_LIMIT
+    return not is_stock and any(route.used for route in member.routes)
 
 
 def _is_spread(trace: RequestTrace) -> bool:

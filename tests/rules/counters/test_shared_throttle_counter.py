@@ -300,3 +300,16 @@ VERIFY = "Route::get('/verify/{id}', fn () => 1)->middleware(['auth', 'throttle:
 )
 def test_a_clash_blocks_only_if_some_client_is_likely_to_meet_it(audit, routes, worst):
     assert str(max(finding.severity for finding in audit(routes).findings)) == worst
+
+
+def test_a_prefix_that_a_subclass_drops_sets_nothing_apart(audit):
+    subclass = r"""<?php namespace App; class Mine extends \Illuminate\Routing\Middleware\ThrottleRequests {
+        function handle($request, \Closure $next, $most = 60, $minutes = 1, $prefix = '') {
+            return parent::handle($request, $next, $most, $minutes);
+        } }"""
+
+    report = audit(get("a", r"App\Mine:5,1,a") + get("b", r"App\Mine:60,1,b"), files={"app/Mine.php": subclass})
+
+    assert {(each.advice, each.fix) for each in report.findings} == {
+        ("Mine leaves the prefix out of its key. Pass it on in handle().", ())
+    }

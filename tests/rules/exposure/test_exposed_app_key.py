@@ -124,3 +124,24 @@ def test_a_tracked_env_file_goes_into_an_image_with_the_app(audit, make_app, cop
     app = stage(make_app(files=image | {".env": f"APP_ENV=local\nAPP_KEY={KEY}"}), *tracked)
 
     assert [severity for severity, _ in found(audit(app))] == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "volume", "expected"),
+    [
+        ("http://localhost:8081", "./app:/srv/app", []),
+        ("https://shop.example", "./app:/srv/app", ["error"]),
+        ("http://localhost:8081", "./storage:/srv/storage", ["error"]),
+    ],
+)
+def test_a_stack_that_serves_edited_code_on_localhost_is_for_developers(audit, url, volume, expected):
+    compose = f"{APP}    env_file: [.env.docker]\n    volumes: ['{volume}']"
+    files = {"compose.yaml": compose, ".env.docker": f"APP_ENV=production\nAPP_KEY={KEY}\nAPP_URL={url}"}
+
+    assert [str(each.severity) for each in audit(files=files).of(RULE)] == expected
+
+
+def test_a_placeholder_that_the_app_replaces_is_a_note(audit):
+    files = {".env.prod": "APP_KEY=someRandomStringWith32Characters", "app/Setup.php": WRITES % "APP_KEY"}
+
+    assert [str(each.severity) for each in audit(files=files).of(RULE)] == ["note"]

@@ -6,6 +6,7 @@ from tests.support.deployments import (
     behind_nginx,
     trust,
 )
+from tests.support.platform_files import requiring
 from tests.support.proxy_rules import FROM_ENV, assert_trusting_the_proxy_ends_the_fault, through_edge
 
 
@@ -34,3 +35,12 @@ def test_untrusted_proxy(verdicts, middleware, files, expected):
 )
 def test_on_real_laravel(app, audit, proxies, files, through, after):
     assert_trusting_the_proxy_ends_the_fault(app, audit, "untrusted-proxy", proxies, files, through, after)
+
+
+@pytest.mark.parametrize("packages", [{}, requiring("livewire/livewire", "12.67.0")])
+def test_an_app_with_no_limit_of_its_own_gets_a_note(audit, packages):
+    uploads = {"app/Livewire/Avatar.php": r"<?php class Avatar { use \Livewire\WithFileUploads; }"}
+
+    [finding] = audit(middleware=trust("null"), files=behind_nginx() | uploads | packages).of("untrusted-proxy")
+
+    assert (str(finding.severity), "No such limit was found." in finding.message) == ("note", True)

@@ -9,6 +9,7 @@ SLOW = {
         'bare' => ['driver' => 'redis', 'queue' => 'default'],
     ]];"""
 }
+SENDS = {"app/Shop.php": "<?php function sell() { App\\Jobs\\Export::dispatch(); }"}
 LONG = job("public $timeout = 600;")
 
 
@@ -144,7 +145,7 @@ def test_a_timeout_from_a_parent_or_a_trait(found):
     assert found(parent | trait) == []
     assert found(parent | php_class("Jobs/A", "class A extends Base {}")) == [("warning", "$timeout = 600")]
     assert found(parent | php_class("Jobs/A", "class A extends Base { public $connection = 'slow'; }")) == []
-    assert found(trait | job("use Slow;")) == [("warning", "$timeout = 700")]
+    assert found(trait | job("use Slow;") | SENDS) == [("warning", "$timeout = 700")]
     assert found(php_class("Jobs/A", "class A { public $timeout = 600; }")) == []
 
 
@@ -206,3 +207,10 @@ def test_on_real_laravel_a_running_job_starts_again_until_retry_after_is_raised(
 )
 def test_a_comment_does_not_hide_a_timeout(found, body):
     assert found(job(body)) == found(LONG) != []
+
+
+def test_a_job_that_nothing_dispatches_is_a_note(found):
+    unused = php_class("Jobs/Trial", "class Trial implements ShouldQueue { public $timeout = 700; }") | SENDS
+
+    assert found(unused | job("")) == [("note", "$timeout = 700")]
+    assert found(unused | LONG) == [("warning", "$timeout = 600")]

@@ -159,3 +159,13 @@ def test_start_up_code_can_make_requests_ask_for_json(audit, boot, script, is_re
     report = audit(api=ORDERS, boot=boot, files=bootstrap() | {"public/index.php": f"<?php {script}"})
 
     assert bool(found(report, RULE)) is is_reported
+
+
+def test_a_handler_that_makes_the_request_ask_for_json(audit, tmp_path):
+    render = (
+        "function render($r, $e) { $r->headers->set('Accept', 'application/json'); return parent::render($r, $e); }"
+    )
+    app = real_app(tmp_path / "app", web=ORDERS, **exception_handler(render))
+
+    assert app.send([Request("orders", headers={"Accept": "text/html"})])[0].status == 401
+    assert audit(app.root).summary == []

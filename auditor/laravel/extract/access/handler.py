@@ -8,6 +8,7 @@ from auditor.laravel.extract.access.trials import quietly
 from auditor.laravel.extract.runs import perform
 from auditor.laravel.framework.auth.authenticate import AuthenticationException
 from auditor.laravel.framework.foundation.setup import Setup
+from auditor.laravel.framework.http.bags import InputSet
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue
 from auditor.laravel.runtime.visit import Visit
@@ -63,7 +64,8 @@ class Handler:
 
         visit = Visit(False, examining=True, expects_json=False)
         answer = quietly(laravel, lambda: perform(laravel, visit, render, at))[0].result
-        return isinstance(answer, ForeignValue) and answer.call.name.lower() == "render"
+        is_parents = isinstance(answer, ForeignValue) and answer.call.name.lower() == "render"
+        return is_parents and not visit.all(InputSet)  # it may have made the request ask for JSON
 
 
 def _has_message(function: Function) -> bool:
