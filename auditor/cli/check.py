@@ -8,7 +8,7 @@ import click
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
 from auditor.cli.options import app_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
-from auditor.report.formats import CHECK_FORMATS, check_needs, render_check
+from auditor.report.formats import CHECK_FORMATS, WITH_CALLERS, check_needs, render_check
 from auditor.report.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -58,7 +58,8 @@ def check(
     if diff:
         outputs = [output for output in outputs if output.file is not None]
 
-    audit = Audit(Request(fail_on=Severity[fail_on.upper()], **asked))
+    callers = any(output.format in WITH_CALLERS for output in outputs)
+    audit = Audit(Request(fail_on=Severity[fail_on.upper()], callers=callers, **asked))
     tree = audit.tree
     result = audit.check(tree)
     refuse_overwrites(audit, (output.file for output in outputs), write_baseline)

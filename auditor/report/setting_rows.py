@@ -1,16 +1,28 @@
-"""What both formats of `config` say of a setting: the lines behind it, and whether environments agree."""
+"""What the reports say of a setting: its value, the lines behind it, and whether environments agree."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
 from auditor.findings.places import Needs, Places
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.environment import Environment
+from auditor.model.environment import DEFAULTS, Environment, Purpose
 from auditor.model.settings import Setting
+from auditor.source.paths import join
 from auditor.source.span import Span
+from auditor.wording import listed
 
 Row = list[Setting | None]  # one key in each environment; None where an array lacks the entry
+
+_PURPOSES = {
+    Purpose.DEPLOYED: "deployed",
+    Purpose.DEVELOPMENT: "for development",
+    Purpose.TESTS: "for tests",
+    Purpose.EXAMPLE: "an example",
+    Purpose.UNSTATED: "nothing says what for",
+}
 
 
 class Link(Struct, frozen=True):
@@ -55,6 +67,51 @@ def links(setting: Setting, environment: Environment, places: Places) -> list[Li
     """The earliest first."""
     found = (Link(at.file, places.lines[at], name) for at, name in _chain(setting, environment))
     return list(dict.fromkeys(found))
+
+
+def origin(setting: Setting, environment: Environment, places: Places, folder: str = "") -> list[str]:
+    """Each step by which the value came, the earliest first. Paths start at `folder`."""
+    given = given_variables(setting, environment)
+    steps = [f"{listed(given)}, given to laraudit"] if given else []
+    if supplied := supplied_variables(setting, environment):
+        steps.append(f"{listed(supplied)}, set at deployment")
+    for (file, variable), alike in groupby(
+        links(setting, environment, places), lambda link: (link.file, link.variable)
+    ):
+        place = f"{join(folder, file)}:{', '.join(str(link.line) for link in alike)}"
+        steps.append(f"{place} {variable}" if variable else place)
+    if setting.entry is None:
+        steps.append("default config" if setting.is_set else "not set" if setting.known else "not in the app's files")
+    unset = [name for name in setting.variables if environment.complete and not environment.variable(name)]
+    if steps and len(unset) == len(setting.variables) == 1:
+        steps[-1] += f" (no {unset[0]})"
+    return steps
+
+
+def purpose(environment: Environment, places: Places, folder: str = "") -> str:
+    """What an environment is for, and what says so."""
+    stage = environment.stage
+    if environment.name == DEFAULTS:
+        return "no variable of the repository is set"
+    words = _PURPOSES[stage.purpose]
+    if environment.made_from:
+        words += f", with {join(folder, environment.made_from)} in place of its own env file"
+    if stage.at is not None:
+        return f"{words}, by {join(folder, stage.at.file)}:{places.lines[stage.at]}"
+    return f"{words}, by name" if stage.name else words
+
+
+def is_unknown(setting: Setting | None) -> bool:
+    return setting is not None and not (setting.known or setting.secret)
+
+
+def shown_value(setting: Setting | None) -> str:
+    """A string is in quotes, so that it cannot pass for a boolean, a number or one of our own words."""
+    if setting is None:
+        return "-"
+    if setting.secret:
+        return "secret"
+    return json.dumps(setting.value, ensure_ascii=False) if setting.known else f"unknown: it {setting.unknown}"
 
 
 def given_variables(setting: Setting, environment: Environment) -> list[str]:

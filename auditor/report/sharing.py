@@ -1,12 +1,14 @@
 """Routes and counters in the words and shapes that people read."""
 
-from collections.abc import Iterable
+import collections
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from msgspec import Struct
 
 from auditor.analysis.counters import Counter, Counters
 from auditor.analysis.rates import Rate
+from auditor.model.access import Caller, writing
 from auditor.model.routes import Route
 from auditor.wording import listed, route_title
 
@@ -43,6 +45,31 @@ def provenance(route: Route) -> list[str]:
 
 def guards(names: tuple[str, ...]) -> str:
     return f"the guard{'s' * (len(names) > 1)} {listed(names)}" if names else "a guard that we cannot name"
+
+
+def usual_guards(routes: Iterable[Route]) -> tuple[str, ...]:
+    counts = collections.Counter(route.access.guards for route in routes if route.access.guards)
+    return max(counts, key=counts.__getitem__, default=())
+
+
+def access_checks(route: Route, usual: tuple[str, ...]) -> Iterator[str]:
+    """What sets a route apart from those that take the `usual` guards and check CSRF."""
+    access = route.access
+    if access.caller is Caller.SIGNED_IN and access.guards != usual:
+        yield f"by {guards(access.guards)}"
+    if access.undecided_by:
+        yield f"caller depends on {listed(access.undecided_by)}"
+    if access.abilities:
+        yield f"needs {listed(access.abilities)}"
+    if access.signature:
+        yield "needs a signature"
+    if may_skip_csrf(route):
+        yield "CSRF check unknown" if access.csrf is None else "no CSRF check"
+
+
+def may_skip_csrf(route: Route) -> bool:
+    """It writes and may have a session, and is not known to ask for a token."""
+    return bool(writing(route.methods)) and route.access.session is not False and not route.access.csrf
 
 
 def counter_ceiling(counter: Counter) -> str:

@@ -1,5 +1,6 @@
-from auditor.report import markup, prose
+from auditor.report import prose
 from auditor.report.formats import explain
+from auditor.report.page import markup
 from auditor.report.terminal import Terminal
 from rules.manual import Manual, all_manuals
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FOR_TERMINALS = ("text", "short")
 CHECK_FORMATS = (*_FOR_TERMINALS, "json", "sarif", "html", "github", "gitlab", "markdown")
+WITH_CALLERS = ("html",)  # these say who can call every route, which a check does not otherwise work out
 ROUTES_FORMATS = CONFIG_FORMATS = PACKAGES_FORMATS = ("text", "json")
 
 

@@ -1,32 +1,23 @@
 """Settings for a terminal: a table with a column for each environment, and the lines behind each value."""
 
-import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from math import ceil
 from string import ascii_uppercase
 
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.environment import DEFAULTS, Environment, Purpose
+from auditor.model.environment import Environment
 from auditor.model.settings import Setting
 from auditor.report import setting_rows
 from auditor.report.formats.text import TextReport
+from auditor.report.setting_rows import is_unknown, shown_value
 from auditor.report.terminal import Terminal, cells
-from auditor.source.paths import join
-from auditor.wording import listed, plural
+from auditor.wording import plural
 
 needs = setting_rows.needs
 
 _MAX_KEY_WIDTH = 30
 _MAX_COLUMNS = 8  # more environments get another table
 _KEY_TO_MARKS = "* differs, ? is unknown. A lone value holds in all; secrets are not compared."
-_PURPOSES = {
-    Purpose.DEPLOYED: "deployed",
-    Purpose.DEVELOPMENT: "for development",
-    Purpose.TESTS: "for tests",
-    Purpose.EXAMPLE: "an example",
-    Purpose.UNSTATED: "nothing says what for",
-}
 
 
 def render(result: Result, keys: Sequence[str], terminal: Terminal) -> bytes:
@@ -63,7 +54,7 @@ class _Listing:
 
     def _list(self) -> Iterator[str]:
         for key, [setting] in self._rows.items():
-            yield from self._beside(key, self._wrapped(_value(setting), self._left), differs=False)
+            yield from self._beside(key, self._wrapped(shown_value(setting), self._left), differs=False)
             if setting is not None:
                 yield from self._dim(self._wrapped(self._origin(setting, self._environments[0]), self._left))
 
@@ -79,11 +70,11 @@ class _Listing:
             if setting_rows.differ(row):
                 yield from self._beside(key, self._columns([row[column] for column in columns], width), differs=True)
             else:
-                yield from self._beside(key, self._wrapped(_value(row[0]), self._left), differs=False)
+                yield from self._beside(key, self._wrapped(shown_value(row[0]), self._left), differs=False)
 
     def _columns(self, row: setting_rows.Row, width: int) -> list[str]:
         """A value that is too long for its column is a letter there, and is written out below."""
-        values = ["?" if _is_unknown(setting) else self._terminal.show(_value(setting)) for setting in row]
+        values = ["?" if is_unknown(setting) else self._terminal.show(shown_value(setting)) for setting in row]
         too_long = dict.fromkeys(value for value in values if cells(value) >= width)
         letters = {value: f"({letter})" for value, letter in zip(too_long, ascii_uppercase, strict=False)}
         shown = (letters.get(value, value) for value in values)
@@ -107,7 +98,7 @@ class _Listing:
             groups: dict[str, list[int]] = {}
             for number, (setting, environment) in enumerate(zip(row, self._environments, strict=True), 1):
                 if setting is not None:
-                    why = f"; {_value(setting)}" if _is_unknown(setting) and setting_rows.differ(row) else ""
+                    why = f"; {shown_value(setting)}" if is_unknown(setting) and setting_rows.differ(row) else ""
                     groups.setdefault(self._origin(setting, environment) + why, []).append(number)
             if len(groups) == 1:
                 yield from self._beside(key, self._wrapped(next(iter(groups)), self._left), differs=False)
@@ -117,32 +108,10 @@ class _Listing:
                 yield from self._wrapped(origin, 4, f"{_ranges(numbers):4} ")
 
     def _origin(self, setting: Setting, environment: Environment) -> str:
-        given = setting_rows.given_variables(setting, environment)
-        steps = [f"{listed(given)}, given to laraudit"] if given else []
-        if supplied := setting_rows.supplied_variables(setting, environment):
-            steps.append(f"{listed(supplied)}, set at deployment")
-        links = setting_rows.links(setting, environment, self._result.places)
-        for (file, variable), alike in groupby(links, lambda link: (link.file, link.variable)):
-            place = f"{join(self._result.folder, file)}:{', '.join(str(link.line) for link in alike)}"
-            steps.append(f"{place} {variable}" if variable else place)
-        if setting.entry is None:
-            steps.append(
-                "default config" if setting.is_set else "not set" if setting.known else "not in the app's files"
-            )
-        unset = [name for name in setting.variables if environment.complete and not environment.variable(name)]
-        is_single = len(unset) == len(setting.variables) == 1
-        return " > ".join(steps) + (f" (no {unset[0]})" if is_single else "")
+        return " > ".join(setting_rows.origin(setting, environment, self._result.places, self._result.folder))
 
     def _purpose(self, environment: Environment) -> str:
-        stage = environment.stage
-        if environment.name == DEFAULTS:
-            return "no variable of the repository is set"
-        words = _PURPOSES[stage.purpose]
-        if environment.made_from:
-            words += f", with {join(self._result.folder, environment.made_from)} in place of its own env file"
-        if stage.at is not None:
-            return f"{words}, by {join(self._result.folder, stage.at.file)}:{self._result.places.lines[stage.at]}"
-        return f"{words}, by name" if stage.name else words
+        return setting_rows.purpose(environment, self._result.places, self._result.folder)
 
     def _wrapped(self, text: str, indent: int, lead: str = "") -> list[str]:
         """Unlike `Terminal.wrap`, this also breaks a word that is longer than a line."""
@@ -154,19 +123,6 @@ class _Listing:
 
     def _dim(self, lines: list[str]) -> Iterator[str]:
         return (self._terminal.paint(line, "dim") for line in lines)
-
-
-def _is_unknown(setting: Setting | None) -> bool:
-    return setting is not None and not (setting.known or setting.secret)
-
-
-def _value(setting: Setting | None) -> str:
-    """A string is in quotes, so that it cannot pass for a boolean, a number or one of our own words."""
-    if setting is None:
-        return "-"
-    if setting.secret:
-        return "secret"
-    return json.dumps(setting.value, ensure_ascii=False) if setting.known else f"unknown: it {setting.unknown}"
 
 
 def _ranges(numbers: list[int]) -> str:

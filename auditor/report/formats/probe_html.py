@@ -1,7 +1,7 @@
 """A probe's result as one page."""
 
 from auditor.probe.result import CheckId, ProbeResult, Reading
-from auditor.report.page import render_page
+from auditor.report.page.rendering import render_page
 from auditor.report.probe_wording import agreement, headline, tone, trail
 from auditor.wording import plural
 

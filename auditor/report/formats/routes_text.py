@@ -1,20 +1,19 @@
 """The route table for a terminal. A route gives its counter's number, and each counter is described once."""
 
-import collections
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from auditor.analysis.counters import Counter
 from auditor.findings.places import Needs
 from auditor.findings.result import AuditedApp, Result
-from auditor.model.access import Caller, writing
+from auditor.model.access import Caller
 from auditor.model.keys import CountedBy, Part
 from auditor.model.routes import Route
 from auditor.report import digest, sharing
 from auditor.report.formats.text import TextReport, tier_lines
 from auditor.report.limits import RouteLimit, route_limits
 from auditor.report.terminal import Terminal, cells
-from auditor.wording import listed, plural, route_methods, route_path
+from auditor.wording import plural, route_methods, route_path
 
 _METHOD, _CALLER, _DECLARED, _ALONE, _COUNTS, _COUNTER = 7, 7, 11, 8, 10, 7
 _CALLERS = {Caller.GUEST: "guest", Caller.SIGNED_IN: "user", Caller.UNKNOWN: "?"}
@@ -41,8 +40,7 @@ class _Table:
         shared = (each for each in sharing.spent_by(self._routes, self._site.counters) if each.route_count > 1)
         self._numbers = {counter: f"#{number}" for number, counter in enumerate(shared, 1)}
         self._left = terminal.width - _CALLER - _DECLARED - _ALONE - _COUNTS - _COUNTER
-        guards = collections.Counter(route.access.guards for route in self._routes if route.access.guards)
-        self._usual_guards = max(guards, key=guards.__getitem__, default=())
+        self._usual_guards = sharing.usual_guards(self._routes)
 
     def lines(self) -> Iterator[str]:
         terminal, app = self._terminal, self._app
@@ -75,23 +73,10 @@ class _Table:
         if unknown := sum(route.access.caller is Caller.UNKNOWN for route in self._routes):
             yield f"? marks {plural(unknown, 'route')} where we cannot tell whether a guest gets through."
 
-    def _checks(self, route: Route) -> Iterator[str]:
-        access = route.access
-        if access.caller is Caller.SIGNED_IN and access.guards != self._usual_guards:
-            yield f"by {sharing.guards(access.guards)}"
-        if access.undecided_by:
-            yield f"caller depends on {listed(access.undecided_by)}"
-        if access.abilities:
-            yield f"needs {listed(access.abilities)}"
-        if access.signature:
-            yield "needs a signature"
-        if writing(route.methods) and access.session is not False and not access.csrf:
-            yield "CSRF check unknown" if access.csrf is None else "no CSRF check"
-
     def _route(self, route: Route) -> Iterator[str]:
         terminal = self._terminal
         left = terminal.show(f"{route_methods(route):{_METHOD - 1}} {route_path(route)}")
-        remarks = [*sharing.provenance(route), *self._checks(route)]
+        remarks = [*sharing.provenance(route), *sharing.access_checks(route, self._usual_guards)]
         limits = route_limits(route, self._site.counters)
         rows: list[str] = []
         for above, limit in zip((None, *limits), limits, strict=False):

@@ -1,11 +1,8 @@
-"""The two pictures of the HTML report, as data: a shared counter, and the way in."""
-
-from math import log1p
+"""The picture of a request with a forged address, on its way to the limiter."""
 
 from msgspec import Struct
 
 from auditor.analysis.client_address import LimiterAddress, forged_through_gateway, limiter_address
-from auditor.analysis.counters import Counter
 from auditor.analysis.forwarding import CLIENT, FORGED, RequestTrace, Sees, Sender, Stop, follow, gateway
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import Trusted, trusted_lists
@@ -13,24 +10,11 @@ from auditor.findings.address_answer import address_answer, whose_address
 from auditor.findings.result import AuditedApp
 from auditor.model.headers import FORWARDED_FOR
 from auditor.model.proxies import Header
-from auditor.report import sharing
 from auditor.wording import HANDLING
 
 _TONES = {Sees.CLIENT: "good", Sees.PROXY: "warning", Sees.CLAIM: "error", Sees.DEPENDS: "neutral"}
 _WORST_FIRST = ("error", "warning", "neutral", "good")
-_MAX_BARS = 12
 _MAX_ENTRIES = 3
-_MAX_STRETCH = 12  # above this many times the ceiling, a linear scale would hide the ceiling
-
-
-class Chart(Struct, frozen=True):
-    """Widths are percentages."""
-
-    bars: list[tuple[sharing.Tier, float]]
-    ceiling: str
-    ceiling_width: float
-    logarithmic: bool
-    more_limits: int
 
 
 class Box(Struct, frozen=True):
@@ -55,20 +39,6 @@ class AddressDiagram(Struct, frozen=True):
     answer: str
     tone: str
     ways: tuple[Way, ...]
-
-
-def chart(counter: Counter) -> Chart:
-    tiers = sharing.tiers(counter, examples=3)
-    shown, ceiling = tiers[:_MAX_BARS], max(counter.ceiling or 0, 0)
-    largest = max(max(tier.rate.attempts or 0 for tier in shown), 1)
-    logarithmic = largest > max(ceiling, 1) * _MAX_STRETCH
-    length = log1p if logarithmic else float
-
-    def percent(attempts: int | None) -> float:
-        return round(100 * length(max(attempts or 0, 0)) / length(largest), 1)
-
-    bars = [(tier, percent(tier.rate.attempts)) for tier in shown]
-    return Chart(bars, sharing.counter_ceiling(counter), percent(ceiling), logarithmic, len(tiers) - len(shown))
 
 
 def diagrams(app: AuditedApp) -> list[AddressDiagram]:

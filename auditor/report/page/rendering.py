@@ -6,6 +6,7 @@ hold markup and little logic, and the style sheets and the script are included w
 
 import os
 from base64 import b64encode
+from collections.abc import Iterable
 from hashlib import sha256
 
 import jinja2
@@ -17,8 +18,8 @@ from auditor.report.terminal import visible
 _FOLDER = os.path.join(os.path.dirname(__file__), "templates")
 
 
-def render_page(template: str, styles: tuple[str, ...] = (), script: str | None = None, **values: object) -> bytes:
-    """`styles` and `script` name files beside the templates; `base.css` is always there. `title` is required."""
+def render_page(template: str, styles: Iterable[str] = (), scripts: Iterable[str] = (), **values: object) -> bytes:
+    """`styles` and `scripts` name files beside the templates; `base.css` is always there. `title` is required."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
         autoescape=True,
@@ -28,7 +29,7 @@ def render_page(template: str, styles: tuple[str, ...] = (), script: str | None 
         lstrip_blocks=True,
         optimized=False,
     )
-    code = _asset(script) if script else ""
+    code = "".join(map(_asset, scripts))
     return (
         environment.get_template(template)
         .render(

@@ -14,11 +14,15 @@ _TOKENS = (
     r"""(?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?)|(?P<comment>(?://|/\*|#(?!\[)).*)"""
     r"|(?P<variable>\$\w+)|(?P<keyword>\b(?:class|fn|function|if|new|null|protected|public|return|static|use)\b)"
 )
-_CODE = r"((?:\b[A-Z|]{3,40} /|\bthrottle:|\blaraudit check --|(?<!\S)--(?=\w))(?:\S*[^\s.,:;)])?)"
+_CODE = (
+    r"((?:(?<!\S)(?:->|\$?\w+(?:::|->))(?:\w|::|->)+(?:\([^()\s]*\))?)"
+    r"|(?:\b[A-Z|]{3,40} (?:[\w{}-]+(?:\.[\w{}-]+)+)?/|\bthrottle:|\blaraudit check --|(?<!\S)--(?=\w))"
+    r"(?:\S*[^\s.,:;)])?)"
+)
 
 
 def sentence(text: str) -> Markup:
-    """A finding's words, with routes, throttles and options set as code that breaks at slashes."""
+    """A finding's words, with routes, throttles, calls and options set as code that breaks at slashes."""
     runs = (escape(run) for run in re.split(_CODE, visible(text)))
     return Markup("".join(_breakable(run) if index % 2 else run for index, run in enumerate(runs)))
 

@@ -1,0 +1,1 @@
+"""What the HTML pages show, as data, with a module for each section. The markup is in `templates`."""

@@ -1,0 +1,138 @@
+"""The list of findings: its filters, its links and its commands."""
+
+from collections import Counter
+
+import pytest
+
+from auditor.report.page import findings
+from tests.support.route_snippets import get, group
+
+
+def shown(page):
+    ids = page.locator(".finding").evaluate_all("all => all.filter(e => e.checkVisibility()).map(e => e.id)")
+    return {each.removeprefix("finding-") for each in ids}
+
+
+def test_each_filter_keeps_the_findings_that_json_gives(view, check, large):
+    found, page = check(large).json["findings"], view(large)
+    section = page.locator("#findings")
+    wanted = {
+        "Severity": {
+            "Errors": lambda each: each["severity"] == "error",
+            "Warnings": lambda each: each["severity"] == "warning",
+        },
+        "Family": {"Proxy trust": lambda each: "proxy" in each["rule"] or "forwarded" in each["rule"]},
+        "Environment": {".env.staging": lambda each: ".env.staging" in each["environments"]},
+    }
+
+    for menu, choices in wanted.items():
+        for label, keeps in choices.items():
+            expected = {each["fingerprint"] for each in found if keeps(each)}
+            section.get_by_label(menu).select_option(label=f"{label} ({len(expected)})")
+            assert set() < shown(page) == expected < {each["fingerprint"] for each in found}
+            assert section.locator("output").inner_text() == f"{len(expected)} of {len(found)}"
+            assert section.locator(".group:visible:not(:has(.finding:visible))").count() == 0
+        section.get_by_role("button", name="Clear").click()
+
+
+def test_the_counts_agree_with_json(view, check, large):
+    found, page = check(large).json["findings"], view(large)
+
+    assert Counter(page.locator(".finding > summary .badge").all_text_contents()) == Counter(
+        each["severity"] for each in found
+    )
+    assert page.locator("nav b").first.inner_text() == str(len(found))
+
+
+def test_filters_combine_with_a_search(view, large):
+    page = view(large)
+
+    page.get_by_label("Search findings").fill("STACKED-throttle /stacked/11 ")
+    assert len(shown(page)) == 1
+    page.get_by_label("Family").select_option("exposure")
+    assert shown(page) == set()
+
+
+def test_a_family_in_the_verdict_leads_to_its_findings(view, large):
+    page = view(large)
+
+    page.locator(".families").get_by_text("Named limiters and logins").click()
+    assert page.locator(".group:visible header a[href^='#rule']").all_inner_texts() == ["unthrottled-login"]
+    page.go_back()
+    page.wait_for_selector(".group:visible >> text=debug-enabled")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_a_link_from_an_earlier_report_opens_the_same_finding(view, check, make_app, script):
+    routes = group("throttle:99,1", *(get(f"p{number}", f"throttle:{10 + number},1") for number in range(9)))
+    [last] = (
+        each
+        for each in check(make_app(routes)).json["findings"]
+        if each["message"].startswith("Each request to GET /p8 ")
+    )
+    later = make_app("\n\n" + routes, proxies="'*'")
+
+    page = view(later, fragment=f"#finding-{last['fingerprint']}", java_script_enabled=script)
+
+    target = page.locator(".rest .finding:target")
+    assert "GET\xa0/p8 " in target.locator("summary").inner_text()
+    assert target.locator(".fix").evaluate("fix => fix.checkVisibility()")
+    assert 0 <= target.bounding_box()["y"] < 200
+
+
+def test_a_link_shows_a_finding_that_a_filter_hides(view, large):
+    page = view(large)
+    page.get_by_label("Search findings").fill("nothing has this")
+
+    page.locator(".first a").first.click()
+
+    page.wait_for_selector(".finding[open]:target")
+    assert page.get_by_label("Search findings").input_value() == ""
+    assert 0 <= page.locator(":target").bounding_box()["y"] < 200
+
+
+def test_a_command_is_copied_and_its_variables_come_first(view, check, clash):
+    page = view(clash, permissions=["clipboard-read", "clipboard-write"])
+
+    page.get_by_role("button", name="Copy").first.press("Enter")
+
+    page.wait_for_selector("text=Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == check(clash).json["findings"][0]["witness"][0]["curl"]
+    assert page.locator(".witness p:has(+ .steps)").inner_text().startswith("First set URL to the app's address.")
+
+
+def test_without_a_clipboard_the_command_is_selected(view, clash):
+    page = view(clash)
+    page.evaluate("delete Navigator.prototype.clipboard")
+
+    page.get_by_role("button", name="Copy").first.click()
+
+    assert page.evaluate("getSelection().toString()").strip() == page.locator(".command pre").first.inner_text()
+
+
+def test_on_a_crowded_counter_every_finding_is_listed_and_the_first_have_witnesses(view, crowded, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_IN_FULL", 3)
+
+    page = view(crowded(8, stacked=True))
+
+    counts = [page.locator(f".finding {part}").count() for part in (".primary", ".fix", ".witness")]
+    assert counts == [8, 8, 3]
+
+
+def test_the_other_throttles_of_a_counter_are_listed(view, shop):
+    assert view(shop).locator(".finding ul li").all_inner_texts() == [
+        "routes/web.php:9 change this to throttle:100,1,export"
+    ]
+
+
+def test_a_folded_finding_takes_one_line(view, make_app):
+    line = "Route::get('/%s/bb/cc/dd/ee/ff', 'C@a')->middleware('throttle:%d,1');\n"
+    page = view(
+        make_app(group("throttle:99,1", line % ("a", 5), line % ("b", 9))), viewport={"width": 900, "height": 800}
+    )
+
+    pieces = page.locator(".finding:not([open]) > summary code").evaluate_all(
+        "all => all.flatMap(code => [...code.getClientRects()].map(box => Math.round(box.top)))"
+    )
+
+    assert max(pieces) - min(pieces) < 5
