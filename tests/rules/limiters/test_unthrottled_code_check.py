@@ -197,3 +197,13 @@ def test_the_witness_gets_past_real_validation(audit, tmp_path):
 
     assert replay(fixed, finding.witness) == [((200, 5), (429, 95))]
     assert audit(fixed.root).summary == []
+
+
+def test_who_has_attempted_to_sign_in_is_no_count(audit):
+    [finding] = posted(audit, CACHED + "session()->put('last-login-attempted', 1);").of("unthrottled-code-check")
+
+    assert "nothing limits" in finding.message
+
+
+def test_backup_codes_are_too_long_to_guess(audit):
+    assert verdicts(posted(audit, CACHED, uri="/mfa/backup_codes/verify")) == []

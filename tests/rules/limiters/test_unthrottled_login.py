@@ -25,6 +25,7 @@ def login(audit, body, *middleware, **parts):
         (ATTEMPT, ["throttle:5,1,login"], []),
         (COUNTS + ATTEMPT, [], []),
         ("Hash::make($r->password);", [], []),
+        ("[$id, $password] = explode('@', decrypt($r->t)); Hash::check($password, User::first()->password);", [], []),
         ("dd($r->all());" + ATTEMPT, [], []),
         ("Auth::validate(['email' => $r->user()->email, 'password' => $r->password]);", [], ["note unthrottled-login"]),
         ("abort_unless(Auth::check(), 401);" + ATTEMPT, [], ["note unthrottled-login"]),

@@ -38,6 +38,7 @@ _CODE_FIELD = re.compile(
     rf"(?:{_SECRET.pattern}|_(?:e?mail|secret|validation|input|entered|user)_)code_$|_(?:t?otp|pass_?code|pin)_$"
     r"|_one_time_password_$|_otp_(?:number|value|input)_$"
 )
+_ON_PAPER = any_word("(?:backup|recovery)_codes?")  # which are long
 _CODE_NAME = any_word("codes? t?otp pin")
 _SETS_UP = any_word(r"enabl\w* disabl\w* set_?up configur\w* enrol\w* regenerat\w* toggle\w*")
 _MAY_SET_UP = any_word(r"confirm\w* activat\w* profile settings? security")
@@ -111,6 +112,8 @@ def _by_match(vm: Machine, visit: Visit, match: Match, about: str) -> Try | None
 def _is_secret(vm: Machine, visit: Visit, match: Match, about: str, length: int | None) -> bool:
     is_named = _CODE_FIELD.search(match.field)
     if not (is_named or match.field == "_code_" or (length and match.field.endswith("_token_"))):
+        return False
+    if _ON_PAPER.search(about):
         return False
     kept = f"{match.names} {match.column}"
     if not (match.column or isinstance(match.kept, Unknown)) or _NO_SECRET.search(f"{match.field} {kept}"):

@@ -31,6 +31,7 @@ _LOCKOUT = Vocabulary("""
 """)
 _FAILURES = Vocabulary("fail* wrong* bad* invalid* error*")
 TALLY = Vocabulary("*attempt* *tries* *fail* *wrong* *guess*")
+_NO_TALLY = Vocabulary("*attempted* *countries* *entries*")
 _TAKES_COLUMNS = Vocabulary("table where* increment update value")
 _STEPS = Vocabulary("increment decrement")
 _WRITES = Vocabulary("increment decrement save savequietly update")
@@ -82,7 +83,8 @@ class Lockouts:
     @property
     def session_count(self) -> Span | None:
         writes = self._visit.all(SessionWritten)
-        return next((each.at for each in writes if any(name in TALLY for name in each.names)), None)
+        counts = (each for each in writes for name in each.names if name in TALLY and name not in _NO_TALLY)
+        return next((each.at for each in counts), None)
 
 
 def _counting(commands: list[Command]) -> list[Command]:

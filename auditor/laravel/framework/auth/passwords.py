@@ -16,6 +16,7 @@ from auditor.source.span import Span
 
 PASSWORD_INPUTS = Vocabulary("*pass* *pwd*")
 _CODE_INPUTS = Vocabulary("code *_code *otp otp* pin")
+_UNSEALS = (" decrypt()", "::decrypt()", "::decryptString()")  # only the app can make what these open
 _IDENTIFIERS = Vocabulary("*password *passwordhash *password_hash")
 
 
@@ -64,7 +65,8 @@ def takes_password(call: Call) -> bool:
     if holds_password(value):
         return True
     may_be_input = any(part.kind in (Part.INPUT, Part.UNKNOWN) for part in parts_in(value))
-    if not may_be_input or not caller:
+    is_sealed = any(part.name.endswith(_UNSEALS) for part in parts_in(value))
+    if not may_be_input or is_sealed or not caller:
         return False
     arguments = Span(call.at.file, call.at.start + 1, call.at.end)
     return _IDENTIFIERS.place_in(caller, arguments) is not None
