@@ -97,6 +97,7 @@ SEVERITY = Severity.NOTE
 SETTINGS = ("auth.guards",)
 
 _ADDRESSES = (Part.ADDRESS, Part.PEER)
+_SIGN_IN_FIRST = "Name the guard in the limiter, or put the middleware that signs users in first in the priority list."
 _TOKENS = ("sanctum", "passport", "jwt")
 
 
@@ -116,9 +117,10 @@ def check(site: Site) -> Iterator[Finding]:
             severity=SEVERITY,
             witness=group.witness(site, second_client_is_refused(neighbours, "another user at the same address")),
         )
-    if (guard := _token_guard(site)) is not None:
-        for group in grouped((use.limiter.name, use) for use in uses(site) if _misses_user(use)).values():
-            yield _token_holders(group, guard)
+    guard = _token_guard(site)
+    missing = (use for use in uses(site) if _misses_user(use) and (guard or use.limiter.favours_users))
+    for group in grouped((use.limiter.name, use) for use in missing).values():
+        yield _token_holders(group, guard)
 
 
 def _token_guard(site: Site) -> str | None:
@@ -137,14 +139,14 @@ def _misses_user(use: Use) -> bool:
     return _by_address_alone(use) and (use.limiter.favours_users or (by_user and is_for_reading))
 
 
-def _token_holders(group: UseGroup, guard: str) -> Finding:
+def _token_holders(group: UseGroup, guard: str | None) -> Finding:
     use = group.use
     limit, _ = next(use.limits())
     return Finding(
         subject=f"{use.limiter.name} for token holders",
         message=f"{capitalised(use.title)} never sees a user on {group.coverage}: no session is started and no auth "
         f"runs before it. A token's holder is counted by address, with a guest's {allowance(limit)}.",
-        advice=f"Name the guard in the limiter: $request->user('{guard}').",
+        advice=f"Name the guard in the limiter: $request->user('{guard}')." if guard else _SIGN_IN_FIRST,
         primary=Label(use.limiter.at, "asks the session guard"),
         related=group.context(use.limiter.at),
         severity=SEVERITY,

@@ -13,7 +13,7 @@ actions, components and services.
 It is a note when the sharing looks intended: a named limiter's key is a constant that you wrote, or the same list also
 has a limit for each client. A constant key in other code is a warning if the allowance is the size of one person's, at
 most 10 a minute, unless the key says that it is for all, the code calls another service or the route is for admins.
-Code that only skips some work, such as an alert, and refuses nobody, is not reported.
+It is a note too if the code only skips some work, such as an alert, and refuses nobody.
 
 ## Why
 
@@ -137,7 +137,6 @@ class _SharedLimit(Struct, frozen=True):
         if not isinstance(limiter, HandLimiter) or (self.lacks_user and not use.has_user):
             return True
         refuses = bool(use.answer.refusals or limiter.in_component or writing(use.routes[0].methods))
-        refuses &= limiter.in_component or not limiter.silent
         return refuses and not (self.beside_keyed or limiter.lost or limiter.scripts) and (self.limit.attempts or 0) > 0
 
     @property
@@ -146,12 +145,9 @@ class _SharedLimit(Struct, frozen=True):
         if not isinstance(limiter, HandLimiter) or limiter.calls_out or re.search(_FOR_ALL, _constants(limit.key)):
             return False
         is_lock = limit.attempts == 1 and all(tally.backend is not Backend.RATE_LIMITER for tally in limiter.tallies)
-        if (
-            is_lock
-            or _has_gap(limit.key)
-            or (limit.seconds or 60) <= _PACING
-            or re.search(_FOR_ADMINS, " ".join((route.uri, route.action, *route.middleware)))
-        ):
+        paces_work = is_lock or (limit.seconds or 60) <= _PACING or (limiter.silent and not limiter.in_component)
+        for_admins = re.search(_FOR_ADMINS, " ".join((route.uri, route.action, *route.middleware)))
+        if paces_work or for_admins or _has_gap(limit.key):
             return False
         return (limit.attempts or 0) <= min(_PERSONAL_ATTEMPTS, max(1, _PERSONAL_RATE * (limit.seconds or 60)))
 

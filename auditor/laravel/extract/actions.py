@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _RESET_TRAIT = "Illuminate\\Foundation\\Auth\\SendsPasswordResetEmails"
 _ABORTS = Vocabulary("abort abort_if abort_unless")
-_COUNTS = Vocabulary("*attempt* *failure* *lockout* *locked* *throttl* *ratelimit* *bruteforce* *tracker")
 _SWITCHES = Topic((Sign(_ABORTS, beside=(Vocabulary("config env"),)),), _ABORTS)
 
 
@@ -85,7 +84,7 @@ class Actions:
         switched_on: bool = False,
     ) -> Effects:
         """The `path` says what the action is for. With no `route`, that is symbolic."""
-        from auditor.laravel.extract.limiters.handwritten import CLEARS_KEY, has_suspect_key, recognise
+        from auditor.laravel.extract.limiters.handwritten import recognise, second_look
         from auditor.laravel.extract.secret_checks.exposures import exposure_of
 
         laravel = self._laravel
@@ -109,14 +108,15 @@ class Actions:
 
         run = attempt()
         limiter = recognise(laravel, name, run, run, attempt)
-        also = CLEARS_KEY if limiter and has_suspect_key(limiter) else None
-        if limiter and (also or run.visit.read_user):
-            guest = attempt(also=also) if also else run
+        if (also := second_look(limiter, run)) or (limiter and run.visit.read_user):
+            run = attempt(also=also) if also else run
             as_user = partial(attempt, signed_in=True, also=also)
-            limiter = recognise(laravel, limiter.name, guest, as_user() if run.visit.read_user else guest, as_user)
+            limiter = recognise(laravel, name, run, as_user() if run.visit.read_user else run, as_user)
         if limiter:
             self._limiting[limiter.name, limiter.at] = action
-        exposure = exposure_of(laravel, run, attempt, f"{name} {path}", has_limiter=limiter is not None)
+        exposure = exposure_of(
+            laravel, run, partial(attempt, also=also), f"{name} {path}", has_limiter=limiter is not None
+        )
         return Effects(limiter, (exposure,) if exposure else ())
 
     def run_once(self, action: Action | None, route: Route, names: Vocabulary) -> Run:
@@ -160,8 +160,7 @@ class Actions:
         return not any(part.may_declare(action[1].lower()) for part in cls.lineage if not part.package)
 
     def _is_wanted(self, cls: PhpClass, method: str) -> bool:
-        names = (method, cls.short_name)
-        is_helper = cls in self.relevance.on_the_way or any(name in MAKES_KEYS or name in _COUNTS for name in names)
+        is_helper = cls in self.relevance.on_the_way or method in MAKES_KEYS or cls.short_name in MAKES_KEYS
         return is_helper and not cls.package
 
     def _form_of(self, action: tuple[str, str], route: Route) -> str | None:

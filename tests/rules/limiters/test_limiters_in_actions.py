@@ -34,8 +34,11 @@ def counted(key, limit=3, seconds=60):
         (counted("'send:'.$this->nobody"), ["note unkeyed-limiter"]),
         (counted("'geocode'", 1, 1), ["note unkeyed-limiter"]),
         (counted("'chat'") + "\\OpenAI\\Laravel\\Facades\\OpenAI::chat();", ["note unkeyed-limiter"]),
-        ("RateLimiter::attempt('alert', 1, fn () => logger('Full'), 3600);", []),
-        ("if (! RateLimiter::tooManyAttempts('alert', 1)) { RateLimiter::hit('alert'); logger('Full'); }", []),
+        ("RateLimiter::attempt('alert', 1, fn () => logger('Full'), 3600);", ["note unkeyed-limiter"]),
+        (
+            "if (! RateLimiter::tooManyAttempts('alert', 1)) { RateLimiter::hit('alert'); logger('Full'); }",
+            ["note unkeyed-limiter"],
+        ),
         (f"Cache::add('sent', 0, 60); if (Cache::increment('sent') > 5) {{ {REFUSE} }}", UNKEYED),
         (counted("'contact'", 500), ["note unkeyed-limiter"]),
         (counted("'contact:global'"), ["note unkeyed-limiter"]),
@@ -104,6 +107,7 @@ def test_in_each_kind_of_component(audit, body, expected):
         (MINE + check() + "RateLimiter::clear($k);", "", LOST),
         (MINE + check() + counted("'daily:'.$r->ip()"), "", LOST),
         (check("$r->ip()"), "", LOST),
+        (check("strtolower($r->email).'|'.$r->ip()"), "", LOST),
         (MINE + check(), 'function other($r) { $k = "resend:{$r->ip()}"; RateLimiter::hit($k); }', LOST),
         (MINE + check() + "RateLimiter::hit($k);", "", []),
         (MINE + check() + "RateLimiter::increment(key: $k);", "", []),
@@ -166,6 +170,29 @@ def test_a_login_that_never_counts_has_one_finding(audit):
 )
 def test_a_key_that_is_also_a_cache_key(audit, stores, expected):
     assert verdicts(audit(POST, files=action(MINE + counted("$k") + stores))) == expected
+
+
+def test_a_key_that_is_worked_out_twice(audit):
+    key = "'code:'.strtolower($r->email)"
+
+    assert verdicts(audit(POST, files=action(counted(key) + f"Cache::put({key}, 1234, 300);"))) == LOST
+
+
+def test_a_lockout_in_a_helper_with_any_name(audit):
+    members = """
+        static function full($ip) { return Cache::get("f:$ip", 0) >= 5; }
+        static function note($ip) { Cache::put("f:$ip", Cache::get("f:$ip", 0) + 1, 900); }
+    """
+    body = "abort_if(Door::full($r->ip()), 403); if (! Auth::attempt($r->all())) { Door::note($r->ip()); }"
+
+    assert verdicts(audit(POST, files=action(body) | php_class("Door", members))) == ["warning non-atomic-limiter"]
+
+
+def test_a_cached_answer_is_no_count(audit):
+    asks = f"$rate = \\Vendor\\Rates::get(); if ($rate->failed()) {{ {REFUSE} }}"
+    body = MINE + f"if ($kept = Cache::get($k)) {{ return $kept; }} {asks} Cache::put($k, $rate, 60);"
+
+    assert verdicts(audit(POST, files=action(body))) == []
 
 
 def test_a_constant_key_that_another_class_stores_under(audit):

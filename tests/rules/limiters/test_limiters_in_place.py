@@ -84,6 +84,8 @@ def login(body):
         (TYPED, PLAIN, "mysql", ["warning"]),
         (f"[{TYPED}, Limit::perMinute(20)->by($r->ip())]", LOWERS, "sqlite", ["note"]),
         (TYPED, PLAIN, "sqlite", []),
+        (TYPED, PLAIN + "logger(strtolower($r->email));", "sqlite", []),
+        (TYPED, "DB::table('users')->whereLike('email', $r->email)->first();", "pgsql", ["warning"]),
         (TYPED, PLAIN, "pgsql", []),
         (TYPED, f"$r->validate(['email' => 'required|lowercase']); {PLAIN}", "mysql", []),
         (f"{FIVE}->by(\\Illuminate\\Support\\Str::lower($r->email.'|'.$r->ip()))", LOWERS, "mysql", []),
@@ -187,7 +189,8 @@ EITHER = f"{FIVE}->by($r->user()?->id ?: $r->ip())"
         ("api", EITHER, (), "laravel/sanctum", []),
         ("api", TIERS % ("'sanctum'", "'sanctum'"), (), "laravel/sanctum", []),
         ("api", TIERS % ("", ""), ("auth:sanctum",), "laravel/sanctum", []),
-        ("api", TIERS % ("", ""), (), "acme/nothing", []),
+        ("api", TIERS % ("", ""), (), "acme/nothing", ["note"]),
+        ("search", EITHER, (), "acme/nothing", []),
     ],
 )
 def test_a_limiter_that_never_sees_a_token(audit, name, body, before, package, expected):

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from itertools import dropwhile
 
 from auditor.laravel.extract.limiters.inputs import as_typed, vettings_of
 from auditor.laravel.extract.limiters.letter_case import tries_password
 from auditor.laravel.extract.limiters.refusals import refusals_of, refusing
 from auditor.laravel.extract.pipeline import Passed
 from auditor.laravel.extract.runs import Run, null_user
-from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordTried
-from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Verb
+from auditor.laravel.framework.cache.commands import COUNTING, Command, Locked, Stored, Verb
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import (
     Departure,
@@ -28,6 +26,7 @@ from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.effects import Backend, HandLimiter, ScriptCall, Tally
 from auditor.model.keys import Key, Limit, Part, is_chosen, is_shared
 from auditor.model.limiters import Answer, LostLimit, Slip
+from auditor.php.evaluation.paths import Guard
 from auditor.php.values import Array, OneOf, Unknown, Value, same
 from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
@@ -39,8 +38,9 @@ Trial = Callable[[int], Run]
 PAST_ANY_LIMIT = 10**12
 _ASKS = (Verb.READ, Verb.EXISTS, Verb.ADD)
 _CLIENTS = Vocabulary("http *client *api *sdk openai* artisan")
-# Names in a helper that may show such a key to be sound: it calls another service, or looks the value up.
-CLEARS_KEY = Vocabulary("http *client openai* exists *orfail has missing decrypt*")
+_STORES = Vocabulary("*cache *redis")
+# A helper may show a key to be sound: it calls another service, or looks the value up.
+_CLEARS_KEY = Vocabulary("http *client openai* exists *orfail has missing decrypt*")
 
 
 def recognise(
@@ -81,10 +81,13 @@ def recognise(
     )
 
 
-def has_suspect_key(limiter: HandLimiter) -> bool:
-    """One for all clients, or one that a client picks."""
+def second_look(limiter: HandLimiter | None, run: Run) -> Vocabulary | None:
+    """Names in helpers that the run left out, and that may change the verdict."""
+    if limiter is None:
+        return _STORES if tries_password(run) and not run.followed else None
     keys = [limit.key for outcome in limiter.guest.outcomes for limit in outcome]
-    return any(map(is_shared, keys)) or any(is_chosen(part) for key in keys for part in key)
+    is_suspect = any(map(is_shared, keys)) or any(is_chosen(part) for key in keys for part in key)
+    return _CLEARS_KEY if is_suspect else None
 
 
 def _lost(laravel: Context, run: Run) -> tuple[LostLimit, ...]:
@@ -96,7 +99,7 @@ def _lost(laravel: Context, run: Run) -> tuple[LostLimit, ...]:
 
 
 def _turns_away_at(run: Run, trial: Trial) -> Span | None:
-    """The command on whose count code gives up, by returning a 429 as a value or by not trying the password."""
+    """The command on whose count code gives up: with a 429 as a value, on the password, or on raising that count."""
     commands = run.visit.all(Command)
     written = [command for command in commands if command.verb in COUNTING]
     asked = [each for each in commands if each.verb in _ASKS and any(_same_key(each, w) for w in written)]
@@ -104,15 +107,15 @@ def _turns_away_at(run: Run, trial: Trial) -> Span | None:
         command = next((each for each in asked if each.decides(departure.guard.condition)), None)
         if command and (_holds_429(departure.value) or _spares_password(run, trial)):
             return command.at
-    failures = _after_password(run)
-    hung_on = (each for each in asked for write in failures if _same_key(each, write) and write.hangs_on(each))
-    return next((each.at for each in hung_on), None)
+    raised = [each for each in written if _adds_one(run, each, [read for read in asked if _same_key(read, each)])]
+    return next(
+        (each.at for each in asked for write in raised if _same_key(each, write) and write.hangs_on(each)), None
+    )
 
 
-def _after_password(run: Run) -> list[Command]:
-    """What is written once a wrong password has been tried."""
-    later = dropwhile(lambda event: not isinstance(event, PasswordTried | PasswordHandedOver), run.visit.events)
-    return [each for each in later if isinstance(each, Command) and each.verb in COUNTING and run.visit.guessing]
+def _adds_one(run: Run, write: Command, reads: list[Command]) -> bool:
+    sums = (part for each in run.visit.all(Stored) if each.at == write.at for part in ingredients(each.value))
+    return any(read.decides(each) for each in sums if any(same(term, 1) for term in each.inputs) for read in reads)
 
 
 def _spares_password(run: Run, trial: Trial) -> bool:
@@ -143,7 +146,7 @@ class _Counting:
     def __init__(self, run: Run, stops_at: Span | None = None) -> None:
         self.run = run
         self._commands = run.visit.all(Command)
-        self._conditions = [[guard.condition for guard in reply.guards] for reply in refusing(run)]
+        self._conditions = [self._reasons(reply.guards) for reply in refusing(run)]
         self._deciding = [command for conditions in self._conditions for command in self._last_to_decide(conditions)]
         self._deciding += (command for command in self._commands if command.at == stops_at)
         self._deciding = [each for command in self._deciding for each in self._behind_ban(command) or [command]]
@@ -183,6 +186,16 @@ class _Counting:
             )
             for command in self.counted
         ]
+
+    def _reasons(self, guards: tuple[Guard, ...]) -> list[Unknown]:
+        """The conditions of a refusal, without those that only say that the cache had nothing."""
+        reads = {command.at for command in self._commands if command.verb in (Verb.READ, Verb.EXISTS)}
+        missed = [
+            each
+            for each in guards[:-1]
+            if each.holds is False and not each.condition.inputs and each.condition.at in reads
+        ]
+        return [each.condition for each in guards if not any(each is miss for miss in missed)]
 
     def _behind_ban(self, asked: Command) -> list[Command]:
         """Where the key that is asked for is a ban: the reads of the count on which it is set."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.extract.usage import own_code
@@ -21,9 +22,9 @@ _BLIND_DRIVERS = ("mysql", "mariadb")
 
 def in_action(run: Run, part: KeyPart) -> Iterator[CaseBlindness]:
     """Where an action gives one answer for each spelling of an input."""
-    yield from (
-        CaseBlindness(Folder.CODE, each.at) for each in run.visit.all(CaseFolded) if part in parts_in(each.value)
-    )
+    earlier = takewhile(lambda event: not isinstance(event, PasswordTried), run.visit.events)
+    folded = (each for each in earlier if isinstance(each, CaseFolded))
+    yield from (CaseBlindness(Folder.CODE, each.at) for each in folded if part in parts_in(each.value))
     for query in run.visit.all(ForeignValue):
         given = query.call.all_arguments()
         words = " ".join(value.lower() for value in given if isinstance(value, str))

@@ -14,7 +14,7 @@ from auditor.laravel.runtime.symbols import Departure, ForeignValue, Symbol, is_
 from auditor.model.effects import Backend
 from auditor.model.keys import Key, Limit, Part
 from auditor.model.limiters import LostLimit, Slip
-from auditor.php.values import Text, Unknown, Value, options, same
+from auditor.php.values import Unknown, Value, options, same
 from auditor.source.span import Span
 
 
@@ -57,7 +57,7 @@ def _stored_over(laravel: Context, run: Run, key: Value) -> Span | None:
 def _is_same_text(one: Value, other: Value) -> bool:
     if isinstance(one, Symbol) and isinstance(other, Symbol):
         return one.part == other.part
-    if isinstance(one, Text) and isinstance(other, Text):
+    if isinstance(one, Unknown) and isinstance(other, Unknown) and one.inputs and type(one) is type(other):
         return len(one.inputs) == len(other.inputs) and all(map(_is_same_text, one.inputs, other.inputs))
     return same(one, other)
 
@@ -71,9 +71,7 @@ def _may_be_counted(laravel: Context, run: Run, asked: Command, futile: list[Com
     others = [each for each in run.visit.all(Command) if each.verb is Verb.ADD]
     for key in asked.keys:
         word = _longest_word(key)
-        if is_reshaped(asked.key) and (not word or _start(key).startswith(tuple(named))):
-            return True
-        if not word and not {part.kind for part in key} <= {Part.CONSTANT, Part.ADDRESS, Part.USER}:
+        if (is_reshaped(asked.key) and _start(key).startswith(tuple(named))) or not (word or _is_own(uses, key, asked)):
             return True
         for use in uses.counts:
             ran = [each for each in others if (use.at.file, use.at.end) == (each.at.file, each.at.end)]
@@ -81,6 +79,14 @@ def _may_be_counted(laravel: Context, run: Run, asked: Command, futile: list[Com
             if not is_settled and _may_count(uses, use, key, asked):
                 return True
     return False
+
+
+def _is_own(uses: KeyUses, key: Key, asked: Command) -> bool:
+    """Of a key with no word in it: neither a throttle, which hashes, nor a package's login is likely to have it."""
+    kinds = {part.kind for part in key} - {Part.CONSTANT, Part.ADDRESS, Part.USER}
+    if kinds == {Part.INPUT}:
+        return b"login" not in uses.sources.get(asked.at.file, b"").lower()
+    return not kinds and not is_reshaped(asked.key)
 
 
 def _may_count(uses: KeyUses, use: KeyUse, key: Key, asked: Command) -> bool:
