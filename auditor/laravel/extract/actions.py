@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 _FORM_REQUEST = "Illuminate\\Foundation\\Http\\FormRequest"
 _RESET_TRAIT = "Illuminate\\Foundation\\Auth\\SendsPasswordResetEmails"
 _ABORTS = Vocabulary("abort abort_if abort_unless")
+_MAX_EXTRA = 4  # methods that a closer look follows; each may lead into much of the app
 _SWITCHES = Topic((Sign(_ABORTS, beside=(Vocabulary("config env"),)),), _ABORTS)
 
 
@@ -141,7 +142,16 @@ class Actions:
         if also is None:
             return self._reach.skips
         wider = Reach(self._laravel, also)
-        return lambda cls, method: self._reach.skips(cls, method) and wider.skips(cls, method)
+        extra: set[tuple[PhpClass, str]] = set()
+
+        def skips(cls: PhpClass, method: str) -> bool:
+            if not self._reach.skips(cls, method):
+                return False
+            if len(extra) < _MAX_EXTRA and not wider.skips(cls, method):
+                extra.add((cls, method))
+            return (cls, method) not in extra
+
+        return skips
 
     def _is_relevant(self, action: Action, route: Route, limits: Limits) -> bool:
         return (limits.unlimited and is_login(route, action)) or self.relevance.is_worth_running(

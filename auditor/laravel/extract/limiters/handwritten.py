@@ -38,6 +38,7 @@ Trial = Callable[[int], Run]
 PAST_ANY_LIMIT = 10**12
 _ASKS = (Verb.READ, Verb.EXISTS, Verb.ADD)
 _CLIENTS = Vocabulary("http *client *api *sdk openai* artisan")
+_MAX_EVENTS = 300  # a run that did more is not repeated with more of its helpers
 _STORES = Vocabulary("*cache *redis")
 # A helper may show a key to be sound: it calls another service, or looks the value up.
 _CLEARS_KEY = Vocabulary("http *client openai* exists *orfail has missing decrypt*")
@@ -83,6 +84,8 @@ def recognise(
 
 def second_look(limiter: HandLimiter | None, run: Run) -> Vocabulary | None:
     """Names in helpers that the run left out, and that may change the verdict."""
+    if len(run.visit.events) > _MAX_EVENTS:
+        return None
     if limiter is None:
         return _STORES if tries_password(run) and not run.followed else None
     keys = [limit.key for outcome in limiter.guest.outcomes for limit in outcome]

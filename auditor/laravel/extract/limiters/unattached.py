@@ -42,7 +42,7 @@ def unattached(
     mentions = list(_mentions(laravel, definition))
     if job_at := next(filter(None, mentions), None):
         return NamedLimiter(laravel, definition, job_at).anywhere, None
-    if mentions or _takes_job(definition):
+    if mentions or _takes_job(definition) or definition.name.isdigit():
         return None, None
     name, own = definition.name, [route for route in routes if route.origin == "app"]
     named = [route for route in own if _is_meant_for(name, route)]
