@@ -46,9 +46,10 @@ class SecretMiddleware:
             return False
         code = relevance.code_of(entry.closure or (entry.name, "handle"), entry.at)
         is_own = code.cls is None or not code.cls.package
-        return is_own and any(relevance.finds(code, topic, deep=False) for topic in signs.SECRET_CHECKS)
+        has_sign = is_own and any(relevance.finds(code, topic, deep=False) for topic in signs.SECRET_CHECKS)
+        return has_sign and self._examine(middleware, None)[0] is not None  # on any route, before each is tried
 
-    def _examine(self, middleware: Middleware, route: Route) -> tuple[Exposure | None, list[Question]]:
+    def _examine(self, middleware: Middleware, route: Route | None) -> tuple[Exposure | None, list[Question]]:
         """Such middleware is often switched off in the example environment, so it is tried both ways."""
         entry, asked = middleware.entry, list[Question]()
         name = entry.name.rpartition("\\")[2]
