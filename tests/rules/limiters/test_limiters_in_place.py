@@ -273,6 +273,12 @@ def test_a_limiter_that_nothing_uses(audit, name, parts, expected):
     assert only(audit(boot=limiter(BY_IP, name), **parts), "dropped-throttle") == expected
 
 
+def test_a_health_check_is_no_example_of_an_unlimited_route(audit):
+    report = audit(api=route(uri="/health/database") + route(uri="/orders"), boot=limiter(BY_IP, "api"))
+
+    assert ["GET /api/orders" in finding.message for finding in report.findings] == [True]
+
+
 FLOOD = middleware(f"if (! RateLimiter::attempt('flood:'.$r->ip(), 3, fn () => 1)) {{ {REFUSE} }}")
 THROTTLE = "\\Illuminate\\Routing\\Middleware\\ThrottleRequests"
 TRUST = "\\Illuminate\\Http\\Middleware\\TrustProxies"

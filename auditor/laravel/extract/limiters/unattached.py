@@ -9,7 +9,6 @@ from itertools import chain
 
 from auditor.laravel.extract.limiters.key_uses import KeyUses
 from auditor.laravel.extract.limiters.named import NamedLimiter
-from auditor.laravel.extract.relevance import last_word
 from auditor.laravel.framework.cache.limiters import Definition, Limiters
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import Vocabulary
@@ -65,7 +64,8 @@ def unattached(
 
 def _how_telling(is_form: bool, route: Route) -> tuple[bool, ...]:
     """The lowest is the best example: one that needs a limit, and that is easy to try."""
-    return last_word(route) in _PROBES, ("GET" in route.methods) is is_form, "{" in route.uri, not route.guests
+    is_probe = any(segment in _PROBES for segment in route.uri.split("/"))
+    return is_probe, ("GET" in route.methods) is is_form, "{" in route.uri, not route.guests
 
 
 def _has_misspelling(laravel: Context, routes: Sequence[Route]) -> bool:
