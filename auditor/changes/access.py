@@ -10,7 +10,10 @@ from auditor.model.access import READING_METHODS, Caller
 from auditor.wording import class_basename, listed
 
 # Names by which an action may do the same by hand.
-_ASKS_RIGHTS = r"authorize\w*|gate|(token)?(can|cannot|cant)|has(any)?(role|permission\w*)"
+_ASKS_RIGHTS = (
+    r"authori[sz]e\w*|gate|(token)?(can|cannot|cant)"
+    r"|(has|is|check|ensure|require|assert|verify|must|only|deny)\w*(permission|role|admin|access|abilit|owner|allowed)\w*"
+)
 _AUTHORISES = rf"{_ASKS_RIGHTS}|abort(_if|_unless)?"
 _SIGNS_IN = rf"{_AUTHORISES}|check|guest|authenticate"
 _CHECKS_SIGNATURE = r"has\w*signature\w*"
@@ -161,7 +164,8 @@ def _abilities(pair: RoutePair) -> Effect | None:
         # A second factor or a confirmed password belongs to one way of signing in.
         return pair.effect(Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost)
     is_sure = set(lost).isdisjoint(after.may_refuse)
-    return _lost(pair, Kind.LOST_ABILITY, f"the check {listed(lost)}", lost, is_sure, _AUTHORISES)
+    what = f"the test that {listed(lost)} made of the user" if pair.running >= {*lost} else f"the check {listed(lost)}"
+    return _lost(pair, Kind.LOST_ABILITY, what, lost, is_sure, _AUTHORISES)
 
 
 def _beyond(labels: set[str], others: set[str]) -> list[str]:

@@ -165,10 +165,18 @@ def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
     ]
     by_hand = {class_basename(one.name) for each in (pair.before, pair.after) for one in each.route.hand_limiters}
     last = [lead for each, throttles, is_earlier in sides for lead in _definitions(each, throttles, is_earlier)]
-    if not differing:
-        return pair.effect(kind, text, [*after, *by_hand], last)
+    then, now = (_rates_by_hand(each) for each in (pair.before, pair.after))
+    if not differing or (then and now and then != now):
+        return pair.effect(kind, text, [*after, *differing, *by_hand], last)
     effect = pair.effect(kind, text, [*differing, *by_hand], leads if kind is not Kind.LOST_LIMIT else ())
     return replace(effect, leads=(*effect.leads, *leads, *last))
+
+
+def _rates_by_hand(each: Endpoint) -> set[Rate]:
+    outcomes = (
+        one for limiter in each.route.hand_limiters for one in (*limiter.guest.outcomes, *limiter.user.outcomes)
+    )
+    return {Rate(limit.attempts, limit.seconds) for outcome in outcomes for limit in outcome}
 
 
 def _throttles(each: Endpoint) -> dict[str, Throttle]:

@@ -116,6 +116,7 @@ def test_middleware_that_keeps_its_name_and_loses_its_test(app, old, new, file):
     [change] = app(GROUP).edit(old, new, file).run().json["changes"]
 
     assert (change["kind"], change["location"]["file"]) == ("lost-ability", file)
+    assert change["message"].endswith("the test that Admin made of the user" if "Admin" in file else "the check Admin")
 
 
 def test_a_test_that_moves_into_a_helper_is_not_lost(app):
@@ -136,11 +137,12 @@ def test_two_middleware_that_become_one_are_not_known_to_weaken(app):
 
 
 @pytest.mark.parametrize(("body", "expected"), [("return 1;", (0, ["unknown"])), ("return 2;", (1, ["lost-ability"]))])
-def test_a_check_may_move_into_the_routes_own_action(app, body, expected):
+@pytest.mark.parametrize("test", [r"\Gate::authorize('view')", "$this->checkPermission('view')"])
+def test_a_check_may_move_into_the_routes_own_action(app, body, expected, test):
     route = r"Route::get('/a', [App\Posts::class, 'show'])->middleware('auth')->can('view');"
     changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("->can('view')", "")
 
-    assert changed.edit(body, rf"\Gate::authorize('view'); {body}", "app/Posts.php").verdict() == expected
+    assert changed.edit(body, f"{test}; {body}", "app/Posts.php").verdict() == expected
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,17 @@ def test_it_is_the_newcomers_that_join_though_they_are_more(changing):
     assert {(each["kind"], *each["routes"]) for each in outcome.json["changes"]} == {
         ("joined-counter", "GET /b", "GET /c")
     }
+
+
+def test_the_cause_is_the_limit_that_binds(changing):
+    changed = changing("""
+        Route::post('/a', function (Request $request) {
+            abort_if(RateLimiter::tooManyAttempts($request->ip(), 1), 429);
+            RateLimiter::hit($request->ip());
+        })
+            ->middleware('throttle:10,1');
+    """)
+
+    [(kind, _, line)] = changed.edit("ip(), 1)", "ip(), 2)").edit("->middleware('throttle:10,1')", "").changes()
+
+    assert (kind, line) == ("looser-limit", "abort_if(RateLimiter::tooManyAttempts($request->ip(), 2), 429);")
