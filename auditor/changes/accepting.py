@@ -2,11 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
+
+from msgspec.structs import replace
 
 from auditor.changes.edits import Cause, Edits, content
 from auditor.findings.change_kinds import WEAKENINGS, Kind
-from auditor.findings.result import Notice
+from auditor.findings.finding import Severity
+from auditor.findings.result import Notice, Reported, Result
+from auditor.findings.review import Change
 from auditor.findings.suppressions import Suppression, read_suppressions
+from auditor.source.position import Positions
 from auditor.source.span import Span
 from auditor.source.tree import Tree
 
@@ -18,13 +24,18 @@ class Acceptances:
         self._edits = edits
         self._comments = [comment for path in edits.files for comment in self._new_in(path)]
         self._used: set[Span] = set()
+        self._is_at_any = cache(self._reaches)
 
-    def accepting(self, kind: Kind, cause: Cause, route_at: Span | None) -> Span | None:
-        """The comment at the cause, or at the route. Where the cause can hold no comment, any will do."""
+    def accepting(self, kind: Kind, cause: Cause, route_at: Span | None, routes: frozenset[Span]) -> Span | None:
+        """The comment at the cause, or at the route. Where the cause can hold no comment, any will do.
+
+        One that stands in the place of a deleted line counts too, unless it is at another of the weakened `routes`.
+        """
         file = cause.at.file
         has_no_room = file.endswith((".json", ".lock", ".toml")) or content(self._edits.after, file) is None
         for comment in self._comments:
             is_in_its_place = cause.stands_for is not None and comment.at.starts_in(cause.stands_for)
+            is_in_its_place = is_in_its_place and not self._is_at_any(comment, routes)
             places = filter(None, (cause.at, route_at))
             if comment.rule == kind and (has_no_room or is_in_its_place or self._reaches(comment, places)):
                 self._used.add(comment.at)
@@ -55,3 +66,24 @@ def _comments(tree: Tree, path: str) -> list[tuple[Suppression, tuple[str, ...]]
     found = (each for each in read_suppressions({path: source}, ())[0] if each.rule in WEAKENINGS)
     reasons = ((each, source[each.at.end : each.at.end + 4096].partition(b"\n")[0]) for each in found)
     return [(each, (each.rule, *reason.decode(errors="replace").split())) for each, reason in reasons]
+
+
+def with_rules(changes: Iterable[Change], result: Result, positions: Positions) -> list[Change]:
+    """Each with the rules of the new findings at its line, so that one comment can name them all."""
+    rules: dict[tuple[str, int], set[str]] = {}
+    for each in (reported.finding for reported in result.blocking):
+        rules.setdefault((each.primary.at.file, positions.line(each.primary.at)), set()).add(each.rule)
+    return [
+        replace(each, rules=tuple(sorted(rules.get((each.at.file, positions.line(each.at)), ()))))
+        if each.blocks and rules
+        else each
+        for each in changes
+    ]
+
+
+def after_acceptances(findings: Iterable[Reported], changes: Iterable[Change]) -> Iterator[Reported]:
+    """A limit that is given up on purpose leaves its limiter idle, at another line. That is then only a note."""
+    accepted = {each.app for each in changes if each.kind is Kind.LOST_LIMIT and each.accepted_at}
+    for each in findings:
+        is_echo = each.finding.rule == "dropped-throttle" and each.app in accepted
+        yield replace(each, finding=replace(each.finding, severity=Severity.NOTE)) if is_echo else each

@@ -3,18 +3,20 @@
 from collections.abc import Hashable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.site import Site
 from auditor.changes.edits import Edits
-from auditor.changes.effect import Effect, Lead
+from auditor.changes.effect import Effect, Lead, whole
 from auditor.changes.findings import compare_findings
 from auditor.changes.grouping import Grouping, Seen
 from auditor.changes.pairing import Paired, is_live, pair, pair_apps, pair_sites
 from auditor.changes.proxies import proxy_effects
-from auditor.changes.routes import route_effects
+from auditor.changes.routes.effects import has_callers, route_effects
+from auditor.changes.secrets import Secrets
 from auditor.changes.settings import setting_effects
 from auditor.changes.sides import Side
-from auditor.findings.change_kinds import Kind
+from auditor.findings.change_kinds import WEAKENINGS, Kind
 from auditor.findings.result import AuditedApp, Notice, Reported
 from auditor.findings.review import Change
 from auditor.model.access import Caller
@@ -37,6 +39,7 @@ class Comparison:
         self.findings: list[Reported] = []
         self.fixed: list[Reported] = []
         self.blind_spots = new_blind_spots(before, after)
+        self.masked = Secrets(() if before is after else (before, after)).masked
         if before is after:
             return
         apps = pair_apps(before.result.apps, after.result.apps)
@@ -51,23 +54,31 @@ class Comparison:
 
     def changes(self) -> tuple[list[Change], list[Notice]]:
         found = [change for app in self.apps for change in app.grouping.changes(app.seen, self.blind_spots)]
-        return [*self.whole_apps, *found], [notice for app in self.apps for notice in app.grouping.notices()]
+        masked = [
+            replace(each, message=self.masked(each.message), routes=tuple(map(self.masked, each.routes)))
+            for each in (*self.whole_apps, *found)
+        ]
+        return masked, [notice for app in self.apps for notice in app.grouping.notices()]
 
     def _compare(self, old: AuditedApp, new: AuditedApp) -> None:
-        edits = Edits(self._before.tree, self._after.tree, old.root, new.root)
+        edits = Edits(self._before.tree, self._after.tree, old.root, new.root, self.masked)
         sites = pair_sites(old, new, edits.later_path)
         sites.new = [site for site in sites.new if site.environment.name not in self._before.skipped]
         earlier_names = {now.environment.name: then.environment.name for then, now in sites.pairs}
         compared = [site.environment.name for site in new.sites if site.environment.name in earlier_names]
         live = [now.environment.name for _, now in sites.pairs if is_live(now)] or compared
-        self.apps.append(AppDifference(Grouping(new.root, edits, compared, live), list(_effects(sites, edits, new))))
+        with_callers = [now.environment.name for then, now in sites.pairs if has_callers(then) and has_callers(now)]
+        grouping = Grouping(new.root, edits, compared, live, with_callers)
+        self.apps.append(AppDifference(grouping, list(_effects(sites, edits, new))))
         seen = {*compared, *(site.environment.name for site in sites.new)}
         later = [each for each in _findings(self._after, new) if not seen.isdisjoint(each.environments)]
         brought, ended = compare_findings(
             _findings(self._before, old), later, edits, earlier_names, self._after.result.fail_on
         )
         self.findings += brought
-        self.fixed += ended
+        self.fixed += (
+            replace(each, finding=replace(each.finding, message=self.masked(each.finding.message))) for each in ended
+        )
 
 
 def new_blind_spots(before: Side, after: Side) -> list[BlindSpot]:
@@ -99,6 +110,7 @@ def _effects(sites: Paired[Site], edits: Edits, app: AuditedApp) -> Iterator[See
     for alike in by_boot.values():
         names = tuple(new.environment.name for _, new in alike)
         yield from (Seen(effect, names) for effect in (*route_effects(*alike[0], edits), *proxy_effects(*alike[0])))
+    yield from _in_new_deployments(sites, edits)
     for kind, found, verb in (
         (Kind.REMOVED_ENVIRONMENT, sites.gone, "gone"),
         (Kind.ADDED_ENVIRONMENT, sites.new, "new"),
@@ -108,6 +120,19 @@ def _effects(sites: Paired[Site], edits: Edits, app: AuditedApp) -> Iterator[See
             at = Span(file if file in tree.files_read() else join(app.root, "bootstrap/app.php"), 0, 0)
             home = Lead(at, found is sites.gone)
             yield Seen(Effect(kind, f"The environment {name} is {verb}", home, by_file=True), ())
+
+
+def _in_new_deployments(sites: Paired[Site], edits: Edits) -> Iterator[Seen]:
+    """Where its routes are less guarded than those of one that was there. It had no checks to lose, so none blocks."""
+    old, now = next((each for each in sites.pairs if is_live(each[1])), (None, None))
+    for new in (site for site in sites.new if is_live(site)):
+        if old is None or now is None or new.app is now.app:
+            continue
+        common = {(each.kind, each.route) for each in route_effects(old, now, edits)}
+        for each in route_effects(old, new, edits):
+            if each.kind in WEAKENINGS and (each.kind, each.route) not in common:
+                text = f"{each.text}, in the new {new.environment.name} beside {old.environment.name}"
+                yield Seen(replace(each, text=text, home=whole(new.environment.name.partition(":")[0]), leads=()), ())
 
 
 def _whole_app(kind: Kind, app: AuditedApp, verb: str) -> Change:

@@ -1,7 +1,7 @@
 """Which lines differ between two trees. Indentation, the kind of quote and the name of a file are no difference."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property
@@ -26,7 +26,7 @@ class Cause(Struct, frozen=True):
 
     at: Span
     deleted: OldLine | None = None
-    stands_for: Span | None = None  # the few lines that have taken the place of an earlier one
+    stands_for: Span | None = None  # the few lines that have taken the place of a deleted one
 
 
 class Hunk(Struct, frozen=True):
@@ -99,7 +99,9 @@ class FileEdits:
     def _in_place_of(self, hunk: Hunk, line: int) -> Cause:
         now, is_kept = self._rewritten(hunk, line)
         deleted = None if is_kept else OldLine(self.old.path, line + 1)
-        return Cause(self.new.start(now), deleted, self.new.span(hunk.new) if len(hunk.new) <= _SMALL_HUNK else None)
+        return Cause(
+            self.new.start(now), deleted, self.new.span(hunk.new) if deleted and len(hunk.new) <= _SMALL_HUNK else None
+        )
 
     def _rewritten(self, hunk: Hunk, line: int) -> tuple[int, bool]:
         """The new line that is most like an old one, if any is; else the one at its depth in the hunk."""
@@ -127,10 +129,10 @@ def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[Hunk]:
 
 
 class Edits:
-    """From one app to the same app later. Its folder may have moved."""
+    """From one app to the same app later. Its folder may have moved. `masked` hides the secrets of both sides."""
 
-    def __init__(self, before: Tree, after: Tree, old_root: str, root: str) -> None:
-        self.before, self.after = before, after
+    def __init__(self, before: Tree, after: Tree, old_root: str, root: str, masked: Callable[[str], str]) -> None:
+        self.before, self.after, self.masked = before, after, masked
         self._old_root, self._root = old_root, root
         self._compared = cache(self._compare)
         self.later_path = cache(self._later_path)

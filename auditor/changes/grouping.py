@@ -16,6 +16,7 @@ from auditor.model.application import BlindSpot
 from auditor.source.span import Span
 from auditor.wording import plural
 
+_OF_LIMITS = (Kind.LOST_LIMIT, Kind.LOOSER_LIMIT, Kind.CHANGED_LIMIT, Kind.TIGHTER_LIMIT)
 _FORMS = r"«([^«|»]*)\|([^«|»]*)»"
 
 
@@ -33,9 +34,15 @@ class _Group(Struct):
 
 
 class Grouping:
-    """`live` are the environments in which a weakening blocks, among the `compared` ones."""
+    """`live` are the environments in which a weakening blocks, among the `compared` ones.
 
-    def __init__(self, app: str, edits: Edits, compared: Sequence[str], live: Container[str]) -> None:
+    Routes are compared in full only in those `with_callers`.
+    """
+
+    def __init__(
+        self, app: str, edits: Edits, compared: Sequence[str], live: Container[str], with_callers: Sequence[str]
+    ) -> None:
+        self._with_callers = set(with_callers)
         self._app, self._edits, self._compared, self._live = app, edits, compared, live
         self._causes = Causes(edits)
         self._acceptances = Acceptances(edits)
@@ -48,6 +55,9 @@ class Grouping:
             key = effect.kind, effect.text, effect.route, cause.at.file if effect.by_file else cause.at
             environments.setdefault(key, (effect, cause, {}))[2].update(dict.fromkeys(each.environments))
 
+        weakened = frozenset(
+            each.home.at for each, _, _ in environments.values() if each.route and each.kind in WEAKENINGS
+        )
         groups: dict[tuple[Kind, str, object, bool, Span | None], _Group] = {}
         for (kind, text, route, place), (effect, cause, names) in environments.items():
             if kind in WEAKENINGS and cause.at in unread:
@@ -56,7 +66,7 @@ class Grouping:
                 kind, text = Kind.UNKNOWN, f"{text}, unless the package's new release makes up for it"
             weakens = kind in WEAKENINGS and not effect.harmless and any(name in self._live for name in names)
             home = effect.home.at if route else None
-            accepted = self._acceptances.accepting(kind, cause, home) if kind in WEAKENINGS else None
+            accepted = self._acceptances.accepting(kind, cause, home, weakened) if kind in WEAKENINGS else None
             group = groups.setdefault((kind, text, place, weakens, accepted), _Group(cause))
             group.cause = min(group.cause, cause, key=lambda one: one.at)
             group.routes.update({route: None} if route else {})
@@ -72,7 +82,8 @@ class Grouping:
                 self._app,
                 tuple(group.routes),
                 held,
-                everywhere=len(held) in (0, len(self._compared)),
+                everywhere=len(held) in (0, len(self._compared))
+                or (bool(group.routes) and kind not in _OF_LIMITS and {*held} == self._with_callers),
                 deleted=group.cause.deleted,
                 accepted_at=accepted,
             )

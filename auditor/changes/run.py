@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from auditor.audit.locate import require_folder
 from auditor.audit.request import Request
+from auditor.changes.accepting import after_acceptances, with_rules
 from auditor.changes.comparison import Comparison, new_blind_spots
 from auditor.changes.merges import without_merged
 from auditor.changes.sides import Side, State, vendor_fits_all
@@ -46,8 +47,10 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
         request, notices = replace(request, no_vendor=True), [Notice("unread-vendor", _NO_VENDOR)]
     after = later.audited(request)
     request = replace(request, skipped=skippable(after.result, after.tree, [state.tree for state in earlier]))
+    sites = (site for app in after.result.apps for site in app.sites)
+    request = replace(request, callers=not any(site.environment.deployed for site in sites))
     try:
-        before, *merged = (state.audited(request, after) for state in earlier)
+        before, *merged = (_earlier(state, request, after) for state in earlier)
     except AuditError as error:
         raise AuditError(f"{earlier[0].name} cannot be audited, so nothing was compared: {error}") from error
     outline = Review(earlier[0].name, later.name, after.result)
@@ -62,10 +65,11 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
     known = {(each.kind, each.message) for each in before.result.notices}
     fresh = (each for each in after.result.notices if each.fatal or (each.kind, each.message) not in known)
     spots = dict.fromkeys((*comparison.blind_spots, *(spot for spot in after.result.blind_spots if spot.fatal)))
-    result = replace(after.result, findings=tuple(comparison.findings), notices=())
+    result = replace(after.result, findings=tuple(after_acceptances(comparison.findings, changes)), notices=())
     if after.audit is not None:
         result = after.audit.without_baselined(result)
     result = replace(folded(result), blind_spots=tuple(spots), notices=(*notices, *fresh, *(() if merged else idle)))
+    changes = with_rules(changes, result, Positions(after.tree))
     lines = Positions(before.tree)
     places = ((each, each.finding.primary.at) for each in by_cause(comparison.fixed))
     return replace(
@@ -75,6 +79,16 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
         fixed=tuple(Fixed(each, OldLine(at.file, lines.line(at))) for each, at in places),
         old_blind_spots=len(after.result.blind_spots) - len(spots),
     ), after
+
+
+def _earlier(state: State, request: Request, after: Side) -> Side:
+    """An environment that is asked for may have come with the change."""
+    try:
+        return state.audited(request, after)
+    except AuditError:
+        if not request.environments:
+            raise
+    return state.audited(replace(request, environments=()), after)
 
 
 def _states(path: str, between: Between) -> Sequence[State]:

@@ -39,6 +39,8 @@ def setting_effects(before: Site, after: Site) -> Iterator[Effect]:
         if then.secret and now.secret:
             message = f"{key} has another secret value"
         elif not all(each.known or each.secret for each in (then, now)):
+            if (before.environment.made_from is None) != (after.environment.made_from is None):
+                continue  # one side is only a stand-in for the other, whose variables are all open
             kind = Kind.UNKNOWN
         elif (is_weak := _WEAK.get(key)) and is_weak(now) and not is_weak(then) and _is_real(now, after):
             kind = Kind.WEAKER_SETTING

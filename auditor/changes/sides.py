@@ -14,6 +14,7 @@ from auditor.changes.settings import KEYS
 from auditor.errors import AuditError
 from auditor.findings.result import Result
 from auditor.laravel.project.manifests import Manifest, read_json, section, strings
+from auditor.php.values.secrets import secrets_met
 from auditor.source.backend import Backend
 from auditor.source.paths import join
 from auditor.source.tree import Tree
@@ -24,6 +25,7 @@ class Side(Struct, frozen=True):
     result: Result
     audit: Audit | None = None  # None where there is no app
     skipped: frozenset[str] = frozenset()  # environments
+    secrets: frozenset[tuple[str, int, int]] = frozenset()  # the name, length and digest of each
 
 
 class State:
@@ -49,7 +51,9 @@ class State:
                 return twin
             self.tree.share_parses(twin.tree)
         audit = Audit(replace(request, deployed_callers=True), self.located)
-        return Side(self.tree, audit.check(self.tree, KEYS), audit, request.skipped)
+        with secrets_met() as met:
+            result = audit.check(self.tree, KEYS)
+        return Side(self.tree, result, audit, request.skipped, frozenset(met))
 
 
 def vendor_fits_all(states: Sequence[State]) -> bool:

@@ -29,6 +29,7 @@ class Change(Struct, frozen=True):
     everywhere: bool = True  # those are all that were compared
     deleted: OldLine | None = None
     accepted_at: Span | None = None  # the comment
+    rules: tuple[str, ...] = ()  # of the new findings that block at its line
 
     @property
     def blocks(self) -> bool:

@@ -1,7 +1,7 @@
 """Who can call a route, and what its middleware checks on the way. In each answer, None is "we cannot tell"."""
 
 import re
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -123,12 +123,27 @@ class OpenDashboard(Struct, frozen=True):
     behind_auth: bool  # the app has put middleware before it that needs a user
 
 
+class Ways(Flag):
+    """How one middleware goes about its work, on any route."""
+
+    NONE = 0
+    UNREAD = auto()
+    TESTS_CALLER = auto()  # it stops some requests and not others, after a look at the user or at credentials
+    DENIES = auto()  # with 401 or 403
+    ASKS_ROUTE = auto()
+    COUNTS = auto()  # it may be a rate limiter
+    CSRF = auto()
+    ANY_LISTED = auto()  # one of its parameters is enough
+    ALL_LISTED = auto()
+
+
 class Written(Struct, frozen=True):
     """The name of a middleware or a group, without its namespace and with its parameters, and where that stands."""
 
     label: str
     at: Span
     code: str | None = None  # the file of its class or closure, once it is resolved
+    ways: Ways = Ways.NONE
 
 
 class MiddlewarePlaces(Struct, frozen=True):

@@ -213,8 +213,5 @@ def _submodule(location: str, commit: str) -> _Entry:
 
 
 def _tree_of(git: Git, revision: str) -> _Entry | None:
-    with suppress(AuditError):
-        if not revision.startswith("-"):
-            identity = git.run("rev-parse", "--verify", f"{revision}^{{tree}}")
-            return _Entry(git, stat.S_IFDIR, identity.decode().strip())
-    return None
+    identity = git.find(revision, "tree")
+    return None if identity is None else _Entry(git, stat.S_IFDIR, identity)

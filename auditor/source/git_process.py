@@ -45,6 +45,16 @@ class Git:
             raise AuditError(f"git {arguments[0]} failed: " + os.fsdecode(errors).strip().partition("\n")[0])
         return output
 
+    def find(self, revision: str, kind: str) -> str | None:
+        """The id of the commit or the tree that a revision stands for. A suffix would be part of a search's text."""
+        with suppress(AuditError):
+            if not revision.startswith("-"):
+                name = (
+                    os.fsdecode(self.run("rev-parse", "--verify", revision)).strip() if ":/" in revision else revision
+                )
+                return os.fsdecode(self.run("rev-parse", "--verify", f"{name}^{{{kind}}}")).strip()
+        return None
+
     def object(self, name: str, limit: int) -> bytes:
         """The content of the object with this id. One process serves all requests, and ends with this instance."""
         if self._batch is None:

@@ -16,10 +16,7 @@ class History:
         self._git = Git(top)
 
     def find(self, revision: str) -> str | None:
-        with suppress(AuditError):
-            if not revision.startswith("-"):
-                return self._answer("rev-parse", "--verify", f"{revision}^{{commit}}")
-        return None
+        return self._git.find(revision, "commit")
 
     def commit(self, revision: str) -> str:
         if (found := self.find(revision)) is None:

@@ -61,3 +61,47 @@ def test_an_old_comment_does_not_accept_the_next_weakening(changing):
     assert app.run().code == 0
     assert app.commit().edit("10,1", "9000,1").run().code == 1
     assert app.edit("for the app", "for the importer").run().code == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "accepted"),
+    [
+        ("1);", f"1); {COMMENT}", "GET /a"),
+        ("Route::get('/b'", f"{COMMENT}\nRoute::get('/b'", "GET /b"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("routes", "check"),
+    [
+        ("Route::get('/a', fn () => 1)%s;\nRoute::get('/b', fn () => 2)%s;", "->middleware('auth')"),
+        (
+            "Route::middleware([%s])->group(function () {\n"
+            "Route::get('/a', fn () => 1);\nRoute::get('/b', fn () => 2);\n});",
+            "'auth'",
+        ),
+    ],
+)
+def test_a_comment_on_one_route_leaves_its_neighbour(changing, routes, check, old, new, accepted):
+    outcome = changing(routes.replace("%s", check)).edit(check, "").edit(old, new).run()
+
+    assert (outcome.code, [each["routes"] for each in outcome.json["changes"] if each["accepted"]]) == (1, [[accepted]])
+
+
+def test_the_comment_that_is_printed_accepts_the_finding_at_that_line_too(changing):
+    app = changing("Route::post('/a', fn () => 1)->middleware('auth');")
+    app.edit("    })", "$middleware->validateCsrfTokens(except: ['a']); //\n})", "bootstrap/app.php")
+    comment = "laraudit: ignore[lost-csrf, missing-csrf] REASON"
+
+    assert comment in app.run(format="short").stdout
+    assert app.edit("; //", f"; // {comment}", "bootstrap/app.php").run().code == 0
+
+
+def test_the_limiter_that_an_accepted_loss_leaves_idle_blocks_nothing(changing):
+    limiter = "RateLimiter::for('api', fn ($request) => Limit::perMinute(60)->by($request->ip()));"
+    app = changing(api="Route::get('/a', fn () => 1);", boot=limiter, middleware="$middleware->throttleApi();")
+
+    outcome = app.edit(
+        "$middleware->throttleApi();", "// laraudit: ignore[lost-limit] gateway", "bootstrap/app.php"
+    ).run()
+
+    assert (outcome.code, [each["severity"] for each in outcome.json["findings"]]) == (0, ["note"])

@@ -227,3 +227,125 @@ def test_a_package_may_move_a_check_into_its_own_controller(changing):
     code, kinds = changed.write(locked("filament/actions:4.2.0", "filament/filament:4.2.0")).verdict()
 
     assert (code, "unknown" in kinds) == (0, True)
+
+
+HTTPS = handler("if (! $r->secure()) { return redirect('https://a.test'); } return $next($r);", "Https")
+KEY = handler("abort_unless($r->bearerToken() === config('app.hook'), 401); return $next($r);", "Key")
+OFFICE = handler("abort_unless($r->ip() === '10.0.0.1', 403); return $next($r);", "Office")
+ROLE = {
+    "app/Role.php": """<?php namespace App; class Role { function handle($r, $next, ...$roles) {
+        abort_unless(in_array($r->user()->role, $roles), 403); return $next($r); } }"""
+}
+ANY_ABILITY, ALL_ABILITIES = (
+    rf"'Laravel\Sanctum\Http\Middleware\Check{name}" for name in ("ForAnyAbility", "Abilities")
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code", "kinds"),
+    [
+        ("'auth'", "'guest'", 1, ["lost-auth"]),
+        ("'auth'", r"'App\Https'", 1, ["lost-auth"]),
+        ("'auth'", r"'App\Key'", 0, ["unknown"]),
+        ("'signed'", r"'App\Https'", 1, ["lost-signature"]),
+        ("'throttle:5,1'", r"'App\Https'", 1, ["lost-limit"]),
+        ("'throttle:5,1'", "'theirs'", 0, ["unknown", "unknown"]),
+        ("'auth', 'admin'", r"'auth', 'App\Https'", 1, ["lost-ability"]),
+        (r"'App\Key'", "", 1, ["lost-auth"]),
+        (r"'App\Office'", "", 1, ["lost-auth"]),
+        (r"'auth', 'App\Office'", "'auth'", 1, ["lost-ability"]),
+        (r"'App\Key'", "'auth'", 0, ["tighter-access"]),
+        (r"'App\Https'", "", 0, []),
+        ("'auth', 'admin', 'can:edit'", "'auth', 'can:update'", 1, ["lost-ability", "changed-access"]),
+        (r"'auth', 'App\Role:admin'", r"'auth', 'App\Role:admin,customer'", 1, ["lost-ability"]),
+        (r"'auth', 'App\Role:admin,customer'", r"'auth', 'App\Role:admin'", 0, ["changed-access"]),
+        ("'role:admin'", "'role:admin,web'", 0, ["changed-access"]),
+        (f"{ANY_ABILITY}:a'", f"{ANY_ABILITY}:a,b'", 1, ["lost-ability"]),
+        (f"{ALL_ABILITIES}:a,b'", f"{ALL_ABILITIES}:a'", 1, ["lost-ability"]),
+        (f"{ALL_ABILITIES}:a'", f"{ALL_ABILITIES}:a,b'", 0, ["changed-access"]),
+    ],
+)
+def test_middleware_that_was_read_counts_for_what_it_does(app, before, after, code, kinds):
+    changed = app(ROUTE % before, **HTTPS, **KEY, **OFFICE, **ROLE).edit(ROUTE % before, ROUTE % after)
+
+    assert changed.verdict() == (code, kinds)
+
+
+def test_a_check_may_move_into_the_routes_own_closure(app):
+    changed = app(ROUTE % "'auth', 'admin'").edit(", 'admin'", "")
+
+    assert changed.edit("=> 1", "=> abort_unless(auth()->user()->is_admin, 403)").verdict() == (0, ["unknown"])
+
+
+def test_a_check_that_comes_to_every_page_replaces_none(app):
+    changed = app(GROUP + "Route::get('/c', fn () => 3);").edit(", 'admin'", "")
+
+    code, kinds = changed.edit("    })", "$middleware->web(append: ['banned']);\n})", "bootstrap/app.php").verdict()
+
+    assert (code, kinds[0]) == (1, "lost-ability")
+
+
+def test_a_comment_in_other_middleware_excuses_nothing(app):
+    changed = app(ROUTE % "'auth', 'admin', 'can:edit'").edit(", 'can:edit'", "")
+
+    assert changed.edit("403);", "403); /* tidy */", "app/Admin.php").verdict() == (1, ["lost-ability"])
+
+
+@pytest.mark.parametrize(
+    ("lost", "code", "kind"),
+    [
+        ("'auth'", "abort_if(! request('title'), 422);", "lost-auth"),
+        ("'auth'", "$who = auth()->check() ? 'user' : 'guest';", "lost-auth"),
+        ("'auth'", "if (! auth()->check()) { return back(); }", "unknown"),
+        ("'auth'", "$known = auth()->check(); abort_unless($known, 401);", "unknown"),
+        ("'signed'", "abort_unless(request()->hasValidSignature(), 404);", "unknown"),
+        ("'throttle:5,1'", "$throttled = false;", "lost-limit"),
+        ("'can:edit'", "view('a', ['edits' => auth()->user()->can('edit')]);", "lost-ability"),
+        ("'can:edit'", "$this->guard();", "unknown"),
+    ],
+)
+def test_only_a_test_in_the_action_may_take_over(app, lost, code, kind):
+    route = r"Route::get('/a', [App\Posts::class, 'show'])" + "->middleware('auth')" * lost.startswith("'can")
+    helper = "private function guard() { $this->authorize('edit'); }\n    public function other"
+    controller = {"app/Posts.php": CONTROLLER.replace("public function other", helper)}
+    changed = app(f"{route}->middleware([{lost}]);", **controller).edit(f"[{lost}]", "[]")
+
+    assert changed.edit("return 1;", f"{code} return 1;", "app/Posts.php").verdict()[1] == [kind]
+
+
+@pytest.mark.parametrize(("answer", "kind"), [("$this->user()->can('edit')", "unknown"), ("true", "lost-ability")])
+def test_a_check_may_move_into_a_form_request(app, answer, kind):
+    route = r"Route::put('/a', [App\Posts::class, 'show'])->middleware('auth')->can('edit');"
+    request = rf"""<?php namespace App; class Edit extends \Illuminate\Foundation\Http\FormRequest {{
+        function authorize() {{ return {answer}; }} }}"""
+    changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("->can('edit')", "").write({"app/Edit.php": request})
+
+    assert changed.edit("show()", "show(Edit $request)", "app/Posts.php").verdict()[1] == [kind]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("post('/admin/purge', fn () => purge())", "post('/manage/purge', fn() => purge())"),
+        (r"post('/a', 'App\Posts@show')->name('posts')", r"post('/b', 'App\Posts@other')->name('posts')"),
+        (r"post('/a', 'App\Posts@show')", r"put('/a', 'App\Posts@show')"),
+    ],
+)
+def test_a_route_cannot_shed_a_check_by_moving(app, before, after):
+    old = f"Route::{before}->middleware('auth');"
+    changed = app(old, **{"app/Posts.php": CONTROLLER}).edit(old, f"Route::{after};")
+
+    assert changed.verdict() == (1, ["lost-auth", "moved-route"])
+
+
+@pytest.mark.parametrize(
+    ("action", "code"),
+    [
+        ("fn () => redirect('https://a.test')", 0),
+        ("function () { return to_route('home'); }", 0),
+        ("function () { abort(410); }", 0),
+        ("function () { purge(); return redirect('/'); }", 1),
+    ],
+)
+def test_a_page_may_be_retired_to_a_closure(app, action, code):
+    assert app(ROUTE % "'auth'").edit(ROUTE % "'auth'", f"Route::post('/a', {action});").run().code == code

@@ -29,6 +29,7 @@ def test_each_side_is_what_the_options_say_and_nothing_is_written(changing):
     assert weakened(app, "--staged") == ["GET /b"]
     assert weakened(app, "--since", "HEAD~", "--to", "HEAD") == ["GET /a"]
     assert weakened(app, "--since", "HEAD~", "--staged") == ["GET /a", "GET /b"]
+    assert weakened(app, "--since", ":/Next") == ["GET /b", "GET /c"]
     assert snapshot(app.folder) == before
 
 

@@ -123,3 +123,22 @@ def test_the_cause_is_the_limit_that_binds(changing):
     [(kind, _, line)] = changed.edit("ip(), 1)", "ip(), 2)").edit("->middleware('throttle:10,1')", "").changes()
 
     assert (kind, line) == ("looser-limit", "abort_if(RateLimiter::tooManyAttempts($request->ip(), 2), 429);")
+
+
+BY_ADDRESS, BY_EMAIL = "Limit::perMinute(20)->by($request->ip())", "Limit::perMinute(5)->by($request->input('email'))"
+BY_BOTH = "Limit::perMinute(5)->by($request->input('email').$request->ip())"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [
+        ([BY_ADDRESS, BY_EMAIL], [BY_EMAIL], "lost-limit"),
+        ([BY_ADDRESS, BY_BOTH], [BY_BOTH], "lost-limit"),
+        ([BY_ADDRESS, BY_BOTH], [BY_ADDRESS.replace("20", "200"), BY_BOTH], "looser-limit"),
+        ([BY_ADDRESS, BY_BOTH.replace("5", "50")], [BY_ADDRESS], "changed-limit"),
+    ],
+)
+def test_a_limit_makes_up_for_another_only_if_its_key_is_as_coarse(changing, before, after, kind):
+    old, new = (f"[{', '.join(each)}]" for each in (before, after))
+
+    assert changing(ROUTE % "'throttle:api'", boot=LIMITER % old).edit(old, new, PROVIDER).verdict()[1] == [kind]

@@ -118,3 +118,45 @@ def test_no_secret_is_shown(changing, name):
     assert name == "short" or "app.key has another secret value" in outcome.stdout
     for secret in (KEY[7:20], OTHER_KEY[7:20], "hunter", "s3cr3t", "Zq81xK3m"):
         assert secret not in outcome.stdout + outcome.stderr
+
+
+@pytest.mark.parametrize("name", ["text", "json", "markdown", "github"])
+@pytest.mark.parametrize("is_hidden_later", [True, False])
+def test_what_one_side_knows_for_a_secret_is_shown_for_neither(changing, name, is_hidden_later):
+    value = "correct-horse-battery"
+    old, new = (f"'{value}'", "config('hook.token')")[:: 1 if is_hidden_later else -1]
+    route = f"Route::get('/hook/'.{old}, fn () => 1)->middleware(['auth', 'can:'.{old}]);"
+    files = {LIVE: f"APP_ENV=production\nHOOK_TOKEN={value}\n"} | config("hook", "'token' => env('HOOK_TOKEN')")
+    changed = changing(route, files=files).edit(old, new)
+
+    assert changed.is_no_change()
+    for edit in (("'auth', 'can:'", "'can:x'"), ("Route::get", "Route::post")):
+        shown = changed.edit(*edit).run(format=name).stdout
+        assert (value in shown, "HOOK" in shown) == (False, True)
+
+
+GUARDED = "Route::get('/a', fn () => 1)->middleware(env('OPEN') ? [] : ['auth']);"
+
+
+def test_settings_that_leave_out_every_deployment_hide_no_lost_check(changing):
+    changed = changing(GUARDED, env={"APP_ENV": "local"}, files={LIVE: "APP_ENV=production\n"}).edit("'auth'", "")
+
+    code, kinds = changed.write({"laraudit.toml": 'environments = [".env.example"]'}).verdict()
+
+    assert (code, kinds[0]) == (1, "lost-auth")
+
+
+def test_a_new_deployment_is_held_beside_an_old_one(changing):
+    changed = changing(GUARDED, files={LIVE: "APP_ENV=production\n"})
+    changed.write({".env.staging": "APP_ENV=production\nOPEN=1\n"})
+
+    change, _ = changed.run().json["changes"]
+
+    assert (change["kind"], change["weakens"], change["location"]["file"]) == ("lost-auth", False, ".env.staging")
+    assert changed.edit("'auth'", "").verdict("--environment", ".env.staging")[0] == 1
+
+
+def test_a_first_deployment_does_not_list_what_its_stand_in_left_open(changing):
+    changed = changing(env={"APP_ENV": "local", "APP_DEBUG": "true"}).write({LIVE: "APP_ENV=production\n"})
+
+    assert "unknown" not in changed.verdict()[1]

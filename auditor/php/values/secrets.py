@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from auditor.php.values import Array, Key, OneOf, Text, Unknown, Value, each_option, origin_of
 from auditor.source.secrecy import has_secret_shape, is_secret, is_secret_name, key_length
 from auditor.source.span import Span
 
 _MAX_DEPTH = 32
+_MET: ContextVar[set[tuple[str, int, int]]] = ContextVar("met")
+
+
+@contextmanager
+def secrets_met() -> Iterator[set[tuple[str, int, int]]]:
+    """The name, length and digest of each secret that enters meanwhile."""
+    token = _MET.set(set())
+    try:
+        yield _MET.get()
+    finally:
+        _MET.reset(token)
 
 
 class Named(Unknown):
@@ -31,6 +46,8 @@ class Secret(Named):
         self.prefix = "base64:" if text.startswith("base64:") else ""
         self.key_length = key_length(text)
         self.digest = hash(str(text))  # which Python salts anew in each process
+        if (met := _MET.get(None)) is not None:
+            met.add((self.name, self.length, self.digest))
 
 
 class SecretFile(Secret):

@@ -65,7 +65,7 @@ def render(review: Review, terminal: Terminal) -> bytes:
     lines += (line for title, heading, rows in tables for line in markdown.table(title, heading, rows, _TABLE_BYTES))
     if blocking:
         lines += (
-            f"To accept a weakening, add a comment at its line: `laraudit: ignore[{blocking[0].kind}] REASON`",
+            f"To accept a weakening, add a comment at its line: `{sentences.comment(blocking[0])}`",
             "",
         )
     return "\n".join(lines).encode()

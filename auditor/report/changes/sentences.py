@@ -27,7 +27,11 @@ def sentence(change: Change) -> str:
 
 
 def how_to_accept(change: Change) -> str:
-    return f"If that is intended, say why in a new comment there: laraudit: ignore[{change.kind}] REASON"
+    return f"If that is intended, say why in a new comment there: {comment(change)}"
+
+
+def comment(change: Change) -> str:
+    return f"laraudit: ignore[{', '.join((change.kind, *change.rules))}] REASON"
 
 
 def verdict(review: Review) -> str:

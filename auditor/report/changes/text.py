@@ -45,4 +45,4 @@ def change_lines(review: Review, change: Change, terminal: Terminal, most_routes
         terminal.paint(f"    {terminal.show(each)}", "dim") for each in sentences.route_lines(change, most_routes)
     )
     if change.blocks:
-        yield f"  If intended, comment there: laraudit: ignore[{change.kind}] REASON"
+        yield f"  If intended, comment there: {sentences.comment(change)}"

@@ -45,6 +45,8 @@ class Admission(Struct, frozen=True):
     asks_user: bool = False
     may_refuse: bool = False  # it is unread, or its code may stop a signed-in user
     tests_user: bool = False  # it stops some signed-in users, after a look at them
+    tests_caller: bool = False  # the same, or after a look at a key, a signature or an address
+    asks_route: bool = False
 
 
 _UNREAD = Admission(Caller.UNKNOWN, signature=None, may_refuse=True)
@@ -78,6 +80,10 @@ class Callers:
             may_refuse = self._thorough or is_foreign or step.uses(_REFUSALS)
             self._by_code[step.code] = self._admissions(step).anywhere if may_refuse else Admission()
         return self._by_code[step.code]
+
+    def anywhere(self, step: Step) -> Admission | None:
+        """None if it cannot be read."""
+        return None if (admission := self._for_users(step)) is _UNREAD else admission
 
     def _admissions_of(self, step: Step) -> OnRoutes[Admission]:
         return OnRoutes(partial(self._work_out, step), _is_settled)
@@ -193,6 +199,13 @@ class Callers:
             asks_user=user.visit.read_user,
             may_refuse=user.stops or may_be_refused_unseen(user.visit),
             tests_user=inherited.tests_user or (user.stops and user.visit.read_user and bool(user.exits)),
+            tests_caller=bool(user.exits)
+            and any(
+                (one.stops or may_be_refused_unseen(one.visit))
+                and (reads_credentials(one.visit) or one.visit.read_signature)
+                for one in (user, guest)
+            ),
+            asks_route=user.visit.read_route or bool(user.visit.questions),
         )
 
 

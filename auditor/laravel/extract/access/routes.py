@@ -56,7 +56,7 @@ class _Routes:
         if self._all_callers:
             from auditor.laravel.extract.access.places import middleware_places
 
-            checks = replace(checks, places=middleware_places(self._steps, self._served))
+            checks = replace(checks, places=middleware_places(self._steps, self._callers, self._served))
         return replace(app, routes=routes, checks=checks)
 
     def _checks(self, routes: Sequence[Route]) -> Checks:

@@ -26,6 +26,7 @@ class Duty(Flag):
 class Known(Struct, frozen=True):
     duties: Duty = Duty.NONE
     guards: slice | None = None  # the parameters that name the guards that it asks; without them it asks the default
+    needs_all: bool | None = None  # whether a user needs all of its parameters, or one; None if they are no list
 
 
 ALL, FIRST, SECOND, DEFAULT = slice(None), slice(1), slice(1, 2), slice(0)

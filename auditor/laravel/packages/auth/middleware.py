@@ -14,6 +14,7 @@ def _each(namespaces: str, classes: str, known: Known) -> dict[str, Known]:
 
 
 _PASSPORT = r"Laravel\Passport\Http\Middleware"
+_TOKENS = rf"Laravel\Sanctum\Http\Middleware {_PASSPORT}"
 _JWT = r"Tymon\JWTAuth\Http\Middleware PHPOpenSourceSaver\JWTAuth\Http\Middleware Tymon\JWTAuth\Middleware"
 
 # They turn nobody away for being a guest, and leave sessions and tokens alone.
@@ -37,20 +38,12 @@ PACKAGES = {
     "Opcodes\\LogViewer\\Http\\Middleware\\EnsureFrontendRequestsAreStateful": _STATEFUL,
     "Fruitcake\\Cors\\HandleCors": Known(Duty.CORS),
     "Filament\\Http\\Middleware\\Authenticate": Known(_SOME_USERS),
-    **_each(
-        rf"Laravel\Sanctum\Http\Middleware {_PASSPORT}",
-        "CheckAbilities CheckForAnyAbility CheckScopes CheckForAnyScope",
-        Known(_SOME_USERS, DEFAULT),
-    ),
+    **_each(_TOKENS, "CheckAbilities CheckScopes", Known(_SOME_USERS, DEFAULT, needs_all=True)),
+    **_each(_TOKENS, "CheckForAnyAbility CheckForAnyScope", Known(_SOME_USERS, DEFAULT, needs_all=False)),
     # These take the token of a client as well as that of a user.
-    **_each(
-        _PASSPORT,
-        """
-        CheckClientCredentials CheckClientCredentialsForAnyScope CheckToken CheckTokenForAnyScope
-        EnsureClientIsResourceOwner
-        """,
-        Known(_SOME_USERS),
-    ),
+    **_each(_PASSPORT, "CheckClientCredentials CheckToken", Known(_SOME_USERS, needs_all=True)),
+    **_each(_PASSPORT, "CheckClientCredentialsForAnyScope CheckTokenForAnyScope", Known(_SOME_USERS, needs_all=False)),
+    **_each(_PASSPORT, "EnsureClientIsResourceOwner", Known(_SOME_USERS)),
     **_each(
         r"Spatie\Permission\Middleware Spatie\Permission\Middlewares",
         "PermissionMiddleware RoleMiddleware RoleOrPermissionMiddleware",

@@ -1,15 +1,22 @@
 """One route on both sides, and what has come and gone around it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from auditor.changes.actions import action_files, names_in_action
 from auditor.changes.edits import Edits, is_installed
 from auditor.changes.effect import Effect, Lead, whole
-from auditor.changes.pairing import Endpoint
+from auditor.changes.routes.actions import (
+    HandCheck,
+    action_files,
+    checks_in_action,
+    code_of,
+    form_request_tests,
+    function_around,
+)
+from auditor.changes.routes.endpoints import Endpoint
 from auditor.findings.change_kinds import Kind
-from auditor.model.access import Written
+from auditor.model.access import Ways, Written
 from auditor.source.span import Span
 from auditor.wording import class_basename, listed
 
@@ -20,9 +27,15 @@ def class_of(label: str) -> str:
     return label.partition(":")[0]
 
 
+def parameters_of(label: str) -> str:
+    return label.partition(":")[2]
+
+
 class RoutePair:
-    def __init__(self, before: Endpoint, after: Endpoint, edits: Edits) -> None:
-        self.before, self.after, self._edits = before, after, edits
+    """`general` gives the new middleware that has come to other routes too, without any leaving them."""
+
+    def __init__(self, before: Endpoint, after: Endpoint, edits: Edits, general: Callable[[], set[str]] = set) -> None:
+        self.before, self.after, self._edits, self._general = before, after, edits, general
 
     def effect(self, kind: Kind, text: str, about: Iterable[str] = (), first: Iterable[Lead] = ()) -> Effect:
         """`about` is the middleware that makes the difference, and `first` what to look at before that."""
@@ -46,23 +59,47 @@ class RoutePair:
     def arrivals(self) -> set[str]:
         return self.running - {self.renamed(each.label) for each in self.before.places.running}
 
-    def stand_in(self, names: str) -> str | None:
-        """What may have taken over from a lost check: new middleware that can refuse, or more `names` in the action."""
-        access = self.after.route.access
-        unread = {*access.may_refuse, *access.undecided_by} - self._plain_tests
+    @cached_property
+    def departures(self) -> set[str]:
+        return {self.renamed(each.label) for each in self.before.places.running} - self.running
+
+    def ways(self, label: str, earlier: bool = False) -> Ways:
+        """What is not among the middleware is a controller that we cannot read."""
+        running = (self.before if earlier else self.after).places.running
+        return next((each.ways for each in running if each.label == label), Ways.UNREAD)
+
+    def is_general(self, label: str) -> bool:
+        """Whether new middleware is known to do the same everywhere, and so to replace nothing here."""
+        return not self.ways(label) & (Ways.UNREAD | Ways.ASKS_ROUTE) and label in self._general()
+
+    def newcomers(self, ways: Ways) -> list[str]:
+        """New middleware that may refuse a request, and is unread or has one of these ways."""
+        before, after = self.before.route.access, self.after.route.access
         known = {self.renamed(each.label) for each in self.before.places.running}
-        known.update(self.before.route.access.may_refuse, self.before.route.access.undecided_by)
-        if new := sorted(unread - known):
-            return listed(new)
-        earlier, now = self.names_in_action(names)
+        new = {*after.may_refuse, *after.undecided_by}.difference(known, before.may_refuse, before.undecided_by)
+        able = (label for label in new - self._plain_tests if self.ways(label) & (ways | Ways.UNREAD))
+        return sorted(label for label in able if not self.is_general(label))
+
+    def stand_in(self, newcomers: list[str], check: HandCheck) -> str | None:
+        """What may have taken over from a lost check: new middleware, or more such checks in the action."""
+        if newcomers:
+            return listed(newcomers)
+        earlier, now = self.checks_in_action(check)
         return "new code in the action" if len(now) > len(earlier) else None
 
-    def names_in_action(self, pattern: str) -> tuple[list[Span], list[Span]]:
-        """Where an identifier fits, before and after."""
-        edits = self._edits
-        return names_in_action(edits.before, self.before.route, pattern), names_in_action(
-            edits.after, self.after.route, pattern
-        )
+    def checks_in_action(self, check: HandCheck) -> tuple[list[Span], list[Span]]:
+        """Before and after."""
+        earlier = checks_in_action(self._edits.before, self.before.route, check)
+        return earlier, checks_in_action(self._edits.after, self.after.route, check)
+
+    @property
+    def has_new_form_request(self) -> bool:
+        """One that tests the caller."""
+        earlier = form_request_tests(self._edits.before, self.before.route)
+        return form_request_tests(self._edits.after, self.after.route) > earlier
+
+    def function_at(self, at: Span) -> Lead:
+        return Lead(function_around(self._edits.after, at))
 
     @property
     def has_edited_action(self) -> bool:
@@ -76,7 +113,10 @@ class RoutePair:
         return sorted({each.label for each in found if each.label != "Closure" and self._is_edited(each.code or "")})
 
     def _is_edited(self, path: str) -> bool:
-        return not is_installed(path) and bool(self._edits.of_later(path).hunks)
+        edits = self._edits
+        if is_installed(path) or not edits.of_later(path).hunks:
+            return False
+        return code_of(edits.before, edits.earlier_path(path)) != code_of(edits.after, path)
 
     @property
     def _plain_tests(self) -> set[str]:
@@ -87,12 +127,13 @@ class RoutePair:
     @cached_property
     def _renames(self) -> dict[str, str]:
         later = {each.code: class_of(each.label) for each in self.after.places.running if each.code}
-        abilities = {_ability(label, self.after): label for label in sorted(self.running)}
+        masked = self._edits.masked
+        abilities = {_ability(masked(label), self.after): label for label in sorted(self.running)}
         renames = {}
         for each in (each for each in self.before.places.running if each.label not in self.running):
             if each.code and (name := later.get(self._edits.later_path(each.code))):
                 renames[each.label] = name + each.label.removeprefix(class_of(each.label))
-            elif label := abilities.get(_ability(each.label, self.before)):
+            elif label := abilities.get(_ability(masked(each.label), self.before)):
                 renames[each.label] = label
         return renames
 

@@ -4,20 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from auditor.analysis.site import Site
 from auditor.changes.effect import Effect, Lead
-from auditor.changes.route_pair import RoutePair, class_of
+from auditor.changes.routes.actions import HandCheck
+from auditor.changes.routes.pair import RoutePair, class_of, parameters_of
 from auditor.findings.change_kinds import Kind
-from auditor.model.access import READING_METHODS, Caller
-from auditor.wording import class_basename, listed
+from auditor.model.access import READING_METHODS, Caller, Ways
+from auditor.wording import listed
 
 # Names by which an action may do the same by hand.
 _ASKS_RIGHTS = (
     r"authori[sz]e\w*|gate|(token)?(can|cannot|cant)"
     r"|(has|is|check|ensure|require|assert|verify|must|only|deny)\w*(permission|role|admin|access|abilit|owner|allowed)\w*"
 )
-_AUTHORISES = rf"{_ASKS_RIGHTS}|abort(_if|_unless)?"
-_SIGNS_IN = rf"{_AUTHORISES}|check|guest|authenticate"
-_CHECKS_SIGNATURE = r"has\w*signature\w*"
-_CHECKS_TOKEN = r"csrf\w*"
+_DENIALS = "401 403 http_unauthorized http_forbidden"
+_BY_HAND = {
+    Kind.LOST_AUTH: HandCheck(rf"{_ASKS_RIGHTS}|check|guest|authenticate", _DENIALS),
+    Kind.LOST_ABILITY: HandCheck(_ASKS_RIGHTS, _DENIALS),
+    Kind.LOST_SIGNATURE: HandCheck(r"has\w*signature\w*", "invalidsignatureexception"),
+    Kind.LOST_CSRF: HandCheck(r"csrf\w*", "419 tokenmismatchexception"),
+}
 
 
 def access_effects(pair: RoutePair) -> Iterator[Effect]:
@@ -29,27 +33,42 @@ def access_effects(pair: RoutePair) -> Iterator[Effect]:
     if of_caller:
         yield of_caller
     if of_caller is None or of_caller.kind in (Kind.UNKNOWN, Kind.CHANGED_ACCESS):
-        yield from filter(None, (_guards(pair), _abilities(pair)))
+        yield from filter(None, (_guards(pair), *_abilities(pair)))
     yield from filter(None, (_signature(pair), _csrf(pair), _cookies(pair)))
 
 
 def _lost(
-    pair: RoutePair, kind: Kind, what: str, by: Iterable[str], is_sure: bool, names: str, first: Iterable[Lead] = ()
+    pair: RoutePair, kind: Kind, what: str, by: Iterable[str], is_sure: bool, first: Iterable[Lead] = ()
 ) -> Effect:
     """`by` is the middleware that made the check. Code that we could not read before is no reason for doubt now."""
     by = [pair.renamed(label) for label in by]
-    if stand_in := pair.stand_in(names):
+    if stand_in := _stand_in(pair, kind, by, is_sure):
         return pair.effect(Kind.UNKNOWN, f"lost {what}, unless {stand_in} does the same", by, first)
     if not is_sure and pair.running.intersection(by):
         return pair.effect(Kind.UNKNOWN, f"may have lost {what}: we cannot tell what {listed(by)} does now", by, first)
     return pair.effect(kind, f"lost {what}", by, first)
 
 
+def _stand_in(pair: RoutePair, kind: Kind, by: list[str], is_sure: bool) -> str | None:
+    newcomers = pair.newcomers(Ways.NONE if kind is Kind.LOST_CSRF and is_sure else Ways.TESTS_CALLER)
+    if kind is Kind.LOST_AUTH:  # other parameters, such as `:optional`, make no new middleware
+        doubts, classes = pair.after.route.access.undecided_by, set(map(class_of, by))
+        newcomers = [label for label in newcomers if label in doubts and class_of(label) not in classes]
+    if kind in (Kind.LOST_AUTH, Kind.LOST_ABILITY) and not newcomers and pair.has_new_form_request:
+        return "the action's form request"
+    return pair.stand_in(newcomers, _BY_HAND[kind])
+
+
+def _denying(pair: RoutePair, labels: Iterable[str]) -> list[str]:
+    """Those of this earlier middleware that were seen to deny some callers, as for a key or an address."""
+    return [label for label in labels if Ways.DENIES in pair.ways(label, earlier=True)]
+
+
 def _check_in_action(pair: RoutePair) -> Effect | None:
     """It may have moved to a form request or a service, which we do not compare."""
     if not pair.has_edited_action:
         return None
-    earlier, now = pair.names_in_action(_ASKS_RIGHTS)
+    earlier, now = pair.checks_in_action(_BY_HAND[Kind.LOST_ABILITY])
     if now or not earlier:
         return None
     text = "lost the test of the user's rights in «its action|their actions», unless other code makes it now"
@@ -72,18 +91,22 @@ def _caller(pair: RoutePair) -> Effect | None:
         gone = [label for label in before.undecided_by if pair.renamed(label) not in pair.running | {*after.may_refuse}]
         if not gone or pair.arrivals.intersection(after.undecided_by):
             return None
+        if denying := _denying(pair, gone):
+            return _lost(pair, Kind.LOST_AUTH, f"the check {listed(denying)}", denying, True)
         return pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned guests away", gone)
     if after.caller is Caller.SIGNED_IN:
         return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed-in user", [after.signed_in_by or ""])
     if before.caller is Caller.SIGNED_IN:
         what = "«its|their» sign-in check"
-        effect = _lost(pair, Kind.LOST_AUTH, what, [before.signed_in_by or ""], not after.undecided_by, _SIGNS_IN)
+        effect = _lost(pair, Kind.LOST_AUTH, what, [before.signed_in_by or ""], not after.undecided_by)
         if effect.kind is Kind.UNKNOWN:
             return effect
         text = f"lost {what}; only {listed(after.undecided_by)} may still stop a guest"
         text = text if after.undecided_by else "became public: no middleware stops a guest"
         return pair.effect(Kind.LOST_AUTH, text, [before.signed_in_by or ""])
     if after.caller is Caller.GUEST:
+        if denying := _denying(pair, before.undecided_by):
+            return _lost(pair, Kind.LOST_AUTH, f"the check {listed(denying)}", denying, True)
         text = (
             f"«is|are» now open to guests; we could not tell whether {listed(before.undecided_by, 'or')} stopped them"
         )
@@ -99,7 +122,7 @@ def _guards(pair: RoutePair) -> Effect | None:
     if old == new or not (old and new):
         return None
     gone = [each.label for each in pair.before.places.running if each.label not in pair.running]
-    checking = [label for label in gone if old.intersection(label.partition(":")[2].split(","))]
+    checking = [label for label in gone if old.intersection(parameters_of(label).split(","))]
     about = [before.signed_in_by or "", after.signed_in_by or "", *checking]
     if not any(_guard(site, name, "driver") for name in old) and _guard_facts(pair.before.site, old) == _guard_facts(
         site, new
@@ -135,44 +158,58 @@ def _has_same_users(site: Site, one: str, other: str) -> bool:
     return len(providers - {None}) < 2 and _guard(site, one, "driver") != _guard(site, other, "driver")
 
 
-def _abilities(pair: RoutePair) -> Effect | None:
+def _abilities(pair: RoutePair) -> Iterator[Effect]:
     before, after = pair.before.route.access, pair.after.route.access
     is_for_users = before.caller is Caller.SIGNED_IN
-    had = {pair.renamed(label) for label in (*before.abilities, *(before.user_tests if is_for_users else ()))}
+    left = [label for label in before.may_refuse if is_for_users and pair.renamed(label) in pair.departures]
+    tests = (*before.user_tests, *_denying(pair, left)) if is_for_users else ()
+    had = {pair.renamed(label) for label in (*before.abilities, *tests)}
     has = {*after.abilities, *(after.user_tests if is_for_users else ())}
     lost, gained = _beyond(had, has), _beyond(has, had)
     if not lost:
         if gained:
-            return pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(gained)}", gained)
-        doubtful = {pair.renamed(label) for label in before.may_refuse} - {*before.undecided_by}
-        if is_for_users and (gone := sorted(doubtful - pair.running - {*after.may_refuse})):
-            return pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned users away", gone)
-        return None
+            yield pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(gained)}", gained)
+        elif is_for_users:
+            doubtful = {pair.renamed(label) for label in before.may_refuse} - {*before.undecided_by}
+            if gone := sorted(doubtful - pair.running - {*after.may_refuse}):
+                yield pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned users away", gone)
+        return
     rivals = [label for label in gained if label in after.abilities or _is_own(pair, label)]
-    if rivals:
-        is_wider = any(_admits_more(old, new) for old in lost for new in rivals)
-        text = f"now «checks|check» {listed(rivals)} in place of {listed(lost)}"
-        if is_wider:
-            return pair.effect(Kind.LOST_ABILITY, f"{text}, which admits more users", [*lost, *rivals])
-        return pair.effect(Kind.CHANGED_ACCESS, text, [*lost, *rivals])
-    if heirs := pair.rewritten(has.union(after.may_refuse).difference(lost)):
-        return pair.effect(
-            Kind.UNKNOWN, f"lost the check {listed(lost)}, unless {listed(heirs)} now does the same", lost
-        )
+    rivals = [label for label in rivals if not pair.is_general(label)]
+    for name in sorted({*map(class_of, lost)} & {*map(class_of, rivals)}):
+        old, new = ([label for label in labels if class_of(label) == name] for labels in (lost, rivals))
+        yield _replaced(pair, old, new)
+        lost, rivals = [label for label in lost if label not in old], [label for label in rivals if label not in new]
+    if lost:
+        yield _replaced(pair, lost, rivals) if rivals else _dropped(pair, lost, has)
+
+
+def _replaced(pair: RoutePair, lost: list[str], rivals: list[str]) -> Effect:
+    text = f"now «checks|check» {listed(rivals)} in place of {listed(lost)}"
+    if any(_admits_more(old, new, pair.ways(new)) for old in lost for new in rivals):
+        return pair.effect(Kind.LOST_ABILITY, f"{text}, which admits more users", [*lost, *rivals])
+    return pair.effect(Kind.CHANGED_ACCESS, text, [*lost, *rivals])
+
+
+def _dropped(pair: RoutePair, lost: list[str], has: set[str]) -> Effect:
+    before, after = pair.before.route.access, pair.after.route.access
+    kept = has.union(after.may_refuse).difference(lost, pair.arrivals)
+    if heirs := pair.rewritten(label for label in kept if pair.ways(label) & (Ways.TESTS_CALLER | Ways.UNREAD)):
+        text = f"lost the check {listed(lost)}, unless {listed(heirs)} now does the same"
+        return pair.effect(Kind.UNKNOWN, text, lost)
     has_new_guard = before.guards and after.guards and set(before.guards).isdisjoint(after.guards)
     if has_new_guard and not {*map(pair.renamed, before.abilities)}.intersection(lost):
         # A second factor or a confirmed password belongs to one way of signing in.
         return pair.effect(Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost)
-    is_sure = set(lost).isdisjoint(after.may_refuse)
     what = f"the test that {listed(lost)} made of the user" if pair.running >= {*lost} else f"the check {listed(lost)}"
-    return _lost(pair, Kind.LOST_ABILITY, what, lost, is_sure, _AUTHORISES)
+    return _lost(pair, Kind.LOST_ABILITY, what, lost, set(lost).isdisjoint(after.may_refuse))
 
 
 def _beyond(labels: set[str], others: set[str]) -> list[str]:
     """The order of alternatives is no difference."""
 
     def meaning(label: str) -> tuple[str, frozenset[str]]:
-        return class_of(label), frozenset(label.partition(":")[2].split("|"))
+        return class_of(label), frozenset(parameters_of(label).split("|"))
 
     known = set(map(meaning, others))
     return sorted(label for label in labels if meaning(label) not in known)
@@ -182,15 +219,15 @@ def _is_own(pair: RoutePair, label: str) -> bool:
     return any(each.label == label and each.code for each in pair.after.places.running)
 
 
-def _admits_more(old: str, new: str) -> bool:
-    """As `role:admin|editor` does. A list with commas asks for all of its entries, unless the class says "any"."""
-    name, (first, second) = class_of(old), (label.partition(":")[2] for label in (old, new))
-    if name != class_of(new) or not (first and second):
+def _admits_more(old: str, new: str, ways: Ways) -> bool:
+    """As `role:admin|editor` does. What a list with commas means depends on the class."""
+    first, second = parameters_of(old), parameters_of(new)
+    if class_of(old) != class_of(new) or not (first and second):
         return False
     listed_before, listed_now = set(first.split(",")), set(second.split(","))
-    if name in ("CheckAbilities", "CheckScopes", "CheckToken"):
+    if Ways.ALL_LISTED in ways:
         return listed_now < listed_before
-    return set(first.split("|")) < set(second.split("|")) or ("Any" in name and listed_before < listed_now)
+    return set(first.split("|")) < set(second.split("|")) or (Ways.ANY_LISTED in ways and listed_before < listed_now)
 
 
 def _signature(pair: RoutePair) -> Effect | None:
@@ -200,7 +237,7 @@ def _signature(pair: RoutePair) -> Effect | None:
     if after.signature:
         return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed URL", [after.signed_by or ""])
     by, is_sure = [before.signed_by or ""], after.signature is False
-    return _lost(pair, Kind.LOST_SIGNATURE, "the check of «its|their» signature", by, is_sure, _CHECKS_SIGNATURE)
+    return _lost(pair, Kind.LOST_SIGNATURE, "the check of «its|their» signature", by, is_sure)
 
 
 def _csrf(pair: RoutePair) -> Effect | None:
@@ -208,9 +245,9 @@ def _csrf(pair: RoutePair) -> Effect | None:
     if pair.after.method in READING_METHODS or before.csrf == after.csrf:
         return None
     checks = pair.after.site.app.checks
-    classes = {class_basename(name) for name in (*pair.before.site.app.checks.csrf_classes, *checks.csrf_classes)}
-    running = (each.label for side in (pair.before, pair.after) for each in side.places.running)
-    by = sorted({label for label in running if label in classes or label.endswith("Stateful")})
+    by = sorted(
+        {each.label for side in (pair.before, pair.after) for each in side.places.running if Ways.CSRF in each.ways}
+    )
     if after.csrf:
         return pair.effect(Kind.TIGHTER_ACCESS, "gained the CSRF check", by)
     if not before.csrf:
@@ -220,7 +257,7 @@ def _csrf(pair: RoutePair) -> Effect | None:
     routes = pair.after.site.app.routes
     gaps = (gap for gap in checks.unchecked if any(routes[index] is pair.after.route for index in gap.routes))
     first = (Lead(gap.at) for gap in gaps if gap.written)
-    return _lost(pair, Kind.LOST_CSRF, "the CSRF check", by, after.csrf is False, _CHECKS_TOKEN, list(first))
+    return _lost(pair, Kind.LOST_CSRF, "the CSRF check", by, after.csrf is False, list(first))
 
 
 def _cookies(pair: RoutePair) -> Effect | None:

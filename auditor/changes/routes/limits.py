@@ -11,17 +11,20 @@ from auditor.analysis.applied_throttles import named_limiter
 from auditor.analysis.counters import audiences
 from auditor.analysis.rates import Rate
 from auditor.changes.effect import Effect, Lead
-from auditor.changes.pairing import Endpoint
-from auditor.changes.route_pair import RoutePair
-from auditor.findings.change_kinds import Kind
-from auditor.model.keys import SAME_FOR_ALL, Key, Part
+from auditor.changes.routes.actions import HandCheck
+from auditor.changes.routes.endpoints import Endpoint
+from auditor.changes.routes.pair import RoutePair
+from auditor.findings.change_kinds import WEAKENINGS, Kind
+from auditor.model.access import Ways
+from auditor.model.keys import SAME_FOR_ALL, Key, Limit, Part
 from auditor.model.limiters import Limiter
 from auditor.model.routes import Throttle
 from auditor.wording import CLIENTS, class_basename, listed, whom
 
-_LIMITS_BY_HAND = r"ratelimiter|toomany\w*|ratelimit\w*|throttle\w*"
+_BY_HAND = HandCheck(r"ratelimiter|toomany\w*|ratelimit\w*|throttle\w*", "429 *too_many* *toomanyrequests*")
 
 Way = frozenset[Rate]  # the limits that one request meets
+Whom = tuple[Part, ...]  # the parts of a key that tell clients apart
 Verdict = tuple[Kind, str]
 
 
@@ -29,9 +32,18 @@ class _Allowed(Struct, frozen=True):
     """What one kind of client gets from a route."""
 
     ways: tuple[Way, ...]  # one for each answer that its limiters can give, the tightest first
-    counted_by: frozenset[tuple[Part, ...]]
+    limits: frozenset[tuple[Rate, Whom]]
+    always: frozenset[Whom]  # by which every request is counted
     unread: int  # limits whose numbers or presence we cannot tell
     is_broken: bool  # a throttle crashes or is misread, which is a finding
+
+    @property
+    def counted_by(self) -> set[Whom]:
+        return {parts for _, parts in self.limits}
+
+    def bound(self, parts: Whom) -> Way:
+        """The limits on requests that share these parts. One by address also holds for an address and a name."""
+        return _binding(frozenset(rate for rate, own in self.limits if _is_known(rate) and {*own} <= {*parts}))
 
     @property
     def has_none(self) -> bool:
@@ -78,8 +90,14 @@ def _allowed(each: Endpoint, signed_in: bool) -> _Allowed:
     ]
     depth = max(map(len, ranked), default=1)
     ways = (frozenset().union(*(one[min(place, len(one) - 1)] for one in ranked)) for place in range(depth))
-    counted_by = frozenset(tuple(sorted({p.kind for p in key} - SAME_FOR_ALL, key=str)) for _, key in limits)
-    return _Allowed(tuple(dict.fromkeys(map(_binding, ways))), counted_by, unread, is_broken)
+    keys = ([{_whom(key) for _, key in outcome} for outcome in outcomes] for outcomes in answers)
+    always = frozenset(parts for each in keys for parts in set.intersection(*each))
+    keyed = frozenset((rate, _whom(key)) for rate, key in limits)
+    return _Allowed(tuple(dict.fromkeys(map(_binding, ways))), keyed, always, unread, is_broken)
+
+
+def _whom(key: Key) -> Whom:
+    return tuple(sorted({part.kind for part in key} - SAME_FOR_ALL, key=str))
 
 
 def _is_known(rate: Rate) -> bool:
@@ -133,6 +151,8 @@ def _verdict(before: _Allowed, after: _Allowed) -> Verdict | None:
             if not now_way:
                 return Kind.LOST_LIMIT, f"lost «its|their» limit of {_told(then_way)}{some}"
             return Kind.LOOSER_LIMIT, f"now «allows|allow» {_told(now_way)}{some}, where it was {_told(then_way)}"
+    if weakened := _by_one_key(before, after):
+        return weakened
     if after.unread < before.unread:
         return Kind.UNKNOWN, f"lost a limit that we could not read, and «keeps|keep» {_told(new, after.unread)}"
     for then_way, now_way in ways:
@@ -145,6 +165,19 @@ def _verdict(before: _Allowed, after: _Allowed) -> Verdict | None:
     return None
 
 
+def _by_one_key(before: _Allowed, after: _Allowed) -> Verdict | None:
+    """A tighter limit on each account does not make up for one on each address. Other keys are another design."""
+    if not after.counted_by <= before.counted_by or after.unread:
+        return None
+    for parts in sorted(before.always, key=str):
+        old, new, by = before.bound(parts), after.bound(parts), f"by {whom((parts,))}"
+        if Part.UNKNOWN not in parts and _is_looser(old, new):
+            if parts in after.counted_by:
+                return Kind.LOOSER_LIMIT, f"now «allows|allow» {_told(new)} {by}, where it was {_told(old)}"
+            return Kind.LOST_LIMIT, f"lost «its|their» limit of {_told(old)} {by}"
+    return None
+
+
 def _told(way: Way, unread: int = 0) -> str:
     rates = [str(rate) for rate in sorted(way, key=lambda rate: (rate.seconds, rate.attempts))]
     return listed([*rates, *["a limit that we cannot read"] * bool(unread)]) or "no limit"
@@ -152,7 +185,7 @@ def _told(way: Way, unread: int = 0) -> str:
 
 def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
     before, after = (_throttles(each) for each in (pair.before, pair.after))
-    stand_in = pair.stand_in(_LIMITS_BY_HAND) if kind in (Kind.LOST_LIMIT, Kind.LOOSER_LIMIT) else None
+    stand_in = pair.stand_in(pair.newcomers(Ways.COUNTS), _BY_HAND) if kind in WEAKENINGS else None
     if stand_in and not (pair.after.route.hand_limiters and kind is Kind.LOOSER_LIMIT):
         kind, text = Kind.UNKNOWN, f"{text}, unless {stand_in} limits «it|them»"
     sides = (pair.after, after, False), (pair.before, before, True)
@@ -165,18 +198,21 @@ def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
     ]
     by_hand = {class_basename(one.name) for each in (pair.before, pair.after) for one in each.route.hand_limiters}
     last = [lead for each, throttles, is_earlier in sides for lead in _definitions(each, throttles, is_earlier)]
-    then, now = (_rates_by_hand(each) for each in (pair.before, pair.after))
+    then, now = ({(one.attempts, one.seconds) for one in _limits_by_hand(each)} for each in (pair.before, pair.after))
+    if then and now and then != now:  # the number is where the counter is tested, which may be far from its place
+        last += (pair.function_at(limit.at) for limit in _limits_by_hand(pair.after))
+        last.sort(key=lambda lead: lead.onwards)
     if not differing or (then and now and then != now):
         return pair.effect(kind, text, [*after, *differing, *by_hand], last)
     effect = pair.effect(kind, text, [*differing, *by_hand], leads if kind is not Kind.LOST_LIMIT else ())
     return replace(effect, leads=(*effect.leads, *leads, *last))
 
 
-def _rates_by_hand(each: Endpoint) -> set[Rate]:
+def _limits_by_hand(each: Endpoint) -> list[Limit]:
     outcomes = (
         one for limiter in each.route.hand_limiters for one in (*limiter.guest.outcomes, *limiter.user.outcomes)
     )
-    return {Rate(limit.attempts, limit.seconds) for outcome in outcomes for limit in outcome}
+    return [limit for outcome in outcomes for limit in outcome]
 
 
 def _throttles(each: Endpoint) -> dict[str, Throttle]:

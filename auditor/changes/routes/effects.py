@@ -2,15 +2,17 @@
 
 from collections import Counter as Tally
 from collections.abc import Iterator
+from functools import cache, partial
 
 from auditor.analysis.counters import Counter
 from auditor.analysis.site import Site
-from auditor.changes.access import access_effects
 from auditor.changes.edits import Edits
 from auditor.changes.effect import Effect, Lead
-from auditor.changes.limits import limit_effects
-from auditor.changes.pairing import Endpoint, Paired, pair_endpoints
-from auditor.changes.route_pair import RoutePair
+from auditor.changes.pairing import Paired
+from auditor.changes.routes.access import access_effects
+from auditor.changes.routes.endpoints import Endpoint, pair_endpoints
+from auditor.changes.routes.limits import limit_effects
+from auditor.changes.routes.pair import RoutePair
 from auditor.findings.change_kinds import Kind
 from auditor.model.access import Caller
 from auditor.wording import class_basename, listed, plural
@@ -18,32 +20,43 @@ from auditor.wording import class_basename, listed, plural
 
 def route_effects(before: Site, after: Site, edits: Edits) -> Iterator[Effect]:
     """Who can call a route is known only where the app is deployed. Anywhere else, only the limits are compared."""
-    paired = pair_endpoints(before, after)
-    if not all(len(site.app.checks.places) == len(site.app.routes) for site in (before, after)):
+    paired = pair_endpoints(before, after, edits)
+    if not (has_callers(before) and has_callers(after)):
         yield from (effect for old, new in paired.pairs for effect in limit_effects(RoutePair(old, new, edits)))
         return
+    general = cache(partial(_general_arrivals, paired, edits))
     for old, new in paired.pairs:
-        pair = RoutePair(old, new, edits)
+        pair = RoutePair(old, new, edits, general)
         yield from access_effects(pair)
         yield from limit_effects(pair)
-        if (old.route.uri, old.route.domain) != (new.route.uri, new.route.domain) and old.shape != new.shape:
-            title = f"{new.title} (was {old.title.partition(' ')[2]})"
+        if old.method != new.method or (old.path != new.path and old.shape != new.shape):
+            title = f"{new.title} (was {old.path if old.method == new.method else old.title})"
             yield Effect(Kind.MOVED_ROUTE, "moved", Lead(new.route.at), route=title, by_file=True)
     kept = {id(each.route) for pair in paired.pairs for each in pair}
     is_hidden = len(after.app.blind_spots) > len(before.app.blind_spots)
     for old in paired.gone:
         text = "«is|are» gone" + (", unless a new blind spot hides «it|them»" if is_hidden else "")
         yield Effect(Kind.REMOVED_ROUTE, text, Lead(old.route.at, True), route=_title(old, kept), by_file=True)
-    yield from (added(new, _title(new, kept)) for new in paired.new)
+    yield from (_added(new, _title(new, kept)) for new in paired.new)
     yield from _joined(before, after, paired, edits)
+
+
+def has_callers(site: Site) -> bool:
+    return len(site.app.checks.places) == len(site.app.routes)
+
+
+def _general_arrivals(paired: Paired[Endpoint], edits: Edits) -> set[str]:
+    """New middleware that has also come to routes which lost none, and so was not put in the place of any."""
+    pairs = (RoutePair(old, new, edits) for old, new in paired.pairs)
+    return {label for pair in pairs if not pair.departures for label in pair.arrivals}
 
 
 def _title(each: Endpoint, kept: set[int]) -> str:
     """Only the method, if the route is on both sides with others."""
-    return f"{each.method} {each.title.partition(' ')[2]}" if id(each.route) in kept else each.title
+    return f"{each.method} {each.path}" if id(each.route) in kept else each.title
 
 
-def added(new: Endpoint, title: str) -> Effect:
+def _added(new: Endpoint, title: str) -> Effect:
     access, kind = new.route.access, Kind.ADDED_ROUTE
     if access.caller is Caller.SIGNED_IN:
         who = "for signed-in users"
