@@ -94,7 +94,8 @@ from msgspec.structs import replace
 
 from auditor.analysis.site import Site
 from auditor.findings.finding import Cause, Finding, Label, Severity
-from auditor.model.effects import Backend
+from auditor.model.effects import Backend, HandLimiter
+from auditor.model.keys import Part
 from auditor.model.routes import Route
 from auditor.wording import BACKENDS
 
@@ -124,7 +125,9 @@ def check(site: Site) -> Iterator[Finding]:
                     advice=_FOR_LOGS if tally.is_log else _FOR_FLAGS if tally.is_flag else _FOR_COUNTS[tally.backend],
                     primary=Label(tally.read_at, "read here"),
                     related=group.context(tally.read_at, Label(tally.at, "written here")),
-                    severity=Severity.NOTE if backed or (tally.is_flag and not group.route.guests) else SEVERITY,
+                    severity=Severity.NOTE
+                    if backed or (tally.is_flag and _is_for_users(limiter, group.route))
+                    else SEVERITY,
                     cause=Cause(
                         f"counts in {tally.backend.name} that are read and then written",
                         rank=(tally.is_flag,),
@@ -132,6 +135,12 @@ def check(site: Site) -> Iterator[Finding]:
                         advice="Do the same in the other limiters.",
                     ),
                 )
+
+
+def _is_for_users(limiter: HandLimiter, route: Route) -> bool:
+    """A key that always has the user in it shows so too, where the app's own middleware signs users in."""
+    keys = [limit.key for outcome in limiter.guest.outcomes for limit in outcome]
+    return not route.guests or (bool(keys) and all(any(part.kind is Part.USER for part in key) for key in keys))
 
 
 def _has_strict_throttle(site: Site, route: Route) -> bool:

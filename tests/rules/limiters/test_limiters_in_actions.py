@@ -188,6 +188,12 @@ def test_a_lockout_in_a_helper_with_any_name(audit):
     assert verdicts(audit(POST, files=action(body) | php_class("Door", members))) == ["warning non-atomic-limiter"]
 
 
+def test_a_pause_that_is_kept_for_a_user_is_a_note(audit):
+    body = f"$k = 'wait:'.auth()->user()->team(); if (Cache::has($k)) {{ {REFUSE} }} Cache::put($k, true, 1);"
+
+    assert verdicts(audit(POST, files=action(body))) == ["note non-atomic-limiter"]
+
+
 def test_a_cached_answer_is_no_count(audit):
     asks = f"$rate = \\Vendor\\Rates::get(); if ($rate->failed()) {{ {REFUSE} }}"
     body = MINE + f"if ($kept = Cache::get($k)) {{ return $kept; }} {asks} Cache::put($k, $rate, 60);"
