@@ -39,7 +39,7 @@ class Usage:
 
     def matches(self, names: Vocabulary, *, with_text: bool) -> bool:
         """Whether it may compare a value that has one of these names, or look a record up by one."""
-        from auditor.laravel.extract.secret_checks.operands import is_matched
+        from auditor.laravel.extract.operands import is_matched
 
         if names not in self._matches:
             self._matches[names] = is_matched(self._function, names, with_text=with_text)
