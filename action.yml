@@ -73,7 +73,7 @@ runs:
 
     - id: changes
       name: Compare with the base
-      if: github.event_name == 'pull_request' && inputs.changes != 'false'
+      if: (github.event_name == 'pull_request' || github.event_name == 'merge_group') && inputs.changes != 'false'
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
@@ -84,8 +84,11 @@ runs:
         TOKEN: ${{ inputs.token }}
         BASE: ${{ github.event.pull_request.base.sha }}
         TIP: ${{ github.event.pull_request.head.sha }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        QUEUE_TIP: ${{ github.event.merge_group.head_sha }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        BASE="${BASE:-$QUEUE_BASE}" TIP="${TIP:-$QUEUE_TIP}"
         repo() { git -C "$AUDIT_PATH" "$@"; }
         fetch() {
           export GIT_TERMINAL_PROMPT=0

@@ -1,6 +1,5 @@
 """From an effect to the edit that has it."""
 
-from collections.abc import Iterable
 from functools import cache
 
 from auditor.changes.edits import Cause, Edits, is_installed
@@ -12,14 +11,15 @@ class Causes:
     def __init__(self, edits: Edits) -> None:
         self._edits = edits
         self._follow = cache(self._edit_of)
-        self._by_words = cache(self._edit_with)
+        self._by_word = cache(self._edit_with)
 
     def of(self, effect: Effect) -> Cause:
         home = effect.home
         if effect.by_file:
             return self._follow(home) or self._at(home)
         found = next(filter(None, map(self._follow, effect.leads)), None) or self._follow(home)
-        return found or self._by_words(effect.words) or self._nearest(effect) or self._at(home)
+        found = found or next(filter(None, map(self._by_word, filter(None, effect.words))), None)
+        return found or self._nearest(effect) or self._at(home)
 
     def _at(self, lead: Lead) -> Cause:
         return Cause(self._edits.now(lead.at) if lead.is_earlier else self._edits.line_start(lead.at))
@@ -33,15 +33,15 @@ class Causes:
             return file.below_old(file.old.of(at).start)
         return edits.cause_of_earlier(at) if lead.is_earlier else edits.cause_of_later(at)
 
-    def _edit_with(self, words: Iterable[str]) -> Cause | None:
-        """A line that brings one of the words, or takes it away."""
-        wanted = [word.encode(errors="replace") for word in words if word]
-        for file in map(self._edits.of_later, self._edits.files if wanted else ()):
+    def _edit_with(self, word: str) -> Cause | None:
+        """A line that brings the word, or takes it away."""
+        wanted = word.encode(errors="replace")
+        for file in map(self._edits.of_later, self._edits.files):
             for hunk in file.hunks:
                 for lines, indexes, cause in ((file.new, hunk.new, file.of_new), (file.old, hunk.old, file.of_old)):
                     for index in indexes:
                         text = lines.texts[index]
-                        if any(word in text for word in wanted) and not text.startswith(b"use"):
+                        if wanted in text and not text.startswith(b"use"):
                             return cause(range(index, index + 1))
         return None
 

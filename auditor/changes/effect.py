@@ -27,7 +27,7 @@ class Effect(Struct, frozen=True):
     text: str
     home: Lead  # where to point if no edit explains it
     leads: tuple[Lead, ...] = ()  # the likeliest first
-    words: tuple[str, ...] = ()  # failing those, an edited line that has one of these
+    words: tuple[str, ...] = ()  # failing those, an edited line that has one of these, the likeliest first
     route: str | None = None
     harmless: bool = False  # whatever its kind
     of_package: bool = False  # a package brings the route

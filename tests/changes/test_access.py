@@ -75,6 +75,8 @@ def app(changing):
         ("'auth', 'banned'", "'auth:api'", 0, ["changed-access", "changed-access"]),
         ("'auth'", "'auth:web'", 0, []),
         ("'signed'", "", 1, ["lost-signature"]),
+        ("'signed'", r"\Illuminate\Routing\Middleware\ValidateSignature::absolute()", 0, []),
+        ("'signed:relative,a'", r"\Illuminate\Routing\Middleware\ValidateSignature::relative(['a'])", 0, []),
         ("'signed', 'theirs'", "'theirs'", 1, ["lost-signature"]),
         ("'guest'", "", 0, []),
     ],

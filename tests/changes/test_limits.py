@@ -142,3 +142,13 @@ def test_a_limit_makes_up_for_another_only_if_its_key_is_as_coarse(changing, bef
     old, new = (f"[{', '.join(each)}]" for each in (before, after))
 
     assert changing(ROUTE % "'throttle:api'", boot=LIMITER % old).edit(old, new, PROVIDER).verdict()[1] == [kind]
+
+
+def test_a_number_from_config_is_the_cause_though_the_route_file_was_edited_too(changing):
+    limiter = LIMITER % "Limit::perMinute(config('rates.api'))->by($request->ip())"
+    files = {"config/rates.php": "<?php return [\n'web' => 10,\n'other' => 1,\n'api' => 120,\n];"}
+    changed = changing("// Old\n" + ROUTE % "'throttle:api'", boot=limiter, files=files).edit("Old", "New")
+
+    [(kind, _, line)] = changed.edit("120", "256", "config/rates.php").edit("10", "9", "config/rates.php").changes()
+
+    assert (kind, line) == ("looser-limit", "'api' => 256,")

@@ -48,7 +48,7 @@ class Job:
     def finish(self):
         """The log, the uploaded SARIF if any, the summary, and the job's exit code."""
         log = ""
-        if "github.event.pull_request.head.sha" in self.known and self.known["inputs.changes"] != "false":
+        if any(key.startswith("github.event.") for key in self.known) and self.known["inputs.changes"] != "false":
             compared = self.run("changes", GITHUB_SERVER_URL="file://")
             assert compared.returncode == 0, compared.stderr
             log = compared.stdout
@@ -121,7 +121,7 @@ GUARDED = "Route::get('/admin', fn () => 1)->middleware('auth');\n"
 def pull_request(tmp_path, tmp_path_factory, installed):
     """A shallow checkout of a request, whose base has a clash, and has since lost a check of its own."""
 
-    def run(routes, inputs=None, ref="merge", reachable=True):
+    def run(routes, inputs=None, ref="merge", reachable=True, queued=False):
         origin, workspace = tmp_path / "origin", tmp_path / "workspace"
         commit_all(build_app(origin, CLASH + GUARDED, api=GUARDED))
         base = git(origin, "rev-parse", "HEAD", text=True).stdout.strip()
@@ -139,6 +139,8 @@ def pull_request(tmp_path, tmp_path_factory, installed):
         if not reachable:
             git(workspace, "remote", "set-url", "origin", (tmp_path / "nowhere").as_uri())
         event = {"github.event.pull_request.base.sha": base, "github.event.pull_request.head.sha": tip}
+        if queued:
+            event = {"github.event.merge_group.base_sha": base, "github.event.merge_group.head_sha": tip}
         return Job(workspace, tmp_path_factory.mktemp("runner"), installed | event, inputs).finish()
 
     return run
@@ -154,6 +156,12 @@ def test_a_pull_request_is_blamed_for_its_own_weakening_only(pull_request, ref):
     assert "\n::error file=routes/web.php,line=10," in log
     assert uploaded
     assert code == 1
+
+
+def test_a_merge_queue_is_compared_with_its_base(pull_request):
+    *_, summary, code = pull_request("Route::get('/admin', fn () => 1);", {"changes": "only"}, "request", queued=True)
+
+    assert ("GET /admin became public" in summary, code) == (True, 1)
 
 
 @pytest.mark.parametrize(("changes", "expected"), [("true", 1), ("only", 0), ("false", 1)])

@@ -203,9 +203,16 @@ def _effect(pair: RoutePair, kind: Kind, text: str) -> Effect:
         last += (pair.function_at(limit.at) for limit in _limits_by_hand(pair.after))
         last.sort(key=lambda lead: lead.onwards)
     if not differing or (then and now and then != now):
-        return pair.effect(kind, text, [*after, *differing, *by_hand], last)
+        effect = pair.effect(kind, text, [*after, *differing, *by_hand], last)
+        numbers = sorted(_numbers(pair.before) - _numbers(pair.after))  # a whole number keeps no trace of its line
+        return replace(effect, words=(*map(str, numbers), *effect.words))
     effect = pair.effect(kind, text, [*differing, *by_hand], leads if kind is not Kind.LOST_LIMIT else ())
     return replace(effect, leads=(*effect.leads, *leads, *last))
+
+
+def _numbers(each: Endpoint) -> set[int]:
+    limits = (limit for signed_in in audiences(each.route) for limit in _allowed(each, signed_in).limits)
+    return {rate.attempts for rate, _ in limits if rate.attempts}
 
 
 def _limits_by_hand(each: Endpoint) -> list[Limit]:

@@ -19,7 +19,7 @@ from auditor.laravel.packages.index import FIXED_ANSWERS, relatives
 from auditor.laravel.project.project import Project
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.entries import with_parameters
+from auditor.laravel.runtime.entries import flatten, with_parameters
 from auditor.laravel.runtime.env import Place
 from auditor.laravel.runtime.symbols import CASE_FOLDERS, CaseFolded, Departure
 from auditor.model.environment import Environment
@@ -28,7 +28,7 @@ from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.host import Host
 from auditor.php.evaluation.paths import Guard
-from auditor.php.values import Text, Unknown, Value
+from auditor.php.values import Array, Text, Unknown, Value
 from auditor.php.values.objects import NativeMethod, Object
 from auditor.source.paths import join
 from auditor.source.span import Span
@@ -192,6 +192,9 @@ class LaravelHost(Host):
     def unfollowed(self, call: Call, result: Unknown) -> Value:
         if call.name.lower() == "using" and call.cls is not None and "Middleware" in call.cls.name:
             return with_parameters(call.cls.name, call.all_arguments(), call.at)
+        if call.name.lower() in ("absolute", "relative") and call.cls and call.cls.is_a(illuminate.ALIASES["signed"]):
+            parameters = [*["relative"] * (call.name.lower() == "relative"), *flatten(call.arg(0, "ignore", Array({})))]
+            return with_parameters(call.cls.name, parameters, call.at) if parameters else call.cls.name
         if call.name.lower() in URL_SETTERS:
             self.laravel.shared(UrlLog).force(call)
         if call.name.lower() == "settrustedproxies":  # on something that can only be the request
