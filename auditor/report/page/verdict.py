@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from auditor.findings.finding import Severity
-from auditor.findings.result import Result
+from auditor.findings.result import Notice, Result
 from auditor.report import digest
 from auditor.report.families import FamilyVerdict, Status, family_verdicts
 from auditor.wording import plural
@@ -27,13 +27,15 @@ class Verdict(Struct, frozen=True):
     families: list[tuple[FamilyVerdict, str, str]]  # each with its tone and its sign
     priorities: list[digest.FindingGroup]
     later: int
+    obstacles: list[Notice]  # what makes the audit incomplete
 
 
 def verdict(result: Result, groups: list[digest.FindingGroup]) -> Verdict:
     problems = [group for group in groups if group.first.finding.severity > Severity.NOTE]
     tone, headline = _headline(result, len(problems))
     families = [(each, *_look(each)) for each in family_verdicts(result)]
-    return Verdict(tone, headline, families, problems[:_MAX_PRIORITIES], len(problems[_MAX_PRIORITIES:]))
+    obstacles = [each for each in digest.caveats(result) if each.fatal]
+    return Verdict(tone, headline, families, problems[:_MAX_PRIORITIES], len(problems[_MAX_PRIORITIES:]), obstacles)
 
 
 def _headline(result: Result, problems: int) -> tuple[str, str]:
@@ -41,7 +43,7 @@ def _headline(result: Result, problems: int) -> tuple[str, str]:
     if result.incomplete:
         return "error", "Part of the app could not be audited"
     if digest.checked_nothing(result):
-        return "warning", "Nothing was checked"
+        return "warning", "No rule ran"
     if problems:
         return str(max(each.finding.severity for each in result.findings)), f"{plural(problems, 'problem')} to fix"
     if ran < total:

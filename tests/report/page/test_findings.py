@@ -125,7 +125,7 @@ def test_the_other_throttles_of_a_counter_are_listed(view, shop):
     ]
 
 
-def test_a_folded_finding_takes_one_line(view, make_app):
+def test_a_later_finding_of_a_group_takes_one_line(view, make_app):
     line = "Route::get('/%s/bb/cc/dd/ee/ff', 'C@a')->middleware('throttle:%d,1');\n"
     page = view(
         make_app(group("throttle:99,1", line % ("a", 5), line % ("b", 9))), viewport={"width": 900, "height": 800}

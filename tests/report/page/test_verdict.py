@@ -28,7 +28,7 @@ def test_only_a_fully_read_app_gets_a_green_verdict(view, make_app, unreadable):
 @pytest.mark.parametrize(
     ("settings", "headline"),
     [
-        (switched_off(*rule_ids()), "Nothing was checked"),
+        (switched_off(*rule_ids()), "No rule ran"),
         (switched_off("shared-throttle-counter"), f"No fault found, but only {len(rule_ids()) - 1} of"),
         ("exclude = ['routes']", "No fault found, but part of the app was left out"),
     ],
@@ -47,6 +47,7 @@ def test_an_incomplete_audit_shows_no_family_as_checked(view, make_app):
     page = view(make_app(files={"routes/web.php": "<?php Route::get("}))
 
     assert page.locator("#verdict.error h2").inner_text() == "Part of the app could not be audited"
+    assert page.locator("#verdict .answer code").inner_text() == "routes/web.php:1"
     assert {tone for tone, _ in families(page).values()} == {"neutral"}
 
 
