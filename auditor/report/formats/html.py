@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.findings.places import Needs
 from auditor.findings.result import AuditedApp, Result
@@ -19,6 +20,7 @@ from auditor.report.page.verdict import verdict
 from auditor.report.page.way_in import AddressDiagram, diagrams
 from auditor.wording import plural
 
+_MAX_NAMED = 200
 _STYLES = ("layout", "verdict", "findings", "pictures", "tables")
 _SCRIPTS = ("filters", "sorting", "folding", "copying")
 
@@ -58,6 +60,8 @@ def render(result: Result) -> bytes:
         findings=findings,
         apps=apps,
         counter_numbers={each.counter: each.number for app in apps for each in app.counters},
+        max_named=_MAX_NAMED,
+        files_by_name=_files_by_name(result),
         coverage=coverage,
         digest=digest,
         witness=witness,
@@ -65,6 +69,12 @@ def render(result: Result) -> bytes:
         plural=plural,
         sentence=markup.sentence,
     )
+
+
+def _files_by_name(result: Result) -> str:
+    """The rules that are off have a list of their own."""
+    apps = [replace(app, coverage=replace(app.coverage, rules_off=())) for app in result.apps]
+    return coverage.coverage_line(apps, _MAX_NAMED)
 
 
 def _apps(result: Result, groups: list[digest.FindingGroup]) -> Iterator[_App]:

@@ -7,12 +7,13 @@ from math import inf, log1p
 
 from msgspec import Struct
 
-from auditor.analysis.applied_throttles import AppliedThrottle
+from auditor.analysis.applied_throttles import AppliedThrottle, named_limiter
 from auditor.analysis.counters import Counter, Counters, audiences, measure
 from auditor.analysis.rates import Rate
 from auditor.findings.result import AuditedApp, Reported
 from auditor.model.routes import Route
 from auditor.report.digest import FindingGroup
+from auditor.source.span import Span
 from auditor.wording import capitalised, route_title, times
 
 _MAX_BARS = 12
@@ -61,14 +62,23 @@ class SharedCounter(Struct, frozen=True):
 
 
 def shared_counters(app: AuditedApp, groups: Iterable[FindingGroup], first_number: int) -> list[SharedCounter]:
-    """Those with findings come first."""
+    """First those that a finding names, then those with a finding on one of their throttles or limits."""
     main = app.sites[0]
     sites = {counter: site for site in reversed(app.sites) for counter in site.counters.all}
     in_table = {_shape(counter): counter for counter in main.counters.all}
     found: dict[Counter, Reported | None] = {}
-    for group in groups:
-        if group.counter and group.first.app == app.root:
+    written: dict[Span, list[Counter]] = {}
+    for counter in main.counters.all:
+        for at in _places(counter, main.counters):
+            written.setdefault(at, []).append(counter)
+    own = [group for group in groups if group.first.app == app.root]
+    for group in own:
+        if group.counter:
             found.setdefault(in_table.get(_shape(group.counter), group.counter), group.first)
+    for reported in (each for group in own if not group.counter for each in group.findings):
+        if main.environment.name in reported.environments:
+            for counter in written.get(reported.finding.primary.at, ()):
+                found.setdefault(counter, reported)
     found |= {counter: None for counter in main.counters.all if counter not in found}
     shared = ((counter, sites[counter]) for counter in found if counter.route_count > 1)
     return [
@@ -81,6 +91,14 @@ def shared_counters(app: AuditedApp, groups: Iterable[FindingGroup], first_numbe
         )
         for number, (counter, site) in enumerate(shared, first_number)
     ]
+
+
+def _places(counter: Counter, counters: Counters) -> set[Span]:
+    throttles = [member.throttle for member in counter.members]
+    limiters = {id(each): each for throttle in throttles if (each := named_limiter(counters.app, throttle))}.values()
+    outcomes = (outcome for each in limiters for answer in (each.guest, each.user) for outcome in answer.outcomes)
+    limits = (at for outcome in outcomes for limit in outcome for at in (limit.at, limit.keyed_at) if at)
+    return {*(each.at for each in throttles), *(each.at for each in limiters), *limits}
 
 
 def _shape(counter: Counter) -> object:
@@ -119,14 +137,14 @@ def _chart(counter: Counter, counters: Counters) -> Chart:
 
 def _limits(counter: Counter, counters: Counters) -> Iterator[tuple[Route, _Limit]]:
     """Throttles that stack on a route make one limit, which is simulated as it is for the route table."""
-    simulated: dict[tuple[tuple[AppliedThrottle, ...], bool], _Limit | None] = {}
+    simulated: dict[object, _Limit | None] = {}
     stacked: dict[int, list[_Limit]] = {}
     for route in {id(route): route for member in counter.members for route in member.routes}.values():
         for signed_in in audiences(route):
             spending = tuple(each for each in counters.throttles(route, signed_in) if _rates(counter, [each]))
-            if (spending, signed_in) not in simulated:
-                simulated[spending, signed_in] = _stacked_limit(counter, counters, spending, signed_in)
-            if limit := simulated[spending, signed_in]:
+            if (case := (signed_in, *(each.allowances for each in spending))) not in simulated:
+                simulated[case] = _stacked_limit(counter, counters, spending, signed_in)
+            if limit := simulated[case]:
                 stacked.setdefault(id(route), []).append(limit)
     for member in counter.members:
         alone = [_Limit(member.rate, member.rate.attempts)]

@@ -17,7 +17,7 @@ from auditor.source.paths import is_php
 from auditor.source.span import Span
 from auditor.wording import capitalised
 
-MAX_IN_FULL = 100  # later findings on one counter would repeat the same rivals and witness
+MAX_IN_FULL = 100  # later findings on one counter would repeat the same kind of source, rivals and witness
 _GUIDE_SECTIONS = ("What happens", "Why", "How to fix")
 
 
@@ -30,7 +30,6 @@ class Quote(Struct, frozen=True):
 def quoted_spans(result: Result) -> Iterator[Span]:
     yield from (spot.at for spot in result.blind_spots if _is_quotable(spot))
     for group in digest.groups(result, result.findings):
-        yield from (reported.finding.primary.at for reported in group.findings)
         yield from digest.labelled(group.findings[: MAX_IN_FULL if group.counter else None])
 
 
@@ -74,9 +73,9 @@ class Findings:
     def place(self, span: Span) -> str:
         return f"{span.file}:{self._result.places.lines[span]}"
 
-    def quotes(self, reported: Reported, with_related: bool) -> list[Quote]:
+    def quotes(self, reported: Reported) -> list[Quote]:
         finding = reported.finding
-        labels = (finding.primary, *(self._excerpts.related(finding) if with_related else ()))
+        labels = (finding.primary, *self._excerpts.related(finding))
         for label in labels:
             if label not in self._quotes:
                 self._quotes[label] = Quote(self.place(label.at), self._rows(label.at), label.message)
@@ -87,7 +86,7 @@ class Findings:
             Quote(
                 self.place(spot.at),
                 self._rows(spot.at) if _is_quotable(spot) else [],
-                spot.reason + (" (so the audit is incomplete)" if spot.fatal else ""),
+                f"{spot.reason.removesuffix('.')} (so the audit is incomplete)" if spot.fatal else spot.reason,
             )
             for spot in digest.blind_spots(self._result)
         ]

@@ -91,6 +91,18 @@ def test_a_link_shows_a_finding_that_a_filter_hides(view, large):
     assert 0 <= page.locator(":target").bounding_box()["y"] < 200
 
 
+def test_back_to_a_finding_keeps_the_filter_that_was_set_there(view, clash):
+    page = view(clash)
+    page.locator(".first a").click()
+    page.get_by_label("Search findings").fill("nothing has this")
+    page.get_by_role("link", name="Settings").click()
+
+    page.go_back()
+    assert (page.get_by_label("Search findings").input_value(), shown(page)) == ("nothing has this", set())
+    page.locator(".first a").click()
+    assert len(shown(page)) == 1
+
+
 def test_a_command_is_copied_and_its_variables_come_first(view, check, clash):
     page = view(clash, permissions=["clipboard-read", "clipboard-write"])
 
@@ -116,7 +128,7 @@ def test_on_a_crowded_counter_every_finding_is_listed_and_the_first_have_witness
     page = view(crowded(8, stacked=True))
 
     counts = [page.locator(f".finding {part}").count() for part in (".primary", ".fix", ".witness")]
-    assert counts == [8, 8, 3]
+    assert counts == [3, 8, 3]
 
 
 def test_the_other_throttles_of_a_counter_are_listed(view, shop):

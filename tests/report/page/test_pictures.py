@@ -42,6 +42,16 @@ def test_counters_with_no_finding_are_folded_until_a_link_leads_there(view, make
     page.wait_for_selector(".quiet[open] .counter:target")
 
 
+def test_a_counter_whose_limit_has_a_finding_is_not_folded(view, make_app):
+    limiter = "RateLimiter::for('api', fn () => Limit::perMinute(5));"
+    page = view(make_app(group("throttle:api", get("a"), get("b")), boot=limiter))
+
+    page.locator(".counter").get_by_text("see the finding").click()
+
+    assert page.locator(".quiet").count() == 0
+    assert page.locator(".group:has(:target) header a").inner_text() == "unkeyed-limiter"
+
+
 def test_a_title_has_no_number_to_tell_it_apart(view, laraudit, make_app):
     limiter = "RateLimiter::for('api', fn () => [Limit::perMinute(5)->by('a'), Limit::perDay(9)->by('b')]);"
     app = make_app(group("throttle:api", get("a"), get("b")), boot=limiter)

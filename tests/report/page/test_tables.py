@@ -136,5 +136,5 @@ def test_settings_show_no_secret_and_only_the_connections_in_use(laraudit, make_
 
     page = laraudit("check", make_app(files={".env.production": env}), "--format", "html").stdout
 
-    assert "queue.connections.sqs.secret" in page
+    assert "queue.connections.sqs.secret" in page.replace("<wbr>", "")
     assert "planted" not in page

@@ -9,7 +9,7 @@ def test_the_whole_report_is_there_without_javascript(view, showcase):
     page = view(showcase, java_script_enabled=False)
 
     sections = [section.get_attribute("id") for section in page.locator("main > section").all()]
-    assert " ".join(sections) == "verdict findings counters way-in routes settings coverage blind-spots rules"
+    assert " ".join(sections) == "verdict findings counters way-in coverage blind-spots routes settings rules"
     assert page.locator("#verdict h2").inner_text() == "2 problems to fix"
     assert page.locator(".first li").count() == 2
     assert page.locator(".counter .ceiling b").first.inner_text() == "30"
