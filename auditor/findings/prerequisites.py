@@ -31,7 +31,10 @@ def with_prerequisites(result: Result) -> tuple[Reported, ...]:
         found = next(filter(None, (sites.get((reported.app, name)) for name in reported.environments)), None)
         if found is None or not finding.witness:
             return reported
-        return replace(reported, finding=replace(finding, witness=tuple(found.added_to(finding.witness))))
+        witness = tuple(found.added_to(finding.witness))
+        # With no page to start one, the reader's one session would be sent each time.
+        is_stuck = any(step.new_sessions and step.session and step.session.page is None for step in witness)
+        return replace(reported, finding=replace(finding, witness=() if is_stuck else witness))
 
     return tuple(map(completed, result.findings))
 

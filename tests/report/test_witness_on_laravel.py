@@ -148,13 +148,17 @@ def test_the_lines_that_have_the_forged_text_are_printed(stock):
     assert printed(app, [tell((step,))[0].command]) == ["HTTP/1.1 200 OK", "http://evil.example/reset"]
 
 
+VOTE = "Route::post('/vote', fn () => 1)->middleware('throttle:s');"
+BY_SESSION = r"""\Illuminate\Support\Facades\RateLimiter::for('s', fn ($request) =>
+    \Illuminate\Cache\RateLimiting\Limit::perMinute(1)->by($request->session()->getId()));"""
+
+
+def test_new_sessions_need_a_page_that_starts_them(stock, witness_of):
+    assert witness_of(stock(VOTE, boot=BY_SESSION), "spoofable-limiter-key") == []
+
+
 def test_each_request_can_have_a_new_session(stock):
-    boot = r"""\RateLimiter::for('s', fn ($request) =>
-        \Illuminate\Cache\RateLimiting\Limit::perMinute(1)->by($request->session()->getId()));"""
-    app = stock(
-        HOME + "Route::post('/vote', fn () => 1)->middleware('throttle:s');",
-        boot=boot.replace(r"\RateLimiter", r"\Illuminate\Support\Facades\RateLimiter"),
-    )
+    app = stock(HOME + VOTE, boot=BY_SESSION)
     steps = tuple(
         Step("POST", "vote", 2, ((200, 2),), new_sessions=anew, session=Session("/", True)) for anew in (False, True)
     )
