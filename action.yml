@@ -9,10 +9,10 @@ inputs:
     description: The app, or a folder with apps below it
     default: "."
   fail-on:
-    description: The lowest severity that fails the job (note, warning or error), or never
-    default: warning
+    description: The lowest severity that fails the job (note, warning or error), or never. Empty leaves it to laraudit.toml
+    default: ""
   baseline:
-    description: A baseline file, whose findings are left out
+    description: A baseline file, whose findings are left out. Empty leaves it to laraudit.toml
     default: ""
   strict:
     description: With true, any blind spot fails the job
@@ -51,7 +51,7 @@ runs:
   steps:
     # The job keeps its own Python, so the steps below say where this one's shared library is.
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
       with:
         python-version: "3.13"
         update-environment: false
@@ -115,7 +115,7 @@ runs:
         reports="$RUNNER_TEMP/laraudit-changes-$$-$RANDOM"
         options+=(--to HEAD --format text --format "markdown=$reports/summary.md")
         options+=(--format "github=$reports/annotations.txt")
-        if [ "$FAIL_ON" != never ]; then options+=(--fail-on "$FAIL_ON"); fi
+        if [ "${FAIL_ON:-never}" != never ]; then options+=(--fail-on "$FAIL_ON"); fi
         if [ -n "$BASELINE" ]; then options+=(--baseline "$BASELINE"); fi
 
         code=0
@@ -147,7 +147,7 @@ runs:
         reports="$RUNNER_TEMP/laraudit-$$-$RANDOM"
         options=(--format text --format "markdown=$reports/summary.md")
         options+=(--format "sarif=$reports/laraudit.sarif" --format "html=$reports/laraudit.html")
-        if [ "$FAIL_ON" != never ]; then options+=(--fail-on "$FAIL_ON"); fi
+        if [ "${FAIL_ON:-never}" != never ]; then options+=(--fail-on "$FAIL_ON"); fi
         if [ -n "$BASELINE" ]; then options+=(--baseline "$BASELINE"); fi
         if [ "$STRICT" = true ]; then options+=(--strict); fi
         if [ "$UPLOAD" != true ]; then options+=(--format "github=$reports/annotations.txt"); fi
@@ -171,7 +171,7 @@ runs:
 
     - id: upload
       if: steps.audit.outputs.upload == 'true'
-      uses: github/codeql-action/upload-sarif@v4
+      uses: github/codeql-action/upload-sarif@8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2
       with:
         sarif_file: ${{ steps.audit.outputs.sarif }}
         category: ${{ inputs.category }}

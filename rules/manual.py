@@ -40,6 +40,10 @@ class Manual(NamedTuple):
     body: str  # Markdown: every section, under `##` headings
 
     @property
+    def family_id(self) -> str:
+        return family_id(self.family)
+
+    @property
     def family_name(self) -> str:
         return FAMILY_NAMES.get(self.family, self.family)
 
@@ -53,6 +57,11 @@ class Manual(NamedTuple):
         """Markdown by heading."""
         parts = (section.partition("\n") for section in f"\n{self.body}".split("\n## ")[1:])
         return {heading: text.strip() for heading, _, text in parts}
+
+
+def family_id(folder: str) -> str:
+    """As `--rule` takes it."""
+    return folder.replace("_", "-")
 
 
 def rules_by_family() -> dict[str, list[str]]:

@@ -16,9 +16,12 @@ class Request(Struct, frozen=True):
     callers: bool = False  # work out who can call every route, and not only those that a rule needs
     deployed_callers: bool = False  # the same, but only in the environments that are deployed, if any is
     skipped: frozenset[str] = frozenset()  # environments to leave unbooted, unless an app has no other
-    baseline: str | None = None
-    fail_on: Severity = Severity.WARNING
+    rules: tuple[str, ...] = ()  # run only these rules and families
+    baseline: str | None = None  # in place of the one that the settings name
+    no_baseline: bool = False
+    fail_on: Severity | None = None  # None leaves it to the settings
     strict: bool = False
+    verbose: bool = False
 
     @property
     def narrowed(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress as ignoring
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,13 +20,14 @@ from auditor.findings.causes import causes
 from auditor.findings.finding import Severity
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
-from auditor.findings.result import AuditedApp, Family, Notice, Reported, Result
+from auditor.findings.result import AuditedApp, Family, Reported, Result
 from auditor.findings.suppressions import read_suppressions, suppress
-from auditor.model.coverage import Reading
 from auditor.model.settings import EACH_ENTRY
 from auditor.source.git import path_below, repository_prefix
-from auditor.source.paths import join
 from auditor.source.tree import Tree
+
+if TYPE_CHECKING:
+    from auditor.audit.baselines import Baselines
 
 
 def run_audit(request: Request) -> Result:
@@ -52,19 +54,6 @@ def _without_values(result: Result) -> Result:
     return replace(result, apps=tuple(apps))
 
 
-def _with_only(result: Result, new: Sequence[Reported]) -> Result:
-    """The other findings are in the baseline."""
-    kept = {each.fingerprint for each in new}
-    rules = result.accepted_rules | {each.finding.rule for each in result.findings if each.fingerprint not in kept}
-    baselined = len(causes(result.findings)) - len(causes(new))
-    return replace(result, findings=tuple(new), baselined=baselined, accepted_rules=rules)
-
-
-def _has_all_source(app: AuditedApp) -> bool:
-    left_out = (each.caveat for each in app.coverage.packages if each.read is not Reading.SOURCE)
-    return bool(app.coverage.installed) and not any(left_out)
-
-
 class Audit:
     """The apps that a request leads to, which can be audited more than once to try out a fix."""
 
@@ -74,17 +63,17 @@ class Audit:
         self.tree = located.tree
         self.prefix = repository_prefix(self.tree.root)
         self._rule_ids = rulebook.rule_ids()
-        self._apps: dict[str, Settings] = {}
+        self.settings: dict[str, Settings] = {}  # of each app, by its root
         for root in located.apps:
             settings = settings_of(self.tree, root, self._rule_ids, request.settings_file)
             if not (root and settings.excludes(self.tree, root)):
-                self._apps[root] = settings
-        if not self._apps:
+                self.settings[root] = settings.with_only(rulebook.pick(request.rules)) if request.rules else settings
+        if not self.settings:
             raise AuditError(f"{settings.file}: excludes every app in {request.path}")
         self._unsearched = [
             spot
             for spot in located.blind_spots
-            if not any(each.excludes(self.tree, spot.at.file) for each in self._apps.values())
+            if not any(each.excludes(self.tree, spot.at.file) for each in self.settings.values())
         ]
 
     def routes(self) -> Result:
@@ -103,7 +92,7 @@ class Audit:
         result = self._boot(tree, {*keys, *(key for rule in rules for key in rule.settings)})
         occurrences: list[Occurrence] = []
         for app in result.apps:
-            settings = self._apps[app.root]
+            settings = self.settings[app.root]
             found, crashes = judge(app, rules, settings)
             occurrences += found
             result = replace(result, notices=(*result.notices, *crashes))
@@ -115,10 +104,11 @@ class Audit:
         remaining, unused = suppress(faults, suppressions, lambda each: whole and self._runs(each.rule))
         several = {app.root: len(app.sites) > 1 for app in result.apps}
         merged = [self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items()]
-        kept = tuple(each for each in merged if not self._apps[each.app].excludes(tree, each.finding.primary.at.file))
-        apps = (replace(app, rules=tuple(filter(self._apps[app.root].runs, self._rule_ids))) for app in result.apps)
+        kept = tuple(
+            each for each in merged if not self.settings[each.app].excludes(tree, each.finding.primary.at.file)
+        )
         return replace(
-            _without_values(replace(result, apps=tuple(apps))),
+            _without_values(replace(result, apps=tuple(map(self._judged, result.apps)))),
             findings=kept,
             notices=tuple(dict.fromkeys((*result.notices, *invalid, *unused))),
             suppressed=len(faults) - len(remaining),
@@ -127,28 +117,22 @@ class Audit:
             families=tuple(Family(*each) for each in rulebook.families()),
         )
 
-    def without_baselined(self, result: Result) -> Result:
-        if self.request.baseline is None:
-            return result
-        from auditor.findings.baseline import apply_baseline, describe_stale, read_baseline
+    @property
+    def has_baseline(self) -> bool:
+        return self.request.baseline is not None or any(settings.baseline for settings in self.settings.values())
 
-        baseline = read_baseline(self.tree, self.request.baseline)
-        sources = [*self.tree.files_read().values(), *map(os.fsencode, self.request.variables.values())]
-        new, unmatched = apply_baseline(result, baseline, self.prefix, sources, self.request.env_file is not None)
-        roots = {join(self.prefix, root) for root in self._apps} if self._saw_everything(result) else set()
-        with_vendor = {join(self.prefix, app.root) for app in result.apps if _has_all_source(app)}
-        gone = (each for each in unmatched if each.app in roots and (each.app in with_vendor or not each.needs_vendor))
-        stale = (Notice("stale-baseline", describe_stale(each, baseline)) for each in gone)
-        return replace(_with_only(result, new), notices=(*result.notices, *stale))
+    def baselines(self) -> "Baselines":
+        from auditor.audit.baselines import Baselines
+
+        return Baselines(self.tree, self.request, self.settings)
+
+    def without_baselined(self, result: Result) -> Result:
+        return self.baselines().apply(result, self._saw_everything(result)) if self.has_baseline else result
 
     def write_baseline(self, result: Result, location: str) -> Result:
         """Accept every finding of a result."""
-        from auditor.findings.baseline import encode_baseline
-        from auditor.source.writing import write_file
-
         needing_vendor = {each.fingerprint for each in result.findings} - self._found_without_vendor(result)
-        write_file(location, encode_baseline(result, self.prefix, needing_vendor))
-        return _with_only(result, ())
+        return self.baselines().write(result, location, needing_vendor)
 
     def without_vendor(self) -> Result:
         """What `check` gives where no package is installed."""
@@ -161,9 +145,9 @@ class Audit:
 
     def in_every_environment(self, result: Result, tree: Tree) -> tuple[AuditedApp, ...]:
         """The apps of a result, and the same apps in the environments that the request or the settings left out."""
-        if not (self.request.narrowed or any(settings.environments for settings in self._apps.values())):
+        if not (self.request.narrowed or any(settings.environments for settings in self.settings.values())):
             return result.apps
-        apps = {root: replace(settings, environments=(), deployments={}) for root, settings in self._apps.items()}
+        apps = {root: replace(settings, environments=(), deployments={}) for root, settings in self.settings.items()}
         with ignoring(AuditError):  # none of them can be booted
             return (
                 *result.apps,
@@ -174,28 +158,35 @@ class Audit:
     def inputs(self) -> list[str]:
         """Where the files are that the audit has read, apart from the baseline."""
         named = [self.request.env_file, self.request.settings_file]
-        named += (os.path.join(each.folder, os.path.basename(each.file)) for each in self._apps.values() if each.file)
+        named += (
+            os.path.join(each.folder, os.path.basename(each.file)) for each in self.settings.values() if each.file
+        )
         return [*filter(None, named), *(os.path.join(self.tree.root, path) for path in self.tree.files_read())]
 
     def _may_edit(self, app: str, path: str) -> bool:
         """Only the project's own files."""
-        return "vendor" not in path.split("/") and not self._apps[app].excludes(self.tree, path)
+        return "vendor" not in path.split("/") and not self.settings[app].excludes(self.tree, path)
 
     def _boot(self, tree: Tree, keys: Collection[str], one_environment: bool = False) -> Result:
-        booted = boot_apps(tree, self._apps, self.request, keys, one_environment)
+        booted = boot_apps(tree, self.settings, self.request, keys, one_environment)
         return Result(
             root=tree.root,
             apps=tuple(booted.apps),
             blind_spots=(*self._unsearched, *booted.blind_spots),
             notices=tuple(booted.notices),
-            fail_on=self.request.fail_on,
             strict=self.request.strict,
+            verbose=self.request.verbose,
             folder=self._folder(),
         )
 
+    def _judged(self, app: AuditedApp) -> AuditedApp:
+        settings = self.settings[app.root]
+        rules = tuple(filter(settings.runs, self._rule_ids))
+        return replace(app, rules=rules, fail_on=self.request.fail_on or settings.fail_on)
+
     def _reported(self, occurrences: list[Occurrence], fingerprint: str, several_environments: bool) -> Reported:
         app, rule = occurrences[0].app, occurrences[0].finding.rule
-        if (severity := self._apps[app].severities.get(rule)) is not None:
+        if (severity := self.settings[app].severities.get(rule)) is not None:
             occurrences = [replace(each, finding=replace(each.finding, severity=severity)) for each in occurrences]
         worst = dict.fromkeys((each.environment for each in occurrences), Severity.NOTE)
         for each in occurrences:
@@ -210,7 +201,7 @@ class Audit:
         return not (self.request.narrowed or is_broken(result))
 
     def _runs(self, rule: str) -> bool:
-        return all(settings.runs(rule) for settings in self._apps.values())
+        return all(settings.runs(rule) for settings in self.settings.values())
 
     def _folder(self) -> str:
         with ignoring(OSError, ValueError):  # the working folder is gone, or on another drive

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Collection, Mapping
+from typing import TypeVar
 
 from auditor.audit.settings import Deployment, Settings
 from auditor.errors import AuditError, suggest
@@ -13,8 +14,12 @@ from auditor.source.paths import join
 from auditor.source.tree import Tree, decode_text
 
 FILE_NAME = "laraudit.toml"
-_DEPLOYMENT_KEYS = ("front", "replicas")
-_KEYS = ("exclude", "environments", "manifests", *_DEPLOYMENT_KEYS, "rules", "environment")
+DEPLOYMENT_KEYS = ("front", "replicas")
+KEYS = ("baseline", "fail-on", "exclude", "environments", "manifests", *DEPLOYMENT_KEYS, "rules", "environment")
+SEVERITIES = {str(severity): severity for severity in Severity}
+RULE_LEVELS = {"off": None} | SEVERITIES
+
+_Meaning = TypeVar("_Meaning")
 
 
 def settings_of(tree: Tree, app: str, rules: Collection[str], chosen: str | None) -> Settings:
@@ -42,20 +47,22 @@ def _parse(content: bytes, name: str, location: str, rules: Collection[str]) -> 
 
     text = decode_text(content, name)
     try:
-        top = _table(tomllib.loads(text), "", _KEYS)
+        top = _table(tomllib.loads(text), "", KEYS)
         chosen = _table(top.get("rules", {}), "rules", rules)
         return Settings(
             file=name,
             folder=os.path.realpath(os.path.dirname(location)),
-            severities={rule: _severity(word, rule) for rule, word in chosen.items()},
+            severities={rule: _one_of(RULE_LEVELS, word, rule) for rule, word in chosen.items()},
             exclude=_strings(top, "exclude") or (),
             environments=_strings(top, "environments") or (),
             manifests=_strings(top, "manifests") or (),
             deployment=_deployment(top),
             deployments={
-                environment: _deployment(_table(table, f'environment."{environment}"', _DEPLOYMENT_KEYS))
+                environment: _deployment(_table(table, f'environment."{environment}"', DEPLOYMENT_KEYS))
                 for environment, table in _table(top.get("environment", {}), "environment", None).items()
             },
+            baseline=_path(top, "baseline"),
+            fail_on=_one_of(SEVERITIES, top.get("fail-on", "warning"), "fail-on"),
         )
     except RecursionError:
         raise AuditError(f"{name}: is nested too deeply") from None
@@ -70,7 +77,7 @@ def _table(value: object, name: str, keys: Collection[str] | None) -> Mapping[st
         raise AuditError(f"{name} must be a table, as in [{name}]" + ("; did you mean 'environments'?" * (not keys)))
     for key in value:
         if keys is not None and key not in keys:
-            if name and key in _KEYS:
+            if name and key in KEYS:
                 raise AuditError(f"{key!r} does not belong in [{name}]; move it above the first table")
             otherwise = "`laraudit explain` lists the rules" if name == "rules" else ""
             raise AuditError(f"unknown key {key!r}{name and f' in [{name}]'}; {suggest(key, keys, otherwise)}")
@@ -86,10 +93,17 @@ def _strings(table: Mapping[str, object], key: str) -> tuple[str, ...] | None:
     return tuple(str(item).strip() for item in items)
 
 
-def _severity(word: object, rule: str) -> Severity | None:
-    words = {"off": None} | {str(severity): severity for severity in Severity}
+def _path(table: Mapping[str, object], key: str) -> str:
+    if (value := table.get(key)) is None:
+        return ""
+    if not (isinstance(value, str) and value.strip() and value.isprintable()):
+        raise AuditError(f"{key} must be the path of a file, in quotes")
+    return value.strip().replace("\\", "/")
+
+
+def _one_of(words: Mapping[str, _Meaning], word: object, key: str) -> _Meaning:
     if (wanted := str(word).strip().lower()) not in words:
-        raise AuditError(f"{rule} cannot be set to {word!r}; {suggest(wanted, words)}")
+        raise AuditError(f"{key} cannot be set to {word!r}; {suggest(wanted, words)}")
     return words[wanted]
 
 

@@ -11,6 +11,7 @@ from auditor.changes.effect import Effect, Lead, whole
 from auditor.changes.findings import compare_findings
 from auditor.changes.grouping import Grouping, Seen
 from auditor.changes.pairing import Paired, is_live, pair, pair_apps, pair_sites
+from auditor.changes.policy import baseline_effects, policy_effects
 from auditor.changes.proxies import proxy_effects
 from auditor.changes.routes.effects import has_callers, route_effects
 from auditor.changes.secrets import Secrets
@@ -35,6 +36,7 @@ class Comparison:
     def __init__(self, before: Side, after: Side) -> None:
         self._before, self._after = before, after
         self.apps: list[AppDifference] = []
+        self._told: set[Effect] = set()
         self.whole_apps: list[Change] = []
         self.findings: list[Reported] = []
         self.fixed: list[Reported] = []
@@ -72,13 +74,21 @@ class Comparison:
         self.apps.append(AppDifference(grouping, list(_effects(sites, edits, new))))
         seen = {*compared, *(site.environment.name for site in sites.new)}
         later = [each for each in _findings(self._after, new) if not seen.isdisjoint(each.environments)]
-        brought, ended = compare_findings(
-            _findings(self._before, old), later, edits, earlier_names, self._after.result.fail_on
-        )
+        brought, ended = compare_findings(_findings(self._before, old), later, edits, earlier_names, new.fail_on)
+        self.apps[-1].seen.extend(Seen(effect, tuple(compared)) for effect in self._policy(old, new, brought))
         self.findings += brought
         self.fixed += (
             replace(each, finding=replace(each.finding, message=self.masked(each.finding.message))) for each in ended
         )
+
+    def _policy(self, old: AuditedApp, new: AuditedApp, brought: list[Reported]) -> Iterator[Effect]:
+        before, after = self._before.audit, self._after.audit
+        if before is not None and after is not None:
+            effects = [each for each in policy_effects(before, after, old, new) if each not in self._told]
+            self._told.update(effects)  # apps can share their settings
+            yield from effects
+            result = replace(self._after.result, apps=(new,), findings=tuple(brought))
+            yield from baseline_effects(before, after, old, result)
 
 
 def new_blind_spots(before: Side, after: Side) -> list[BlindSpot]:

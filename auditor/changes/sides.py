@@ -45,7 +45,7 @@ class State:
     def audited(self, request: Request, twin: Side | None = None) -> Side:
         """The audit of `twin` serves for this state too, if nothing that it looked at differs."""
         if self.located is None:
-            return Side(self.tree, Result(self.tree.root, (), fail_on=request.fail_on))
+            return Side(self.tree, Result(self.tree.root, ()))
         if twin is not None:
             if self.tree.recorder.agrees_with(twin.tree.recorder):
                 return twin

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, tell
-from auditor.cli.options import app_options
+from auditor.cli.options import app_options, judging_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
 from auditor.report.changes import FORMATS, render_review, review_needs
 
@@ -18,14 +18,7 @@ from auditor.report.changes import FORMATS, render_review, review_needs
 @click.option("--merge-base", is_flag=True, help="Start where the later side's branch left --since.")
 @app_options
 @output_options(FORMATS)
-@click.option(
-    "--fail-on",
-    type=click.Choice(["note", "warning", "error"], case_sensitive=False),
-    default="warning",
-    show_default=True,
-    help="The lowest severity of a new finding that exits 1.",
-)
-@click.option("--baseline", metavar="FILE", help="Leave out the new findings that FILE accepts.")
+@judging_options
 def changes(
     since: str | None,
     to: str | None,
@@ -33,7 +26,6 @@ def changes(
     merge_base: bool,
     formats: tuple[str, ...],
     files: tuple[str, ...],
-    fail_on: str,
     **asked: Any,
 ) -> None:
     """Show what a change does to routes, checks, limits and settings.
@@ -46,10 +38,9 @@ def changes(
     from auditor.audit.request import Request
     from auditor.changes.run import Between, review
     from auditor.cli.overwriting import refuse_overwrites
-    from auditor.findings.finding import Severity
 
     outputs = choose_outputs(formats, files, FORMATS)
-    request = Request(fail_on=Severity[fail_on.upper()], **asked)
+    request = Request(**asked)
     between = Between(since, to, staged or request.committed_only, merge_base)
     if between.staged and to is not None:
         raise click.UsageError("--to and --staged both name the later side; give one of them")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, FINDINGS, print_bytes, tell
-from auditor.cli.options import app_options
+from auditor.cli.options import app_options, judging_options
 from auditor.cli.outputs import choose_outputs, deliver, output_options, tell_if_incomplete
 from auditor.report.formats import CHECK_FORMATS, WITH_CALLERS, check_needs, render_check
 from auditor.report.terminal import Terminal
@@ -20,22 +20,22 @@ if TYPE_CHECKING:
 @click.command()
 @app_options
 @output_options(CHECK_FORMATS)
+@judging_options
 @click.option(
-    "--fail-on",
-    type=click.Choice(["note", "warning", "error"], case_sensitive=False),
-    default="warning",
-    show_default=True,
-    help="The lowest severity that exits 1.",
+    "--rule",
+    "rules",
+    metavar="NAME",
+    multiple=True,
+    callback=lambda _context, _option, given: tuple(name for each in given for name in each.split(",")),
+    help="Run only this rule or family of rules. Repeat it, or use commas.",
 )
 @click.option("--strict", is_flag=True, help="Exit 2 on any blind spot.")
-@click.option("--baseline", metavar="FILE", help="Leave out the findings that FILE accepts.")
 @click.option("--write-baseline", metavar="FILE", help="Accept today's findings, in FILE.")
 @click.option("--fix", is_flag=True, help="Edit the files where a fault has one right answer.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 def check(
     formats: tuple[str, ...],
     files: tuple[str, ...],
-    fail_on: str,
     write_baseline: str | None,
     fix: bool,
     diff: bool,
@@ -50,16 +50,17 @@ def check(
     from auditor.audit.run import Audit
     from auditor.cli.overwriting import refuse_overwrites
     from auditor.findings.causes import folded
-    from auditor.findings.finding import Severity
 
     outputs = choose_outputs(formats, files, CHECK_FORMATS)
     if diff and (fix or write_baseline):
         raise click.UsageError("--diff changes nothing, so it cannot go with --fix or --write-baseline")
+    if asked["rules"] and write_baseline is not None:
+        raise click.UsageError("--write-baseline cannot go with --rule, since the file would lack the other rules")
     if diff:
         outputs = [output for output in outputs if output.file is not None]
 
     callers = any(output.format in WITH_CALLERS for output in outputs)
-    audit = Audit(Request(fail_on=Severity[fail_on.upper()], callers=callers, **asked))
+    audit = Audit(Request(callers=callers, **asked))
     tree = audit.tree
     result = audit.check(tree)
     refuse_overwrites(audit, (output.file for output in outputs), write_baseline)

@@ -1,6 +1,7 @@
 """The subcommands, each loaded only when it is run."""
 
 import importlib
+import os
 from collections.abc import Sequence
 
 import click
@@ -8,6 +9,7 @@ import click
 from auditor import __version__
 from auditor.cli.console import CLEAN, COULD_NOT_AUDIT, INTERRUPTED
 
+_COMPLETE = "_LARAUDIT_COMPLETE"
 # Each is the click command of the same name in the module of the same name. Listing them imports none.
 SUMMARIES = {
     "check": "Report faults in rate limits, proxy trust and other configuration.",
@@ -51,6 +53,10 @@ def cli() -> None:
 
 def invoke(arguments: Sequence[str]) -> int:
     """Not through `cli.main`, which exits 1 on Ctrl-C and a closed pipe, and callers would read that as findings."""
+    if instruction := os.environ.get(_COMPLETE):
+        from auditor.cli.completion import complete
+
+        return complete(cli, _COMPLETE, instruction)
     try:
         with cli.make_context("laraudit", list(arguments)) as context:
             cli.invoke(context)

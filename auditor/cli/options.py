@@ -1,9 +1,12 @@
-"""The options with which `check` and `routes` choose what to audit."""
+"""The options that commands share: what to audit, and how to judge the findings."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from auditor.findings.finding import Severity
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -23,6 +26,29 @@ def app_options(command: _Command) -> _Command:
     ):
         command = decorate(command)
     return command
+
+
+def judging_options(command: _Command) -> _Command:
+    """These too are named for fields of `Request`."""
+    for decorate in (
+        click.option("--verbose", "-v", is_flag=True, help="Show every finding in full, with its witness."),
+        click.option("--no-baseline", is_flag=True, help="Do not use the baseline that the settings name."),
+        click.option("--baseline", metavar="FILE", help="Leave out the findings that FILE accepts."),
+        click.option(
+            "--fail-on",
+            type=click.Choice(["note", "warning", "error"], case_sensitive=False),
+            callback=_severity,
+            help="The lowest severity of a finding that exits 1.  [default: that of the settings, or warning]",
+        ),
+    ):
+        command = decorate(command)
+    return command
+
+
+def _severity(context: click.Context, option: click.Parameter, word: str | None) -> "Severity | None":
+    from auditor.findings.finding import Severity
+
+    return None if word is None else Severity[word.upper()]
 
 
 def _variables(context: click.Context, option: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import click
 
@@ -23,10 +23,18 @@ class Output(NamedTuple):
     file: str | None  # None is stdout
 
 
+class FormatOption(click.Option):
+    def __init__(self, *arguments: Any, formats: Sequence[str], **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.formats = formats
+
+
 def output_options(names: Sequence[str]) -> Callable[[_Command], _Command]:
     formats = click.option(
         "--format",
         "formats",
+        cls=FormatOption,
+        formats=names,
         metavar="NAME[=FILE]",
         multiple=True,
         help=f"{', '.join(names)}. Repeat it with =FILE to write several.  [default: text]",

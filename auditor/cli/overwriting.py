@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 def refuse_overwrites(audit: "Audit", reports: Iterable[str | None], baseline: str | None = None) -> None:
     """Call this after the audit, which shows what it reads, and before anything is written."""
+    baselines = (audit.request.baseline, baseline, *(each.baseline_location for each in audit.settings.values()))
     for file in filter(None, reports):
-        refuse_overwrite(file, audit.tree.root, (*audit.inputs(), audit.request.baseline, baseline))
+        refuse_overwrite(file, audit.tree.root, (*audit.inputs(), *baselines))
     if baseline is not None:
         refuse_overwrite(baseline, audit.tree.root, audit.inputs())
 

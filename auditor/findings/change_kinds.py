@@ -15,6 +15,7 @@ class Kind(StrEnum):
     LOOSER_LIMIT = "looser-limit"
     WIDER_PROXY_TRUST = "wider-proxy-trust"
     WEAKER_SETTING = "weaker-setting"
+    LOOSER_AUDIT = "looser-audit"
 
     UNKNOWN = "unknown"
     ADDED_APP = "added-app"

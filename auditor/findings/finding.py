@@ -63,4 +63,3 @@ class Finding(Struct, frozen=True):
     rule: str = ""  # filled in by the run
     cause: Cause | None = None
     only_if: str = ""  # completes "It holds if", where that takes more than its environment
-    brief: bool = False  # stock settings give it, so as a note it is told in one line

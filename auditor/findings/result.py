@@ -41,6 +41,7 @@ class AuditedApp(Struct, frozen=True):
     coverage: Coverage = Coverage()
     name: str = ""  # from composer.json, or its folder's where that is still the skeleton's
     rules: tuple[str, ...] = ()  # those that ran
+    fail_on: Severity = Severity.WARNING
 
 
 class Family(Struct, frozen=True):
@@ -70,8 +71,8 @@ class Result(Struct, frozen=True):
     excluded: int = 0  # findings in the paths that the settings exclude
     accepted_rules: frozenset[str] = frozenset()  # those with a suppressed or baselined finding
     families: tuple[Family, ...] = ()
-    fail_on: Severity = Severity.WARNING
     strict: bool = False  # any blind spot makes the audit incomplete
+    verbose: bool = False  # text tells every finding in full
     folder: str = ""  # the tree's root as seen from the working folder, so that a terminal's paths can be opened
     places: Places = Places()
     manuals: "dict[str, Manual]" = {}
@@ -80,7 +81,10 @@ class Result(Struct, frozen=True):
 
     @property
     def blocking(self) -> list[Reported]:
-        return [reported for reported in self.findings if reported.finding.severity >= self.fail_on]
+        return list(filter(self.blocks, self.findings))
+
+    def blocks(self, reported: Reported) -> bool:
+        return any(app.root == reported.app and reported.finding.severity >= app.fail_on for app in self.apps)
 
     @property
     def incomplete(self) -> bool:

@@ -102,7 +102,8 @@ def _on_first_line(offsets: list[int], reach: Reach) -> list[int]:
 
 def _directives(path: str, content: bytes) -> Iterator[tuple[Span, list[str], bool, Reach]]:
     """Each one's place, its rules, whether it gives a reason, and its reach."""
-    if path.endswith((".json", ".lock", ".toml")) or b"laraudit" not in content.lower():
+    is_data = path.endswith((".json", ".lock", ".toml")) and not path.endswith("laraudit.toml")
+    if is_data or b"laraudit" not in content.lower():
         return
     lines = content.removeprefix(BOM_UTF8).splitlines(keepends=True)
     starts = list(accumulate(map(len, lines), initial=len(BOM_UTF8) * content.startswith(BOM_UTF8)))

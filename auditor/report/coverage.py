@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from auditor.findings.result import AuditedApp, Commit, Result
 from auditor.model.coverage import Coverage, Reading
-from auditor.report.digest import rules_run
+from auditor.report.digest import rules_run, scope
 from auditor.wording import listed, plural
 
 _MAX_NAMES = 3
@@ -13,13 +13,12 @@ _MAX_NAMES = 3
 
 def audited_line(result: Result) -> str:
     """The apps, their releases and environments, the rules that ran, and the commit."""
-    apps = listed(
-        f"{app.name} (Laravel {app.sites[0].app.release.text}; {plural(len(app.sites), 'environment')})"
-        for app in result.apps
-    )
     ran, total = rules_run(result)
     rules = f"all {total} rules" if ran == total else f"{ran} of {total} rules"
-    return f"Audited {apps} with {rules}{f', at {commit_words(result.commit)}' if result.commit else ''}."
+    commit = f", at {commit_words(result.commit)}" if result.commit else ""
+    several = len(result.apps) > 1
+    scopes = " ".join(f"{f'{app.root or app.name}: ' * several}{scope(app)}." for app in result.apps)
+    return f"Audited {listed(app.name for app in result.apps)} with {rules}{commit}. {scopes}"
 
 
 def commit_words(commit: Commit, max_names: int = _MAX_NAMES) -> str:

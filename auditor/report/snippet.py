@@ -20,10 +20,10 @@ class Snippets:
         region = self._places.regions[span]
         return f"{join(self._folder, span.file) or '.'}:{region.line}:{region.column}"
 
-    def lines(self, finding: Finding, colour: str, with_related: bool) -> list[str]:
+    def lines(self, finding: Finding, colour: str, most_related: int | None) -> list[str]:
         """Each file once, the primary's first. Labels on one line stand under one copy of it."""
         terminal, primary = self._terminal, finding.primary
-        related = self._excerpts.related(finding) if with_related else ()
+        related = self._excerpts.related(finding)[:most_related]
         files: dict[str, list[Label]] = {}
         for label in dict.fromkeys((primary, *related)):
             files.setdefault(label.at.file, []).append(label)

@@ -43,6 +43,7 @@ class Terminal(NamedTuple):
     colour: bool = False
     width: int = 80
     encoding: str = "utf-8"
+    columns: int = 0  # of the window, if there is one; `width` is for paragraphs, and has bounds
 
     @classmethod
     def of(cls, stream: TextIO) -> "Terminal":
@@ -54,7 +55,7 @@ class Terminal(NamedTuple):
         except OSError:
             columns = 0
         width = min(max(columns or 80, 60), 110)
-        return cls(wanted and not os.environ.get("NO_COLOR"), width, stream.encoding or "utf-8")
+        return cls(wanted and not os.environ.get("NO_COLOR"), width, stream.encoding or "utf-8", columns)
 
     def show(self, text: str) -> str:
         """Audited text, safe to print and in characters that this terminal has."""
@@ -65,6 +66,16 @@ class Terminal(NamedTuple):
         """Like `show`, but cut to the columns that are not taken, or to a few if all are."""
         shown, room = self.show(text), max(self.width - taken, 16)
         return shown if len(shown) <= room else shown[: room - 3] + "..."
+
+    def rest_of_line(self, before: str, text: str) -> str:
+        """Like `show`, but no more than a window has room for after `before`. A file or a pipe gets it all."""
+        shown, room = self.show(text), self.columns - cells(before)
+        if not self.columns or cells(shown) <= room:
+            return shown
+        shown = shown[: max(room - 3, 0)]
+        while shown and cells(shown) > room - 3:
+            shown = shown[:-1]
+        return f"{shown}..." if len(shown) > 8 else ""
 
     def paint(self, shown: str, *styles: str) -> str:
         if not (self.colour and shown and styles):

@@ -70,5 +70,4 @@ def check(site: Site) -> Iterator[Finding]:
         advice="List your proxies, or with none set 'proxies' => [] in config/trustedproxy.php.",
         primary=Label(trust.at, "no proxies are configured"),
         severity=SEVERITY,
-        brief=True,
     )

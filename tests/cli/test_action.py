@@ -75,8 +75,8 @@ def installed(tmp_path_factory, published, offline_pip):
 
 @pytest.fixture
 def run_action(tmp_path, tmp_path_factory, installed):
-    def run(routes, inputs=None):
-        build_app(tmp_path / "back end", routes)
+    def run(routes, inputs=None, files=None):
+        build_app(tmp_path / "back end", routes, files=files)
         return Job(commit_all(tmp_path), tmp_path_factory.mktemp("runner"), installed, inputs).finish()
 
     return run
@@ -112,6 +112,19 @@ def test_without_upload_findings_are_annotations(run_action):
 
     assert (uploaded, code) == (None, 0)
     assert "\n::warning file=back end/routes/web.php,line=8" in log
+
+
+@pytest.mark.parametrize(("inputs", "expected"), [({}, 0), ({"fail-on": "warning"}, 1)])
+def test_the_settings_hold_unless_an_input_is_given(run_action, inputs, expected):
+    *_, code = run_action(CLASH, inputs, {"laraudit.toml": 'fail-on = "error"'})
+
+    assert code == expected
+
+
+def test_other_actions_are_pinned_by_commit():
+    used = [step["uses"].partition("@")[2] for step in STEPS.values() if "uses" in step]
+
+    assert [bool(re.fullmatch("[0-9a-f]{40}", each)) for each in used] == [True, True]
 
 
 GUARDED = "Route::get('/admin', fn () => 1)->middleware('auth');\n"

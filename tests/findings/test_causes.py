@@ -68,9 +68,7 @@ def test_a_finding_of_another_rule_that_blocks_is_not_folded(make_app, check):
 def test_the_note_on_stock_proxy_settings_takes_one_line(make_app, laraudit):
     report = laraudit("check", cwd=make_app(get("a", "throttle:5,1"), files={"config/trustedproxy.php": None})).stdout
 
-    assert re.match(
-        r"note\[implicit-proxy-trust\] bootstrap/app.php:\d+:\d+: With no proxies set.*\n\nLaravel ", report
-    )
+    assert re.match(r"note\[implicit-proxy-trust\] bootstrap/app.php:\d+:\d+: With no proxies set.*\n\nIn ", report)
 
 
 def test_the_baseline_of_the_first_release_accepts_folded_and_moved_findings(make_app, check):

@@ -70,6 +70,26 @@ def test_sarif_rules_have_what_github_requires(laraudit, make_app):
         assert re.fullmatch(r"\d+\.\d", properties.get("security-severity", "0.1"))
 
 
+def test_no_note_has_a_security_severity(laraudit, make_app):
+    login = "Route::post('/%s', fn () => Auth::attempt(request()->only('email', 'password')))"
+    app = make_app(f"{login % 'login'}->name('login');\n{login % 'confirm'}->middleware('auth');", laravel="10.48.0")
+
+    report = laraudit("check", app, "--format", "sarif").json
+
+    [run] = report["runs"]
+    rules = [run["tool"]["driver"]["rules"][each["ruleIndex"]] for each in run["results"]]
+    assert [rule["id"] for rule in rules] == [each["ruleId"] for each in run["results"]]
+    assert [
+        (each["ruleId"], each["level"], rule["properties"].get("security-severity"))
+        for each, rule in zip(run["results"], rules, strict=True)
+    ] == [
+        ("unthrottled-login", "warning", "7.5"),
+        ("unthrottled-login/note", "note", None),
+        ("unsupported-laravel", "note", None),
+    ]
+    assert not SCHEMA.exists() or jsonschema.Draft4Validator(json.loads(SCHEMA.read_text())).is_valid(report)
+
+
 def test_a_sarif_result_has_what_github_requires(laraudit, nested):
     run = run_of(laraudit, nested)
 

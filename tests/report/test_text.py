@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from auditor.report.terminal import Terminal
 from tests.support.command import COMMAND
 
 
@@ -12,7 +13,7 @@ def flowed(text):
 
 
 def test_a_finding_has_its_counter_source_witness_and_fix(laraudit, clash):
-    report = laraudit("check", cwd=clash).stdout
+    report = laraudit("check", "--verbose", cwd=clash).stdout
 
     assert "2 routes spend it. The effective ceiling is 30.\n    30/min  GET /search\n" in report
     assert (
@@ -28,13 +29,46 @@ def test_a_finding_has_its_counter_source_witness_and_fix(laraudit, clash):
     assert "\n1 warning.\n" in report
 
 
+def test_a_witness_and_the_families_take_verbose(laraudit, clash):
+    plain, verbose = (laraudit("check", clash, *options).stdout for options in ([], ["-v"]))
+
+    for words in ("curl", "== Shared counter", "Proxy trust (proxies): No fault"):
+        assert (words in plain, words in verbose) == (False, True)
+    assert "Fix: Give it a counter of its own" in plain
+
+
+def test_a_note_takes_one_line_unless_it_blocks_or_all_is_asked_for(laraudit, make_app):
+    app = make_app(laravel="10.48.0")
+
+    first, second, *_ = laraudit("check", cwd=app).stdout.splitlines()
+
+    assert re.fullmatch(r"note\[unsupported-laravel\] composer.lock:\d+:\d+: Laravel 10 has had no .*", first)
+    assert second == ""
+    for options in (["--verbose"], ["--fail-on", "note"]):
+        assert "Fix: Upgrade" in laraudit("check", app, *options).stdout
+
+
+def test_many_faults_of_one_rule_are_one_block(laraudit, make_app):
+    app = make_app("\n".join(f"Route::get('/{n}', fn () => 1)->middleware('throttle:missing{n}');" for n in range(5)))
+
+    report = laraudit("check", cwd=app).stdout
+
+    assert (report.count("Fix:"), report.count("\n    error routes/web.php:")) == (1, 4)
+    assert laraudit("check", "-v", cwd=app).stdout.count("Fix:") == 5
+
+
+@pytest.mark.parametrize(("columns", "rest"), [(0, ": 日本 and more words"), (26, ": 日本 and more..."), (12, "")])
+def test_a_line_is_cut_only_to_fit_a_window(columns, rest):
+    assert Terminal(columns=columns).rest_of_line("note a:1", ": 日本 and more words") == rest
+
+
 def test_each_environment_has_its_answer(laraudit, showcase):
     report = flowed(laraudit("check", showcase).stdout)
 
     environments = laraudit("check", showcase, "--format", "json").json["apps"][0]["environments"]
     assert len({environment["answer"] for environment in environments}) > 1
     for environment in environments:
-        assert re.search(rf"{re.escape(environment['name'])}(, \S+)* {re.escape(environment['answer'])}", report)
+        assert re.search(rf"{re.escape(environment['name'])}[^:]*: {re.escape(environment['answer'])}", report)
 
 
 @pytest.mark.parametrize(("before", "width"), [("\t", 0), ("/* a */", 0), ("$日本😀;", 8), ("$\x9b;", 6)])

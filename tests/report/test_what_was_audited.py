@@ -97,7 +97,7 @@ def test_a_report_names_the_app_and_the_commit(laraudit, committed, name):
 
     report = " ".join(laraudit("check", committed, "--format", name).stdout.replace("\\", "").split())
 
-    assert "Audited acme/shop (Laravel " in report
+    assert "Audited acme/shop with all " in report
     assert f"at commit {git(committed, 'rev-parse', 'HEAD')[:7]} plus 1 changed file (composer.json)." in report
 
 

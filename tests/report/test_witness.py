@@ -109,4 +109,4 @@ def test_an_input_is_sent_in_the_query_string(laraudit, make_app):
     limiter = "RateLimiter::for('l', fn (Request $r) => Limit::perMinute(2)->by($r->input('app.build')));"
     app = make_app("Route::get('a/{page?}', fn () => 1)->middleware('throttle:l');", boot=limiter)
 
-    assert '/a?app%5Bbuild%5D=one"' in laraudit("check", app).stdout
+    assert '/a?app%5Bbuild%5D=one"' in laraudit("check", app, "--verbose").stdout

@@ -107,7 +107,7 @@ def test_a_page_that_counts_is_waited_out(stock, witness_of):
 
 
 def test_with_no_page_the_reader_is_asked_for_a_session(stock, laraudit):
-    text = " ".join(laraudit("check", stock(FORMS).root).stdout.split())
+    text = " ".join(laraudit("check", "--verbose", stock(FORMS).root).stdout.split())
 
     assert "COOKIES to the cookies of a session and TOKEN to its XSRF-TOKEN cookie, decoded" in text
 

@@ -88,4 +88,7 @@ def test_docs_are_current():
 
 
 if __name__ == "__main__":
+    from tests.audit import test_schema
+
+    test_schema.write()
     DOCS.write_text(rules_page(), encoding="utf-8", newline="\n")

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from auditor.findings.places import Needs
+from auditor.findings.result import Result
 from auditor.findings.review import Change, Review
-from auditor.report import digest
 from auditor.report.changes import sentences
 from auditor.report.formats import text
 from auditor.report.terminal import Terminal
 from auditor.source.paths import join
 
-needs = text.needs
-
 _MAX_ROUTES = 6
+
+
+def needs(result: Result) -> Needs:
+    return replace(text.needs(result), commit=False)
 
 
 def render(review: Review, terminal: Terminal) -> bytes:
@@ -21,7 +26,7 @@ def render(review: Review, terminal: Terminal) -> bytes:
         lines += (*change_lines(review, change, terminal, _MAX_ROUTES), "")
     if result.findings:
         lines += (terminal.paint("New findings", "bold"), "")
-        lines += (line for group in digest.groups(result, result.findings) for line in report.group(group))
+        lines += report.findings()
     if review.fixed:
         lines.append(terminal.paint("Findings that are gone", "bold"))
         for each in review.fixed:

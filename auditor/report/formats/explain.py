@@ -24,7 +24,7 @@ def index(manuals: Mapping[str, "Manual"], terminal: Terminal) -> bytes:
     width = max(map(len, manuals), default=0) + 2
     for manual in manuals.values():
         if manual.family != family:
-            lines += [*([""] if family else []), terminal.paint(manual.family_name, "bold")]
+            lines += [*([""] if family else []), f"{terminal.paint(manual.family_name, 'bold')} ({manual.family_id})"]
             family = manual.family
         lines += terminal.wrap(manual.title, f"  {manual.id:{width}}{manual.severity:9}")
     return terminal.encode([*lines, "", "`laraudit explain RULE` shows a rule's page."])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor import __version__
-from auditor.findings.finding import Label
+from auditor.findings.finding import Label, Severity
 from auditor.findings.places import Needs
 from auditor.findings.result import Reported, Result
 from auditor.report import digest, prose, witness
@@ -34,7 +34,6 @@ def needs(result: Result) -> Needs:
 
 def render(result: Result) -> bytes:
     anchors, manuals = Anchors(result), result.manuals
-    indexes = {rule: index for index, rule in enumerate(manuals)}
     # GitHub tells results apart by a hash of their line, so those of one rule on one line become one.
     by_line: dict[tuple[str, str, int], list[Reported]] = {}
     remarks: list[tuple[str, Span | None, bool]] = []
@@ -44,10 +43,10 @@ def render(result: Result) -> bytes:
             by_line.setdefault((finding.rule, anchors.path(at), anchors.places.lines[at]), []).append(reported)
         else:
             remarks.append((f"{finding.rule}, in an app that is not committed: {finding.message}", at, False))
-    results = [
-        _result(result, found, manuals[rule], anchors) | {"ruleIndex": indexes[rule]}
-        for (rule, _, _), found in list(by_line.items())[:MAX_RESULTS]
-    ]
+    listed = [(_page(found[0], manuals), found) for found in list(by_line.values())[:MAX_RESULTS]]
+    pages = manuals | {page.id: page for page, _ in listed}
+    indexes = {rule: index for index, rule in enumerate(pages)}
+    results = [_result(result, found, page, anchors) | {"ruleIndex": indexes[page.id]} for page, found in listed]
     remarks += ((caveat.message, caveat.at, caveat.fatal) for caveat in digest.caveats(result))
     if len(by_line) > MAX_RESULTS:
         remarks.append((f"Only the worst {MAX_RESULTS:,} of {len(by_line):,} results are listed.", None, False))
@@ -56,7 +55,7 @@ def render(result: Result) -> bytes:
         notifications.append({"level": "note", "message": _message(left_out)})
     if digest.is_narrowed(result):
         notifications.append({"level": "warning", "message": _message(digest.verdict(result))})
-    driver = {"name": "laraudit", "semanticVersion": __version__, "rules": [_rule(page) for page in manuals.values()]}
+    driver = {"name": "laraudit", "semanticVersion": __version__, "rules": [_rule(page) for page in pages.values()]}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not result.incomplete, "toolExecutionNotifications": notifications}],
@@ -66,18 +65,30 @@ def render(result: Result) -> bytes:
     return encode({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
+def _is_security(manual: "Manual") -> bool:
+    return manual.security_severity is not None and manual.severity != "note"
+
+
+def _page(reported: Reported, manuals: "dict[str, Manual]") -> "Manual":
+    """GitHub ranks an alert by its rule's security severity, whatever its level. So notes get a rule without one."""
+    page = manuals[reported.finding.rule]
+    if reported.finding.severity is Severity.NOTE and _is_security(page):
+        return page._replace(id=f"{page.id}/note", severity="note")
+    return page
+
+
 def _rule(manual: "Manual") -> Object:
     tags = [tag for tag in manual.tags if tag != "security"]
     properties: Object = {
         "precision": "high",
         "problem.severity": "recommendation" if manual.severity == "note" else manual.severity,
     }
-    if manual.security_severity is not None:
+    if _is_security(manual):
         tags.insert(0, "security")
         properties["security-severity"] = f"{manual.security_severity:.1f}"
     return {
         "id": manual.id,
-        "name": manual.id.title().replace("-", ""),
+        "name": re.sub("[-/]", "", manual.id.title()),
         "shortDescription": {"text": manual.title[:_MAX_DESCRIPTION]},
         "fullDescription": {"text": prose.opening(manual.body)[:_MAX_DESCRIPTION]},
         "help": {"text": prose.plain(manual.body), "markdown": manual.body},

@@ -51,7 +51,7 @@ def render(result: Result, terminal: Terminal) -> bytes:
         (len(result.blind_spots) - len(_stopping(result)), "blind spot"),
         (sum(not each.fatal for each in result.notices), "notice"),
     )
-    rest = digest.tally(reported for reported in result.findings if reported.finding.severity < result.fail_on)
+    rest = digest.tally(reported for reported in result.findings if not result.blocks(reported))
     rest += [plural(count, noun) for count, noun in counts if count]
     if rest and not lines and digest.is_narrowed(result):
         lines += terminal.wrap(digest.verdict(result))

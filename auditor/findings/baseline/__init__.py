@@ -1,0 +1,1 @@
+"""The findings that a project has accepted: their file, and which of today's findings they are."""
