@@ -136,6 +136,7 @@ BY_BOTH = "Limit::perMinute(5)->by($request->input('email').$request->ip())"
         ([BY_ADDRESS, BY_BOTH], [BY_BOTH], "lost-limit"),
         ([BY_ADDRESS, BY_BOTH], [BY_ADDRESS.replace("20", "200"), BY_BOTH], "looser-limit"),
         ([BY_ADDRESS, BY_BOTH.replace("5", "50")], [BY_ADDRESS], "changed-limit"),
+        (["Limit::perMinute(60)", BY_ADDRESS], [SIXTY, BY_ADDRESS], "changed-limit"),
     ],
 )
 def test_a_limit_makes_up_for_another_only_if_its_key_is_as_coarse(changing, before, after, kind):

@@ -174,7 +174,8 @@ def _by_one_key(before: _Allowed, after: _Allowed) -> Verdict | None:
         if Part.UNKNOWN not in parts and _is_looser(old, new):
             if parts in after.counted_by:
                 return Kind.LOOSER_LIMIT, f"now «allows|allow» {_told(new)} {by}, where it was {_told(old)}"
-            return Kind.LOST_LIMIT, f"lost «its|their» limit of {_told(old)} {by}"
+            if after.limits <= before.limits:  # or else it has only got another key
+                return Kind.LOST_LIMIT, f"lost «its|their» limit of {_told(old)} {by}"
     return None
 
 
