@@ -119,7 +119,7 @@ def forms(secret):
 def outputs(laraudit, folder):
     baseline = folder.parent / "baseline.json"
     commands = [
-        *(("check", "--format", name) for name in CHECK_FORMATS),
+        *(("check", "--verbose", "--format", name) for name in CHECK_FORMATS),
         *(("routes", "--format", name) for name in ROUTES_FORMATS),
         ("check", "--write-baseline", baseline),
     ]

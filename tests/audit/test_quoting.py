@@ -198,7 +198,7 @@ def test_a_token_in_compose_reaches_no_report(laraudit, make_app, name, front):
         "Dockerfile": "FROM php:8.3-apache\nCOPY . .",
     }
 
-    outcome = laraudit("check", make_app(CLASH, files=files), "--format", name)
+    outcome = laraudit("check", make_app(CLASH, files=files), "--format", name, "--verbose")
 
     assert "untrusted-proxy" in outcome.stdout
     assert "planted" not in outcome.stdout + outcome.stderr
@@ -226,7 +226,9 @@ def test_a_token_in_compose_reaches_no_report(laraudit, make_app, name, front):
     ],
 )
 def test_a_malformed_file_is_named_and_not_quoted(laraudit, make_app, name, path, content):
-    outcome = laraudit("check", make_app(CLASH, files=PROXIES_FROM_ENV | {path: content}), "--format", name)
+    outcome = laraudit(
+        "check", make_app(CLASH, files=PROXIES_FROM_ENV | {path: content}), "--format", name, "--verbose"
+    )
 
     assert outcome.code in (1, 2)
     assert "planted" not in outcome.stdout + outcome.stderr

@@ -31,7 +31,8 @@ def hostile(make_app):
 
 @pytest.mark.parametrize(("command", "name"), EVERY_FORMAT)
 def test_no_control_character_or_runner_command_gets_through(laraudit, hostile, command, name):
-    report = laraudit(command, hostile, "--format", name).stdout
+    options = [[], ["--verbose"]] if (command, name) == ("check", "text") else [[]]
+    report = "".join(laraudit(command, hostile, "--format", name, *each).stdout for each in options)
 
     assert "planted" in report
     assert report.replace("\n", "").isprintable()
@@ -121,7 +122,7 @@ def test_no_neighbour_of_a_setting_is_shown(laraudit, with_secrets, command, nam
 
 @pytest.mark.parametrize("name", ["text", "html"])
 def test_the_setting_itself_is_shown(laraudit, with_secrets, name):
-    report = laraudit("check", with_secrets, "--format", name).stdout
+    report = laraudit("check", with_secrets, "--format", name, "--verbose").stdout
 
     assert "TRUSTED_PROXIES=172.17.0.0/16" in report
     assert re.search(r'TRUSTED_PROXIES: ("|&quot;)\*', report)
@@ -149,7 +150,7 @@ def test_sarif_quotes_no_env_file(laraudit, with_secrets):
 def test_a_secret_typed_beside_the_span_is_not_quoted(laraudit, make_app, name, beside):
     app = make_app(files={"config/trustedproxy.php": f"<?php return [\n'proxies' => '*', {beside}"})
 
-    report = laraudit("check", app, "--format", name).stdout
+    report = laraudit("check", app, "--format", name, "--verbose").stdout
 
     assert re.search(r"'proxies'|&#x27;proxies&#x27;", report)
     assert "planted" not in report

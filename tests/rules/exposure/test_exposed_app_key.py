@@ -49,7 +49,9 @@ def test_a_key_that_takes_effect_is_reported_and_never_shown(audit, make_app, la
     app = make_app(files=files)
 
     assert found(audit(app)) == [(severity, file)]
-    assert not [name for name in CHECK_FORMATS if "c2VjcmV0" in laraudit("check", app, "--format", name).stdout]
+    assert not [
+        name for name in CHECK_FORMATS if "c2VjcmV0" in laraudit("check", app, "--format", name, "--verbose").stdout
+    ]
 
 
 @pytest.mark.parametrize(
