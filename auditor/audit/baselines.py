@@ -1,6 +1,7 @@
 """Which baseline each app has, and what a run does with it."""
 
 import os
+import shlex
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from auditor.source.writing import write_file
 
 class _File(NamedTuple):
     location: str  # as it would be typed in the working folder
+    folder: str  # what to audit so as to write it again, with no app left out
     named_by: str = ""  # the settings file, unless the user has named that or this on the command line
 
 
@@ -49,7 +51,8 @@ class Baselines:
             matching = Matching(own, apps, baseline, self._prefix, self._source)
             accepted, unmatched = matching.run(sources, self._request.env_file is not None)
             stale = [entry for entry in unmatched if saw_everything and self._was_looked_for(entry, apps)]
-            refresh = f"`laraudit check --write-baseline {file.location}`"
+            words = [file.folder] * (file.folder != ".") + ["--write-baseline", file.location]
+            refresh = f"`laraudit check {shlex.join(words)}`"
             notices += (_stale_notice(entry, baseline, refresh) for entry in stale)
             for each in own:
                 if each.fingerprint in accepted:
@@ -74,14 +77,12 @@ class Baselines:
     def _file(self, app: str) -> _File | None:
         settings, request = self._apps[app], self._request
         if request.baseline is not None:
-            return _File(request.baseline)
+            return _File(request.baseline, request.path)
         if request.no_baseline or not settings.baseline:
             return None
-        location = settings.baseline_location
-        with suppress(OSError, ValueError):  # the working folder is gone, or on another drive
-            if is_within(location, os.getcwd()):
-                location = path_below(os.getcwd(), location)
-        return _File(location, settings.file if request.settings_file is None else "")
+        if request.settings_file is not None:
+            return _File(_as_typed(settings.baseline_location), request.path)
+        return _File(_as_typed(settings.baseline_location), _as_typed(settings.folder), settings.file)
 
     def _content(self, file: _File) -> bytes:
         """The audited repository cannot have a file read that lies outside it."""
@@ -115,6 +116,13 @@ class Baselines:
             and (_has_all_source(app) or not entry.needs_vendor)
             for app in apps
         )
+
+
+def _as_typed(location: str) -> str:
+    with suppress(OSError):  # the working folder is gone
+        if is_within(location, os.getcwd()):
+            return path_below(os.getcwd(), location) or "."
+    return location
 
 
 def _stale_notice(entry: BaselineEntry, baseline: Baseline, refresh: str) -> Notice:

@@ -1,5 +1,7 @@
 """`baseline` and `fail-on` in the settings, and `--rule`."""
 
+import shlex
+
 import pytest
 
 from tests.support.apps import build_app
@@ -22,6 +24,15 @@ def test_a_plain_check_agrees_with_the_hook_from_any_folder(accepted, check, tmp
     runs = (check(cwd=accepted), check("--committed-only", cwd=accepted / "routes"), check(accepted, cwd=tmp_path))
 
     assert [(each.code, each.json["summary"]["baselined"]) for each in runs] == [(0, 1)] * 3
+
+
+def test_the_command_to_refresh_it_works_from_where_it_is_shown(accepted, check, laraudit, tmp_path):
+    build_app(accepted, files=BASELINE)
+
+    [notice] = check(accepted.name, cwd=tmp_path).json["notices"]
+    laraudit(*shlex.split(notice["message"].split("`")[1])[1:], cwd=tmp_path)
+
+    assert notices(check(accepted)) == []
 
 
 def test_flags_win_over_the_baseline(accepted, check, tmp_path):
