@@ -64,3 +64,13 @@ def test_the_index_has_every_rule_within_80_columns():
 
     assert {line.split()[0] for line in lines if line} >= set(all_manuals())
     assert max(map(len, lines)) <= 80
+
+
+def test_calls_and_routes_on_a_domain_are_set_as_code():
+    html = markup.sentence("Add ->by($r->user()?->id ?: $r->ip()) to GET {team}.shop.test/a, not Limit::none().")
+
+    assert [piece.partition("</code>")[0] for piece in str(html).split("<code>")[1:]] == [
+        "-&gt;by($r-&gt;user()?-&gt;id ?: $r-&gt;ip())",
+        "GET {team}.shop.test<wbr>/a",
+        "Limit::none()",
+    ]

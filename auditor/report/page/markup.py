@@ -15,7 +15,7 @@ _TOKENS = (
     r"|(?P<variable>\$\w+)|(?P<keyword>\b(?:class|fn|function|if|new|null|protected|public|return|static|use)\b)"
 )
 _CODE = (
-    r"((?:(?<!\S)(?:->|\$?\w+(?:::|->))(?:\w|::|->)+(?:\([^()\s]*\))?)"
+    r"((?:(?<!\S)(?:->|\$?\w+(?:::|->))(?:\w|::|->)+(?:\((?:[^()]|\([^()]*+\))*+\))?)"
     r"|(?:\b[A-Z|]{3,40} (?:[\w{}-]+(?:\.[\w{}-]+)+)?/|\bthrottle:|\blaraudit check --|(?<!\S)--(?=\w))"
     r"(?:\S*[^\s.,:;)])?)"
 )
