@@ -258,7 +258,7 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
     if counter.ceiling == allowed:
         consequence = f"The effective ceiling is {allowed:,}: after {effect}"
     else:
-        consequence = f"After {effect} The effective ceiling of the whole counter is {counter.ceiling:,}."
+        consequence = f"After {effect} The lowest limit on the whole counter is {counter.ceiling:,}."
 
     simulation = Simulation(counters)
     spent = simulation.send(loose.route, allowed, loose.client, until_refused=True) or 0

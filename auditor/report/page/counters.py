@@ -44,6 +44,7 @@ class Chart(Struct, frozen=True):
     ceiling_width: float
     logarithmic: bool
     more_limits: int
+    lowest_limit: int | None  # set where stacked throttles put the ceiling below it
 
 
 class SharedCounter(Struct, frozen=True):
@@ -132,7 +133,8 @@ def _chart(counter: Counter, counters: Counters) -> Chart:
         for limit in shown
     ]
     words = "unknown" if ceiling is None else f"{ceiling:,}"
-    return Chart(bars, words, percent(ceiling), logarithmic, len(limits) - len(shown))
+    lowest = counter.ceiling if (ceiling or 0) < (counter.ceiling or 0) else None
+    return Chart(bars, words, percent(ceiling), logarithmic, len(limits) - len(shown), lowest)
 
 
 def _limits(counter: Counter, counters: Counters) -> Iterator[tuple[Route, _Limit]]:

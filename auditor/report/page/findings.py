@@ -48,7 +48,7 @@ class Findings:
         self.max_in_full = MAX_IN_FULL
 
     def tags(self, reported: Reported) -> str:
-        family = self._result.manuals[reported.finding.rule].family
+        family = self._result.manuals[reported.finding.rule].family_id
         return " ".join(
             (str(reported.finding.severity), family, *map(self._environments.__getitem__, reported.environments))
         )

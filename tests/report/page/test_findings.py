@@ -62,6 +62,16 @@ def test_a_family_in_the_verdict_leads_to_its_findings(view, large):
     page.wait_for_selector(".group:visible >> text=debug-enabled")
 
 
+def test_every_family_that_has_a_link_has_a_choice(view, make_app):
+    unchecked = "$middleware->validateCsrfTokens(except: ['*']);"
+    page = view(make_app("Route::post('/pay', fn () => 1)->middleware('auth');", middleware=unchecked))
+
+    page.locator(".families").get_by_text("Requests from other sites").click()
+
+    assert page.get_by_label("Family").input_value() == "cross-site"
+    assert len(shown(page)) == 1
+
+
 @pytest.mark.parametrize("script", [True, False])
 def test_a_link_from_an_earlier_report_opens_the_same_finding(view, check, make_app, script):
     routes = group("throttle:99,1", *(get(f"p{number}", f"throttle:{10 + number},1") for number in range(9)))

@@ -17,6 +17,7 @@ def test_a_stacked_throttle_has_the_ceiling_of_its_finding_and_of_the_table(view
     page = view(make_app(group("throttle:60,1", get("a", "throttle:10,1"), get("b"), get("c", "throttle:16,1"))))
 
     assert page.locator(".ceiling b").inner_text() == page.locator(".routes .real").first.inner_text() == "5"
+    assert page.locator(".counter > p").first.inner_text().startswith("The lowest limit here is 10.")
     assert " 5 " in page.locator(".message", has_text="/a is counted twice").inner_text()
     assert [" ".join(each.split()) for each in page.locator(".tier").all_inner_texts()] == [
         "GET /a refuses first 10 a minute counted twice, so 5 get through",
