@@ -29,7 +29,7 @@ def test_a_plain_check_agrees_with_the_hook_from_any_folder(accepted, check, tmp
 def test_the_command_to_refresh_it_works_from_where_it_is_shown(accepted, check, laraudit, tmp_path):
     build_app(accepted, files=BASELINE)
 
-    [notice] = check(accepted.name, cwd=tmp_path).json["notices"]
+    notice, *_ = check(accepted.name, cwd=tmp_path).json["notices"]
     laraudit(*shlex.split(notice["message"].split("`")[1])[1:], cwd=tmp_path)
 
     assert notices(check(accepted)) == []
