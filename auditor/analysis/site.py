@@ -21,7 +21,8 @@ class References(Protocol):
     def link_to(self, route: Route, routes: tuple[Route, ...], live: bool = False) -> Span | None:
         """Where one of the app's `routes` is named, apart from the files that declare them.
 
-        With `live`, not in a script that nothing imports, nor in a mere list of a resource's URLs.
+        With `live`, not in a script or a view that nothing loads, a variable that no script uses, or a mere list of a
+        resource's URLs.
         """
 
     def is_example(self, route: Route) -> bool:
@@ -29,6 +30,9 @@ class References(Protocol):
 
     def is_unused(self, path: str) -> bool:
         """Whether the file holds a job, a mail or a notification that nothing names, though others of its kind are."""
+
+    def asks_for_reports(self) -> bool:
+        """Whether a policy in the code, the config or a web server may tell browsers where to report violations."""
 
     def signs_in(self, guard: str) -> bool:
         """Whether the code may sign a user in to the default guard, which has this name."""

@@ -96,6 +96,9 @@ class Searches:
     def is_unused(self, path: str) -> bool:
         return self._references.is_unused(path)
 
+    def asks_for_reports(self) -> bool:
+        return self._references.asks_for_reports()
+
     def signs_in(self, guard: str) -> bool:
         return self._references.signs_in(guard)
 

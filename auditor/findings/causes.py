@@ -65,15 +65,27 @@ def _also_in(reported: Reported, twin: Reported) -> Reported:
 
 def _with_parts(finding: Finding, parts: list[Finding]) -> Finding:
     told = [(part.primary.at, part.cause) for part in parts if part.cause]
+    fix = tuple(dict.fromkeys(edit for each in (finding, *parts) for edit in each.fix))
     labels = {
         at: Label(at, cause.label, is_part=True) for at, cause in told if at != finding.primary.at and cause.label
     }
+    if finding.cause and (root := finding.cause.root) and labels:
+        own = Label(finding.primary.at, finding.cause.label, is_part=True)
+        others = (label for label in finding.related if label.at not in (root.label.at, own.at, *labels))
+        return replace(
+            finding,
+            message=f"{root.message} {finding.message}",
+            advice=root.advice,
+            primary=root.label,
+            related=(*others, own, *labels.values()),
+            fix=fix,
+        )
     return replace(
         finding,
         message=_joined(finding.message, *(cause.message for _, cause in told)),
         advice=_joined(finding.advice, *(cause.advice for _, cause in told)),
         related=(*(label for label in finding.related if label.at not in labels), *labels.values()),
-        fix=tuple(dict.fromkeys(edit for each in (finding, *parts) for edit in each.fix)),
+        fix=fix,
     )
 
 

@@ -35,6 +35,14 @@ class Edit(Struct, frozen=True):
     text: str
 
 
+class Root(Struct, frozen=True):
+    """The one line behind all the findings of a cause, where they are shown once there are several."""
+
+    label: Label
+    message: str  # goes before that of the finding that speaks for all
+    advice: str  # takes the place of its advice
+
+
 class Cause(Struct, frozen=True):
     """Findings whose causes have one name are shown as one. The worst speaks for all, and then the lowest in rank."""
 
@@ -45,6 +53,7 @@ class Cause(Struct, frozen=True):
     message: str = ""
     advice: str = ""
     value_at: Span | None = None  # the line outside PHP that gives the faulty value, and so is the one to edit
+    root: Root | None = None
 
 
 class Finding(Struct, frozen=True):

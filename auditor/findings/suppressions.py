@@ -90,6 +90,8 @@ def _places(occurrence: Occurrence) -> list[tuple[str, str, int]]:
     """A finding can be accepted where it is reported, or at a deployment line that causes it in this environment."""
     finding = occurrence.finding
     spans = [finding.primary.at, *(label.at for label in finding.related if not is_php(label.at.file))]
+    if finding.cause and finding.cause.root:
+        spans.append(finding.cause.root.label.at)
     return [(finding.rule, span.file, span.start) for span in spans]
 
 

@@ -17,6 +17,7 @@ class Guess(Enum):
     COUNT = auto()  # failures are counted or a 429 is built, but the one was not seen to lead to the other
     LOCKOUT = auto()  # a column, a table or an unread method is named like a lockout
     LIMITER_NAME = auto()  # middleware is named like a limiter
+    FIREWALL = auto()  # middleware is named like a firewall or a lockout, and is unread or has a switch
     LISTENER = auto()  # a listener of failed logins counts something
     CAPTCHA = auto()
     UNKNOWN_PAGE = auto()  # no route was seen to show the component
@@ -32,6 +33,7 @@ class Guess(Enum):
 class Hint(Struct, frozen=True):
     guess: Guess
     at: Span
+    switch: str = ""  # the variable or the config key that turns the defence on
 
 
 class Target(Enum):
@@ -56,6 +58,7 @@ class Exposure(Struct, frozen=True):
     at: Span
     hints: tuple[Hint, ...] = ()  # that repeating it is futile all the same
     of_user: bool = False  # the secret is that of whoever is signed in, so a guest has none to guess
+    guarded: bool = False  # earlier middleware may keep guests from the middleware that checks it
     via: Via = Via.ACTION
     handler: str = ""  # the middleware, or the component and its method: SignIn@submit
     handler_at: Span | None = None

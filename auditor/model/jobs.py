@@ -37,6 +37,7 @@ class JobMiddleware(Struct, frozen=True):
     releases: bool  # it can put the job back on the queue, as far as we can tell
     limiter: str | None = None  # the named limiter that it asks, if that is known
     delays: bool = False  # it is told how long a released job is to wait
+    expires: int | None = None  # the seconds after which its lock ends, if that is known; 0 is never
 
 
 class Job(Struct, frozen=True):

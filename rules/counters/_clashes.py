@@ -1,5 +1,6 @@
 """For each plain throttle, the rival on its counter that does it the most harm."""
 
+import re
 from collections.abc import Container, Iterator, Sequence
 from enum import Enum, IntEnum, auto
 
@@ -13,6 +14,10 @@ from ._clients import Clients
 _NEARLY = 1.2  # limits that are no further apart than this do each other no more harm than equal ones
 _BY_HAND = range(3, 11)  # limits a minute that are meant for forms, and that one user's forms seldom use up together
 _BUSY = 30  # a limit from which on routes are called all the time
+_SPARE = 5  # a limit a minute from which on a few steps of another flow leave enough
+# Steps that a user takes once: resetting a password, a provider's sign-in, accepting an invitation.
+_ONE_OFF = r"(?i)password\W(?:reset|email|update)|(?:reset|forgot)\W?password|socialite"
+_ONE_OFF += r"|auth/(?:\S+/)?(?:redirect|callback)|(?:join|invit\w+)/\{"
 _VERIFICATION = ("verification.verify", "verification.send", "verification.resend")
 
 
@@ -33,6 +38,7 @@ class Excuse(Enum):
     DEFAULT = auto()  # it takes a package's default throttle
     VERIFICATION = auto()  # it takes the starter kits' routes for verifying an email, which a user calls once
     BY_HAND = auto()  # it takes one user who sends different forms within a minute
+    ONE_OFF = auto()  # the looser throttles are all on steps that a user takes once
     NO_SESSION = auto()  # it takes a user who is signed in to a session, and nothing signs one in
     OTHER_GUARD = auto()  # it takes two accounts of different kinds with one id
 
@@ -128,6 +134,7 @@ def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Itera
     defaults = [member for member in used if is_default(member)]
     loosest, everyone = max(defaults, key=limit, default=None), _Pool(used)
     by_hand = Excuse.BY_HAND if by_user and _are_forms(met, has_default=bool(defaults)) else None
+    one_off = Excuse.ONE_OFF if _are_seldom_drained(met) else None
     for member in used:
         found = own[guards[member]].harm_to(member) if member in guards else None
         starved = [] if by_user or member not in guards else [each for each in defaults if _starves(member, each)]
@@ -139,7 +146,7 @@ def _clashes(counter: Counter, members: list[Member], clients: Clients) -> Itera
                 rivals, looser = (looser, *rivals[:2]), rivals[0]  # the story is told with a route that answers
             if harm is Harm.SHORTER_WINDOW and _verifies(member):
                 harm = Harm.OTHER_LIMIT  # nobody gains by more requests to it
-            yield Clash(harm, counter, member, rivals, by_hand, looser)
+            yield Clash(harm, counter, member, rivals, by_hand or one_off, looser)
         elif found := everyone.harm_to(member):
             yield Clash(found[0], counter, member, found[1], _excuse((member, found[1][0]), unmet, rare))
         elif idle := [rival for rival in unused if rival.rate != member.rate]:
@@ -167,6 +174,18 @@ def _are_forms(members: list[Member], has_default: bool) -> bool:
         and _window(each) == 60
         and (_verifies(each) or all(route.guests or "GET" not in route.methods for route in each.routes))
         for each in members
+    )
+
+
+def _are_seldom_drained(members: list[Member]) -> bool:
+    """Whether all that could use up the tightest of these low limits is called once in a while."""
+    lowest = min(map(limit, members), default=0)
+    looser = [each for each in members if limit(each) > lowest and not _verifies(each)]
+    return (
+        lowest >= _SPARE
+        and bool(looser)
+        and all(each.rate.attempts in _BY_HAND and _window(each) == 60 for each in members)
+        and all(re.search(_ONE_OFF, f"{route.uri} {route.name}") for each in looser for route in each.routes)
     )
 
 

@@ -19,7 +19,8 @@ In these places Laravel replaces or ignores middleware where you might expect it
 - `Route::prefix(...)->group(...)->middleware(a)` comes too late: `group()` has already declared the routes.
 - A later route with the same method, domain and path replaces the earlier one, with its middleware. That holds for a
   package's route too, such as Passport's `POST /oauth/token`.
-- A middleware group that is defined again loses its earlier members.
+- A middleware group that is defined again loses its earlier members. The HTTP kernel defines its groups again
+  whenever a package such as Sanctum changes its middleware, which undoes an earlier `Route::middlewareGroup()`.
 - `$this->middleware(...)` inside an action runs after Laravel has gathered the route's middleware.
 - Laravel 13.0 to 13.4 ignore a `#[Middleware]` attribute on a controller's parent class.
 - Laravel 13.0 to 13.7 ignore every such attribute on a controller that extends `Illuminate\Routing\Controller`, has
@@ -59,6 +60,7 @@ Route::middleware(['auth', 'throttle:10,1,export'])->group(function () {
 ```
 """
 
+import re
 from collections.abc import Iterator
 
 from auditor.analysis.applied_throttles import apply_throttle
@@ -68,9 +70,10 @@ from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
-from auditor.model.parameters import split_parameters
+from auditor.model.parameters import read_parameters, split_parameters
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
 from auditor.model.witness import Step
+from auditor.source.paths import is_php
 from auditor.wording import class_basename, route_title
 
 from ._declarations import coverage
@@ -100,6 +103,7 @@ _ADVICE = {
     Loss.ATTRIBUTE_BESIDE_LIST: "Update Laravel, or declare the throttle on the route.",
     Loss.NEVER_ATTACHED: "Add ->middleware('{written}') to the routes that it is meant for, or delete it.",
 }
+_GROUPS_AT = {True: ("bootstrap/app.php", "withMiddleware()"), False: ("app/Http/Kernel.php", "$middlewareGroups")}
 _UNUSED = Cause("unused limiters", label="is not used either", advice="Do the same for the other limiters.")
 
 
@@ -107,12 +111,13 @@ def check(site: Site) -> Iterator[Finding]:
     for dropped in site.app.dropped:
         severity, consequence, witness = _effect(site.counters, dropped)
         what = "The throttle" if dropped.written == "throttle" else dropped.written
+        replacing = "this package has the group set again" if _is_by_package(dropped) else "this replaces it"
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
             message=f"{what} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
-            advice=_advice(site, dropped),
+            advice=_advice(site, dropped) + _respelling(site, dropped),
             primary=Label(dropped.at, "has no throttle" if dropped.loss is Loss.PACKAGE_ROUTE else "never runs"),
-            related=(Label(dropped.by, "this replaces it"),) if dropped.by else (),
+            related=(Label(dropped.by, replacing),) if dropped.by else (),
             severity=severity,
             witness=witness,
             cause=_UNUSED if dropped.loss is Loss.NEVER_ATTACHED and severity is SEVERITY else None,
@@ -145,7 +150,27 @@ def _switched_off(site: Site) -> Iterator[Finding]:
 def _advice(site: Site, dropped: DroppedThrottle) -> str:
     if (dropped.loss, dropped.written, site.app.layout) == (Loss.NEVER_ATTACHED, "throttle:api", Layout.BUILDER):
         return "Call $middleware->throttleApi() in bootstrap/app.php, or delete the limiter."
+    if _is_by_package(dropped):
+        file, place = _GROUPS_AT[site.app.layout is Layout.BUILDER]
+        if dropped.at.file.endswith(file):
+            return "Put the throttle on the routes, since the package's group replaces this one."
+        return f"Move the throttle to {place} in {file}: the kernel's groups replace those given to the router."
     return _ADVICE[dropped.loss].format(written=dropped.written)
+
+
+def _is_by_package(dropped: DroppedThrottle) -> bool:
+    """Then the last definition is no line that the app can edit."""
+    by = dropped.by
+    return dropped.loss is Loss.GROUP and by is not None and (not is_php(by.file) or "/vendor/" in f"/{by.file}")
+
+
+def _respelling(site: Site, dropped: DroppedThrottle) -> str:
+    """A throttle that never ran has never shown that its parameters are wrong."""
+    parameters, app = dropped.written.partition(":")[2], site.app
+    numbers = re.fullmatch(r"([0-9]+)[^\w,|.]+([0-9]+)", parameters)
+    if numbers is None or not read_parameters(parameters, False, app.release, False, app.limiters).misreading:
+        return ""
+    return f" Write it as throttle:{numbers[1]},{numbers[2]}, since Laravel cannot read '{parameters}'."
 
 
 def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str, tuple[Step, ...]]:

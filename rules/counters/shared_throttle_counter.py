@@ -23,6 +23,8 @@ The throttles of one counter are reported together, at the one that suffers most
   guests, or between signed-in users in an app with no route for them.
 - A clash with the routes that verify an email, unless the other throttle has a longer window or allows 30 or more.
 - A clash between a few forms of a signed-in user that each allow 3 to 10 a minute.
+- A clash between limits of 5 to 10 a minute, where the looser ones are all on steps that a user takes once: a password
+  reset, a provider's sign-in or an invitation.
 - A clash whose tighter limit is on a route that a setting has switched off.
 
 ## Why
@@ -97,6 +99,7 @@ _EXCUSES = {
     "counts apart.",
     Excuse.VERIFICATION: "A user verifies an email once, so that will seldom show.",
     Excuse.BY_HAND: "It takes one user who sends these forms within the same minute.",
+    Excuse.ONE_OFF: "The looser limits are on steps that a user takes once, so that will seldom show.",
     Excuse.OTHER_GUARD: "They have different guards, so that holds only for two accounts with the same id.",
 }
 
@@ -269,6 +272,11 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
 
 def _caveats(release: Release, clash: Clash) -> Iterator[str]:
     throttle = clash.member.throttle
+    if clash.blocks and clash.harm is Harm.CROWDED:
+        yield "A user who goes through several of these steps, and repeats a few, is refused in the middle."
+    elif clash.blocks and clash.harm is Harm.OTHER_LIMIT and is_default(clash.rivals[0]):
+        strict, loose = (route_title(each.routes[0]) for each in sorted((clash.member, clash.rivals[0]), key=limit))
+        yield f"So a client that keeps well within the limit of {loose} is refused on its first call to {strict}."
     if clash.bystander:
         yield f"Requests to {route_title(clash.bystander.routes[0])} ({clash.bystander.rate}) spend it too."
     if clash.excuse in _EXCUSES:

@@ -10,7 +10,10 @@ Fewer requests pass than either throttle states. With `throttle:60,1` on a group
 requests pass. With `throttle:1,1` on the route none does.
 
 The outer window also replaces the inner one, so `throttle:6,60` inside `throttle:60,1` lets 3 requests through every
-minute. Both that and a route which nobody can reach are errors.
+minute. Both that and a route which nobody can reach are errors. It is a note if the long-run rate stays as stated, as
+when `throttle:10,2` turns into 5 a minute.
+
+Where one group's throttle stacks with several others, they are one finding, at the group's.
 
 ## Why
 
@@ -54,8 +57,11 @@ Route::middleware('throttle:60,1')->group(function () {
 """
 
 from collections.abc import Iterator
+from itertools import chain
+from math import inf
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.analysis.applied_throttles import AppliedThrottle
 from auditor.analysis.counters import Counters, measure
@@ -63,9 +69,10 @@ from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
-from auditor.findings.finding import Cause, Finding, Label, Severity
+from auditor.findings.finding import Cause, Finding, Label, Root, Severity
 from auditor.model.release import Feature
-from auditor.model.routes import Route
+from auditor.model.routes import Route, Throttle
+from auditor.source.span import Span
 from auditor.wording import listed, times
 
 from ._declarations import context, coverage, subject, written
@@ -95,13 +102,17 @@ def _findings(counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
     effects: dict[int, _Effect] = {}
     found = find_stacks(counters)
+    inside: dict[Span, set[tuple[Span, ...]]] = {}
+    for stack in chain.from_iterable(found.values()):
+        inside.setdefault(_kept(stack).at, set()).add(tuple(applied.throttle.at for applied in stack.throttles))
     for stacks in found.values():
         routes = list({id(stack.route): stack.route for stack in stacks}.values())
         route = simplest(routes)
         stack = next(stack for stack in stacks if stack.route is route)
         if id(stack.throttles) not in effects:
             effects[id(stack.throttles)] = _effect(counters, stack)
-        yield _finding(counters, stack, routes, effects[id(stack.throttles)], prefixes)
+        finding = _finding(counters, stack, routes, effects[id(stack.throttles)], prefixes)
+        yield replace(finding, cause=_cause(stack, effects[id(stack.throttles)], inside, prefixes))
 
 
 def _effect(counters: Counters, stack: StackedThrottles) -> _Effect:
@@ -138,6 +149,9 @@ def _finding(
         message += " Each is added under a condition that could not be decided, so they may never meet."
     elif not route.used:
         severity = Severity.NOTE
+    elif real and not outrun and real.seconds != effect.strictest.seconds and _keeps_pace(real, stack.throttles):
+        severity = Severity.NOTE
+        message += " That is the same rate in the long run."
 
     simulation = Simulation(counters)
     client = SimulatedClient(signed_in=stack.signed_in)
@@ -146,7 +160,6 @@ def _finding(
         simulation.send(route, 1, client, wait=real.seconds or 0, note=f"allowed again, despite the limit of {outrun}")
 
     key = stack.extra.allowances[0].counter
-    change = None if key.limiter is not None or throttle.package else prefixes.changed(throttle)
     if key.limiter is not None:
         advice = "Remove one of the two, or write both with the same class, so that Laravel runs the limiter once."
     elif counters.app.release.newest_has(Feature.THROTTLE_PREFIX):
@@ -163,11 +176,46 @@ def _finding(
         witness=simulation.witness,
         fix=prefixes.fix(throttle) if key.limiter is None and severity > Severity.NOTE else (),
         counter=counters.counter(key).id,
-        cause=Cause(
-            f"stack of {[applied.throttle.at for applied in stack.throttles[:_MAX_NAMED]]}",
-            label=f"change this to {change}" if change else "counts the request too",
-            advice="Do the same for the other throttles." if change else "",
-        ),
+    )
+
+
+def _cause(
+    stack: StackedThrottles, effect: _Effect, inside: dict[Span, set[tuple[Span, ...]]], prefixes: Prefixes
+) -> Cause:
+    """`inside` has the stacks of each throttle that stays. The one that lets the fewest pass speaks for them."""
+    throttle, outer = stack.extra.throttle, _kept(stack).at
+    is_named = stack.extra.allowances[0].counter.limiter is not None
+    change = None if is_named or throttle.package else prefixes.changed(throttle)
+    return Cause(
+        f"stacks under {outer}",
+        rank=(inf if effect.real is None or effect.real.attempts is None else effect.real.attempts,),
+        label=f"change this to {change}" if change else "counts the request too",
+        advice="Do the same for the other throttles." if change else "",
+        root=_root(stack, prefixes) if change and len(inside[outer]) > 1 else None,
+    )
+
+
+def _kept(stack: StackedThrottles) -> Throttle:
+    return next((each for each in stack.throttles if each.throttle.package), stack.throttles[0]).throttle
+
+
+def _root(stack: StackedThrottles, prefixes: Prefixes) -> Root | None:
+    outer = _kept(stack)
+    if outer.package or (change := prefixes.changed(outer)) is None:
+        return None
+    return Root(
+        Label(outer.at, "shares its counter with the throttles inside it"),
+        f"{written(outer)} spends the same counter as several throttles inside it, so their limits do not hold.",
+        f"Change {written(outer)} to {change}, so that it counts apart. "
+        "Give the inner throttles their prefixes too, or they still share one counter with each other.",
+    )
+
+
+def _keeps_pace(real: Rate, throttles: tuple[AppliedThrottle, ...]) -> bool:
+    """Whether as many pass over time as the slowest of the throttles allows."""
+    passed, window = real.attempts or 0, real.seconds or 0
+    return passed > 0 and any(
+        each.attempts and each.seconds and passed * each.seconds >= each.attempts * window for each in _rates(throttles)
     )
 
 

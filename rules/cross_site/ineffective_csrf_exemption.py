@@ -8,7 +8,8 @@ Examples run on: Laravel 13.26.1
 A webhook, which has no token, gets 419. An upgrade can cause it with no change to the app.
 
 An exemption that fits no route is reported only if it is clear which route it is meant for, since it may be for a route
-of a package. It is a note where every such route needs a signed-in user, whose pages can send the token.
+of a package. It is a note where every such route needs a signed-in user, whose pages can send the token. So it
+is for the route that takes CSP reports, if no policy in the project asks browsers for any.
 
 ## Why
 
@@ -61,6 +62,8 @@ Route::post('/hooks/payment', fn () => 'received')->withoutMiddleware(PreventReq
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.analysis.settings import is_from_example, text
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import simplest
@@ -77,6 +80,7 @@ SETTINGS = ("app.url",)
 PER_ENVIRONMENT = True
 
 _LIST_IT = "List the path under the CSRF middleware's except, with * for each parameter."
+_FOR_REPORTS = r"(?i)\bcsp\W?(?:report|violation)"
 _VERBS = {Attempt.EXCLUSION: "Excluding", Attempt.REMOVAL: "Removing", Attempt.REPLACEMENT: "Replacing"}
 
 
@@ -85,7 +89,11 @@ def check(site: Site) -> Iterator[Finding]:
         if idle.attempt is Attempt.PATTERN:
             yield from _pattern(site, idle)
         elif routes := [site.app.routes[index] for index in idle.routes]:
-            yield _class(idle, routes) if idle.attempt in _VERBS else _second_class(idle, routes)
+            finding = _class(idle, routes) if idle.attempt in _VERBS else _second_class(idle, routes)
+            if all(re.search(_FOR_REPORTS, route.uri) for route in routes) and not site.references.asks_for_reports():
+                message = f"{finding.message} No policy in the project asks browsers to send reports there."
+                finding = replace(finding, message=message, severity=Severity.NOTE)
+            yield finding
 
 
 def _second_class(idle: IdleExemption, routes: list[Route]) -> Finding:

@@ -6,6 +6,7 @@ from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.application import Layout
 from auditor.model.environment import Environment
 from auditor.model.guesses import Exposure, Guess, Target, Via
 from auditor.model.keys import Part
@@ -27,6 +28,7 @@ _DOUBTS = {
     Guess.COUNT: ("its own count leads to a refusal", "this may be part of a limit"),
     Guess.LOCKOUT: ("what looks like a lockout is one", "this looks like a lockout"),
     Guess.LIMITER_NAME: ("the middleware that is named like a limiter is one", "named like a limiter"),
+    Guess.FIREWALL: ("its firewall blocks repeated failures", "a firewall may limit them"),
     Guess.LISTENER: ("a listener counts the failures", "a listener counts here"),
     Guess.CAPTCHA: ("its captcha is switched on", "this looks like a captcha"),
     Guess.UNKNOWN_PAGE: ("no page shows the component to a guesser", "we found no page for this"),
@@ -90,6 +92,8 @@ class Open:
         if exposure.hints:
             unless = _DOUBTS[exposure.hints[0].guess][0].format(secret)
             message, severity = f"{start} and we see no limit on the attempts, unless {unless}.", Severity.NOTE
+            if switch := exposure.hints[0].switch:
+                message += f" That takes {switch} to be on wherever the app runs."
         elif idle := self.idle_throttle:
             switch = f"{class_basename(idle.middleware)} is switched off here and lets every request through"
             message = f"{start}. It has a throttle, but {switch}, so {who} can guess without end."
@@ -133,6 +137,13 @@ class Open:
             return f"Check it on one throttled route only. Or in the middleware, {counting} for each wrong one."
         if idle := self.idle_throttle:
             return f"Switch {class_basename(idle.middleware)} on: any other throttle goes through that class too."
+        if self._site.app.layout is Layout.LUMEN:
+            return (
+                "Lumen has no throttle of its own. In the action, take "
+                "$limiter = app(\\Illuminate\\Cache\\RateLimiter::class), "
+                "refuse when $limiter->tooManyAttempts($key, 5), and call $limiter->hit($key), "
+                "with the address in $key."
+            )
         prefix = self._prefixes.for_route(route)
         has_prefix = self._site.app.release.newest_has(Feature.THROTTLE_PREFIX)
         if exposure.setting:
@@ -155,7 +166,7 @@ def _is_own_choice(environment: Environment) -> bool:
 
 
 def _is_public(route: Route, exposure: Exposure) -> bool:
-    return not exposure.of_user and (route.guests or exposure.via is Via.MIDDLEWARE)
+    return not (exposure.of_user or exposure.guarded) and (route.guests or exposure.via is Via.MIDDLEWARE)
 
 
 def opens(site: Site, target: Target) -> Iterator[Open]:

@@ -106,7 +106,7 @@ def check(site: Site) -> Iterator[Finding]:
     silent = ((refusal, use) for use in uses(site) for refusal in use.answer.refusals if refusal.retry_after is False)
     for refusal, group in grouped(silent).items():
         yield _from_limiter(site, group, refusal)
-    replacing = dict.fromkeys(site.app.throttled_pages, ("the exception handler", "$e->getHeaders()"))
+    replacing = dict.fromkeys(site.app.throttled_pages, ("the exception handler", "the exception's getHeaders()"))
     for routes in site.app.limited_alike:
         for throttle in (*site.app.global_throttles, *routes[0].throttles):
             replacing |= dict.fromkeys(
@@ -116,8 +116,8 @@ def check(site: Site) -> Iterator[Finding]:
         if refusal.retry_after is False:
             yield Finding(
                 subject=author,
-                message=f"{capitalised(author)} replaces a throttle's 429 with one that has no Retry-After, so clients "
-                "are not told how long to wait.",
+                message=f"{capitalised(author)} replaces a throttle's 429 with one that has no Retry-After. A client "
+                "that would have waited that long now gives up, or retries at once and is refused again.",
                 advice=f"Pass {headers} to the response.",
                 primary=Label(refusal.at, _LABEL),
                 severity=SEVERITY,

@@ -7,7 +7,7 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 A client can guess passwords as fast as the server answers. It is a note when only signed-in users reach the route,
-since the guesser then needs a session first.
+since the guesser then needs a session first. That holds for an action that looks for its user in the session too.
 
 ## Why
 
@@ -29,7 +29,8 @@ A count in the cache or Redis is a limit if a high count keeps the password from
 the client can start another. Where the code only looks protected, the finding is a note that says why: a column or
 middleware that is named like a lockout, a listener that counts, a captcha, a route that makes the account, a package
 that is handed the password, a setting that keeps the middleware off, or an nginx zone of about one request a second or
-fewer. A firewall is not seen.
+fewer. Middleware that is named like a firewall makes it a note too, which names the setting that switches it on. A
+firewall outside the project is not seen.
 
 ## How to fix
 
@@ -37,7 +38,7 @@ Put a throttle with a prefix of its own on the route. To slow down guesses at on
 a named limiter that also has a limit keyed by the email field. In a Livewire action or in middleware, count with
 `RateLimiter::tooManyAttempts()` and `RateLimiter::hit()`; a Filament page has `$this->rateLimit(5)` for that. A
 package's route takes the throttle from the package's config, or can be declared again in the app, whose routes come
-later and win.
+later and win. Lumen has no throttle, so count in the action there.
 
 ## Bad example
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from auditor.analysis.settings import integer, text
 from auditor.analysis.site import Site
 from auditor.model.access import fits
-from auditor.model.jobs import Choice, Job
+from auditor.model.jobs import Choice, Guards, Job
 from auditor.model.release import Feature
 from auditor.model.settings import Setting
 from auditor.model.wiring import Command, Runner
@@ -21,6 +21,7 @@ QUEUE_SETTINGS = (
     *("horizon.env", "horizon.defaults.*", "horizon.environments.*"),
 )
 _USUAL_TIMEOUT = 60
+_HORIZON = "Horizon"
 
 
 class Worker(Struct, frozen=True):
@@ -88,14 +89,23 @@ class Queues:
         queues = self._site.jobs.queues(job) or self._usual_queues(connection) or (None,)
         return [each for each in workers if None in queues or each.queues is None or set(each.queues) & set(queues)]
 
-    def has_lone_workers(self, connection: str) -> bool:
-        """Whether the repository shows the workers, and no way of deploying them gives a queue two processes."""
+    def has_second_worker(self, connection: str) -> bool:
+        """Whether a way of deploying the workers gives a queue two processes.
+
+        If the repository shows no worker, a job that guards against overlapping says that its authors run several.
+        """
+        workers = self.serving(connection)
+        if not workers:
+            return any(each.guards is Guards.OVERLAP for job in self._site.jobs.notable for each in job.middleware)
+        plain = [each for each in workers if each.deployment != _HORIZON]
+        if plain and plain != workers and not any(map(self._runs_here, self._site.commands.named("horizon"))):
+            workers = plain  # Horizon has a config, but it is these that the project starts
         deployments: dict[str, Counter[str]] = {}
-        for worker in self.serving(connection):
+        for worker in workers:
             counts = deployments.setdefault(worker.deployment, Counter())
             counts.update(dict.fromkeys(worker.queues or ("",), worker.processes or 2))
         most = (counts.pop("", 0) + max(counts.values(), default=0) for counts in deployments.values())
-        return max(most, default=2) < 2
+        return max(most) >= 2
 
     def _text(self, key: str) -> str | None:
         return text(self._entries[key]) if key in self._entries else None
@@ -168,7 +178,7 @@ class Queues:
             number(_USUAL_TIMEOUT, "timeout"),
             number(0, "tries", "maxTries", "max_tries"),
             processes if isinstance(processes, int) else None,
-            "Horizon",
+            _HORIZON,
         )
 
 

@@ -9,8 +9,13 @@ A job is allowed 300 seconds, and its connection has a `retry_after` of 90. Afte
 job while the first is still at it. If the job has tries left, it runs twice at once. If it has one try, it is recorded
 as failed while it still runs.
 
-There is one finding for each connection. It is a note where the repository shows only one worker process for each
-queue, and where nothing dispatches the slow jobs. Environments and workers for development are not judged.
+There is one finding for each connection. Environments and workers for development are not judged. These are notes:
+
+- Nothing shows a second worker process for a queue. Where the repository has no workers, a job's `WithoutOverlapping`
+  is taken to show one. Horizon's config shows none if the project starts `queue:work` and never Horizon.
+- Nothing dispatches the slow jobs.
+- Each slow job has several tries, and a `WithoutOverlapping` lock that lasts as long as its timeout.
+- `retry_after` is half an hour or more, so that the timeout is likely to be a mere ceiling.
 
 ## Why
 
@@ -71,6 +76,7 @@ from msgspec.structs import replace
 from auditor.analysis.settings import integer
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.jobs import Guards, Job
 from auditor.model.settings import Setting
 from auditor.source.span import Span
 from auditor.wording import class_basename, listed
@@ -84,6 +90,7 @@ SETTINGS = QUEUE_SETTINGS
 _RESERVING = ("database", "redis", "beanstalkd")
 _WHEN_ABSENT = 60
 _SHOWN = 5
+_AMPLE = 1800
 
 
 class _Timeout(Struct, frozen=True):
@@ -91,6 +98,7 @@ class _Timeout(Struct, frozen=True):
     seconds: int  # 0 is none
     at: Span
     file: str = ""  # of the job's class
+    locked: bool = False  # a second worker neither runs it nor records it as failed
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -104,11 +112,24 @@ def check(site: Site) -> Iterator[Finding]:
             too_long.setdefault(connection, []).append(timeout)
     for connection, timeouts in too_long.items():
         in_use = [each for each in timeouts if not site.references.is_unused(each.file)]
-        finding = _finding(queues, connection, sorted(in_use or timeouts, key=lambda each: (-each.seconds, each.at)))
-        if not in_use:
-            message = f"{finding.message} Nothing in the project seems to dispatch it."
-            finding = replace(finding, message=message, severity=Severity.NOTE)
+        unlocked = [each for each in in_use if not each.locked]
+        worst = sorted(unlocked or in_use or timeouts, key=lambda each: (-each.seconds, each.at))
+        finding = _finding(queues, connection, worst)
+        excuses = {
+            "Nothing in the project seems to dispatch it.": not in_use,
+            "Here the job's lock stops that, and the overlap only uses up a try.": not unlocked,
+            "It takes a job that really runs for that long.": (_retry_after(queues, connection) or 0) >= _AMPLE,
+        }
+        if excuse := next((text for text, holds in excuses.items() if holds), None):
+            finding = replace(finding, message=f"{finding.message} {excuse}", severity=Severity.NOTE)
         yield finding
+
+
+def _is_locked(job: Job, seconds: int) -> bool:
+    """A worker fails a job that has no try left before any middleware runs."""
+    has_tries = job.deadline or (job.tries is not None and job.tries.value != 1)
+    lasting = (each.expires for each in job.middleware if each.guards is Guards.OVERLAP)
+    return has_tries and any(each == 0 or 0 < seconds <= (each or 0) for each in lasting)
 
 
 def _timeouts(site: Site, queues: Queues) -> Iterator[tuple[str, _Timeout]]:
@@ -117,7 +138,8 @@ def _timeouts(site: Site, queues: Queues) -> Iterator[tuple[str, _Timeout]]:
             yield worker.connection, _Timeout(worker.title, seconds, worker.timeout.at)
     for job in site.jobs.notable:
         if job.timeout is not None and isinstance(seconds := job.timeout.value, int):
-            timeout = _Timeout(class_basename(job.name), max(seconds, 0), job.timeout.at, job.at.file)
+            name, locked = class_basename(job.name), _is_locked(job, seconds)
+            timeout = _Timeout(name, max(seconds, 0), job.timeout.at, job.at.file, locked)
             yield from ((connection, timeout) for connection in queues.connections_of(job))
 
 
@@ -150,7 +172,7 @@ def _finding(queues: Queues, connection: str, timeouts: list[_Timeout]) -> Findi
     names = [name for name in dict.fromkeys(each.whose for each in timeouts) if name != longest.whose]
     named = names if len(names) < 4 else [*names[:2], f"{len(names) - 2} others"]
     others = f" {listed(named)} can outlast it too." if names else ""
-    is_lone = queues.has_lone_workers(connection)
+    is_lone = not queues.has_second_worker(connection)
     return Finding(
         subject=f"queue connection {connection}",
         message=(

@@ -10,8 +10,9 @@ from starting: a route file that is missing, and a class that is given without a
 
 The methods that a resource implies and its controller leaves unwritten are a note, and so is a route that is declared
 under a condition that we cannot decide. So is a leftover: no code, template or script names the route, though they
-name its neighbours, and the controller has no method that looks like the missing one renamed. A script that nothing
-imports does not count, nor does a mere list of a resource's URLs.
+name its neighbours, and the controller has no method that looks like the missing one renamed. A script or a view that
+nothing loads does not count, nor does a variable that the page's scripts never use, or a mere list of a resource's
+URLs.
 
 ## Why
 

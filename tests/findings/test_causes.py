@@ -167,3 +167,30 @@ def test_one_habit_is_one_finding(make_app, check, rule, parts):
     [finding] = check(make_app(**parts)).json["findings"]
 
     assert (finding["rule"], "Do the same for the other" in finding["advice"]) == (rule, True)
+
+
+UNDER_ONE = group("throttle:100,1", "\n", get("a", "throttle:20,1"), get("b", "throttle:6,1"))
+
+
+def test_the_stacks_under_one_throttle_are_one_finding_at_that_throttle(make_app, check):
+    app = make_app(UNDER_ONE)
+    [finding] = check(app).json["findings"]
+
+    assert places(finding)[0] == ("routes/web.php", FIRST_LINE)
+    assert "Only 3 a minute pass" in finding["message"]
+    assert finding["advice"].startswith("Change throttle:100,1 to throttle:100,1,web")
+    assert [each["message"] for each in finding["related"] if "change" in each["message"]] == [
+        "change this to throttle:6,1,b",
+        "change this to throttle:20,1,a",
+    ]
+    check(app, "--fix")
+    assert check(app).json["findings"] == []
+
+
+@pytest.mark.parametrize(("marked", "left"), [(["100,1"], 0), (["20,1"], 1), (["20,1", "6,1"], 0)])
+def test_a_comment_accepts_stacks_at_the_outer_throttle_or_at_each_inner_one(make_app, check, marked, left):
+    comment = " // laraudit: ignore[stacked-throttle] meant"
+    lines = (line + comment * any(f":{each}" in line for each in marked) for line in UNDER_ONE.splitlines())
+    outcome = check(make_app("\n".join(lines)))
+
+    assert (len(of_rule(outcome, "stacked-throttle")), notices(outcome)) == (left, [])

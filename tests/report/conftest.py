@@ -33,8 +33,9 @@ def crowded(make_app):
 
     def build(count, stacked=False):
         routes = "".join(line % (number, 10 + number % 20) for number in range(count))
-        return make_app(
-            f"Route::middleware('throttle:99,1')->group(function () {{\n{routes}}});" if stacked else routes
-        )
+        if not stacked:
+            return make_app(routes)
+        only_stacks = {"laraudit.toml": '[rules]\nshared-throttle-counter = "off"\n'}
+        return make_app(routes.replace("middleware(", "middleware('throttle:99,1', "), files=only_stacks)
 
     return build

@@ -9,7 +9,7 @@ import pytest
 from auditor.report.formats import markdown, sarif
 from tests.judge import need
 from tests.support.apps import build_app
-from tests.support.route_snippets import group
+from tests.support.route_snippets import stack
 
 SCHEMA = Path(__file__).parents[3] / "shared" / "sarif-schema-2.1.0.json"
 CLASH = """\
@@ -109,7 +109,7 @@ def test_a_sarif_result_has_what_github_requires(laraudit, nested):
 
 
 def test_sarif_has_one_result_for_a_rule_and_a_line(laraudit, make_app):
-    app = make_app(group("throttle:99,1", CLASH.replace(";\nRoute", "; Route")))
+    app = make_app(stack("a", 30).rstrip() + stack("b", 60))
 
     [result] = run_of(laraudit, app)["results"]
 

@@ -38,7 +38,7 @@ class SecretMiddleware:
                 guests, _ = self._stacks.audience(pipeline[:place], route)
                 is_typed = route.uri == "/" and found.target is Target.PASSWORD  # no machine asks for the home page
                 hints = tuple(hint for hint in found.hints if not (is_typed and hint.guess is Guess.LONG_SECRET))
-                yield replace(found, of_user=found.of_user or not guests, hints=hints)
+                yield replace(found, guarded=not guests, hints=hints)
 
     def _may_check(self, middleware: Middleware) -> bool:
         entry, relevance = middleware.entry, self._actions.relevance

@@ -39,6 +39,11 @@ class Forgotten(Struct, frozen=True, eq=False):
     at: Span
 
 
+class SessionRead(Struct, frozen=True, eq=False):
+    name: str
+    at: Span
+
+
 class Visit(Cells):
     """Its cells hold what code has put on the request, such as a user or an attribute.
 
@@ -87,7 +92,7 @@ class Visit(Cells):
         self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
         self.confirmed = False  # it has tried the password of the user who is signed in
-        self.wrong_at = wrong_at  # a comparison that fails too
+        self.wrong_at = wrong_at  # a comparison that fails too, or a read of the session that finds nothing
         self.switched_on = switched_on  # a setting that is off may be on
         self.count = count  # how many requests every counter has seen, when that is being tried out
 
@@ -95,6 +100,12 @@ class Visit(Cells):
         """True if the two are taken to differ."""
         if self.guessing:
             self.events.append(Compared(left, right, at))
+        return self.guessing and at == self.wrong_at
+
+    def misses(self, name: Value, at: Span) -> bool:
+        """True if the session is taken to lack this key."""
+        if self.guessing and isinstance(name, str):
+            self.events.append(SessionRead(name, at))
         return self.guessing and at == self.wrong_at
 
     def forget(self, key: Value, at: Span) -> None:

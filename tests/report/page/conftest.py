@@ -6,7 +6,7 @@ import pytest
 
 from tests.judge import need
 from tests.support.apps import build_app
-from tests.support.route_snippets import get, group
+from tests.support.route_snippets import get, stack
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -64,7 +64,7 @@ def large(tmp_path_factory):
         for number in range(1200 - 35)
     ]
     routes += (get(f"shared/{n}/{limit}", f"throttle:{limit},1,p{n}") for n in range(11) for limit in (10, 60))
-    routes.append(group("throttle:99,1", *(get(f"stacked/{n}", f"throttle:{10 + n},1") for n in range(12))))
+    routes += (stack(f"stacked/{n}", 10 + n) for n in range(12))
     routes.append("Route::post('/login', fn (Request $r) => Auth::attempt($r->only('email', 'password')));")
     files = {
         ".env.production": "APP_ENV=production\nAPP_DEBUG=true\nSESSION_LIFETIME=30\n",

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from auditor.report.page import findings
-from tests.support.route_snippets import get, group
+from tests.support.route_snippets import stack
 
 
 def shown(page):
@@ -73,19 +73,18 @@ def test_every_family_that_has_a_link_has_a_choice(view, make_app):
 
 
 @pytest.mark.parametrize("script", [True, False])
-def test_a_link_from_an_earlier_report_opens_the_same_finding(view, check, make_app, script):
-    routes = group("throttle:99,1", *(get(f"p{number}", f"throttle:{10 + number},1") for number in range(9)))
+def test_a_link_from_an_earlier_report_opens_the_same_finding(view, check, crowded, script):
+    app = crowded(9, stacked=True)
     [last] = (
-        each
-        for each in check(make_app(routes)).json["findings"]
-        if each["message"].startswith("Each request to GET /p8 ")
+        each for each in check(app).json["findings"] if each["message"].startswith("Each request to GET /page/00008 ")
     )
-    later = make_app("\n\n" + routes, proxies="'*'")
+    routes = app / "routes/web.php"
+    routes.write_text(routes.read_text().replace("Route::get", stack("new", 1) + "Route::get", 1))
 
-    page = view(later, fragment=f"#finding-{last['fingerprint']}", java_script_enabled=script)
+    page = view(app, fragment=f"#finding-{last['fingerprint']}", java_script_enabled=script)
 
     target = page.locator(".rest .finding:target")
-    assert "GET\xa0/p8 " in target.locator("summary").inner_text()
+    assert "GET\xa0/page/00008 " in target.locator("summary").inner_text()
     assert target.locator(".fix").evaluate("fix => fix.checkVisibility()")
     assert 0 <= target.bounding_box()["y"] < 200
 
@@ -147,11 +146,8 @@ def test_the_other_throttles_of_a_counter_are_listed(view, shop):
     ]
 
 
-def test_a_later_finding_of_a_group_takes_one_line(view, make_app):
-    line = "Route::get('/%s/bb/cc/dd/ee/ff', 'C@a')->middleware('throttle:%d,1');\n"
-    page = view(
-        make_app(group("throttle:99,1", line % ("a", 5), line % ("b", 9))), viewport={"width": 900, "height": 800}
-    )
+def test_a_later_finding_of_a_group_takes_one_line(view, crowded):
+    page = view(crowded(2, stacked=True), viewport={"width": 900, "height": 800})
 
     pieces = page.locator(".finding:not([open]) > summary code").evaluate_all(
         "all => all.flatMap(code => [...code.getClientRects()].map(box => Math.round(box.top)))"

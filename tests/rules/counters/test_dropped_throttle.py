@@ -1,5 +1,6 @@
 import pytest
 
+from tests.laravel.booting import composer
 from tests.support.route_snippets import get
 from tests.support.witnesses import assert_other_routes_end_the_fault
 
@@ -70,3 +71,18 @@ def test_a_subclass_that_a_setting_switches_off_is_disclosed(audit, switch, foun
     notes = report.of("dropped-throttle")
     assert [(each.rule, str(each.severity)) for each in notes] == [found] * bool(found)
     assert all("2 throttles with no prefix may share one counter" in each.message for each in notes)
+
+
+@pytest.mark.parametrize(("parameters", "is_respelt"), [("60,1", False), ("60:1", True)])
+def test_a_group_that_a_package_has_set_again_is_mended_in_the_kernel(audit, parameters, is_respelt):
+    provider = f"""<?php namespace App\\Providers;
+        class AppServiceProvider extends \\Illuminate\\Support\\ServiceProvider {{
+            function register() {{ $this->app['router']->middlewareGroup('api', ['throttle:{parameters}']); }}
+        }}"""
+    files = composer("laravel/sanctum") | {"app/Providers/AppServiceProvider.php": provider}
+
+    [finding] = audit(api=get("a"), files=files).of("dropped-throttle")
+
+    assert finding.advice.startswith("Move the throttle to withMiddleware() in bootstrap/app.php")
+    assert ("Write it as throttle:60,1" in finding.advice) is is_respelt
+    assert audit(api=get("a"), api_group="'throttle:60,1'", files=composer("laravel/sanctum")).summary == []

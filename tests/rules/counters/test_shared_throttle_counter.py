@@ -313,3 +313,20 @@ def test_a_prefix_that_a_subclass_drops_sets_nothing_apart(audit):
     assert {(each.advice, each.fix) for each in report.findings} == {
         ("Mine leaves the prefix out of its key. Pass it on in handle().", ())
     }
+
+
+@pytest.mark.parametrize(
+    ("tight", "uri", "loose", "severity"),
+    [
+        (5, "password/reset/{token}", 10, "note"),
+        (5, "auth/github/callback", 10, "note"),
+        (5, "join/{token}", 10, "note"),
+        (5, "login", 10, "warning"),
+        (3, "password/reset/{token}", 10, "warning"),
+        (5, "password/reset/{token}", 60, "warning"),
+    ],
+)
+def test_a_step_that_a_user_takes_once_drains_no_limit(audit, tight, uri, loose, severity):
+    report = audit(get("contact", f"throttle:{tight},1") + get(uri, f"throttle:{loose},1"))
+
+    assert severities(report) == [severity] * 2

@@ -12,6 +12,7 @@ from tests.support.witnesses import PASSES, assert_the_fix_ends_the_fault
         ("10,1", "10", "warning", "Only 5 a minute pass"),
         ("60,1", "1,1", "error", "No request ever passes"),
         ("60,1", "6,60", "error", "3 a minute pass, again and again, although the limit is 6 an hour."),
+        ("180,1", "10,2", "note", "turns into 5 a minute. That is the same rate in the long run."),
         ("6,60", "60,1", "warning", "Only 3 an hour pass, although the limit is 6 an hour."),
     ],
 )
@@ -26,7 +27,7 @@ def test_the_inner_throttle_is_reported_with_what_passes(audit, outer, inner, se
 def test_no_double_count(audit, inner):
     boot = "RateLimiter::for('named', fn ($r) => Limit::perMinute(5)->by($r->user()?->id ?: $r->ip()));"
 
-    assert audit(group("throttle:60,1", get("a", inner)), boot=boot).summary == []
+    assert audit(group("throttle:60,1", get("a", inner)), boot=boot).of("stacked-throttle") == []
 
 
 def test_three_throttles_leave_the_outermost(audit):

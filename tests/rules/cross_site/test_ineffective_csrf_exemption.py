@@ -130,3 +130,18 @@ def test_a_route_has_to_be_spared_both_of_two_classes(audit, excluded, members, 
     )
 
     assert [(each.advice[: len(advice or "")], each.fix) for each in report.findings] == [(advice, ())] * bool(advice)
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({}, "note"),
+        ({"config/csp.php": "<?php return ['report_uri' => env('CSP_URI')];"}, "warning"),
+        ({"app/Policy.php": "<?php header('Content-Security-Policy: report-uri /csp-report');"}, "warning"),
+        ({"nginx.conf": "server { add_header Content-Security-Policy 'report-uri /csp-report'; }"}, "warning"),
+    ],
+)
+def test_reports_are_lost_only_if_a_policy_asks_for_them(audit, files, severity):
+    report = audit(f"Route::post('csp-report', fn () => 1)->withoutMiddleware({OWN});", files=files)
+
+    assert found(report, RULE) == [(severity, OWN)]

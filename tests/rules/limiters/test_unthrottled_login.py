@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support.components import SPELLINGS, component, livewire, spellings
@@ -330,3 +333,70 @@ def test_middleware_hands_the_password_to_a_helper_that_it_names_in_full(audit):
     files |= php_class("Keeper", "function accepts($given) { return hash_equals(config('site.password'), $given); }")
 
     assert verdicts(audit(route("Gate"), files=files)) == WARNING
+
+
+SWITCHED = {"config/firewall.php": "<?php return ['enabled' => env('FIREWALL_ON', false)];"}
+OWN_LOCKOUT = middleware("if (config('app.ban_enabled')) { app('bans')->vet(); }", name="Lockout")
+
+
+@pytest.mark.parametrize(
+    ("name", "parts", "switch"),
+    [
+        (r"Acme\Firewall\All", {"files": SWITCHED}, "FIREWALL_ON"),
+        (r"App\Lockout", {"files": OWN_LOCKOUT, "boot": "config(['app.ban_enabled' => false]);"}, "app.ban_enabled"),
+    ],
+)
+def test_a_firewall_that_a_setting_switches_is_a_note_that_names_it(audit, name, parts, switch):
+    files = parts["files"] | php_class("LoginController", f"function store(Request $r) {{ {ATTEMPT} }}")
+    routes = f"Route::post('/login', [App\\LoginController::class, 'store'])->middleware('{name}');"
+
+    [finding] = audit(routes, **parts | {"files": files}).of("unthrottled-login")
+
+    assert str(finding.severity) == "note"
+    assert f"That takes {switch} to be on" in finding.message
+
+
+def test_a_firewall_of_the_app_that_counts_nothing_is_no_excuse(audit):
+    files = middleware("", name="Firewall") | php_class("Door", f"function store(Request $r) {{ {ATTEMPT} }}")
+    routes = r"Route::post('/login', [App\Door::class, 'store'])->middleware(App\Firewall::class);"
+
+    assert verdicts(audit(routes, files=files)) == ["warning unthrottled-login"]
+
+
+@pytest.mark.parametrize(
+    ("uri", "gate", "who"),
+    [
+        ("account", "if (!session('username')) abort(404);", "whoever has a session"),
+        ("account", "if (!$r->session()->has('user_id')) return back();", "whoever has a session"),
+        ("account", "if (session('username')) return back();", "anyone"),
+        ("account", "if (!session('cart')) abort(404);", "anyone"),
+        ("login/step", "if (!session('username')) abort(404);", "anyone"),
+    ],
+)
+def test_an_action_may_ask_for_a_session_by_hand(audit, uri, gate, who):
+    check = "Hash::check($r->password, User::first()->password);"
+    files = php_class("Door", f"function store(Request $r) {{ {gate} {check} }}")
+
+    [finding] = audit(f"Route::post('/{uri}', [App\\Door::class, 'store']);", files=files).findings
+
+    assert f"so {who} can guess" in finding.message
+    assert str(finding.severity) == ("warning" if who == "anyone" else "note")
+
+
+def test_a_guard_before_the_middleware_that_checks_is_not_called_a_session(audit):
+    files = middleware("Hash::check($r->password, User::first()->password);")
+
+    [finding] = audit(route("admin.exists", "Gate"), files=files).of("unthrottled-login")
+
+    assert "whoever its middleware lets in" in finding.message
+
+
+def test_the_advice_fits_lumen(audit, tmp_path):
+    root = shutil.copytree(Path(__file__).parents[3] / "fixtures/lumen", tmp_path / "lumen")
+    [routes] = root.glob("routes/*.php")
+    action = r"fn (Illuminate\Http\Request $r) => password_verify($r->input('password'), App\User::first()->password)"
+    routes.write_text(f"{routes.read_text()}\n$router->post('login', {action});")
+
+    [finding] = audit(root).of("unthrottled-login")
+
+    assert finding.advice.startswith("Lumen has no throttle")

@@ -11,6 +11,7 @@ SLOW = {
 }
 SENDS = {"app/Shop.php": "<?php function sell() { App\\Jobs\\Export::dispatch(); }"}
 LONG = job("public $timeout = 600;")
+TWO = workers("queue:work")
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_other_ways_to_run_a_worker(found, files, severity):
 
 
 def test_the_variable_is_the_line_to_edit(found):
-    assert found(LONG, "DB_QUEUE_RETRY_AFTER=120") == [("warning", "DB_QUEUE_RETRY_AFTER=120")]
+    assert found(LONG | TWO, "DB_QUEUE_RETRY_AFTER=120") == [("warning", "DB_QUEUE_RETRY_AFTER=120")]
     assert found(LONG, "DB_QUEUE_RETRY_AFTER=601") == []
     assert found(LONG, "QUEUE_CONNECTION=sync") == []
 
@@ -143,14 +144,14 @@ def test_a_timeout_from_a_parent_or_a_trait(found):
     trait = php_class("Jobs/Slow", "trait Slow { public $timeout = 700; }")
 
     assert found(parent | trait) == []
-    assert found(parent | php_class("Jobs/A", "class A extends Base {}")) == [("warning", "$timeout = 600")]
+    assert found(TWO | parent | php_class("Jobs/A", "class A extends Base {}")) == [("warning", "$timeout = 600")]
     assert found(parent | php_class("Jobs/A", "class A extends Base { public $connection = 'slow'; }")) == []
-    assert found(trait | job("use Slow;") | SENDS) == [("warning", "$timeout = 700")]
+    assert found(TWO | trait | job("use Slow;") | SENDS) == [("warning", "$timeout = 700")]
     assert found(php_class("Jobs/A", "class A { public $timeout = 600; }")) == []
 
 
 def test_attributes_from_13(found):
-    assert found(job("", "#[Timeout(600)]"), laravel="13.26.1") == [("warning", "Timeout(600)")]
+    assert found(TWO | job("", "#[Timeout(600)]"), laravel="13.26.1") == [("warning", "Timeout(600)")]
     assert found(job("", "#[Timeout(600), Connection('slow')]"), laravel="13.26.1") == []
     assert found(job("", "#[Timeout(600)]")) == []
 
@@ -210,7 +211,42 @@ def test_a_comment_does_not_hide_a_timeout(found, body):
 
 
 def test_a_job_that_nothing_dispatches_is_a_note(found):
-    unused = php_class("Jobs/Trial", "class Trial implements ShouldQueue { public $timeout = 700; }") | SENDS
+    unused = php_class("Jobs/Trial", "class Trial implements ShouldQueue { public $timeout = 700; }") | SENDS | TWO
 
     assert found(unused | job("")) == [("note", "$timeout = 700")]
     assert found(unused | LONG) == [("warning", "$timeout = 600")]
+
+
+def locked(lock, tries=3):
+    return job(f"public $timeout = 600, $tries = {tries}; function middleware() {{ return [{lock}]; }}")
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        pytest.param(LONG, "note", id="no-worker"),
+        pytest.param(LONG | TWO, "warning", id="two-workers"),
+        pytest.param(locked("new WithoutOverlapping(1)") | TWO, "note", id="lock"),
+        pytest.param(locked("(new WithoutOverlapping(1))->expireAfter(600)") | TWO, "note", id="long-lock"),
+        pytest.param(locked("new WithoutOverlapping(1, 0, 30)") | TWO, "warning", id="short-lock"),
+        pytest.param(locked("new WithoutOverlapping(1)", tries=1) | TWO, "warning", id="fails-before-its-lock"),
+        pytest.param(locked("(new WithoutOverlapping(1))->expireAfter(30)"), "warning", id="a-lock-implies-workers"),
+    ],
+)
+def test_an_overlap_takes_a_second_worker_and_no_lock(found, files, severity):
+    assert found(files) == [(severity, "$timeout = 600")]
+
+
+@pytest.mark.parametrize(("start", "severity"), [("", "note"), ("php artisan horizon", "warning")])
+def test_horizon_is_no_second_worker_if_only_a_plain_one_is_started(found, start, severity):
+    supervisor = horizon("['connection' => 'database', 'maxProcesses' => 9]")
+    files = LONG | supervisor | workers("queue:work", processes=1) | {"start.sh": start}
+
+    assert found(files) == [(severity, "$timeout = 600")]
+
+
+@pytest.mark.parametrize(("seconds", "severity"), [(1799, "warning"), (1800, "note")])
+def test_half_an_hour_is_ample(found, seconds, severity):
+    variable = f"DB_QUEUE_RETRY_AFTER={seconds}"
+
+    assert found(job("public $timeout = 5000;") | TWO, variable) == [(severity, variable)]

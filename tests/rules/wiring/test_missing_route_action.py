@@ -214,6 +214,15 @@ def test_a_leftover_is_a_note_where_only_its_neighbours_are_linked(audit, page, 
 
 
 SHOP = {"app/Shop.php": "<?php namespace App; class Shop { function index() {} }"}
+FORM = {"resources/views/shop/pay.blade.php": "<form action=\"{{ route('pay') }}\">"}
+KEEPS = {"resources/views/a.twig": "var payUrl = '{{ route('pay') }}';\n<script src='/js/shop.js'></script>"}
+PLAIN = {"resources/js/pay.js": "fetch('/shop/pay');"}
+
+
+def shows(name):
+    return {"app/Pages.php": f"<?php view('menu'); view({name});"}
+
+
 CALLS = "export const pay = () => fetch('/shop/pay');"
 
 
@@ -226,6 +235,16 @@ CALLS = "export const pay = () => fetch('/shop/pay');"
         ({"resources/js/usePay.js": CALLS}, "note"),
         ({"resources/js/usePay.js": CALLS, "resources/js/Modal.vue": "import './usePay';"}, "note"),
         ({"app/Urls.php": "<?php return ['store' => route('pay')];"}, "note"),
+        (FORM | shows("'shop.pay'"), "error"),
+        (FORM | shows("'shop.' . $step"), "error"),
+        (FORM | shows('"$area.pay"'), "error"),
+        (FORM | shows("'shop.all'"), "note"),
+        (KEEPS | {"public/js/shop.js": "$.post(payUrl);"}, "error"),
+        (KEEPS | {"public/js/shop.js": "/* global payUrl */"}, "note"),
+        (KEEPS, "error"),
+        (PLAIN, "error"),
+        (PLAIN | {"webpack.mix.js": "mix.js('resources/js/pay.js', 'public/js')"}, "error"),
+        (PLAIN | {"webpack.mix.js": "mix.js('resources/js/app.js', 'public/js')"}, "note"),
     ],
 )
 def test_only_code_in_use_leads_to_a_route(audit, files, severity):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from auditor.laravel.extract.pipeline import Passed, handle
 from auditor.laravel.extract.runs import ByRoute, Reach, Run, as_both, class_named, perform
+from auditor.laravel.extract.settings.freezing import setting
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.visit import Question, Visit
@@ -35,9 +37,11 @@ _MAY_CHANGE_REQUEST = Vocabulary("request *tenant* *tenancy* database.* setdefau
 _LIMITER = Vocabulary("*limit* *throttl* *quota* *flood* *backpressure*")
 _GUARD = Vocabulary("*auth* *jwt* *role* *permission* *verified* *admin* *login* *apikey* *apitoken*")
 _NO_GUARD = Vocabulary("*session* *redirectif* *guest* *optional* create*")
+_FIREWALL = r"(?i)firewall|lock_?out|brute[_-]?force|fail2ban"
 CAPTCHA = Vocabulary("*captcha* *turnstile*")
 TENANCY = Vocabulary("*tenant* *tenancy*")
 
+_SWITCH = rb"""\bconfig\(\s*['"]([\w.-]{1,80}(?:enabled?|active))['"]"""
 _VOUCHES_FOR = {"EncryptCookies": Part.COOKIE, "ValidateSignature": Part.INPUT}
 
 # Whether a guest comes out of middleware as a guest, and whether it gives any request a user.
@@ -71,7 +75,19 @@ class Middleware:
     def hints(self) -> tuple[Hint, ...]:
         """What its name suggests that it does against guessing."""
         named = {Guess.LIMITER_NAME: self._named_like_limiter, Guess.CAPTCHA: self._name in CAPTCHA}
-        return tuple(Hint(guess, self.entry.at) for guess, holds in named.items() if holds)
+        return (*self._firewall(), *(Hint(guess, self.entry.at) for guess, holds in named.items() if holds))
+
+    def _firewall(self) -> Iterator[Hint]:
+        """A package's bans by listening for failed logins. The app's own has been run, but only with one setting."""
+        if (word := re.search(_FIREWALL, self.entry.name)) is None:
+            return
+        source = self._cls.file.source if self._cls and self._cls.file else b""
+        keys = (*(key.decode() for key in re.findall(_SWITCH, source)), f"{word[0].lower()}.enabled")
+        switch = next((each for key in keys if (each := setting(self._laravel, key)).is_set), None)
+        if switch is not None:
+            yield Hint(Guess.FIREWALL, switch.entry or self.entry.at, next(iter(switch.variables), switch.key))
+        elif self._cls is None or self._cls.package:
+            yield Hint(Guess.FIREWALL, self.entry.at)
 
     @property
     def ancestry(self) -> Sequence[PhpClass]:

@@ -98,11 +98,16 @@ class ThrottlesExceptions(Releasing):
 
 class WithoutOverlapping(Releasing):
     GUARDS = Guards.OVERLAP
-    DEFAULTS = {"releaseAfter": 0}  # noqa: RUF012
+    DEFAULTS = {"releaseAfter": 0, "expiresAfter": 0}  # noqa: RUF012
 
     def php_construct(self, call: Call) -> Value:
         self.set("releaseAfter", call.arg(1, "releaseAfter", 0))
+        self.set("expiresAfter", call.arg(2, "expiresAfter", 0))
         return None
+
+    def php_expire_after(self, call: Call) -> Value:
+        self.set("expiresAfter", call.first_argument())
+        return self
 
     def php_release_after(self, call: Call) -> Value:
         self.set("releaseAfter", call.first_argument())

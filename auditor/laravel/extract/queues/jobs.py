@@ -145,6 +145,7 @@ class JobReader:
 
     def _known(self, middleware: Releasing) -> JobMiddleware:
         limiter = middleware.get("limiterName")
+        expires = middleware.get("expiresAfter") if middleware.GUARDS is Guards.OVERLAP else None
         return JobMiddleware(
             middleware.cls.name,
             middleware.made_at,
@@ -152,6 +153,7 @@ class JobReader:
             self._releases(middleware),
             limiter=str(limiter) if isinstance(limiter, str) else None,
             delays=truth(middleware.get("releaseAfter")) is not False,
+            expires=expires if isinstance(expires, int) else None,
         )
 
     def _releases(self, middleware: Made | Invokable) -> bool:

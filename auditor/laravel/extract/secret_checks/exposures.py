@@ -14,14 +14,17 @@ from auditor.laravel.extract.secret_checks.forms import with_form
 from auditor.laravel.extract.secret_checks.lockouts import Lockouts
 from auditor.laravel.extract.secret_checks.mail import mail_tries
 from auditor.laravel.extract.secret_checks.matches import Try, matches
-from auditor.laravel.extract.secret_checks.naming import words
+from auditor.laravel.extract.secret_checks.naming import any_word, words
 from auditor.laravel.extract.secret_checks.passwords import password_tries
 from auditor.laravel.framework.cache.commands import Command
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue
-from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.visit import SessionRead, Visit
 from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.source.span import Span
+
+_WHO = any_word(r"user(?:_?name|_?id)? uid (?:is_?)?logged(?:_?in)? signed_?in auth(?:enticated)? admin member")
+_LOGIN = any_word(r"log_?in sign_?in authenticat\w*")
 
 
 class Rerun(Protocol):
@@ -51,6 +54,8 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
         return None
     if visit.read_user and not exposure.of_user:
         exposure = replace(exposure, of_user=not _happens(first, rerun(signed_in=False).visit))
+    if exposure.target is Target.PASSWORD and not (exposure.of_user or _LOGIN.search(about)):
+        exposure = replace(exposure, of_user=_needs_session(first, visit, rerun))
     hints = (*exposure.hints, *lockouts.hints(first))
     if exposure.target is Target.CODE and lockouts.counts_on_record:
         return None
@@ -62,6 +67,16 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
         wrong = rerun(wrong_at=exposure.at).visit
         hints = tuple(Hint(Guess.DISCARDED, at) for at in discards(laravel.vm, first.match, wrong))
     return with_form(replace(exposure, hints=hints, session_count=session_count), visit)
+
+
+def _needs_session(tried: Try, visit: Visit, rerun: Rerun) -> bool:
+    """Whether the app keeps its user in the session by hand, and tries nothing without one.
+
+    A login is not asked, since its first step may have put the name there.
+    """
+    reads = (each for each in tried.earlier(visit) if isinstance(each, SessionRead) and _WHO.search(words(each.name)))
+    first = next(reads, None)
+    return first is not None and not _happens(tried, rerun(wrong_at=first.at).visit)
 
 
 def _happens(tried: Try, visit: Visit) -> bool:

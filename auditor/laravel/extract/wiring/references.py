@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from auditor.laravel.extract.web_config import in_web_config
 from auditor.laravel.extract.wiring.own_code import GAP, OwnCode
 from auditor.model.access import PARAMETER
 from auditor.model.routes import Route
@@ -31,7 +32,15 @@ _IN_TABLE = rb"""['"_](?:index|create|store|show|edit|update|destroy)['"]\s*=>\s
 _MODULES = (".js", ".jsx", ".ts", ".tsx")
 _COMPONENTS = (".vue", ".svelte")
 _LOADED_BY_PLACE = r"(?i)/(?:pages|views|layouts)/|/(?:app|main|index|ssr|bootstrap)\.\w+$"
-_IMPORTS_FOLLOWED = 2
+_VIEW = r"(?:^|/)resources/views/(.+)\.blade\.php$"
+_SHOWN_BY_PLACE = r"(?i)(?:^|/)(?:components|livewire|errors|vendor|pages|filament|flux|layouts?)/"
+_BUILDS = ("webpack.mix.js", "vite.config.js", "vite.config.ts", "vite.config.mjs")
+_ASSIGNED = rb"""^\s*(?:var|let|const)\s+(\w+)\s*=\s*['"][{!]+\s*route\(\s*['"]$"""
+_SCRIPT_TAG = rb"""<script\b[^>]*?\bsrc=[^>]*?([\w/.-]+\.js)\b"""
+_LIBRARY = rb"\.min\.js$|(?:^|/)(?:libs?|vendor)/"
+_COMMENT = rb"(?s)/\*.*?\*/|(?<![:\w])//[^\n]*"
+_REPORTING = rb"(report[-_]?(?:uri|to)\b|reporting-endpoints)"
+_IMPORTS_FOLLOWED = 3
 _FILLED = rb"[^/\n]{1,80}?"  # a parameter's value, or the code that puts it there
 
 
@@ -57,6 +66,15 @@ class ReferenceFinder:
         name = path.rpartition("/")[2].removesuffix(".php").encode()
         return any(name in source and other != path for other, source in self._code.sources())
 
+    def asks_for_reports(self) -> bool:
+        tree, folder = self._code.tree, self._code.folder
+        settings = [join(folder, f"config/{name}") for name in tree.names(join(folder, "config"))]
+        with suppress(Unreadable):
+            texts = (*self._sources.values(), *map(tree.read, filter(tree.is_file, settings)))
+            if not any(re.search(_REPORTING, text.lower()) for text in texts):
+                return any(in_web_config(tree, folder, _REPORTING))
+        return True
+
     def signs_in(self, guard: str) -> bool:
         if guard not in self._sign_ins:
             call = re.compile(_SIGN_IN % {b"gap": b"\\s*+", b"guard": re.escape(guard).encode()})
@@ -75,17 +93,58 @@ class ReferenceFinder:
 
     def _is_live(self, at: Span) -> bool:
         source = self._sources[at.file]
-        is_listed = re.search(_IN_TABLE, source[source.rfind(b"\n", 0, at.start) + 1 : at.start])
-        return not is_listed and self._is_loaded(at.file, _IMPORTS_FOLLOWED)
+        before = source[source.rfind(b"\n", 0, at.start) + 1 : at.start]
+        if re.search(_IN_TABLE, before) or ((kept := re.search(_ASSIGNED, before)) and self._is_idle(kept[1], source)):
+            return False
+        return self._is_loaded(at.file, _IMPORTS_FOLLOWED)
+
+    def _is_idle(self, variable: bytes, page: bytes) -> bool:
+        """Whether a page has scripts of its own, all of which we can read, and neither it nor they use a variable."""
+        names = (name.decode() for name in re.findall(_SCRIPT_TAG, page) if not re.search(_LIBRARY, name))
+        try:
+            scripts = [self._code.tree.read(join(self._code.folder, f"public/{name.lstrip('/')}")) for name in names]
+        except Unreadable:
+            return False
+        code = b"\n".join(re.sub(_COMMENT, b"", each) for each in (page, *scripts))
+        uses = re.findall(rb"(?:(?<![\w.$-])|window\.)%s\b" % variable, code)
+        return bool(scripts) and len(uses) == 1 and not re.search(rb"@vite|@include|\{%-?\s*include[^%]*\.js", page)
 
     def _is_loaded(self, path: str, depth: int) -> bool:
-        """A script's module is loaded only by one that names it, unless it is a page or a bundle's entry."""
-        is_module = path.endswith(_COMPONENTS) or (path.endswith(_MODULES) and b"export " in self._sources[path])
-        if not (is_module and depth) or re.search(_LOADED_BY_PLACE, path):
+        """A script or a view is loaded only by a file that names it, unless its place says that it is."""
+        if not depth or (naming := self._naming(path)) is None:
             return True
+        word, pattern = naming
+        users = (
+            other
+            for other, source in self._sources.items()
+            if word in source and other != path and re.search(pattern, source)
+        )
+        return any(self._is_loaded(other, depth - 1) for other in users)
+
+    def _naming(self, path: str) -> tuple[bytes, bytes] | None:
+        """As in `_spellings`, for the files that load this one. None if it needs no such file."""
+        if view := re.search(_VIEW, path):
+            return None if re.search(_SHOWN_BY_PLACE, view[1]) or not self._names_views else _view_naming(view[1])
+        if not path.endswith(_MODULES + _COMPONENTS) or re.search(_LOADED_BY_PLACE, path) or path in self._builds:
+            return None
         name = path.rpartition("/")[2].partition(".")[0].encode(errors="replace")
-        importers = (other for other, source in self._sources.items() if name in source and other != path)
-        return any(self._is_loaded(other, depth - 1) for other in importers)
+        if path.endswith(_COMPONENTS) or b"export " in self._sources[path]:
+            return name, b""
+        if not self._builds or any(re.search(rb"glob|readdir|/\*\.", each) for each in self._builds.values()):
+            return None
+        return name, rb"""\b%(name)s\.[jt]sx?\b|(?:import|require)\b[^\n]*/%(name)s['"]""" % {b"name": re.escape(name)}
+
+    @cached_property
+    def _names_views(self) -> bool:
+        """Whether the code names the views that it shows at all."""
+        return any(b"view('" in source or b'view("' in source for source in self._sources.values())
+
+    @cached_property
+    def _builds(self) -> dict[str, bytes]:
+        tree, paths = self._code.tree, (join(self._code.folder, name) for name in _BUILDS)
+        with suppress(Unreadable):
+            return {path: tree.read(path) for path in paths if tree.is_file(path)}
+        return {}
 
     def _mentions(self, spellings: list[tuple[bytes, bytes]], skipped: set[str]) -> Iterator[Span]:
         for word, pattern in spellings:
@@ -98,7 +157,7 @@ class ReferenceFinder:
 
     @cached_property
     def _sources(self) -> dict[str, bytes]:
-        tree, sources = self._code.tree, dict(self._code.sources())
+        tree, sources = self._code.tree, dict(self._code.sources()) | self._builds
         pending = [join(self._code.folder, folder) for folder in _SCRIPT_FOLDERS]
         while pending:
             folder = pending.pop()
@@ -110,6 +169,17 @@ class ReferenceFinder:
                         with suppress(Unreadable):
                             sources[f"{folder}/{name}"] = tree.read(f"{folder}/{name}")
         return {path: source for path, source in sorted(sources.items()) if len(source) <= _MAX_BYTES}
+
+
+def _view_naming(name: str) -> tuple[bytes, bytes]:
+    """Its whole name, or a start or an end of it that code joins to the rest."""
+    *folders, last = (re.escape(each.encode(errors="replace")) for each in name.split("/"))
+    whole = rb"""['":]%s['"]""" % b"[./]".join((*folders, last))
+    joined = rb"""[./](?:['"]\s*\.|\{?\$)"""
+    above = (rb"""view\(\s*['"]%s%s""" % (b"[./]".join(folders[:n]), joined) for n in range(1, len(folders)))
+    start = [rb"""['":]%s%s""" % (b"[./]".join(folders), joined)] if folders else []
+    end = rb"""(?:[}]|\.\s?['"]|\$\w{1,40})[./]%s['"]""" % last
+    return b"", b"|".join((whole, *start, *above, end))
 
 
 def _spellings(name: str | None, uri: str | None) -> Iterator[tuple[bytes, bytes]]:

@@ -95,7 +95,7 @@ def attribute(laravel: Context, name: Value, at: Span) -> Value:
 
 def _session_value(laravel: Context, name: Value, at: Span) -> Value:
     laravel.visit.read_credentials |= name not in NO_CREDENTIAL
-    return named_value(name, Part.SESSION, at)
+    return None if laravel.visit.misses(name, at) else named_value(name, Part.SESSION, at)
 
 
 _CHOSEN: dict[Reader, Part] = {header: Part.HEADER, field: Part.INPUT, cookie: Part.COOKIE}
@@ -203,7 +203,8 @@ class Session(Component):
 
     def missing_method(self, call: Call) -> Value:
         if call.name in _SESSION_QUERIES:
-            _session_value(self.laravel, call.first_argument(), call.at)
+            if _session_value(self.laravel, call.first_argument(), call.at) is None:
+                return call.name == "missing"
         elif call.name in _SESSION_REMOVALS:
             self.laravel.visit.forget(call.first_argument(), call.at)
         return unmodelled(call, "Session", _SESSION_METHODS)
