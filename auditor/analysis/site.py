@@ -37,6 +37,12 @@ class References(Protocol):
     def signs_in(self, guard: str) -> bool:
         """Whether the code may sign a user in to the default guard, which has this name."""
 
+    def cache_tags_at(self) -> Span | None:
+        """Where the code uses the default cache store's tags, in a file that does not ask whether it has any."""
+
+    def may_fill(self, key: str, besides: Span) -> bool:
+        """Whether code outside this method may write a cache entry, or call the method."""
+
 
 class Site(Struct, frozen=True):
     """One app as it runs in one environment. Environments that share a boot share its `Counters(app)`."""
@@ -51,3 +57,4 @@ class Site(Struct, frozen=True):
     hsts_at: Callable[[], Span | None]  # where a web server or the app may send that header; it searches all of the PHP
     references: References
     deployments: tuple[Environment, ...] = ()  # all of the app's deployed environments, audited in this run or not
+    plans: tuple[Environment, ...] = ()  # those that cannot run the app as it is, and are not among `deployments`

@@ -102,6 +102,12 @@ class Searches:
     def signs_in(self, guard: str) -> bool:
         return self._references.signs_in(guard)
 
+    def cache_tags_at(self) -> Span | None:
+        return self._references.cache_tags_at
+
+    def may_fill(self, key: str, besides: Span) -> bool:
+        return self._references.may_fill(key, besides)
+
     def _commands_in_files(self, names: tuple[str, ...]) -> Iterator[Command]:
         return self._finder.in_files(names)
 

@@ -98,6 +98,7 @@ def _boot(booted: Booted, tree: Tree, app: Described, chosen: list[Environment],
                 searches.hsts_at,
                 searches,
                 deployments,
+                tuple(each for each in by_name.values() if each.deployed and not each.is_ready),
             )
         )
     if sites:

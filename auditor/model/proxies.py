@@ -26,6 +26,14 @@ class Proxy(Struct, frozen=True):
     origin: tuple[Span, ...] = ()  # from the env or Compose line, if any, to the last PHP that shaped it
 
 
+class MissedKey(Struct, frozen=True):
+    """A config key for the proxies that code reads, and that nothing defines."""
+
+    key: str
+    at: Span
+    meant: str | None  # a key much like it that is defined
+
+
 class Trust(Struct, frozen=True):
     """The proxy setting in force when the router runs."""
 
@@ -37,6 +45,7 @@ class Trust(Struct, frozen=True):
     unknown: bool = False  # some entries could not be read, which is reported as a blind spot
     condition: str | None = None  # holds only on a branch that we could not decide, for this reason
     by_host_suffix: bool = False  # nothing is set, so the release's Forge and Vapor fallback, if it has one, applies
+    missed: MissedKey | None = None  # read by the code that gives the list, before it does
 
 
 class Idle(Enum):
@@ -68,6 +77,13 @@ class HostPattern(Struct, frozen=True):
     origin: tuple[Span, ...] = ()
 
 
+class CacheGate(Struct, frozen=True):
+    """The check of hosts is skipped while a cache entry is missing, and the check itself writes that entry."""
+
+    key: str
+    at: Span  # the read
+
+
 class HostList(Struct, frozen=True):
     """The trusted hosts."""
 
@@ -76,6 +92,7 @@ class HostList(Struct, frozen=True):
     sure: bool = True  # there are no others, and every request is checked against them
     enforced: bool = True  # False where the environment turns the check off
     conditional: bool = False  # the app's own code may let a request skip the check
+    gate: CacheGate | None = None
 
 
 class Urls(Struct, frozen=True):

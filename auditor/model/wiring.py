@@ -43,6 +43,7 @@ class Command(Struct, frozen=True):
     development: bool = False  # by the name of its file, its folder or what it is within
     variables: frozenset[str] = frozenset()  # the names in its service's `environment`
     may_fail: bool = False  # `|| true` follows it
+    only_prints: bool = False  # its output goes to the terminal, and into no variable, file or pipe
 
 
 class EnvRead(Struct, frozen=True):
@@ -53,6 +54,7 @@ class EnvRead(Struct, frozen=True):
     default: str | None  # as an env file would spell it, so "null" if there is none; None when it is not known
     loads_routes: bool = False  # it runs while a route file loads, which route:cache does once and for all
     is_printed: bool = False  # it only goes into a line of a command's output
+    compared_with: str | None = None  # all that the code asks is whether it equals this word
 
 
 class Needed(Enum):

@@ -12,7 +12,8 @@ It is a warning if a script, an image, a deploy job or the app's own code runs `
 all such reads share one note. So do the reads of a variable that an example file leaves blank, or that may reach a
 container as a process variable, and all reads if the config cannot be cached. More than five variables share
 one warning. The loss of `APP_NAME` or `APP_VERSION`, which only label a page, is a note. So is a read that a command
-only prints, or that stands in a job, a mail or a notification which nothing uses.
+only prints, or that stands in a job, a mail or a notification which nothing uses, and one that is only compared
+with a word which neither the value nor the default is.
 
 ## Why
 
@@ -123,7 +124,7 @@ def check(site: Site) -> Iterator[Finding]:
     yield from (_too_early(reads, variables[name]) for name, reads in early.items())
     is_cached = commands and not site.app.wiring.unserialisable
     sure = [name for name in late if is_cached and _is_in_force(variables[name], commands)]
-    sure = [name for name in sure if not all(_is_idle(site, read) for read in late[name])]
+    sure = [name for name in sure if not all(_is_idle(site, variables[name], read) for read in late[name])]
     if len(sure) > _MAX_APART:
         yield _together([late[name] for name in sure], commands, SEVERITY)
     else:
@@ -140,8 +141,18 @@ def _differs(variable: Variable, read: EnvRead) -> bool:
     return value != default and not (value in _FALSE and default in _FALSE) and {value, default} != {"1", "true"}
 
 
-def _is_idle(site: Site, read: EnvRead) -> bool:
-    return read.is_printed or site.references.is_unused(read.at.file)
+def _is_idle(site: Site, variable: Variable, read: EnvRead) -> bool:
+    return read.is_printed or _decides_alike(variable, read) or site.references.is_unused(read.at.file)
+
+
+def _decides_alike(variable: Variable, read: EnvRead) -> bool:
+    """Whether a comparison fails with the value and without it. Loosely compared, `true` equals any word."""
+    word = read.compared_with
+    if word is None or not word[:1].isalpha():
+        return False
+    return all(
+        each is not None and each != word and "true" not in each.lower() for each in (variable.value, read.default)
+    )
 
 
 def _caches_routes_first(site: Site) -> bool:
@@ -191,13 +202,14 @@ def _lost(reads: list[EnvRead], variable: Variable, commands: Sequence[Command])
 
 def _too_early(reads: list[EnvRead], variable: Variable) -> Finding:
     name = reads[0].name
+    matters = variable.value and not all(_decides_alike(variable, read) for read in reads)
     return Finding(
         subject=f"{name} before the env file is loaded",
         message=f"{name} is read before Laravel loads the env file, so the value in that file never counts here.",
         advice="Move this to a provider's boot() and call config() there, or set the variable for the process.",
         primary=Label(reads[0].at, "is read too early"),
         related=_context(reads, variable),
-        severity=SEVERITY if variable.value and name != "APP_ENV" else Severity.NOTE,  # that one picks the env file
+        severity=SEVERITY if matters and name != "APP_ENV" else Severity.NOTE,  # that one picks the env file
     )
 
 

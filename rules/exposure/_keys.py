@@ -64,9 +64,12 @@ def _key(site: Site, setting: Setting, is_previous: bool) -> Iterator[AppKey]:
 def generation(site: Site) -> tuple[Label, ...]:
     """Where a deployment runs `key:generate`. The stock Composer scripts run it only for a new checkout.
 
-    It edits `.env`, so only a script can put its key in the place of a process variable.
+    It edits `.env`, so only a script can put its key in the place of a process variable. With `--show` it edits
+    nothing.
     """
     without_effect = (Runner.COMPOSER, Runner.PHP) if "APP_KEY" in site.environment.process else (Runner.COMPOSER,)
-    commands = site.commands.named("key:generate")
+    commands = [
+        each for each in site.commands.named("key:generate") if not ("show" in each.options and each.only_prints)
+    ]
     deploying = [each for each in commands if not each.development and each.runner not in without_effect]
     return tuple(Label(each.at, "this may replace it") for each in deploying[:1])

@@ -12,9 +12,10 @@ placeholder of 32 characters is a working key too.
 The key has to be in a file that git tracks, and to take effect in a deployed environment: in an env file, Compose, a
 Dockerfile or the config. Outside git, every file but a plain `.env` counts. This is a warning where the deployment runs
 `key:generate` or the app makes a key for `APP_KEY` itself, which may replace it, and then a note for a placeholder.
-It is a note in an example file that
-says `production`, in a tracked `.env` for development that is the only env file, and for a fallback in the config where
-no deployment shows whether it sets the variable.
+`key:generate --show` replaces nothing, unless its output is kept.
+
+It is a note in an example file that says `production`, in a tracked `.env` for development that is the only env file,
+and for a fallback in the config where no deployment shows whether it sets the variable.
 
 ## Why
 
@@ -90,5 +91,5 @@ def _finding(site: Site, key: AppKey, severity: Severity, place: str) -> Finding
     if severity is SEVERITY and not key.is_previous and (replaced := generation(site)):
         severity = Severity.WARNING if key.has_prefix else Severity.NOTE  # words are there to be replaced
         related += replaced
-        message += " The project's own code makes a new key too, which may take its place."
+        message += f" {basename(replaced[0].at.file)} makes a new key, but this one counts wherever that is not run."
     return Finding(subject(site, setting), message, advice, primary, related, severity=severity)

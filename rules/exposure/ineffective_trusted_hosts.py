@@ -13,6 +13,8 @@ An entry with a scheme, a port, a comma or a space matches no host. If no other 
 its host is refused, which is an error. `*.shop.example` does not compile, so a request that gets as far as that entry
 answers 500, which is an error too.
 
+A list is never applied if the middleware skips it while a cache entry is missing, and only `hosts()` writes that entry.
+
 Having no list is not reported, since the web server may refuse foreign hosts. An environment for development is not
 judged, unless it is the example from which a deployment would be made.
 
@@ -64,10 +66,11 @@ import re
 from collections.abc import Iterator
 
 from auditor.analysis.host_patterns import Flaw, Verdict, judge_pattern
+from auditor.analysis.hosts import closed_gate
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Finding, Label, Severity, value_source
-from auditor.model.proxies import HostList, HostPattern
+from auditor.model.proxies import CacheGate, HostList, HostPattern
 from auditor.model.witness import Step
 from auditor.wording import route_method
 
@@ -84,6 +87,9 @@ def check(site: Site) -> Iterator[Finding]:
     hosts = site.app.proxies.urls.hosts
     if hosts is None or not (site.environment.stands_in or (site.environment.deployed and hosts.enforced)):
         return
+    if gate := closed_gate(site):
+        yield _skipped(site, hosts, gate)
+        return
     written = [each for each in hosts.patterns if not re.fullmatch(_STOCK, each.text)]
     judged = [(each, judge_pattern(each.text)) for each in written[:_MAX_ENTRIES]]
     for flaw, describe in ((Flaw.BROKEN, _broken), (Flaw.DEAD, _dead), (Flaw.LOOSE, _loose)):
@@ -91,6 +97,23 @@ def check(site: Site) -> Iterator[Finding]:
             continue  # the URL is supplied at deployment, so the example file judges which hosts are let in
         if flawed := [(pattern, verdict) for pattern, verdict in judged if verdict.flaw is flaw]:
             yield describe(site, hosts, flawed)
+
+
+def _skipped(site: Site, hosts: HostList, gate: CacheGate) -> Finding:
+    forced_root = site.app.proxies.urls.forced_root
+    harm = "" if forced_root else " A client can point at any host each link that the app builds from its request."
+    return Finding(
+        subject="a list of trusted hosts that is skipped",
+        message=(
+            "The trusted hosts are never checked: the middleware skips the check while the cache lacks this entry, and "
+            f"only the check writes it.{harm}"
+        ),
+        advice="Work the value out before this test, as hosts() does, so that an empty cache does not skip the check.",
+        primary=Label(gate.at, "always finds nothing"),
+        related=(Label(hosts.at, "writes the entry, and never runs"),),
+        severity=Severity.NOTE if forced_root else SEVERITY,
+        witness=() if forced_root else _witness(site, "evil.example"),
+    )
 
 
 def _broken(site: Site, hosts: HostList, flawed: Judged) -> Finding:

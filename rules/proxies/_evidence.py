@@ -12,14 +12,14 @@ from auditor.analysis.trusted import Trusted
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Cause, Label, value_source
 from auditor.model.environment import Environment
-from auditor.model.keys import Part
+from auditor.model.keys import Key, Part
 from auditor.model.proxies import Header, Idle, IdleSetting, Proxy, Trust
 from auditor.model.routes import Route
 from auditor.model.way_in import WayIn
 from auditor.model.witness import Step
 from auditor.source.paths import is_php
 from auditor.source.span import Span
-from auditor.wording import HANDLING, listed, route_method
+from auditor.wording import HANDLING, listed, plural, route_method, route_path
 
 SETTING = "the trusted proxies"
 _ROUTES_TRIED = 5
@@ -124,6 +124,39 @@ def forged_witness(counters: Counters, header: str = "X-Forwarded-For", note: st
     return _first_witness(counters, carries_on)
 
 
+def lifted_sentence(site: Site) -> str:
+    """Names a limit on guests that a forged address gets round: one on a login, else the strictest."""
+    counted = [
+        (route, member.rate.attempts)
+        for counter in site.counters.all
+        if any(_has_address(key.parts) for key in counter.keys)
+        for member in counter.members
+        for route in member.routes
+        if not member.misread
+    ]
+    counted += [
+        (route, limit.attempts)
+        for route in site.app.routes
+        for limiter in route.hand_limiters
+        for outcome in limiter.guest.outcomes
+        for limit in outcome
+        if _has_address(limit.key)
+    ]
+    ranked = [
+        ("login" not in route.uri, attempts, len(route.uri), route_path(route))
+        for route, attempts in counted
+        if attempts and route.guests and route.used
+    ]
+    if not ranked:
+        return ""
+    _, attempts, _, path = min(ranked)
+    return f" That voids the limit of {plural(attempts, 'attempt')} for each address on {path}."
+
+
+def _has_address(key: Key) -> bool:
+    return any(part.kind is Part.ADDRESS for part in key)
+
+
 def pooled_witness(counters: Counters) -> tuple[Step, ...]:
     """One client uses up a limit, and another is refused."""
 
@@ -154,7 +187,7 @@ def _limited_by_address(counters: Counters) -> Iterator[Route]:
     members = [
         member
         for counter in counters.all
-        if any(part.kind is Part.ADDRESS for key in counter.keys for part in key.parts)
+        if any(_has_address(key.parts) for key in counter.keys)
         for member in counter.members
         if member.rate.attempts and not member.misread
     ]

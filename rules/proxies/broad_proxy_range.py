@@ -14,6 +14,10 @@ range that holds a Docker gateway, a private range of 4,096 addresses or more, a
 It accepts Cloudflare's and Google's published ranges, and long lists of public ranges, which are taken for another
 provider's. The finding is a note when every way in that the repository shows replaces the header.
 
+A private range is a warning only where a deployment shows how an outside client gets into it, such as a port that
+Compose publishes to everyone, or where an env file for development lists Docker's gateway, from which Docker Desktop
+connects for every client. Otherwise it is a note.
+
 Private ranges are accepted on a hosting platform, where only its router can reach the app. Behind a proxy with no fixed
 address, such as an ingress controller, one private range is accepted as that proxy's network.
 
@@ -41,6 +45,15 @@ Or have the outermost proxy replace the header, as `proxy_set_header X-Forwarded
 return ['proxies' => ['172.16.0.0/12']];
 ```
 
+`compose.yaml`
+
+```yaml
+services:
+  app:
+    build: .
+    ports: ["80:8000"]
+```
+
 ## Good example
 
 `bootstrap/app.php`
@@ -65,14 +78,19 @@ return Application::configure(basePath: dirname(__DIR__))
 """
 
 from collections.abc import Iterator, Sequence
+from posixpath import basename
+
+from msgspec.structs import replace
 
 from auditor.analysis.addresses import Ranges, covers_everyone
+from auditor.analysis.client_address import forged_through_gateway
 from auditor.analysis.forwarding import Sees, Sender, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import ADDRESS_HEADERS, PRIVATE_KEYWORDS, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.cloudflare import CLOUDFLARE_FORMER_RANGES, CLOUDFLARE_RANGES
-from auditor.model.proxies import Header
+from auditor.model.environment import Purpose
+from auditor.model.proxies import Header, Proxy
 from auditor.model.way_in import DOCKER_GATEWAYS, RealAddress, WayIn
 from auditor.networks import LAN_RANGES, PRIVATE_RANGES, Network, networks
 
@@ -84,6 +102,7 @@ from ._evidence import (
     forged_witness,
     is_speculative,
     known_ways,
+    lifted_sentence,
     listing,
     may_run_elsewhere,
     origin_labels,
@@ -171,6 +190,27 @@ def _gateways(ways: Sequence[WayIn]) -> Ranges:
     return Ranges(networks({*DOCKER_GATEWAYS, *(address for way in ways for address in way.gateways)}))
 
 
+def _way_inside(site: Site, broad: set[Network], lists: Sequence[Trusted]) -> WayIn | None:
+    """A deployment's way in on which these ranges let an outside client forge its address."""
+    for way in site.environment.ways_in if site.environment.deployed else ():
+        has_gateway = any(map(_gateways([way]).overlap, broad))
+        for trusted in lists if way.public else ():
+            if follow(way, trusted).sees is Sees.CLAIM or (has_gateway and forged_through_gateway(way, trusted)):
+                return way
+    return None
+
+
+def _is_desktop_gateway(site: Site, broad: set[Network], culprits: Sequence[Proxy]) -> bool:
+    """Whether a developer's own env file trusts the address that Docker Desktop gives to every client."""
+    environment = site.environment
+    is_own = any(at.file == environment.name for proxy in culprits for at in proxy.origin)
+    return is_own and environment.stage.purpose is Purpose.DEVELOPMENT and any(map(_gateways(()).overlap, broad))
+
+
+def _is_private(broad: set[Network]) -> bool:
+    return all(map(Ranges(networks((*_PRIVATE, *PRIVATE_RANGES))).cover, broad))
+
+
 def _in_app(site: Site, trusted: Trusted, broad: set[Network]) -> Finding:
     trust, ways = trusted.trust, known_ways(site.environment)
     culprits = [entry.proxy for entry in trusted.entries if not broad.isdisjoint(entry.ranges)]
@@ -180,22 +220,31 @@ def _in_app(site: Site, trusted: Trusted, broad: set[Network]) -> Finding:
     )
     exposed = [way for way in ways if follow(way, trusted, insider).sees is Sees.CLAIM]
     is_excused = bool(ways) and not exposed and bool(trust.headers & Header.FOR)
-    message = f"{_extent(texts, broad)} trusted as proxies. "
+    inside = _way_inside(site, broad, [trusted])
+    is_reached = inside is not None or _is_desktop_gateway(site, broad, culprits) or not _is_private(broad)
+    is_harmful = is_reached and not is_excused
+    witness = forged_witness(site.counters, address_header(trust), f"from an address in {texts[0]}")
+    advice = narrowing_advice(site, trusted, culprits)
+    message = extent = f"{_extent(texts, broad)} trusted as proxies. "
     if is_excused:
         message += "Every way in replaces X-Forwarded-For, so only a neighbour on that network can forge its address."
     else:
-        message += f"{_who(broad, ways)} can send any X-Forwarded-For and get a fresh allowance with each request."
+        who = _who(broad, ways, inside)
+        message += f"{who} can send any X-Forwarded-For and get a fresh allowance with each request."
+        message += lifted_sentence(site) if is_harmful else ""
+    if inside and inside.gateways and not inside.hops:
+        advice = f"{advice} If the proxy's address is not known, publish the port on 127.0.0.1 only, or not at all."
     message += branch_sentence(trust)
-    shown = exposed[0] if exposed and site.environment.ways_in else None
+    shown = inside or (exposed[0] if exposed and site.environment.ways_in else None)
     return Finding(
         subject=SETTING,
         message=message,
-        advice=narrowing_advice(site, trusted, culprits),
+        advice=advice,
         primary=Label(trust.at, f"trusts {listing(texts)}"),
         related=(*origin_labels(culprits, trust.at), *(way_labels(shown) if shown else ())),
-        severity=Severity.NOTE if is_excused or is_speculative(site, trust) else SEVERITY,
-        witness=forged_witness(site.counters, address_header(trust), f"from an address in {texts[0]}"),
-        cause=trust_cause(trusted, culprits),
+        severity=SEVERITY if is_harmful and not is_speculative(site, trust) else Severity.NOTE,
+        witness=witness,
+        cause=replace(trust_cause(trusted, culprits), label=f"trusts {listing(texts)}", message=extent.strip()),
     )
 
 
@@ -208,6 +257,8 @@ def _in_web_server(site: Site, setting: RealAddress, broad: set[Network]) -> Fin
         and not setting.recursive
         and all(any(hop.real_address == setting for hop in way.hops[1:]) for way in ways)
     )
+    inside = _way_inside(site, broad, trusted_lists(site.app.proxies))
+    is_harmful = not is_excused and (inside is not None or not _is_private(broad))
     return Finding(
         subject=f"the web server's trust in {setting.header}",
         message=(
@@ -215,12 +266,12 @@ def _in_web_server(site: Site, setting: RealAddress, broad: set[Network]) -> Fin
             + (
                 "Every way in passes another proxy first, so only a neighbour on that network can forge its address."
                 if is_excused
-                else f"{_who(broad, ways)} can choose its address and get a fresh allowance with each request."
+                else f"{_who(broad, ways, inside)} can choose its address and get a fresh allowance with each request."
             )
         ),
         advice="List only your proxy's own address here.",
         primary=Label(setting.at, f"believes {listing(texts)}"),
-        severity=Severity.NOTE if is_excused else SEVERITY,
+        severity=SEVERITY if is_harmful else Severity.NOTE,
         witness=forged_witness(site.counters, setting.header, f"from an address in {texts[0]}"),
     )
 
@@ -230,7 +281,12 @@ def _extent(texts: list[str], broad: set[Network]) -> str:
     return f"All {f'{count:,} ' if all(found.bits == 32 for found in broad) else ''}addresses of {listing(texts)} are"
 
 
-def _who(broad: set[Network], ways: Sequence[WayIn]) -> str:
+def _who(broad: set[Network], ways: Sequence[WayIn], inside: WayIn | None) -> str:
+    if inside and inside.at and inside.gateways and any(map(_gateways([inside]).overlap, broad)):
+        return (
+            f"{basename(inside.at.file)} publishes a port to everyone, and Docker gives its gateway's address, which "
+            "is among them, to clients that come over IPv6, or to all when it runs rootless. Such a client"
+        )
     may_be_docker = not ways or any(way.gateways for way in ways)
     if may_be_docker and any(map(_gateways(ways).overlap, broad)):
         return "That takes in Docker's gateway, from which outside clients can seem to come. Such a client"

@@ -11,7 +11,8 @@ the link in the e-mail points to the client's server.
 
 The finding is a warning when web-server config in the repository passes the header on, or when the app's mask leaves
 the header out and its release ignores the mask. It stays a note if the app may fix its links with
-`URL::forceRootUrl()`.
+`URL::forceRootUrl()`, or if only the host is believed and the routes that reset a password are bound to a domain. A
+host that `TrustHosts` checks is not reported.
 
 ## Why
 
@@ -68,6 +69,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.analysis.forwarding import follow
+from auditor.analysis.hosts import checks_hosts, is_bound_to_domains, reset_routes
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import Trusted, trusted_lists
 from auditor.analysis.witnesses import simplest
@@ -75,6 +77,7 @@ from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.proxies import Header
 from auditor.model.way_in import Handling, Hop, WayIn
 from auditor.model.witness import Step
+from auditor.wording import route_title
 
 from ._advice import safe_headers
 from ._evidence import known_ways, listing, plain_step, trust_cause
@@ -93,7 +96,7 @@ def check(site: Site) -> Iterator[Finding]:
             header
             for header in _NAMES
             if trusted.trust.headers & header
-            and not (header is Header.HOST and proxies.trusts_hosts)
+            and not (header is Header.HOST and checks_hosts(site))
             and not (ways and all(_is_stopped(header, way) for way in ways))
         ]
         if trusted.anyone and believed and not trusted.crashing:
@@ -107,7 +110,8 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
     # Laravel 8's stock mask leaves the prefix out, so only an excluded host shows a choice that is overruled.
     is_overruled = Header.HOST in unwanted
     passing = [(header, hop) for header in believed if (hop := _passing_proxy(site, trusted, header))]
-    names = listing(_NAMES[header] for header in ([header for header, _ in passing] or believed))
+    harmful = [header for header, _ in passing] or believed
+    names = listing(_NAMES[header] for header in harmful)
     if is_overruled:
         message = f"The mask leaves out X-Forwarded-Host, but Laravel {release.text} ignores a combined mask."
         message += f" It believes {names} from a trusted caller, so a client whose header gets through"
@@ -118,7 +122,9 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
             f"The app believes {names} from a trusted caller. Unless the proxy clears what a client sends, a client"
         )
     forced_root = site.app.proxies.urls.forced_root
-    is_warning = (is_overruled or (bool(passing) and not site.environment.development)) and not forced_root
+    is_bound = harmful == [Header.HOST] and is_bound_to_domains(site)
+    is_stopped = bool(forced_root) or is_bound
+    is_warning = (is_overruled or (bool(passing) and not site.environment.development)) and not is_stopped
     primary = Label(trust.headers_at or trust.at, f"believes {names}")
     related = {hop.at: Label(hop.at, f"passes on {names}") for _, hop in passing if hop.at}
     if trust.at.file != primary.at.file:
@@ -126,17 +132,27 @@ def _finding(site: Site, trusted: Trusted, believed: list[Header]) -> Finding:
     if forced_root:
         related[forced_root] = Label(forced_root, "where this runs, links do not follow the request")
     advice = f"Set the trusted headers to {safe_headers(release)}."
-    briefly = f"The app also believes {names}, by which a client may point its links elsewhere."
+    briefly = "" if is_stopped else f"The app also believes {names}, by which a client may point its links elsewhere."
     return Finding(
         subject="the trusted headers",
-        message=f"{message} can point generated links, such as a password reset, at its own server.",
+        message=f"{message} {_harm(site, is_bound)}",
         advice=advice,
         primary=primary,
         related=tuple(related.values()),
         severity=Severity.WARNING if is_warning else SEVERITY,
-        witness=_witness(site, passing[0][0] if passing else believed[0]),
+        witness=() if is_stopped else _witness(site, harmful[0]),
         cause=replace(trust_cause(trusted), rank=(1,), label=primary.message, message=briefly, advice=advice),
     )
+
+
+def _harm(site: Site, is_bound: bool) -> str:
+    if site.app.proxies.urls.forced_root:
+        return "could point links at its own server, but not where the app fixes them with forceRootUrl()."
+    resets = reset_routes(site)
+    if is_bound:
+        bound = f"{route_title(resets[0])} has one" if resets else "each of the app's own has one"
+        return f"can point links at its own server only on a route with no domain, and {bound}."
+    return f"can point generated links{', such as a password reset,' if resets else ''} at its own server."
 
 
 def _handling(header: Header, hop: Hop) -> Handling:

@@ -33,6 +33,7 @@ passes the header on untouched.
 
 List the addresses of your proxies: in `$middleware->trustProxies(at: [...])` from Laravel 11, and in the `$proxies`
 property of `TrustProxies` before that. To set them from `.env`, read the variable in `config/trustedproxy.php`.
+Where the wildcard is the fallback for a config key that does not exist, the finding names that key.
 
 A web server that talks FastCGI to PHP is not a proxy and needs no trust.
 
@@ -73,6 +74,7 @@ return Application::configure(basePath: dirname(__DIR__))
 """
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from auditor.analysis.addresses import covers_everyone
 from auditor.analysis.client_address import shown_ways
@@ -80,6 +82,7 @@ from auditor.analysis.forwarding import RequestTrace, Sees, Stop, follow
 from auditor.analysis.site import Site
 from auditor.analysis.trusted import ADDRESS_HEADERS, CALLER, Trusted, trusted_lists
 from auditor.findings.finding import Finding, Label, Severity
+from auditor.model.environment import Purpose
 from auditor.model.proxies import Header, Idle, Proxy
 from auditor.model.release import Feature, Release
 from auditor.model.way_in import Handling
@@ -96,6 +99,7 @@ from ._evidence import (
     is_confirmed,
     is_speculative,
     known_ways,
+    lifted_sentence,
     listing,
     may_run_elsewhere,
     open_ways,
@@ -170,10 +174,17 @@ def _finding(site: Site, trusted: Trusted, is_right: bool) -> Finding:
     ways = platform_ways(site) or shown_ways(environment)
     traces = [follow(way, trusted) for way in ways] if trust.headers & Header.FOR else []
     shown = next((trace for trace in traces if trace.sees is Sees.CLAIM), traces[0] if traces else None)
-    sentences = [_meaning(written, trusted, site.app.release)]
+    is_blocked = shown is not None and shown.sees in (Sees.CLIENT, Sees.PROXY)
+    note = "straight to the app, past the proxy" if is_blocked else ""
+    witness = forged_witness(site.counters, address_header(trust), note)
+    sentences = [_meaning(written, trusted, site.app.release) + ("" if is_right else lifted_sentence(site))]
     if shown:
         sentences.append(_on_the_way(shown))
-    related = [*origin_labels(culprits, trust.at), *(way_labels(shown.way) if shown else ())]
+    is_beside_the_point = environment.stage.purpose is Purpose.DEVELOPMENT and site.deployments
+    related = [
+        *origin_labels(culprits, trust.at),
+        *(way_labels(shown.way) if shown and not is_beside_the_point else ()),
+    ]
     advice = narrowing_advice(site, trusted, culprits)
     if is_right:
         advice = "This is right on the platform. If this environment runs there, declare that as its front."
@@ -183,7 +194,13 @@ def _finding(site: Site, trusted: Trusted, is_right: bool) -> Finding:
             related.append(Label(idle.by, "not loaded yet"))
             advice += " Read the variable in config/trustedproxy.php."
             break
-    is_blocked = shown is not None and shown.sees in (Sees.CLIENT, Sees.PROXY)
+    if missed := trust.missed:
+        sentences.append(f"It applies because the code reads {missed.key}, which no config defines.")
+        related.append(Label(missed.at, "finds nothing"))
+        remedy = f"Read {missed.meant} here" if missed.meant else f"Define {missed.key} in the config"
+        advice = f"{remedy}, and drop the wildcard that stands in for it. {advice}"
+    if doubt := next((each.trust_doubt for each in site.plans if not ways and each != environment), None):
+        sentences.append(f"{basename(doubt.at.file)} does not make it safe: {doubt.reason}.")
     return Finding(
         subject=SETTING,
         message=" ".join(sentences) + branch_sentence(trust),
@@ -191,9 +208,7 @@ def _finding(site: Site, trusted: Trusted, is_right: bool) -> Finding:
         primary=Label(trust.at, "trusts every address" if trusted.every_hop else "trusts whoever connects"),
         related=tuple(related),
         severity=Severity.NOTE if is_right else _severity(site, trusted, culprits),
-        witness=forged_witness(
-            site.counters, address_header(trust), "straight to the app, past the proxy" if is_blocked else ""
-        ),
+        witness=witness,
         cause=trust_cause(trusted, culprits),
     )
 

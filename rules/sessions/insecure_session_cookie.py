@@ -29,7 +29,9 @@ it is false or blank.
 
 ## How to fix
 
-Set `SESSION_SECURE_COOKIE=true`, and delete a line that turns `SESSION_HTTP_ONLY` off or leaves it blank.
+Set `SESSION_SECURE_COOKIE=true`, and delete a line that turns `SESSION_HTTP_ONLY` off or leaves it blank. If
+`config/session.php` reads no variable, write `'secure' => env('SESSION_SECURE_COOKIE')` first: a fixed `true` would
+sign out everyone who runs the app over http.
 
 ## Bad example
 
@@ -103,6 +105,11 @@ SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
 SETTINGS = (*COOKIE_SETTINGS, "session.http_only")
 
+_BY_VARIABLE = (
+    "Set SESSION_SECURE_COOKIE=true where the site is on https, and read it in config/session.php with "
+    "'secure' => env('SESSION_SECURE_COOKIE'), so that environments on http keep their sessions."
+)
+
 
 def check(site: Site) -> Iterator[Finding]:
     if not site.environment.serves_users or not (routes := session_routes(site.app)):
@@ -151,7 +158,7 @@ def _not_secure(site: Site, secure: Setting, routes: list[Route]) -> Finding:
             f"The session cookie lacks Secure: {cause}. {opening} a browser also sends the cookie over plain http, "
             "where it can be copied."
         ),
-        advice=f"Set {setting_advice(secure, 'true')}.",
+        advice=f"Set {setting_advice(secure, 'true')}." if secure.variables else _BY_VARIABLE,
         primary=primary,
         related=tuple(related),
         severity=SEVERITY if is_sure else Severity.NOTE,

@@ -1,5 +1,7 @@
 """What the rules about the cache store have in common."""
 
+from posixpath import basename
+
 from msgspec import Struct
 
 from auditor.analysis.counters import Counters, measure
@@ -9,7 +11,7 @@ from auditor.analysis.witnesses import simplest
 from auditor.findings.finding import Label
 from auditor.model.application import Store
 from auditor.model.effects import Backend, HandLimiter
-from auditor.model.release import Feature, Release
+from auditor.model.release import Feature
 from auditor.model.routes import Route
 
 STORE_SETTINGS = ("cache.limiter", "cache.default")
@@ -70,8 +72,10 @@ def open_variable(site: Site) -> str | None:
     return site.environment.left_open(names) if site.environment.given_to_process.isdisjoint(names) else None
 
 
-def store_advice(release: Release, stores: str) -> str:
-    advice = f"Use {stores} as the default cache store"
-    if release.has(Feature.LIMITER_STORE):
-        return f"{advice}, or name one for the counters alone with 'limiter' in config/cache.php."
-    return f"{advice}."
+def store_advice(site: Site, stores: str) -> str:
+    tags = site.references.cache_tags_at()
+    advice = f"Use {'redis or memcached' if tags else stores} as the default cache store"
+    if site.app.release.has(Feature.LIMITER_STORE):
+        advice += f", or name {stores if tags else 'one'} for the counters alone with 'limiter' in config/cache.php"
+    why = f" {basename(tags.file)} uses cache tags, which the database, file and dynamodb stores lack." if tags else ""
+    return f"{advice}.{why}"

@@ -123,7 +123,7 @@ def check(site: Site) -> Iterator[Finding]:
     yield Finding(
         subject="the counters' store",
         message=message + unless_set(variable),
-        advice=store_advice(site.app.release, "dynamodb, redis or database" if replicas.on_demand else SHARED_STORES),
+        advice=store_advice(site, "dynamodb, redis or database" if replicas.on_demand else SHARED_STORES),
         primary=primary,
         related=tuple(related),
         severity=severity,

@@ -24,6 +24,7 @@ store lasts for one request, and `null` keeps nothing. Only `ThrottleRequestsWit
 
 Choose `redis`, `database` or `memcached`; `file` will do on a single server. The variable is `CACHE_DRIVER` in the
 skeletons up to Laravel 10 and `CACHE_STORE` from Laravel 11. Your own `config/cache.php` decides which one is read.
+An app that uses cache tags needs `redis` or `memcached`.
 
 To keep the default store as it is, set `'limiter' => 'redis'` in `config/cache.php`, from Laravel 8.56.
 
@@ -105,7 +106,7 @@ def check(site: Site) -> Iterator[Finding]:
     yield Finding(
         subject="the counters' store",
         message=message,
-        advice=store_advice(app.release, "redis, database, memcached or, on a single server, file"),
+        advice=store_advice(site, "redis, database, memcached or, on a single server, file"),
         primary=primary,
         related=tuple(related),
         severity=Severity.NOTE if is_local_only else Severity.ERROR if is_proven else SEVERITY,
@@ -129,7 +130,7 @@ def _on_passing_disk(site: Site) -> Finding:
             "The counters are in the file cache store, on a disk that is discarded at each deploy and restart. Every "
             f"limit then starts over, and a second replica would count apart.{unless_set(open_variable(site))}"
         ),
-        advice=store_advice(site.app.release, SHARED_STORES),
+        advice=store_advice(site, SHARED_STORES),
         primary=primary,
         related=tuple(related),
         severity=Severity.NOTE,

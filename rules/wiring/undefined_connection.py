@@ -14,7 +14,8 @@ Examples run on: Laravel 12.67.0
 
 This is a warning in an example or a file for development, and where a package that is not read could define the name.
 A name that an installed package is called by is not reported. A blank in an example is a placeholder, and a blank
-database or mailer elsewhere is a note, since the app may use none.
+database or mailer elsewhere is a note, since the app may use none. So is an example's choice that every deployment
+replaces, or whose own variables, such as `MAILGUN_SECRET` for `mailgun`, are all blank, unless it looks misspelt.
 
 ## Why
 
@@ -102,11 +103,23 @@ def _severity(site: Site, undefined: UndefinedName) -> Severity | None:
         return None
     if environment.image_only and is_given and not (is_example or _meant(undefined)):
         return Severity.NOTE  # a placeholder, which whoever runs the image replaces
+    if is_example and not _meant(undefined) and _is_only_offered(site, undefined):
+        return Severity.NOTE
     is_unsure = (
         undefined.has_unread_packages and _meant(undefined) is None and setting.key.endswith(("default", "driver"))
     )
     is_trial = is_example or (is_given and (environment.image_only or environment.stage.purpose is Purpose.DEVELOPMENT))
     return Severity.WARNING if is_unsure or is_trial else SEVERITY
+
+
+def _is_only_offered(site: Site, undefined: UndefinedName) -> bool:
+    """Whether an example's choice is one that nothing runs on as it stands."""
+    environment = site.environment
+    prefix, chooser = f"{undefined.name.upper()}_", variable_name(undefined.setting, environment) or ""
+    own = [each for name, each in (environment.dotenv | environment.process).items() if name.startswith(prefix)]
+    given = [each.variable(chooser) for each in site.deployments]
+    is_replaced = bool(given) and all(each and not each.example for each in given)
+    return is_replaced or (bool(own) and all(each.supplied or each.value in _NOTHING for each in own))
 
 
 def _fault(undefined: UndefinedName) -> str:

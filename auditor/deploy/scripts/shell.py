@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.deploy.lines import Word, simple_commands
 from auditor.model.wiring import Command, Option, Runner
 from auditor.source.secrecy import is_secret
@@ -39,7 +41,7 @@ def commands_in(code: bytes, at: Span, runner: Runner, depth: int = 0) -> Iterat
                 continue
             if re.fullmatch(_ARTISAN, word.text):
                 if _is_started(words[:index], word) and (command := command_of(words[index + 1 :], runner)):
-                    yield command
+                    yield replace(command, only_prints=not _is_captured(code, word.at.start - at.start))
                 break
             if not _is_code(words[max(index - _MAX_BEFORE, 0) : index], word):
                 continue
@@ -78,6 +80,14 @@ def command_of(words: list[Word], runner: Runner) -> Command | None:
 
 def known_value(name: str, value: str) -> str | None:
     return None if re.search(r"[$%{]", value) or is_secret(name, value) else value
+
+
+def _is_captured(code: bytes, offset: int) -> bool:
+    """Whether the line of a command may keep its output."""
+    before, after = code[code.rfind(b"\n", 0, offset) + 1 : offset], code[offset:]
+    return bool(
+        re.search(rb"[$<]\(|`", before) or re.match(rb"(?:\\\r?\n|[^\n;&])*?(?:[>)`]|&>|(?<!\|)\|(?!\|))", after)
+    )
 
 
 def _is_started(before: list[Word], artisan: Word) -> bool:

@@ -64,6 +64,7 @@ class Config:
         self.loaded = False
         self.folder = folder
         self.read_too_early: list[Span] = []
+        self.missed: dict[Span, str] = {}  # the keys that code has asked for and nothing defines
         env.before_write.append(self._settle)
 
     @property

@@ -89,6 +89,7 @@ class Visit(Cells):
         self.expects_json = expects_json  # this and the next are None when they are open
         self.has_signature = has_signature
         self.may_have_aborted = False
+        self.uncached: str | None = None  # a key that the cache is taken not to have
         self.batch: Span | None = None  # where the Redis pipeline or transaction that is open began
         self.guessing = guessing  # every password that it sends is wrong
         self.confirmed = False  # it has tried the password of the user who is signed in

@@ -177,3 +177,20 @@ def test_a_mail_that_is_left_over_is_a_note(audit, sent, severity):
 )
 def test_a_value_that_a_command_only_prints_is_a_note(audit, code, severity):
     assert severities(audit(files=DEPLOYED | service(code, "app/Console/Commands/Shipping.php"))) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("test", "value", "severity"),
+    [
+        ("env('STORE') === 'redis'", "file", "note"),
+        ("'redis' != env('STORE')", "file", "note"),
+        ("env('STORE') === 'redis'", "redis", "warning"),
+        ("env('STORE', 'redis') === 'redis'", "file", "warning"),
+        ("env('STORE') == 'redis'", "true", "warning"),
+    ],
+)
+def test_a_comparison_that_comes_out_the_same_is_a_note(audit, test, value, severity):
+    files = DEPLOYED | {".env.production": f"STORE={value}"}
+
+    assert severities(audit(middleware=f"if ({test}) {{ $middleware->statefulApi(); }}", files=files)) == [severity]
+    assert severities(audit(files=files | service(test))) == [severity]

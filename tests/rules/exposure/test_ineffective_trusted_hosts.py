@@ -125,3 +125,36 @@ def test_the_advice_says_when_a_request_can_skip_the_list(audit, test, is_skippe
     [finding] = audit(LINK, boot=REGISTER, files=files, env=SITE).of(RULE)
 
     assert ("a request that skips it" in finding.advice) == is_skipped
+
+
+def gated(test):
+    handle = f"public function handle($r, $next) {{ return {test} ? $next($r) : parent::handle($r, $next); }}"
+    hosts = r"[\Illuminate\Support\Facades\Cache::remember('own-host', 60, fn () => '^app[.]test$')]"
+    return {path: code.replace("public", f"{handle} public") for path, code in hosts_class(hosts).items()}
+
+
+@pytest.mark.parametrize(
+    ("test", "elsewhere", "is_skipped"),
+    [
+        ("cache('own-host') === null", "", True),
+        ("!cache()->has('own-host')", "Cache::forget('own-host');", True),
+        ("cache('own-host') === null", "Cache::put('own-host', 'a');", False),
+        ("cache('own-host') === null", "app(TrustHosts::class)->hosts();", False),
+        ("cache('own-host') === ''", "", False),
+        ("!cache('installed')", "", False),
+    ],
+)
+def test_a_list_that_waits_for_a_cache_entry_which_only_it_writes(found, test, elsewhere, is_skipped):
+    files = gated(test) | {"app/Settings.php": f"<?php function saved() {{ {elsewhere} }}"}
+
+    assert [severity for severity, _ in found(files=files, boot=REGISTER)] == ["warning"] * is_skipped
+
+
+@pytest.mark.parametrize(("test", "statuses"), [("!cache('own-host')", {200}), ("!$this->hosts()", {400, 404})])
+def test_real_laravel_never_applies_such_a_list(audit, tmp_path, test, statuses):
+    app = real_app(tmp_path, LINK, files=gated(test))
+    kernel = (app.root / "app/Http/Kernel.php").read_text()
+    app.write("app/Http/Kernel.php", kernel.replace("$middleware = [", r"$middleware = [Middleware\TrustHosts::class,"))
+
+    assert app.send([Request("/link"), Request("/link", host="evil.example")])[1].status in statuses
+    assert len(audit(app.root).of(RULE)) == (200 in statuses)

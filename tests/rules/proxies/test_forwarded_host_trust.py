@@ -69,3 +69,34 @@ def test_it_is_a_note_where_the_app_may_fix_its_links(audit):
     )
 
     assert [str(finding.severity) for [finding] in found] == ["warning", "note"]
+
+
+@pytest.mark.parametrize(
+    ("domain", "header", "severity"),
+    [
+        ("shop.example", "HOST", "note"),
+        ("{team}.shop.example", "HOST", "note"),
+        ("{domain}", "HOST", "warning"),
+        ("shop.example", "PREFIX", "warning"),
+    ],
+)
+def test_a_foreign_host_does_not_reach_a_reset_that_has_a_domain(audit, domain, header, severity):
+    routes = f"{ROUTE} Route::domain('{domain}')->post('/forgot-password', fn () => 1);"
+    report = audit(routes, files=behind_nginx(), middleware=trust(f"['{EDGE}']", "FOR", header))
+    [finding] = report.of("forwarded-host-trust")
+
+    assert (str(finding.severity), "password reset" in finding.message) == (severity, severity == "warning")
+
+
+@pytest.mark.parametrize(
+    ("hosts", "boot", "is_named"),
+    [
+        ("", "", True),
+        ("$middleware->trustHosts();", "", False),
+        ("", r"\URL::forceRootUrl('https://a.example');", False),
+    ],
+)
+def test_a_wildcard_names_forged_links_only_where_nothing_stops_them(laraudit, make_app, hosts, boot, is_named):
+    app = make_app(ROUTE, middleware=trust("'*'", "FOR", "HOST") + hosts, boot=boot, env={"APP_ENV": "local"})
+
+    assert laraudit("check", app, "--format", "json").stdout.count("also believes X-Forwarded-Host") == is_named

@@ -9,6 +9,7 @@ from tests.support.deployments import (
     behind_fastcgi,
     behind_nginx,
     trust,
+    trust_class,
 )
 from tests.support.proxy_rules import (
     NEW,
@@ -84,3 +85,36 @@ def test_on_real_laravel(app, audit, proxies, files, through, after):
 )
 def test_through_a_real_nginx(app, audit, bad, good):
     assert_through_a_real_nginx(app, audit, "wildcard-proxy-trust", bad, good)
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"),
+    [
+        ("$set = config('trustedproxies.proxies'); $this->proxies = $set ?: '*';", "Read trustedproxy.proxies here"),
+        ("$this->proxies = config('app.trusted_proxies', '*');", "Define app.trusted_proxies in the config"),
+        ("$this->proxies = config('trustedproxy.proxies') ?: '*';", "Trust only your proxy's own address"),
+        ("config('app.trusted_proxies'); $this->proxies = '*';", "Trust only your proxy's own address"),
+    ],
+)
+def test_a_wildcard_that_stands_in_for_a_key_which_does_not_exist(audit, code, remedy):
+    [(path, source)] = trust_class("null").items()
+    source = source.replace("protected $headers", f"public function __construct() {{ {code} }} protected $headers")
+    files = {path: source, "config/trustedproxy.php": "<?php return ['proxies' => env('TRUSTED_PROXIES')];"}
+    [finding] = audit(ROUTE, files=files, laravel="10.48.0").of("wildcard-proxy-trust")
+
+    assert finding.advice.startswith(remedy)
+    assert ("which no config defines" in finding.message) == (not remedy.startswith("Trust"))
+
+
+def test_the_message_names_the_login_before_a_stricter_limit(audit):
+    login = "Route::post('/login', fn () => 1)->middleware('throttle:5,1,login');"
+    [finding] = audit(ROUTE + login, middleware=trust("'*'")).of("wildcard-proxy-trust")
+
+    assert "the limit of 5 attempts for each address on /login" in finding.message
+
+
+def test_the_message_says_why_a_manifest_is_no_excuse(audit):
+    files = {"vapor.yml": "id: 1\nname: shop\nenvironments:\n  production:\n    memory: 1024\n"}
+    [finding] = audit(ROUTE, middleware=trust("'*'"), files=files, env="A=1").of("wildcard-proxy-trust")
+
+    assert "vapor.yml does not make it safe" in finding.message

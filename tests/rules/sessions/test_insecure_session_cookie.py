@@ -116,3 +116,12 @@ def test_config_for_a_container_that_nothing_mounts_is_no_sign_of_https(audit):
     }
 
     assert [severity for severity, _ in in_production(audit, RULE, OFF | {"APP_URL": None}, files=files)] == ["note"]
+
+
+def test_a_fixed_false_gives_way_to_a_variable_so_that_http_still_works(audit):
+    production = {".env.production": "APP_ENV=production\nAPP_URL=https://shop.example\n"}
+    [finding] = audit(PAGES, files=production | {"config/session.php": "<?php return ['secure' => false];"}).of(RULE)
+
+    assert "Set SESSION_SECURE_COOKIE=true where the site is on https" in finding.advice
+    assert "'secure' => env('SESSION_SECURE_COOKIE')" in finding.advice
+    assert in_production(audit, RULE, {"SESSION_SECURE_COOKIE": "true"}, files=CONFIG) == []

@@ -66,3 +66,20 @@ def test_a_developers_own_stack_is_a_note(audit):
     report = audit("Route::get('/a', fn () => 1)->middleware('throttle:3,1');", files={"compose.yaml": stack})
 
     assert [(rule, severity) for rule, severity, _ in report.summary] == [("volatile-limiter-store", "note")]
+
+
+@pytest.mark.parametrize(
+    ("code", "needs_tags"),
+    [
+        ("Cache::tags('menu')->flush();", True),
+        ("$this->cache\n    ->tags('menu')->flush();", True),
+        ("if (Cache::supportsTags()) { Cache::tags('menu')->flush(); }", False),
+        ("Cache::store('redis')->tags('menu')->flush();", False),
+        ("$post->tags()->sync([]);\n// Cache::tags('menu');", False),
+    ],
+)
+def test_the_advice_names_only_stores_with_tags_if_the_app_uses_them(audit, code, needs_tags):
+    files = {"app/Menu.php": f"<?php function clear() {{\n{code}\n}}"}
+    [finding] = audit(THROTTLED, env="CACHE_STORE=array", files=files).findings
+
+    assert finding.advice.startswith("Use redis or memcached as the default") == needs_tags

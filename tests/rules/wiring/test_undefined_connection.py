@@ -77,6 +77,10 @@ def test_a_provider_can_define_a_name(audit, boot, lines):
         (production("DB_CONNECTION=other") | requiring("acme/tools"), "warning"),
         (production("DB_CONNECTION=msyql") | requiring("acme/tools"), "error"),
         (production("MAIL_MAILER=null"), "note"),
+        ({".env.example": "MAIL_MAILER=mailgun\nMAILGUN_DOMAIN=\nMAILGUN_SECRET="}, "note"),
+        ({".env.example": "MAIL_MAILER=mailgun\nMAILGUN_DOMAIN=mg.shop.example"}, "warning"),
+        ({".env.example": "MAIL_MAILER=mailgun"} | production("MAIL_MAILER=smtp"), "note"),
+        ({".env.example": "MAIL_MAILER=smpt"} | production("MAIL_MAILER=smtp"), "warning"),
     ],
 )
 def test_what_is_not_proven_is_no_error(audit, files, severity):

@@ -8,12 +8,15 @@ from functools import partial
 from auditor.laravel.extract.pipeline import send
 from auditor.laravel.extract.proxies.reach import Reach
 from auditor.laravel.extract.runs import perform
+from auditor.laravel.framework.cache.commands import Command, Stored, Verb
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting, runs_only_where
 from auditor.laravel.framework.http.trust_proxies import TrustProxies
+from auditor.laravel.framework.http.url_log import HostsSet, UrlLog
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.entries import Entry
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.effects import AddressOverwrite
+from auditor.model.proxies import CacheGate
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Closure
@@ -56,8 +59,27 @@ class Pipeline:
             laravel.blind(entry.value.at, f"Some global middleware is not known: it {entry.value.reason}.")
         if entry.conditional:
             action = partial(self._vm.paths.maybe, Unknown(runs_only_where(entry.name), entry.at), action)
-        with laravel.visiting(Visit(current=laravel.visit.current)):
+        visit, urls = Visit(current=laravel.visit.current), laravel.shared(UrlLog)
+        before = urls.hosts
+        with laravel.visiting(visit):
             self._vm.attempt(action, entry.at)
+        if urls.hosts and urls.hosts is not before and urls.hosts.conditional:
+            urls.gate = self._cache_gate(action, visit, urls.hosts)
+
+    def _cache_gate(self, action: Callable[[], Value], seen: Visit, hosts: HostsSet) -> CacheGate | None:
+        """Runs the middleware again without each cache entry that it reads and that its list of hosts writes."""
+        urls = self._laravel.shared(UrlLog)
+        written = [each.key for each in seen.all(Stored) if isinstance(each.key, str) and each.at.starts_in(hosts.at)]
+        for read in (each for each in seen.all(Command) if each.verb in (Verb.READ, Verb.EXISTS)):
+            if isinstance(read.key, str) and read.key in written:
+                visit = Visit(current=seen.current)
+                visit.uncached, urls.hosts = read.key, None
+                with self._laravel.visiting(visit):
+                    self._vm.attempt(action, read.at)
+                is_skipped, urls.hosts = urls.hosts is None, hosts
+                if is_skipped:
+                    return CacheGate(str(read.key), read.at)
+        return None
 
     def _run_on_route(self, entry: Entry, reach: Reach) -> None:
         cls = self._vm.classes.get(entry.name)

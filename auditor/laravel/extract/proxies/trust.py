@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -12,6 +14,7 @@ from auditor.laravel.extract.proxies.middleware import Pipeline
 from auditor.laravel.extract.proxies.urls import urls
 from auditor.laravel.extract.routes.stack import Stack
 from auditor.laravel.extract.runs import perform
+from auditor.laravel.extract.wiring.own_code import above
 from auditor.laravel.framework.http.proxy_log import ProxyLog, Setting
 from auditor.laravel.framework.http.trust_proxies import PEER
 from auditor.laravel.framework.routing.reader import Reader
@@ -21,11 +24,13 @@ from auditor.laravel.runtime.illuminate import TRUST_HOSTS
 from auditor.laravel.runtime.symbols import Symbol
 from auditor.laravel.runtime.visit import Visit
 from auditor.model.keys import Part
-from auditor.model.proxies import Header, IdleSetting, Proxies, Proxy, Trust
+from auditor.model.proxies import Header, IdleSetting, MissedKey, Proxies, Proxy, Trust
+from auditor.php.syntax import FUNCTIONS
 from auditor.php.values import Array, OneOf, Unknown, Value, each_option, either, options, origin_of
 from auditor.source.span import Span
 
 _ALL_HEADERS = Header.FOR | Header.HOST | Header.PROTO | Header.PORT
+_CHOICES = ("conditional_expression", "binary_expression", "if_statement", "match_expression")
 
 
 def proxies_in_force(laravel: Context, stacks: Sequence[Stack]) -> Proxies:
@@ -98,7 +103,44 @@ def _trusts(laravel: Context, setting: Setting | None, condition: str | None) ->
             unknown,
             condition,
             setting.by_host_suffix,
+            _missed_key(laravel, proxies),
         )
+
+
+def _missed_key(laravel: Context, proxies: list[Proxy]) -> MissedKey | None:
+    """Only where the list is a literal in the function or the entry that has just looked for the key."""
+    literal = proxies[0].origin[0] if proxies and proxies[0].origin else None
+    if literal is None:
+        return None
+    for at, key in list(laravel.config.missed.items()):
+        is_near = at.file == literal.file and at.start < literal.end
+        if is_near and _names_proxies(key.rpartition(".")[2].upper()) and _run_together(laravel, at, literal):
+            return MissedKey(key, at, _meant_key(laravel, key, at))
+    return None
+
+
+def _run_together(laravel: Context, read: Span, literal: Span) -> bool:
+    """Whether the literal is the read's default, or stands in a choice within the same function."""
+    root = laravel.vm.files.codebase.file(read.file).root
+    nodes = (root.descendant_for_byte_range(at.start, at.end) or root for at in (read, literal))
+    of_read, of_literal = (list(takewhile(lambda each: each.type not in FUNCTIONS, above(node))) for node in nodes)
+    is_chosen = any(node.type in _CHOICES for node in of_literal)
+    return literal.starts_in(read) or (is_chosen and of_read[-1:] == of_literal[-1:])
+
+
+def _meant_key(laravel: Context, key: str, at: Span) -> str | None:
+    from difflib import get_close_matches
+
+    file, _, rest = key.partition(".")
+    files = [name.removesuffix(".php") for name in laravel.vm.files.tree.names(laravel.config.folder)]
+    for other in (f"{name}.{rest}" for name in get_close_matches(file, files)):
+        if laravel.run(partial(_is_defined, laravel, other, at), at) is True:
+            return other
+    return None
+
+
+def _is_defined(laravel: Context, key: str, at: Span) -> bool:
+    return laravel.config.find(key, at).entry is not None
 
 
 def _believed(laravel: Context, setting: Setting, *, matters: bool) -> Header:

@@ -12,7 +12,7 @@ from auditor.laravel.extract.wiring.own_code import GAP, OwnCode, above, argumen
 from auditor.laravel.project.sources import php_files
 from auditor.laravel.runtime.vocabulary import text_of
 from auditor.model.wiring import EnvRead
-from auditor.php.syntax import FUNCTIONS, parts
+from auditor.php.syntax import FUNCTIONS, field, parts
 from auditor.php.syntax.names import without_comments
 from auditor.php.syntax.source_file import SourceFile
 from auditor.source.paths import join
@@ -34,6 +34,7 @@ _COMMENT = rb"""(?s)/\*.*?(?:\*/|\Z)|(?<![:'"])//[^\n]*"""
 _CONFIG = r"(?i)\\?(?:config|Config::get)"
 _PRINTER = r"(?i)\$this->(?:info|line|comment|warn|error|table)"
 _ARRAYS = ("$_ENV", "$_SERVER")
+_EQUALITY = ("==", "===", "!=", "!==")
 _HOLDERS = ("function_definition", "class_declaration")
 # An installer runs before any cache is made.
 _NOT_SERVED = r"(?i)(?:^|/)configs?/|install(?!ment)|setup(?:controller|command|wizard)?[/.]"
@@ -88,7 +89,8 @@ class EnvReadFinder:
             if read is not None and not _is_spare(file, read) and not self._serves_config(file, read):
                 at = Span(path, start - 1, end + 1)
                 name = file.source[start:end].decode()
-                yield EnvRead(name, at, _default(file, read), _loads_routes(file, read), _is_printed(file, read))
+                uses = _loads_routes(file, read), _is_printed(file, read), _compared_with(file, read)
+                yield EnvRead(name, at, _default(file, read), *uses)
 
     @cached_property
     def _config_sources(self) -> list[bytes]:
@@ -163,6 +165,14 @@ def _is_spare(file: SourceFile, read: Node) -> bool:
 def _is_printed(file: SourceFile, read: Node) -> bool:
     call = next((node for node in above(read) if node.type.endswith("call_expression") or node.type in FUNCTIONS), None)
     return call is not None and "console" in file.path.lower() and bool(re.fullmatch(_PRINTER, _callee(file, call)))
+
+
+def _compared_with(file: SourceFile, read: Node) -> str | None:
+    test = read.parent
+    if test is None or test.type != "binary_expression" or field(test, "operator").type not in _EQUALITY:
+        return None
+    other = next(side for side in parts(test) if side != read)
+    return literal_text(file.source, other) if other.type.endswith("string") else None
 
 
 def _loads_routes(file: SourceFile, read: Node) -> bool:

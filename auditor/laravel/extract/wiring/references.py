@@ -1,4 +1,4 @@
-"""What the project's code, templates and scripts mention. It goes by text, so a rule may only lower a finding by it."""
+"""What the project's code, templates and scripts mention. It goes by text, so a match raises no finding."""
 
 from __future__ import annotations
 
@@ -26,6 +26,9 @@ _SIGN_IN = rb"""(?x)
     | \$(?:this->)?(?:auth|guard)\b ) %(gap)s -> ) %(gap)s (?:attempt|login)\w*+ \s*+ \(
     | \b(?:Authenticates|Registers)Users\b
 """
+_CACHE_TAGS = rb"""(?im)^(?![ \t]*+(?://|\#|/?\*)).*?cache(?:\(\)|['"][)\]]|::class\))?\s*+(?:::|->)\s*+(tags)\("""
+_ASKS_FOR_TAGS = rb"""supportsTags|TaggableStore|['"]tags['"]\s*+\)"""
+_LEAVES_EMPTY = rb"""(?:(?:::|->)\s*+(?:get|has|missing|pull|forget|delete)|\bcache)\(\s*+['"]\Z"""
 _SENT_BY_NAME = r"/(?:Jobs|Mail|Notifications)/"  # Laravel discovers nothing in these
 # One row in a list of a resource's URLs, which is written whole whether a page uses the row or not.
 _IN_TABLE = rb"""['"_](?:index|create|store|show|edit|update|destroy)['"]\s*=>\s*route\(\s*['"]$"""
@@ -80,6 +83,26 @@ class ReferenceFinder:
             call = re.compile(_SIGN_IN % {b"gap": b"\\s*+", b"guard": re.escape(guard).encode()})
             self._sign_ins[guard] = any(call.search(source) for _, source in self._code.sources())
         return self._sign_ins[guard]
+
+    @cached_property
+    def cache_tags_at(self) -> Span | None:
+        for path, source in self._code.sources():
+            found = b"tags(" in source and not re.search(_ASKS_FOR_TAGS, source) and re.search(_CACHE_TAGS, source)
+            if found:
+                return Span(path, *found.span(1))
+        return None
+
+    def may_fill(self, key: str, besides: Span) -> bool:
+        method = re.search(rb"function\s++(\w++)", self._code.tree.read(besides.file)[besides.start : besides.end])
+        if method is None:
+            return True
+        spelling = re.compile(rb"%s|->\s*+%s\(" % (re.escape(key.encode(errors="replace")), method[1]))
+        return any(
+            not Span(path, *found.span()).starts_in(besides)
+            and not re.search(_LEAVES_EMPTY, source[max(found.start() - 80, 0) : found.start()])
+            for path, source in self._code.sources()
+            for found in spelling.finditer(source)
+        )
 
     def link_to(self, route: Route, routes: tuple[Route, ...], live: bool = False) -> Span | None:
         """By its name, or by the end of its path. A path that another route has too tells nothing."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from auditor.laravel.framework.cache.commands import Command, Locked, Stored, Verb, cache_seconds, issue
+from auditor.laravel.framework.support.conditionable import value_of
 from auditor.laravel.runtime.aliases import also_named
 from auditor.laravel.runtime.context import Component, Context
 from auditor.laravel.runtime.symbols import computed_key
@@ -28,10 +29,14 @@ class Cache(Component):
         return chosen
 
     def php_get(self, call: Call) -> Value:
-        return self._issue(call, Verb.READ)
+        return value_of(call, call.arg(1, "default")) if self._lacks(call) else self._issue(call, Verb.READ)
 
     def php_has(self, call: Call) -> Value:
-        return self._issue(call, Verb.EXISTS)
+        return False if self._lacks(call) else self._issue(call, Verb.EXISTS)
+
+    def _lacks(self, call: Call) -> bool:
+        key = call.arg(0, "key")
+        return isinstance(key, str) and key == self.laravel.visit.uncached
 
     def php_missing(self, call: Call) -> Value:
         return negate(self.php_has(call))

@@ -85,6 +85,8 @@ class Repository(Component):
             return value
         if default is None and (why := self._from_package(key, call.at)) is not None:
             return why  # a package fills in what the app's copy of its file lacks
+        if not isinstance(self, PlainRepository):
+            self.laravel.config.missed[call.at] = key
         return concealed(key, value_of(call, default), call.at)
 
     php_string = php_integer = php_float = php_boolean = php_array = php_offset_get = php_get

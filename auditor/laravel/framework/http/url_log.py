@@ -5,6 +5,7 @@ from __future__ import annotations
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
+from auditor.model.proxies import CacheGate
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Value
 from auditor.php.values.convert import truth
@@ -27,6 +28,7 @@ class UrlLog:
     def __init__(self, laravel: Context) -> None:
         self._paths = laravel.vm.paths
         self.hosts: HostsSet | None = None  # the latest
+        self.gate: CacheGate | None = None
         self.hosts_listed_at: Span | None = None  # the call of trustHosts() that gives a list
         self.forced_https: Span | None = None
         self.forced_root: Span | None = None
