@@ -275,8 +275,7 @@ def _caveats(release: Release, clash: Clash) -> Iterator[str]:
     if clash.blocks and clash.harm is Harm.CROWDED:
         yield "A user who goes through several of these steps, and repeats a few, is refused in the middle."
     elif clash.blocks and clash.harm is Harm.OTHER_LIMIT and is_default(clash.rivals[0]):
-        strict, loose = (route_title(each.routes[0]) for each in sorted((clash.member, clash.rivals[0]), key=limit))
-        yield f"So a client that keeps well within the limit of {loose} is refused on its first call to {strict}."
+        yield "So a client that keeps within the looser limit can be refused on its first call to the other route."
     if clash.bystander:
         yield f"Requests to {route_title(clash.bystander.routes[0])} ({clash.bystander.rate}) spend it too."
     if clash.excuse in _EXCUSES:
