@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -49,13 +49,18 @@ class Effects(Struct, frozen=True):
 NONE = Effects()
 
 
+class _Examined(Struct, frozen=True):
+    limiter: HandLimiter | None
+    exposures: Callable[[], tuple[Exposure, ...]]  # telling them takes further runs
+
+
 class Actions:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._packages = laravel.shared(Packages)
         self.relevance = Relevance(laravel)
         self._reach = Reach(laravel, WORTH_FOLLOWING, self._is_wanted)
-        self._effects: dict[Action, Effects] = {}
+        self._examined: dict[Action, tuple[_Examined, tuple[Entry, ...]]] = {}
         self._limiting: dict[tuple[str, Span], Callable[[], Value]] = {}  # the code that each limiter was found in
 
     def effects(self, action: Action | None, route: Route, limits: Limits) -> Effects:
@@ -65,11 +70,11 @@ class Actions:
         if isinstance(action, tuple) and (package := self._packages.owner_of(action[0])) is not None:
             effects = self._of_package(package, action, route.at)
         elif isinstance(action, tuple) and (form := self._form_of(action, route)) is not None:
-            effects = self._of_form(action[0], form, route)
+            effects = self._of_form(action[0], form, route, limits)
         elif isinstance(action, tuple) and self._mails_reset_link(action, route):
             effects = Effects(exposures=(Exposure(Target.MAIL, route.at, field=None),))
-        elif action in self._effects or self._is_relevant(action, route, limits):
-            effects = self._of_action(action, route)
+        elif action in self._examined or self._is_relevant(action, route, limits):
+            effects = self._of_action(action, route, limits)
         else:
             return NONE
         return effects if limits.unlimited else replace(effects, exposures=())
@@ -80,11 +85,24 @@ class Actions:
         action: Callable[[], Value],
         at: Span,
         *,
-        path: str = "",
         route: Route | None = None,
         switched_on: bool = False,
     ) -> Effects:
-        """The `path` says what the action is for. With no `route`, that is symbolic."""
+        """With no `route`, that is symbolic."""
+        examined = self._examine(name, action, at, route=route, switched_on=switched_on)
+        return Effects(examined.limiter, examined.exposures())
+
+    def _examine(
+        self,
+        name: str,
+        action: Callable[[], Value],
+        at: Span,
+        *,
+        path: str = "",
+        route: Route | None = None,
+        switched_on: bool = False,
+    ) -> _Examined:
+        """The `path` says what the action is for."""
         from auditor.laravel.extract.limiters.handwritten import recognise, second_look
         from auditor.laravel.extract.secret_checks.exposures import exposure_of
 
@@ -115,10 +133,14 @@ class Actions:
             limiter = recognise(laravel, name, run, as_user() if run.visit.read_user else run, as_user)
         if limiter:
             self._limiting[limiter.name, limiter.at] = action
-        exposure = exposure_of(
-            laravel, run, partial(attempt, also=also), f"{name} {path}", has_limiter=limiter is not None
-        )
-        return Effects(limiter, (exposure,) if exposure else ())
+
+        @cache
+        def exposures() -> tuple[Exposure, ...]:
+            rerun = partial(attempt, also=also)
+            exposure = exposure_of(laravel, run, rerun, f"{name} {path}", has_limiter=limiter is not None)
+            return (exposure,) if exposure else ()
+
+        return _Examined(limiter, exposures)
 
     def run_once(self, action: Action | None, route: Route, names: Vocabulary) -> Run:
         """For a guest whose password is wrong. Helpers that use one of the `names` are followed too.
@@ -181,8 +203,8 @@ class Actions:
                 return form if cls and cls.method(form.lower()) else None
         return None
 
-    def _of_form(self, page: str, form: str, route: Route) -> Effects:
-        effects = self._of_action((page, form), replace(route, action=f"{page}@{form}"))
+    def _of_form(self, page: str, form: str, route: Route, limits: Limits) -> Effects:
+        effects = self._of_action((page, form), replace(route, action=f"{page}@{form}"), limits)
         return Effects(
             effects.limiter and replace(effects.limiter, in_component=True),
             tuple(replace(each, via=Via.PANEL, handler=form) for each in effects.exposures),
@@ -194,14 +216,15 @@ class Actions:
         limiter, exposure = found[0] if found else (None, None)
         return Effects(limiter, (exposure,) if exposure else ())
 
-    def _of_action(self, action: Action, route: Route) -> Effects:
-        if action not in self._effects:
+    def _of_action(self, action: Action, route: Route, limits: Limits) -> Effects:
+        if action not in self._examined:
             late = list["Entry"]()
-            effects = self.run(
+            examined = self._examine(
                 route.action.rpartition("\\")[2], partial(self._call, action, route.at, late), route.at, path=route.uri
             )
-            self._effects[action] = replace(effects, late_middleware=tuple(late))
-        return self._effects[action]
+            self._examined[action] = examined, tuple(late)
+        examined, too_late = self._examined[action]
+        return Effects(examined.limiter, examined.exposures() if limits.unlimited else (), too_late)
 
     def _call(self, action: Action, at: Span, late: list[Entry]) -> Value:
         vm, container = self._laravel.vm, self._laravel.container

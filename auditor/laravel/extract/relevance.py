@@ -53,10 +53,29 @@ class Code:
         self.at = at
         self.helpers: set[str] = set()  # those that neither it nor the constructor names
         self._read = read
+        self._in_helpers: dict[PhpClass, Code] = {}
 
     @cached_property
     def usages(self) -> list[Usage]:
         return self._read()
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The names of what may be its helpers."""
+        constructor = own_code(self.cls, "__construct") if self.cls else []
+        names = self.helpers.union(*(usage.classes for usage in (*self.usages, *constructor)))
+        return sorted(name for name in names if not name.startswith(_NO_HELPERS))
+
+    @cached_property
+    def _called(self) -> set[str]:
+        return set(_CALLED_BY_LARAVEL).union(*(usage.methods for usage in self.usages))
+
+    def in_helper(self, helper: PhpClass) -> Code:
+        """The methods of a helper that it may call."""
+        if helper not in self._in_helpers:
+            usages = own_code(helper, *sorted(self._called & helper.written_methods))
+            self._in_helpers[helper] = Code(helper, usages.copy, self.at)
+        return self._in_helpers[helper]
 
 
 class Relevance:
@@ -64,7 +83,7 @@ class Relevance:
         self._laravel = laravel
         self._classes: dict[str, PhpClass | None] = {}
         self._possible: dict[tuple[PhpClass, Topic], list[Sign]] = {}
-        self._imported: dict[PhpClass, list[SourceFile]] = {}
+        self._imported: dict[PhpClass, tuple[SourceFile, ...]] = {}
         self.on_the_way: set[PhpClass] = set()  # the helpers through which a search has found something
 
     def code_of(self, action: Action, at: Span) -> Code:
@@ -135,8 +154,7 @@ class Relevance:
         for helper in self._helpers(code):
             if not self._possible_in(helper, topic) and (depth == 1 or not topic.leads.may_be_in(helper)):
                 continue
-            called = set(_CALLED_BY_LARAVEL).union(*(usage.methods for usage in code.usages))
-            theirs = Code(helper, [usage for name in sorted(called) for usage in own_code(helper, name)].copy, code.at)
+            theirs = code.in_helper(helper)
             leads_on = depth > 1 and any(usage.uses(topic.leads) for usage in theirs.usages)
             if self.shows(theirs, topic) or (leads_on and self._search(theirs, topic, depth - 1)):
                 self.on_the_way.add(helper)
@@ -145,27 +163,27 @@ class Relevance:
 
     def _helpers(self, code: Code) -> Iterator[PhpClass]:
         """A record's class is seldom named, so the model of a user is among them wherever a password is."""
+        yield from filter(None, (self._class(name, code.at) for name in code.classes))
+        hands_over = any(usage.uses(signs.PASSWORD) or usage.passes_request for usage in code.usages)
+        if hands_over and self._user_model is not None:
+            yield self._user_model
+
+    @cached_property
+    def _user_model(self) -> PhpClass | None:
         from auditor.laravel.framework.auth.user import user_model
 
-        constructor = own_code(code.cls, "__construct") if code.cls else []
-        names = code.helpers.union(*(usage.classes for usage in (*code.usages, *constructor)))
-        yield from filter(
-            None, (self._class(name, code.at) for name in sorted(names) if not name.startswith(_NO_HELPERS))
-        )
-        hands_over = any(usage.uses(signs.PASSWORD) or usage.passes_request for usage in code.usages)
-        if hands_over and (model := user_model(self._laravel)) is not None:
-            yield model
+        return user_model(self._laravel)
 
     def _may_import(self, cls: PhpClass, topic: Topic) -> bool:
         """Whether a class that it imports or names in full has the letters of a sign. Nothing is parsed for that."""
+        files = self._laravel.vm.files
         if cls not in self._imported:
-            files = self._laravel.vm.files
-            in_full = (name.decode() for name in _FULL_NAME.findall(cls.file.source if cls.file else b""))
+            in_full = files.codebase.once(_full_names, cls.file) if cls.file else ()
             names = (name for name in dict.fromkeys((*cls.imports, *in_full)) if not name.startswith(_NO_HELPERS))
-            self._imported[cls] = list(filter(None, map(files.of_class, names)))
-        if not self._laravel.vm.files.codebase.shortcuts:
+            self._imported[cls] = tuple(filter(None, map(files.of_class, names)))
+        if not files.codebase.shortcuts:
             return bool(self._imported[cls])
-        return any(sign.may_be_in(file) for file in self._imported[cls] for sign in topic.signs)
+        return files.codebase.once(topic.may_be_in, self._imported[cls])
 
     def _class(self, name: str, at: Span) -> PhpClass | None:
         if name not in self._classes:
@@ -177,6 +195,10 @@ class Relevance:
         if (possible := self._possible.get((cls, topic))) is None:
             possible = self._possible[cls, topic] = [sign for sign in topic.signs if sign.may_be_in(cls)]
         return possible
+
+
+def _full_names(file: SourceFile) -> list[str]:
+    return [name.decode() for name in _FULL_NAME.findall(file.source)]
 
 
 def method_name(cls: PhpClass, written: str) -> str:

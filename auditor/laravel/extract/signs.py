@@ -22,10 +22,8 @@ class Sign(Struct, frozen=True):
     with_text: bool = False  # if only with a literal
 
     def may_be_in(self, where: PhpClass | SourceFile) -> bool:
-        wanted = filter(None, (*self.beside, self.on, self.calls))
-        if isinstance(where, SourceFile):
-            return all(where.mentions(names.letters) for names in wanted)
-        return all(names.may_be_in(where) for names in wanted)
+        mentions = where.mentions if isinstance(where, SourceFile) else where.lineage_mentions
+        return all(mentions(names.letters) for names in (*self.beside, self.on, self.calls) if names)
 
     def shown_by(self, code: Sequence[Usage]) -> bool:
         has_names = all(any(usage.uses(names) for usage in code) for names in self.beside)
@@ -41,6 +39,9 @@ class Topic(Struct, frozen=True, eq=False):
 
     signs: tuple[Sign, ...]
     leads: Vocabulary
+
+    def may_be_in(self, files: Sequence[SourceFile]) -> bool:
+        return any(sign.may_be_in(file) for file in files for sign in self.signs)
 
 
 WORTH_FOLLOWING = Vocabulary("""

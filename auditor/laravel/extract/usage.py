@@ -107,10 +107,10 @@ def usage_of(vm: Machine, function: Function) -> Usage:
     return known[function]
 
 
-def own_code(cls: PhpClass, name: str) -> list[Usage]:
-    """A method, and each method of the same object that it leads to."""
+def own_code(cls: PhpClass, *names: str) -> list[Usage]:
+    """Some methods, and each method of the same object that they lead to."""
     found: dict[Function, Usage] = {}
-    pending = [cls.method(name)]
+    pending = list(map(cls.method, names))
     while pending:
         if isinstance(method := pending.pop(), Method) and method.function not in found:
             usage = found[method.function] = usage_of(cls.vm, method.function)

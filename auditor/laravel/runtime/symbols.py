@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -52,11 +51,11 @@ class Symbol(Unknown):
 class Claim(Symbol):
     """A header, an input or a cookie: the client's to choose, unless a function that handles it checks it."""
 
-    __slots__ = ("_laravel", "helpers", "reader")
+    __slots__ = ("helpers", "laravel", "reader")
 
     def __init__(self, laravel: Context, kind: Part, name: Value, at: Span) -> None:
         super().__init__(kind, name if isinstance(name, str) else "", at)
-        self._laravel = laravel
+        self.laravel = laravel
         self.reader = next(reversed(laravel.vm.active), None)
         self.helpers: dict[Function, str] = {}  # each function that is given it, and its parameter
         if laravel.visit.serving:
@@ -68,7 +67,7 @@ class Claim(Symbol):
     def member(self, name: str, at: Span) -> Value:
         if self.part.kind is not Part.INPUT:
             return super().member(name, at)
-        return Claim(self._laravel, Part.INPUT, f"{self.part.name}.{name}".strip("."), at)
+        return Claim(self.laravel, Part.INPUT, f"{self.part.name}.{name}".strip("."), at)
 
 
 class Departure(Struct, frozen=True, eq=False):
@@ -120,9 +119,14 @@ class ForeignValue(Unknown):
 
     def member(self, name: str, at: Span) -> Value:
         self._visit.events.append(FieldRead(name, at))
-        member = copy(self)
+        member = ForeignValue.__new__(ForeignValue)  # copy() takes several times as long
+        for slot in _SLOTS:
+            setattr(member, slot, getattr(self, slot))
         member.field = name
         return member
+
+
+_SLOTS = (*Unknown.__slots__, *ForeignValue.__slots__)
 
 
 def named_value(name: Value, kind: Part, at: Span) -> Symbol:
@@ -133,14 +137,17 @@ def named_value(name: Value, kind: Part, at: Span) -> Symbol:
 
 def ingredients(value: Value) -> Iterator[Unknown]:
     """Every unknown that a value is a plain function of, itself included."""
-    pending, seen = [value], set()
+    pending, seen = [value], set[Unknown | Array]()
     while pending:
         value = pending.pop()
-        if isinstance(value, Unknown | Array) and id(value) not in seen:
-            seen.add(id(value))
-            if isinstance(value, Unknown):
+        if isinstance(value, Unknown):
+            if value not in seen:
+                seen.add(value)
                 yield value
-            pending += value.inputs if isinstance(value, Unknown) else value.values()
+                pending += value.inputs
+        elif isinstance(value, Array) and value not in seen:
+            seen.add(value)
+            pending += value.values()
 
 
 def parts_in(value: Value) -> set[KeyPart]:
@@ -154,7 +161,13 @@ def is_reshaped(value: Value) -> bool:
 
 
 def is_input(value: Value) -> bool:
-    return any(part.kind is Part.INPUT for part in parts_in(value))
+    return bool(inputs_in(value))
+
+
+def inputs_in(value: Value) -> set[str]:
+    """The names of the request's inputs that it depends on."""
+    parts = (each.part for each in ingredients(value) if isinstance(each, Symbol) and not each.inputs)
+    return {part.name for part in parts if part.kind is Part.INPUT}
 
 
 def keys_of(value: Value) -> list[Key]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import Struct
 
@@ -79,6 +79,7 @@ class Visit(Cells):
         self.null_uses: list[Callable[[Span], None]] = []  # each is told when code uses null as an object
         self.read_route = False
         self.events: list[object] = []
+        self._by_kind: dict[type, tuple[list[Any], int]] = {}  # those among the first so many events
         self.questions: list[Question] = []  # what the code wanted to know of the route
         self.read_user = False
         self.named_guard = False  # it asked a particular guard, which needs no middleware to know the user
@@ -126,4 +127,8 @@ class Visit(Cells):
         return Unknown(f"depends on the setting {name}", at) if is_off else value
 
     def all(self, kind: type[Event]) -> list[Event]:
-        return [event for event in self.events if isinstance(event, kind)]
+        """Events are only ever added, so each is looked at once for a kind."""
+        found, seen = self._by_kind.get(kind, ([], 0))
+        found += [event for event in self.events[seen:] if isinstance(event, kind)]
+        self._by_kind[kind] = found, len(self.events)
+        return found.copy()

@@ -8,6 +8,7 @@ thing that is concluded from bytes.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -25,16 +26,25 @@ class Vocabulary:
     """Names in lower case, separated by spaces. A star at either end stands for any characters."""
 
     def __init__(self, patterns: str) -> None:
-        listed = patterns.split()
-        words = [pattern.strip("*").encode() for pattern in listed]
-        self.letters = tuple(word for word in words if not any(other in word for other in words if other != word))
+        self._listed = listed = patterns.split()
         self._whole = {pattern for pattern in listed if "*" not in pattern}
         self._starts = tuple(pattern[:-1] for pattern in listed if pattern[0] != "*" == pattern[-1])
         self._ends = tuple(pattern[1:] for pattern in listed if pattern[0] == "*" != pattern[-1])
         self._inner = [pattern[1:-1] for pattern in listed if pattern[0] == "*" == pattern[-1]]
+        self._answers: dict[str, bool] = {}
+
+    @cached_property
+    def letters(self) -> tuple[bytes, ...]:
+        """Code that uses one of the names has one of these."""
+        words = [pattern.strip("*").encode() for pattern in self._listed]
+        return tuple(word for word in words if not any(other in word for other in words if other != word))
 
     def __contains__(self, written: object) -> bool:
-        name = str(written).lower()
+        if (answer := self._answers.get(name := str(written))) is None:
+            answer = self._answers[name] = self._has(name.lower())
+        return answer
+
+    def _has(self, name: str) -> bool:
         if name in self._whole or name.startswith(self._starts) or name.endswith(self._ends):
             return True
         return any(letters in name for letters in self._inner)
@@ -52,7 +62,7 @@ class Vocabulary:
 
     def may_be_in(self, cls: PhpClass) -> bool:
         """False if the files of a class, its parents and its traits need not be parsed to know that they use none."""
-        return any(part.mentions(*self.letters) for part in cls.lineage if part.has_source)
+        return cls.lineage_mentions(self.letters)
 
     def place_in_class(self, cls: PhpClass) -> Span | None:
         """One place at which the file of a class, a parent or a trait uses one of these names, or imports it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,8 @@ class PhpClass:
         self._shortcuts = vm.files.codebase.shortcuts
         self._methods: dict[str, Method | NativeMethod | None] = {}
         self._own_methods: dict[str, Method | NativeMethod | None] = {}
+        self._properties: dict[str, tuple[PhpClass, Initialiser] | None] = {}
+        self._mentioned: dict[tuple[bytes, ...], bool] = {}
         self._cases: dict[str, Object] = {}
         self._values: dict[Initialiser, Value] = {}
         self._statics = _Statics(self)
@@ -159,6 +162,21 @@ class PhpClass:
             return self._body is not None
         return not self._shortcuts or self.file.mentions(words)
 
+    def lineage_mentions(self, words: tuple[bytes, ...]) -> bool:
+        """The same, of the files of its parents and its traits too."""
+        if (known := self._mentioned.get(words)) is None:
+            known = self._mentioned[words] = any(part.mentions(*words) for part in self.lineage if part.has_source)
+        return known
+
+    @cached_property
+    def written_methods(self) -> set[str]:
+        """Every name under which it can have a method with source."""
+        return set[str]().union(*(part._own_names for part in self.lineage if part.has_source))
+
+    @property
+    def _own_names(self) -> Iterable[str]:
+        return self._outline.methods.places if self._outline else (*self._members.methods, *self._members.borrowed)
+
     def may_declare(self, method: str) -> bool:
         if self._outline is not None:
             return method in self._outline.methods.places
@@ -239,6 +257,11 @@ class PhpClass:
 
     def declared_property(self, name: str) -> tuple[PhpClass, Initialiser] | None:
         """The app's class or trait that declares a property."""
+        if name not in self._properties:
+            self._properties[name] = self._find_property(name)
+        return self._properties[name]
+
+    def _find_property(self, name: str) -> tuple[PhpClass, Initialiser] | None:
         for cls in self.lineage:
             if cls._may_have(f"${name}") and name in cls._members.properties:
                 return cls, cls._members.properties[name]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from auditor.php.evaluation.autoload import Autoload
 from auditor.php.evaluation.budget import Ceiling
@@ -27,6 +27,9 @@ ROOT = "/srv/audited"  # where PHP believes the tree to be, so that no real path
 _STEPS_PER_FILE = 100
 _BYTES_PER_STEP = 16
 
+_Given = TypeVarTuple("_Given")
+_Result = TypeVar("_Result")
+
 
 def _steps_for(file: SourceFile) -> int:
     return _STEPS_PER_FILE + min(len(file.source) // _BYTES_PER_STEP, MAX_STEPS)
@@ -41,6 +44,14 @@ class Codebase:
         self.tree = tree
         self.autoload = autoload
         self.ceiling = Ceiling()
+        self._worked_out: dict[object, Any] = {}
+
+    def once(self, work: Callable[[*_Given], _Result], *given: *_Given) -> _Result:
+        """`work(*given)`, kept for all boots. It may depend on files and on syntax, and on nothing of a boot."""
+        if (key := (work, given)) not in self._worked_out:
+            self._worked_out[key] = work(*given)
+        result: _Result = self._worked_out[key]
+        return result
 
     def file(self, path: str) -> SourceFile:
         return self.tree.parsed(path, SourceFile)

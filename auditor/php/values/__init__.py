@@ -182,8 +182,9 @@ def either(values: Iterable[Value], why: Unknown) -> Value:
         for option in options(value):
             if len(distinct) > 4 * MAX_ALTERNATIVES:
                 return Unknown(why.reason, why.at)
+            is_unique = isinstance(option, Unknown)  # it is the same only as itself
             for other in distinct:
-                if same(option, other):
+                if option is other or (not is_unique and same(option, other)):
                     break
             else:
                 distinct.append(option)

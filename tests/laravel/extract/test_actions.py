@@ -163,3 +163,26 @@ def test_the_entry_script_can_overwrite_the_address(audit):
     assert [f.rule for f in audit(route("throttle:5,1"), files={"public/index.php": script}).findings] == [
         "raw-forwarded-header"
     ]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_action_on_two_routes_is_exposed_on_the_one_without_a_limit(audit, order):
+    routes = [f"{LOGIN}->middleware('throttle:5,1');", f"{LOGIN.replace('/enter', '/side')};"][::order]
+
+    found = audit("\n".join(routes), files=door(f"{ATTEMPT};")).of("unthrottled-login")
+
+    assert [finding.subject for finding in found] == ["POST /side"]
+
+
+@pytest.mark.parametrize("checking", ["production", "staging"])
+def test_each_environment_searches_the_helper_that_it_binds(audit, checking):
+    files = door("$this->lock->turn($r);", "public function __construct(private Lock $lock) {}")
+    files |= php_class("Lock", "public function turn($r) {}")
+    files |= php_class("Bolt", f"public function turn($r) {{ {ATTEMPT}; }}")
+    files |= {f".env.{name}": f"APP_ENV={name}\n" for name in ("production", "staging")}
+    binds = f"if (env('APP_ENV') === '{checking}') {{ app()->bind(App\\Lock::class, App\\Bolt::class); }}"
+
+    result = audit(f"{binds} {LOGIN};", files=files)
+
+    [finding] = result.of("unthrottled-login")
+    assert list(result.environments(finding)) == [f".env.{checking}"]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from auditor.laravel.extract.wiring.middleware import unread_code
-from auditor.laravel.extract.wiring.own_code import OwnFiles
+from auditor.laravel.extract.wiring.own_code import own_files
 from auditor.laravel.packages.dashboards.sentinel import SENTINEL
 from auditor.laravel.packages.index import MODELLED_WHEN_USED, PACKAGES, ROUTES_NOT_MODELLED, has_model
 from auditor.laravel.project.manifests import Manifest, strings
@@ -48,5 +48,5 @@ def _unrun_files_naming(laravel: Context, names: Iterable[str]) -> list[str]:
     wanted = "|".join(map(re.escape, names))
     naming = re.compile(rf"""(?:\bname\s*[(:]|["']as["']\s*=>)\s*["'](?:{wanted})["']""".encode())
     files = laravel.vm.files
-    sources = OwnFiles(laravel.folder, files.codebase).sources()
+    sources = own_files(laravel.folder, files.codebase).sources()
     return [path for path, source in sources if naming.search(source) and not files.was_included(path)]

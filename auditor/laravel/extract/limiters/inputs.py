@@ -96,8 +96,9 @@ def _looked_up(part: KeyPart, run: Run) -> Span | None:
 def _vetted_at(claim: Claim) -> Span | None:
     from auditor.laravel.extract.limiters.vetting import vetted_parameter, vetted_read
 
-    by_reader = None if claim.reader is None else vetted_read(claim.reader, claim.at)
-    by_helpers = (vetted_parameter(*helper) for helper in claim.helpers.items())
+    once = claim.laravel.vm.files.codebase.once
+    by_reader = None if claim.reader is None else once(vetted_read, claim.reader, claim.at)
+    by_helpers = (once(vetted_parameter, *helper) for helper in claim.helpers.items())
     return by_reader or next(filter(None, by_helpers), None)
 
 

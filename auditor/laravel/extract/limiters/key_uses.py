@@ -9,9 +9,10 @@ from functools import cached_property
 from msgspec import Struct
 from tree_sitter import Node
 
-from auditor.laravel.extract.wiring.own_code import GAP, OwnFiles, above, arguments_of, literal_text
+from auditor.laravel.extract.wiring.own_code import GAP, above, arguments_of, literal_text, own_files
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.vocabulary import CALLS, Vocabulary, nodes_of, text_of
+from auditor.php.evaluation.files import Codebase
 from auditor.php.limits import BoundReached
 from auditor.php.syntax import field, parts
 from auditor.php.syntax.source_file import SourceFile
@@ -30,9 +31,9 @@ class KeyUse(Struct, frozen=True):
 
 
 class KeyUses:
-    def __init__(self, laravel: Context) -> None:
-        self._codebase = laravel.vm.files.codebase
-        self._files = OwnFiles(laravel.folder, self._codebase)
+    def __init__(self, folder: str, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self._files = own_files(folder, codebase)
 
     @cached_property
     def sources(self) -> dict[str, bytes]:
@@ -82,6 +83,11 @@ class KeyUses:
         except BoundReached:
             return None
         return None if file.root.has_error else file
+
+
+def key_uses(laravel: Context) -> KeyUses:
+    codebase = laravel.vm.files.codebase
+    return codebase.once(KeyUses, laravel.folder, codebase)
 
 
 def _calls(file: SourceFile, names: Vocabulary) -> Iterator[tuple[Node, Node]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from auditor.laravel.extract.limiters.key_uses import KeyUse, KeyUses
+from auditor.laravel.extract.limiters.key_uses import KeyUse, KeyUses, key_uses
 from auditor.laravel.extract.runs import Run
 from auditor.laravel.framework.cache.commands import COUNTING, Command, Stored, Verb
 from auditor.laravel.framework.cache.limiters import Limiters
@@ -47,7 +47,7 @@ def _only_when_full(count: Command, asked: Command) -> bool:
 def _stored_over(laravel: Context, run: Run, key: Value) -> Span | None:
     """Where the app keeps something else under the key. To store 0 is to start the count again."""
     stored = (each.at for each in run.visit.all(Stored) if _is_same_text(each.key, key) and not same(each.value, 0))
-    at = next(stored, None) or (laravel.shared(KeyUses).stored_under(key) if isinstance(key, str) else None)
+    at = next(stored, None) or (key_uses(laravel).stored_under(key) if isinstance(key, str) else None)
     if at is None:
         return None
     own = laravel.run(lambda: laravel.config.get("cache.limiter"), at)
@@ -67,7 +67,7 @@ def _may_be_counted(laravel: Context, run: Run, asked: Command, futile: list[Com
     given = (value for foreign in run.visit.all(ForeignValue) for value in foreign.call.all_arguments())
     if any(_is_same_text(value, key) for value in given for key in options(asked.key)):
         return True
-    uses, named = laravel.shared(KeyUses), laravel.shared(Limiters).defined
+    uses, named = key_uses(laravel), laravel.shared(Limiters).defined
     others = [each for each in run.visit.all(Command) if each.verb is Verb.ADD]
     for key in asked.keys:
         word = _longest_word(key)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from auditor.laravel.extract.limiters.key_uses import KeyUses
+from auditor.laravel.extract.limiters.key_uses import KeyUses, key_uses
 from auditor.laravel.extract.limiters.named import NamedLimiter
 from auditor.laravel.framework.cache.limiters import Definition, Limiters
 from auditor.laravel.runtime.context import Context
@@ -20,6 +20,7 @@ from auditor.php.evaluation.functions import Closure
 from auditor.php.syntax.blocks import bare
 from auditor.source.paths import join
 from auditor.source.span import Span
+from auditor.source.tree import Tree
 from auditor.wording import class_basename
 
 _TAKES_NAMES = re.compile(rb"(?i)ratelimited|limiter\s*\(|::\s*using\s*\(|throttleapi|throttle[\w.-]*:['\"{$%]")
@@ -38,7 +39,8 @@ def unattached(
     laravel: Context, definition: Definition, routes: Sequence[Route]
 ) -> tuple[Limiter | None, DroppedThrottle | None]:
     """What the limiter answers, if that matters, and the fault if nothing uses it and a route may need it."""
-    mentions = list(_mentions(laravel, definition))
+    once, tree = laravel.vm.files.codebase.once, laravel.vm.files.tree
+    mentions = once(_mentions, tree, key_uses(laravel), laravel.config.folder, definition.name.encode(), definition.at)
     if job_at := next(filter(None, mentions), None):
         return NamedLimiter(laravel, definition, job_at).anywhere, None
     if mentions or _takes_job(definition) or definition.name.isdigit():
@@ -93,21 +95,23 @@ def _stems(text: str) -> set[str]:
     return {word.lower().removesuffix("s") for word in re.findall("[A-Za-z][a-z0-9]*", text)}
 
 
-def _mentions(laravel: Context, definition: Definition) -> Iterator[Span | None]:
-    """For each file that may use the limiter, the place where job middleware is given its name, if there is one."""
-    tree, name, at = laravel.vm.files.tree, definition.name.encode(), definition.at
+def _mentions(tree: Tree, uses: KeyUses, folder: str, name: bytes, at: Span) -> list[Span | None]:
+    """For each file that may use the limiter, the place where job middleware is given its name, if there is one.
+
+    The config files are in `folder`.
+    """
+    found: list[Span | None] = []
     written = tree.read(at.file)[at.start : at.end]
     constant = re.search(rb"::\s*(\w+)", (written.partition(b"for(")[2] or written).partition(b",")[0])
     if constant is None and written[1:-1] != name:
-        yield None  # a name that is computed may be computed again
-    sources, quoted = laravel.shared(KeyUses).sources, rb"""['"]%s['"]""" % re.escape(name)
+        found.append(None)  # a name that is computed may be computed again
+    sources, quoted = uses.sources, rb"""['"]%s['"]""" % re.escape(name)
     declared = (re.findall(_CONSTANT + quoted, each) for each in sources.values() if name in each)
     constants = sorted({*chain.from_iterable(declared), *(constant.groups() if constant else ())})
     named = rb"(?:%s)" % b"|".join((quoted, *(rb"::\s*%s\b" % each for each in constants)))
     attached = rb"""(?i:throttle)[\w.-]*(?::|::class\s*\.\s*['"]:)%s(?![\w.-])""" % re.escape(name)
     attached += rb"|throttleApi\s*\(\s*\)" * (name == b"api")
     configured = _SETTING + named
-    folder = laravel.config.folder
     settings = [
         path for file in tree.names(folder) if file.endswith(".php") and tree.is_file(path := join(folder, file))
     ]
@@ -116,11 +120,12 @@ def _mentions(laravel: Context, definition: Definition) -> Iterator[Span | None]
             continue
         given = next((use for use in _in_code(named, path, source) if not use.starts_in(at)), None)
         if given and (job := next(_in_code(_FOR_JOBS, path, source), None)):
-            yield given if given.start > job.start else job
+            found.append(given if given.start > job.start else job)
         elif (given and _TAKES_NAMES.search(source)) or any(
             _in_code(configured if path in settings else attached, path, source)
         ):
-            yield None
+            found.append(None)
+    return found
 
 
 def _in_code(pattern: bytes, path: str, source: bytes) -> Iterator[Span]:

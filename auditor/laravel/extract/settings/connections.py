@@ -88,10 +88,8 @@ class _Chooser:
 
     def _extends_sessions(self) -> bool:
         """Whether code that ran at start-up may add a driver. It can only lower what is reported."""
-        sources = (source for path, source in self._laravel.vm.files.tree.files_read().items() if is_php(path))
-        return any(
-            re.search(rb"(?:::|->)\s*extend\s*\(", source) and b"session" in source.lower() for source in sources
-        )
+        tree = self._laravel.vm.files.tree
+        return any(tree.parsed(path, _may_extend_sessions) for path in filter(is_php, list(tree.files_read())))
 
     def _report(self, key: str, among: str | None, defined: tuple[str, ...]) -> None:
         laravel = self._laravel
@@ -105,3 +103,7 @@ class _Chooser:
         namesakes = (each for each in packages if len(word) > 2 and word in each and word not in _SESSION_DRIVERS)
         defined = tuple(each for each in defined if not is_secret_key(among or "", each))
         self.undefined.append(UndefinedName(choice, name, among, defined, next(namesakes, None), bool(packages)))
+
+
+def _may_extend_sessions(path: str, source: bytes) -> bool:
+    return b"session" in source.lower() and re.search(rb"(?:::|->)\s*extend\s*\(", source) is not None

@@ -8,7 +8,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 
 from auditor.deploy.discovery import ancestors
-from auditor.laravel.extract.wiring.own_code import OwnFiles
+from auditor.laravel.extract.wiring.own_code import own_files
 from auditor.laravel.runtime.context import Context
 from auditor.source.paths import join
 from auditor.source.tree import Unreadable
@@ -22,7 +22,7 @@ class Absence:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
         self._tree = laravel.vm.files.tree
-        self._code = OwnFiles(laravel.folder, laravel.vm.files.codebase)
+        self._code = own_files(laravel.folder, laravel.vm.files.codebase)
         self._classes: dict[str, bool] = {}
         self.misnamed: dict[str, tuple[str, str]] = {}  # of the absent classes: the file, and what it declares instead
 

@@ -60,6 +60,10 @@ class OwnFiles:
                 yield path, self.tree.read(path)
 
 
+def own_files(folder: str, codebase: Codebase) -> OwnFiles:
+    return codebase.once(OwnFiles, folder, codebase)
+
+
 class OwnCode(OwnFiles):
     def __init__(self, project: Project) -> None:
         super().__init__(project.folder, project.codebase)

@@ -44,6 +44,7 @@ _LIBRARY = rb"\.min\.js$|(?:^|/)(?:libs?|vendor)/"
 _COMMENT = rb"(?s)/\*.*?\*/|(?<![:\w])//[^\n]*"
 _REPORTING = rb"(report[-_]?(?:uri|to)\b|reporting-endpoints)"
 _IMPORTS_FOLLOWED = 3
+_MAX_DOTS = 8
 _FILLED = rb"[^/\n]{1,80}?"  # a parameter's value, or the code that puts it there
 
 
@@ -51,6 +52,7 @@ class ReferenceFinder:
     def __init__(self, code: OwnCode) -> None:
         self._code = code
         self._links: dict[tuple[str | None, str | None, bool], Span | None] = {}
+        self._having: dict[bytes, list[str]] = {}
         self._sign_ins: dict[str, bool] = {}
 
     def is_example(self, route: Route) -> bool:
@@ -137,11 +139,7 @@ class ReferenceFinder:
         if not depth or (naming := self._naming(path)) is None:
             return True
         word, pattern = naming
-        users = (
-            other
-            for other, source in self._sources.items()
-            if word in source and other != path and re.search(pattern, source)
-        )
+        users = (each for each in self._files_with(word) if each != path and re.search(pattern, self._sources[each]))
         return any(self._is_loaded(other, depth - 1) for other in users)
 
     def _naming(self, path: str) -> tuple[bytes, bytes] | None:
@@ -169,10 +167,19 @@ class ReferenceFinder:
             return {path: tree.read(path) for path in paths if tree.is_file(path)}
         return {}
 
+    def _files_with(self, word: bytes) -> list[str]:
+        """Only those that have the start of a dotted name, which many routes share, are searched for all of it."""
+        if word not in self._having:
+            start = word.rpartition(b".")[0]
+            paths = self._files_with(start) if start and word.count(b".") < _MAX_DOTS else self._sources
+            self._having[word] = [path for path in paths if word in self._sources[path]]
+        return self._having[word]
+
     def _mentions(self, spellings: list[tuple[bytes, bytes]], skipped: set[str]) -> Iterator[Span]:
         for word, pattern in spellings:
-            for path, source in self._sources.items():
-                if word in source and path not in skipped:
+            for path in self._files_with(word):
+                if path not in skipped:
+                    source = self._sources[path]
                     for found in re.finditer(pattern, source):
                         line = source[source.rfind(b"\n", 0, found.start()) + 1 : found.start()].lstrip()
                         if not line.startswith((b"//", b"#", b"*", b"/*", b"{{--", b"<!--")):

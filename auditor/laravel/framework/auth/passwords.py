@@ -7,7 +7,7 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from auditor.laravel.runtime.context import Context
-from auditor.laravel.runtime.symbols import parts_in
+from auditor.laravel.runtime.symbols import inputs_in, parts_in
 from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.model.keys import KeyPart, Part
 from auditor.php.evaluation.call import Call
@@ -15,7 +15,7 @@ from auditor.php.values import Array, Unknown, Value
 from auditor.source.span import Span
 
 PASSWORD_INPUTS = Vocabulary("*pass* *pwd*")
-_CODE_INPUTS = Vocabulary("code *_code *otp otp* pin")
+SECRET_INPUTS = Vocabulary("*pass* *pwd* code *_code *otp otp* pin")
 _UNSEALS = (" decrypt()", "::decrypt()", "::decryptString()")  # only the app can make what these open
 _IDENTIFIERS = Vocabulary("*password *passwordhash *password_hash")
 
@@ -49,14 +49,12 @@ def try_password(laravel: Context, call: Call, sent: Collection[KeyPart] = ()) -
 
 
 def holds_password(value: Value) -> bool:
-    return any(part.kind is Part.INPUT and part.name in PASSWORD_INPUTS for part in parts_in(value))
+    return any(name in PASSWORD_INPUTS for name in inputs_in(value))
 
 
 def holds_secret(value: Value) -> bool:
     """A password or a code."""
-    return holds_password(value) or any(
-        part.kind is Part.INPUT and part.name in _CODE_INPUTS for part in parts_in(value)
-    )
+    return any(name in SECRET_INPUTS for name in inputs_in(value))
 
 
 def takes_password(call: Call) -> bool:

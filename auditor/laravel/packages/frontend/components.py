@@ -19,6 +19,7 @@ from auditor.php.syntax.source_file import SourceFile
 from auditor.php.values import Value
 from auditor.source.paths import join
 from auditor.source.span import Span
+from auditor.source.tree import Tree
 
 _VIEWS = "resources/views"
 _BASES = ("Livewire\\Component", VOLT_COMPONENT)
@@ -27,7 +28,7 @@ _VIEW_FOLDERS = ("livewire", "pages", "components")
 _UPDATES = ("HandleRequests@handleUpdate", "HttpConnectionHandler@__invoke")
 _COMMENTS = re.compile(rb"\{\{--.*?(?:--\}\}|\Z)", re.DOTALL)
 _TAG = re.compile(
-    rb"""(?:<livewire:|(?:@livewire\(|\bcomponent['"]?\s*[:=])\s*['"]?)(?:pages::)?\\?([\w.\\-]+)""", re.IGNORECASE
+    rb"""(?:<livewire:|(?:@livewire\(|component(?<!\wcomponent)['"]?\s*[:=])\s*['"]?)(?:pages::)?\\?([\w.\\-]+)"""
 )
 _PERSISTS = (Vocabulary("addpersistentmiddleware setpersistentmiddleware"), Vocabulary("*throttl* *limit*"))
 _NO_ACTIONS = Vocabulary("""
@@ -66,10 +67,18 @@ class AppComponent:
         return Mounted(self._laravel, self._mounted, self.actions[action].at).act(action)
 
 
+def _php_files(tree: Tree, folder: str) -> list[str]:
+    return list(php_files(tree, folder))
+
+
 def _is_action(function: Function) -> bool:
     """Not one that describes a form or a table to Filament."""
     describes = any((each.class_name or "").startswith("Filament\\") for each in function.parameters)
     return function.public and not (function.static or describes)
+
+
+def _tags_in(view: SourceFile) -> list[str]:
+    return [name.decode() for name in dict.fromkeys(_TAG.findall(_COMMENTS.sub(b"", view.lowered)))]
 
 
 class Components:
@@ -107,14 +116,14 @@ class Components:
     def _shown_in(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path, file in self._files(_VIEWS):
-            for name in dict.fromkeys(_TAG.findall(_COMMENTS.sub(b"", file.lowered))):
-                found.setdefault(name.decode(), []).append(path.lower().replace("/", "."))
+            for name in self._laravel.vm.files.codebase.once(_tags_in, file):
+                found.setdefault(name, []).append(path.lower().replace("/", "."))
         return found
 
     def _files(self, folder: str) -> Iterator[tuple[str, SourceFile]]:
         """Each with its path in the folder, less the ending."""
         files, start = self._laravel.vm.files, join(self._laravel.folder, folder)
-        for path in php_files(files.tree, start):
+        for path in files.codebase.once(_php_files, files.tree, start):
             if (file := files.open(path, self._at)) is not None:
                 yield path[len(start) + 1 :].removesuffix(".php").removesuffix(".blade"), file
 

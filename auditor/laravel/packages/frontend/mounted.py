@@ -12,12 +12,13 @@ from auditor.laravel.framework.http import bags
 from auditor.laravel.framework.http.validation import validate_input
 from auditor.laravel.packages.frontend.single_files import Closures
 from auditor.laravel.runtime.context import Component, Context
-from auditor.laravel.runtime.vocabulary import Vocabulary, node_at
+from auditor.laravel.runtime.vocabulary import Vocabulary
 from auditor.php.evaluation.attributes import read_attributes
 from auditor.php.evaluation.call import Call
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Function, Method
 from auditor.php.syntax import descendants
+from auditor.php.syntax.declarations import ClassBody
 from auditor.php.values import MISSING, Array, Missing, Unknown, Value
 from auditor.php.values.objects import NativeMethod
 from auditor.source.span import Span
@@ -55,13 +56,8 @@ class MountedClass(PhpClass):
             if isinstance(body := part.body, Closures):
                 found |= {name: Property(holds) for name, holds in body.forms.items()}
             elif body is not None:
-                names, text = body.compiler.names, body.compiler.text
-                for name, declared in body.members.properties.items():
-                    if declared.public and (node := _declaration(part, declared.at)) is not None:
-                        written = node.child_by_field_name("type")
-                        typed = descendants(written, "named_type") if written else ()
-                        holds = next((names.class_name(text(each)) for each in typed), None)
-                        found[name] = Property(holds, read_attributes(part, body.compiler, node))
+                for name, holds, node in self.vm.files.codebase.once(_public_in, body):
+                    found[name] = Property(holds, read_attributes(part, body.compiler, node))
         return found
 
 
@@ -69,8 +65,19 @@ def own_parts(cls: PhpClass) -> list[PhpClass]:
     return [part for part in cls.lineage if part.has_source and not part.package]
 
 
-def _declaration(cls: PhpClass, at: Span) -> Node | None:
-    node: Node | None = node_at(cls.vm, at)
+def _public_in(body: ClassBody) -> list[tuple[str, str | None, Node]]:
+    """The name, the class and the declaration of each public property."""
+    found, names, text = [], body.compiler.names, body.compiler.text
+    for name, declared in body.members.properties.items():
+        if declared.public and (node := _declaration(body, declared.at)) is not None:
+            written = node.child_by_field_name("type")
+            typed = descendants(written, "named_type") if written else ()
+            found.append((name, next((names.class_name(text(each)) for each in typed), None), node))
+    return found
+
+
+def _declaration(body: ClassBody, at: Span) -> Node | None:
+    node = body.node.descendant_for_byte_range(at.start, at.end)
     while node is not None and node.type != "property_declaration":
         node = node.parent
     return node
