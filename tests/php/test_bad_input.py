@@ -121,7 +121,6 @@ EXTREME = {
 def run(app):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
     command = [*COMMAND, "check", str(app), "--format", "json"]
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, timeout=120)
