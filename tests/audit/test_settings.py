@@ -89,8 +89,9 @@ def test_a_byte_order_mark_and_crlf_change_nothing(make_app, check):
 def test_the_documented_example_is_accepted(make_app, check):
     (example,) = documented("legacy.md", "toml")
     envs = dict.fromkeys((".env.production", ".env.staging"), "")
+    baseline = {"laraudit-baseline.json": '{"version": 1, "findings": []}'}
 
-    assert check(make_app(CLASH, files=envs | {"laraudit.toml": example})).code == 1
+    assert check(make_app(CLASH, files=envs | baseline | {"laraudit.toml": example})).code == 1
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,8 @@ def test_a_password_check_needs_a_limit(audit, body, expected):
 )
 def test_middleware_limits_the_check_or_hides_it_from_guests(audit, added, expected):
     files = door(f"{ATTEMPT};") | middleware("if (auth()->guest()) { return redirect('/'); }")
-    report = audit(f"{LOGIN}->middleware({added});", boot=limiter("Limit::none()"), files=files)
+    boot = limiter("Limit::none()") if "quota" in added else ""
+    report = audit(f"{LOGIN}->middleware({added});", boot=boot, files=files)
 
     assert verdicts(report) == expected
 

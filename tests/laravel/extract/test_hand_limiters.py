@@ -181,7 +181,7 @@ def test_a_broken_script_does_not_break_the_audit(audit, script):
         (route("Gate"), f"$k = $r->user()->id; {COUNTED}", ["error limiter-null-user"]),
         (route("auth", "Gate"), f"$k = $r->user()->id; {COUNTED}", []),
         (route("Gate"), f"$k = $r->header('X-Tenant-Id').$k; {COUNTED}", ["warning spoofable-limiter-key"]),
-        (route("Gate"), COUNTED.replace(REFUSE, "return response('', 429);"), ["warning missing-retry-after"]),
+        (route("Gate"), COUNTED.replace(REFUSE, "return response('', 429);"), ["note missing-retry-after"]),
         (route("auth", "Gate"), COUNTED, ["note address-keyed-limit"]),
         (route(), refuse_if("Redis::incr($r->user()->id) > 5"), []),
     ],

@@ -46,12 +46,17 @@ def test_an_open_login_is_found(audit, body):
     [
         f"if (RateLimiter::attempts($r->ip()) >= 5) return back(); RateLimiter::hit($r->ip()); {ATTEMPT};",
         f"Cache::add($r->email, 0, 60); if (Cache::increment($r->email) > 5) return back(); {ATTEMPT};",
-        f"$n = Cache::get($r->email); if ($n > 5) return back(); if (!{ATTEMPT}) Cache::put($r->email, $n + 1, 60);",
         "$passwordReset = Reset::first(); Hash::check($r->token, $passwordReset->token);",
     ],
 )
 def test_a_limit_of_its_own_or_no_guessing_is_quiet(audit, body):
     assert log_in(audit, body) == []
+
+
+def test_a_count_that_is_read_and_then_written_is_a_limit_with_a_race(audit):
+    body = f"$n = Cache::get($r->email); if ($n > 5) return back(); if (!{ATTEMPT}) Cache::put($r->email, $n + 1, 60);"
+
+    assert log_in(audit, body) == ["warning non-atomic-limiter"]
 
 
 @pytest.mark.parametrize(

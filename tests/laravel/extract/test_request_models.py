@@ -122,7 +122,7 @@ ILLUMINATE = "\\Illuminate\\Http\\Exceptions"
 def test_refusals(audit, refusal, has_header):
     body = f"Cache::add($r->ip(), 0, 60); if (Cache::increment($r->ip()) > 5) {{ {refusal} }}"
 
-    assert verdicts(audit(route("Gate"), files=middleware(body))) == ["warning missing-retry-after"] * (not has_header)
+    assert verdicts(audit(route("Gate"), files=middleware(body))) == ["note missing-retry-after"] * (not has_header)
 
 
 TRAIT = "use \\Illuminate\\Foundation\\Auth\\AuthenticatesUsers;"

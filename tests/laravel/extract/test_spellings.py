@@ -88,7 +88,7 @@ def test_the_users_model_may_make_the_limit(audit, members, call):
             f"$k = 'a'.auth()->id(); Cache::add($k, 0, 60); if (Cache::increment($k) > 5) {REFUSE}",
             ["warning unkeyed-limiter"],
         ),
-        (f"Cache::add('all', 0, 60); if (Cache::increment('all') > 5) {REFUSE}", []),
+        (f"Cache::add('all', 0, 60); if (Cache::increment('all') > 5) {REFUSE}", ["note unkeyed-limiter"]),
     ],
 )
 def test_middleware(audit, body, expected):

@@ -7,14 +7,15 @@ import pytest
 from tests.laravel.booting import Booted, composer, php_class
 
 
-@pytest.mark.parametrize(("component", "severity"), [("use WithFileUploads;", "warning"), ("", "note")])
-def test_livewire_uploads_spend_the_plain_counter(audit, with_packages, component, severity):
+@pytest.mark.parametrize(("component", "seems_unused"), [("use WithFileUploads;", False), ("", True)])
+def test_livewire_uploads_spend_the_plain_counter(audit, with_packages, component, seems_unused):
     files = {"app/Livewire/Avatar.php": f"<?php class Avatar {{ {component} }}"}
     routes = "Route::post('resend', fn () => 1)->middleware('throttle:6,1');"
 
     report = audit(with_packages({"livewire/livewire": "v3.5.0"}, routes, files))
 
-    assert ("shared-throttle-counter", severity, "'throttle:6,1'") in report.summary
+    assert ("shared-throttle-counter", "note", "'throttle:6,1'") in report.summary
+    assert any("does not seem to use it" in finding.message for finding in report.findings) == seems_unused
 
 
 def test_livewire_uploads_take_their_middleware_from_the_config(with_packages):

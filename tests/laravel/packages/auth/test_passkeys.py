@@ -23,4 +23,5 @@ def test_a_clash_of_defaults_stays_a_note_when_the_apps_throttle_joins_it(audit,
 
     found = [(severity, text) for rule, severity, text in audit(app).summary if rule == "shared-throttle-counter"]
 
-    assert [text for severity, text in found if severity != "note"] == ["'throttle:30,1'"]
+    assert ("note", "'throttle:30,1'") in found
+    assert {severity for severity, _ in found} == {"note"}
