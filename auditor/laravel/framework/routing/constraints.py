@@ -9,7 +9,7 @@ from auditor.php.values import Array, Value
 
 UNKNOWN: Constraints = {ANY_PARAMETER: None}
 
-_PATTERNS = {
+PATTERNS = {
     "wherealpha": "[a-zA-Z]+",
     "wherealphanumeric": "[a-zA-Z0-9]+",
     "wherenumber": "[0-9]+",
@@ -33,8 +33,8 @@ def constraints_given(call: Call, guards: int) -> Constraints:
     if method == "wherein":
         values = [enum_value(each) for each in flatten(call.arg(1, "values"))]
         pattern: Value = "|".join(map(str, values)) if all(isinstance(each, str | int) for each in values) else None
-    elif method in _PATTERNS:
-        pattern = _PATTERNS[method]
+    elif method in PATTERNS:
+        pattern = PATTERNS[method]
     elif isinstance(first, str):
         pattern = call.arg(1, "pattern" if method == "pattern" else "expression")
     else:

@@ -113,7 +113,7 @@ class FileFacade(Filesystem):
     NAME = "Illuminate\\Support\\Facades\\File"
 
 
-def _name_fits(call: Call, pattern: str, name: str) -> bool:
+def name_fits(call: Call, pattern: str, name: str) -> bool:
     if pattern[:1] in "/#~" and pattern.rstrip("imsxu").endswith(pattern[:1]):
         return known_bool(call.vm.call("preg_match", call.at, pattern, name))
     return any(filesystem.php_fnmatch(plain, name) for plain in filesystem.without_braces(pattern))
@@ -137,8 +137,8 @@ def _search(call: Call, finder: Value) -> dict[Key, FileInfo]:
         return (
             finder.get("folders") in (None, is_folder)
             and all(_depth_fits(condition, relative.count("/")) for condition in given("depth"))
-            and (not given("name") or any(_name_fits(call, pattern, name) for pattern in given("name")))
-            and not any(_name_fits(call, pattern, name) for pattern in given("notname"))
+            and (not given("name") or any(name_fits(call, pattern, name) for pattern in given("name")))
+            and not any(name_fits(call, pattern, name) for pattern in given("notname"))
             and not any(f"/{skipped}/" in f"/{relative}" + "/" * is_folder for skipped in given("exclude"))
         )
 
