@@ -37,6 +37,6 @@ class Deployment:
         unchecked = max(self._clashes, key=lambda finding: finding.severity).message
         note = (
             f"The audit predicts a shared counter that this probe did not test. {unchecked} Name the routes with "
-            "--route, --method, --other and --other-method, or run the commands that `laraudit check` prints for it."
+            "--route, --method, --other and --other-method, or run the commands that `laraudit check --verbose` prints."
         )
         return replace(result, comparisons=comparisons, unchecked=unchecked, notes=(*result.notes, note))

@@ -237,3 +237,7 @@ def test_a_value_that_a_package_only_passes_on_is_the_apps_fault(make_app, larau
     [finding] = findings_of(laraudit("check", app, "--format", "json"), "wildcard-proxy-trust")
 
     assert (finding["severity"], finding["location"]["file"]) == ("warning", ".env.production")
+
+
+def test_an_app_without_packages_says_so(laraudit, make_app):
+    assert "No package with a provider was found." in laraudit("packages", make_app()).stdout

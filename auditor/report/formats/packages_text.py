@@ -29,8 +29,10 @@ def _listing(app: AuditedApp, terminal: Terminal) -> Iterator[str]:
     site, counts = app.sites[0], route_counts(app)
     title = f"Laravel {site.app.release.text}, in {site.environment.name}"
     yield from terminal.wrap(f"{app.root}: {title}" if app.root else title, "", "  ")
+    listed = [each for each in app.coverage.packages if not each.is_framework]
+    yield from () if listed else ("", "No package with a provider was found.")
     for read, heading in _HEADINGS.items():
-        packages = [each for each in app.coverage.packages if each.read is read and not each.is_framework]
+        packages = [each for each in listed if each.read is read]
         yield from ("", terminal.paint(heading, "bold")) if packages else ()
         for each in packages:
             facts = [plural(counts[each.name], "route")] * (each.name in counts)
