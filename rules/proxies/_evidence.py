@@ -138,6 +138,7 @@ def lifted_sentence(site: Site) -> str:
         (route, limit.attempts)
         for route in site.app.routes
         for limiter in route.hand_limiters
+        if limiter.guests
         for outcome in limiter.guest.outcomes
         for limit in outcome
         if _has_address(limit.key)
@@ -183,7 +184,7 @@ def _first_witness(counters: Counters, shows: Callable[[Simulation, Route, bool]
 
 
 def _limited_by_address(counters: Counters) -> Iterator[Route]:
-    """The strictest first, as they make the shortest witness."""
+    """Those that the app uses, and the strictest first, as they make the shortest witness."""
     members = [
         member
         for counter in counters.all
@@ -191,7 +192,8 @@ def _limited_by_address(counters: Counters) -> Iterator[Route]:
         for member in counter.members
         if member.rate.attempts and not member.misread
     ]
-    for member in sorted(members, key=lambda member: member.rate.attempts or 0)[:_ROUTES_TRIED]:
+    members.sort(key=lambda member: (not any(route.used for route in member.routes), member.rate.attempts))
+    for member in members[:_ROUTES_TRIED]:
         yield simplest([route for route in member.routes if route.guests] or member.routes)
 
 

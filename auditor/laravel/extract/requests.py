@@ -107,6 +107,8 @@ class _Requests:
         if limits.throttles or limits.hand_limiters or self._global.vetted:
             vetted = limits.vetted + self._global.vetted
             route = replace(route, throttles=limits.throttles, hand_limiters=limits.hand_limiters, vetted=vetted)
+            if route.guests and not all(throttle.guests for throttle in limits.throttles):
+                route = replace(route, guests=False)
         return served, route, limits if self._global.unlimited else replace(limits, unlimited=False)
 
     def _with(self, effects: Effects, served: Served, route: Route, limits: Limits) -> Route:

@@ -146,13 +146,16 @@ class Stacks:
             throttle, self._asked_route = replace(throttle, limiter=limiter), True
         if limiter.asks_guard:
             throttle = replace(throttle, users=True)
-        keys = (limit.key for outcome in limiter.guest.outcomes for limit in outcome)
-        if limiter.guest.null_user or any(map(_fails_guests, keys)) or (not throttle.users and limiter.favours_users):
+        keys, for_users = (
+            {limit.key for outcome in answer.outcomes for limit in outcome} for answer in (limiter.guest, limiter.user)
+        )
+        needs_user = keys != for_users or (not throttle.users and limiter.favours_users)
+        if limiter.guest.null_user or any(map(_fails_guests, keys)) or needs_user:
             throttle = self._with_audience(throttle, before, route)
         return throttle, limiter
 
     def _with_audience(self, throttle: Throttle, before: Sequence[Middleware], route: Route | None) -> Throttle:
-        """Running the middleware ahead of it takes time, so that is done only where a guest would meet a fault."""
+        """Running the middleware ahead of it takes time, so that is done only where the answer matters."""
         if not throttle.guests:
             return throttle
         guests, users = self.audience(before, route)
