@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.findings.result import Reported, Result
+from auditor.model.environment import DEFAULTS
 
 
 def folded(result: Result) -> Result:
@@ -22,7 +23,10 @@ def by_cause(findings: Iterable[Reported]) -> tuple[Reported, ...]:
 
 
 def causes(findings: Iterable[Reported]) -> list[list[Reported]]:
-    """The first of each speaks for the rest. It takes in those of its own rule, and the notes of others."""
+    """The first of each speaks for the rest. It takes in those of its own rule, and the notes of others.
+
+    What its rule finds only in `defaults` is no part of what it finds in a deployment.
+    """
     named: dict[object, list[Reported]] = {}
     for each in findings:
         cause = each.finding.cause
@@ -30,10 +34,13 @@ def causes(findings: Iterable[Reported]) -> list[list[Reported]]:
     groups: list[list[Reported]] = []
     for group in named.values():
         group.sort(key=_precedence)
-        by_rule: dict[str, list[Reported]] = {}
+        by_rule: dict[tuple[str, bool], list[Reported]] = {}
+        deployed = {_on_any_host(each.finding) for each in group if each.environments != (DEFAULTS,)}
         for each in group:
             speaker = group[0] if each.finding.severity is Severity.NOTE else each
-            by_rule.setdefault(speaker.finding.rule, []).append(each)
+            is_apart = each.finding.rule == speaker.finding.rule and bool(deployed)
+            is_apart = is_apart and _on_any_host(each.finding) not in deployed
+            by_rule.setdefault((speaker.finding.rule, is_apart), []).append(each)
         groups += by_rule.values()
     return groups
 

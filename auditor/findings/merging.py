@@ -73,7 +73,10 @@ def merge(occurrences: list[Occurrence], other_environments: bool) -> Finding:
         worst = max((each.finding for each in occurrences), key=_severity)
         return replace(worst, severity=Severity.NOTE) if other_environments and not is_seconded else worst
     worst = max(deployed, key=_severity)
-    if all(finding is worst for finding in deployed):
+    if worst.cause and worst.cause.value_at and len(deployed) < len(occurrences):
+        default = f"The default in {worst.primary.at.file} has the same fault and applies without this line."
+        worst = replace(worst, advice=f"{worst.advice} {default} Change it too.")
+    if len(deployed) == 1:
         return worst
     shown = {label.at for label in (worst.primary, *worst.related)}
     more = {

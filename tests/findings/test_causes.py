@@ -36,6 +36,16 @@ def test_counters_are_one_cause_only_if_they_have_a_throttle_in_common(make_app,
     assert len(of_rule(check(make_app(guests + users + get("both", "throttle:99,1"))), SHARED)) == 1
 
 
+def test_a_throttle_that_shares_only_with_no_variable_set_is_no_part_of_the_warning(make_app, check):
+    hosted = f"Route::domain(config('shop.host'))->group(function () {{ {get('d', 'guest', 'throttle:9,1')} }});"
+    files = {"config/shop.php": "<?php return ['host' => env('SHOP_HOST')];", ".env.production": "SHOP_HOST=a.test"}
+
+    warning, note = of_rule(check(make_app(CROWD + hosted, files=files, env={"SHOP_HOST": "a.test"})), SHARED)
+
+    assert "throttle:9,1" not in str(warning["related"])
+    assert (note["severity"], note["environments"]) == ("note", ["defaults"])
+
+
 def test_the_throttles_of_one_stack_are_one_finding(make_app, check):
     outcome = check(make_app(get("a", "throttle:100,1", "throttle:5,1", "throttle:30,60")))
 
