@@ -134,15 +134,21 @@ def _stage(names: list[str], container: DockerContainer, variables: dict[str, Va
     if url and container.mounts_classes() and re.match(r"http://(localhost|127\.0\.0\.1)\b", url.value or ""):
         return Stage(Purpose.DEVELOPMENT, at=url.at)
     given = variables.get("APP_ENV")
-    if given and (container.mounts_app() or not given.example) and (stated := stage_by_variable(given)):
+    if given and (_is_edited(container) or not given.example) and (stated := stage_by_variable(given)):
         return stated
     return Stage() if container.mounts_app() else _ASSUMED
 
 
+def _is_edited(container: DockerContainer) -> bool:
+    """Servers mount a checkout too, over an image that is built for production."""
+    target = container.build.target if container.build else ""
+    return container.mounts_app() and purpose_named(target) is not Purpose.DEPLOYED
+
+
 def _is_development(project: ComposeProject, container: DockerContainer, variables: dict[str, Variable]) -> bool:
-    """Nearly every example file says `local`, so that counts only where the source is mounted too."""
+    """Nearly every example file says `local`, so that counts only where the source is mounted for editing."""
     at = variables["APP_ENV"].at if "APP_ENV" in variables else None
     from_example = at is not None and is_example_env_file(at.file)
-    stated = "" if from_example and not container.mounts_app() else app_env(variables)
+    stated = "" if from_example and not _is_edited(container) else app_env(variables)
     dockerfile = container.build.dockerfile or "" if container.build else ""
     return "LARAVEL_SAIL" in variables or says_development(project.file, dockerfile, stated)

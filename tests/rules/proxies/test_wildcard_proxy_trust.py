@@ -11,6 +11,7 @@ from tests.support.deployments import (
     trust,
     trust_class,
 )
+from tests.support.limiter_snippets import limiter, middleware, route
 from tests.support.proxy_rules import (
     NEW,
     OLD,
@@ -118,3 +119,34 @@ def test_the_message_says_why_a_manifest_is_no_excuse(audit):
     [finding] = audit(ROUTE, middleware=trust("'*'"), files=files, env="A=1").of("wildcard-proxy-trust")
 
     assert "vapor.yml does not make it safe" in finding.message
+
+
+@pytest.mark.parametrize(("group", "is_voided"), [("api", False), ("web", True)])
+def test_a_limit_that_only_users_reach_is_not_voided(audit, group, is_voided):
+    gate = middleware("if ($refusal = \\Auth::onceBasic()) { return $refusal; }")
+    boot = limiter("Limit::perMinute(3)->by($r->user()?->id ?: $r->ip())")
+    setup = trust("'*'") + rf"$middleware->prependToGroup('{group}', App\Gate::class);"
+
+    report = audit(api=route("throttle:quota"), boot=boot, middleware=setup, files=gate, laravel=OLD)
+
+    [finding] = report.of("wildcard-proxy-trust")
+    assert ("voids the limit" in finding.message, bool(finding.witness)) == (is_voided, is_voided)
+
+
+@pytest.mark.parametrize(("default", "is_named"), [("'*'", True), ("[]", False)])
+def test_the_advice_names_a_wildcard_that_is_also_the_default(audit, default, is_named):
+    files = {"config/trustedproxy.php": f"<?php return ['proxies' => env('TRUSTED_PROXIES', {default})];"}
+
+    [finding] = audit(ROUTE, files=files, env={"TRUSTED_PROXIES": "*"}, laravel=OLD).of("wildcard-proxy-trust")
+
+    assert ("The default in config/trustedproxy.php" in finding.advice) is is_named
+
+
+@pytest.mark.parametrize(("target", "severity"), [("production", "note"), ("base", "warning")])
+def test_a_stack_that_is_built_for_production_may_mount_the_source(audit, target, severity):
+    files = behind_nginx(app="volumes: ['.:/var/www/html']") | {".env": None, ".env.example": "APP_ENV=local"}
+    files["compose.yaml"] = files["compose.yaml"].replace("build: .", f"build: {{context: ., target: {target}}}")
+
+    [finding] = audit(ROUTE, middleware=trust("'*'"), files=files, laravel=OLD).of("wildcard-proxy-trust")
+
+    assert str(finding.severity) == severity
