@@ -10,7 +10,7 @@ _DEVELOPMENT_WORDS = frozenset({"local", "dev", "develop", "development", "sail"
 _EXAMPLE_ENV_FILES = (".env.example", ".env.dist", ".env.sample", ".env.template", "env.example")
 _EXAMPLE_WORDS = frozenset({"example", "examples", "dist", "sample", "samples", "template", "templates", "tpl", "stub"})
 _TRIAL_WORDS = frozenset({"demo", "quickstart", "tutorial", "install", "installer"})
-_DEVELOPMENT_TOOLS = frozenset(
+DEVELOPMENT_TOOLS = frozenset(
     {"devcontainer", "ddev", "lando", "gitpod", "codespaces", "laradock", "homestead", "vagrant", "valet", "herd"}
 )
 _TEST_TOOLS = frozenset({"behat", "codeception", "codecept", "pest", "playwright"})
@@ -26,7 +26,7 @@ _DEPLOYED_WORDS = frozenset({"production", "prod", "prd", "live", "staging", "st
 _PURPOSES = (
     (Purpose.EXAMPLE, _EXAMPLE_WORDS),
     (Purpose.TESTS, TEST_WORDS | _TEST_TOOLS | {"integration", "smoke", "bench", "benchmark"}),
-    (Purpose.DEVELOPMENT, _DEVELOPMENT_WORDS | _DEVELOPMENT_TOOLS),
+    (Purpose.DEVELOPMENT, _DEVELOPMENT_WORDS | DEVELOPMENT_TOOLS),
     (Purpose.DEPLOYED, _DEPLOYED_WORDS),
     (Purpose.EXAMPLE, _TRIAL_WORDS),
     (Purpose.TESTS, _CI_SERVICES),

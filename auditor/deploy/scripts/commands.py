@@ -12,7 +12,7 @@ from auditor.deploy.compose.names import is_compose_file
 from auditor.deploy.discovery import ancestors, candidate_files, files_under
 from auditor.deploy.files import MAX_CONFIG_BYTES, DeploymentFiles, Malformed
 from auditor.deploy.lines import statements
-from auditor.deploy.names import TEST_WORDS, says_development, words
+from auditor.deploy.names import DEVELOPMENT_TOOLS, TEST_WORDS, says_development, words
 from auditor.deploy.scripts.shell import commands_in
 from auditor.deploy.yaml_nodes import YamlNode
 from auditor.model.wiring import Command, Runner
@@ -87,7 +87,10 @@ def _is_for_development(command: Command, content: bytes) -> bool:
         if command.within or re.search(_INTO_CONTAINER, line):
             return True
     is_for_tests = command.runner is not Runner.CI and not TEST_WORDS.isdisjoint(words(command.within))
-    return is_for_tests or says_development(path.replace("usr/local", ""), command.within.replace(":", " "))
+    is_for_tool = not DEVELOPMENT_TOOLS.isdisjoint(words(path))
+    return (
+        is_for_tests or is_for_tool or says_development(path.replace("usr/local", ""), command.within.replace(":", " "))
+    )
 
 
 def _read(path: str, content: bytes, runner: Runner) -> Iterator[Command]:

@@ -80,3 +80,15 @@ def test_what_a_provider_keeps_from_the_console_does_not(audit):
     boot = "if (! $this->app->runningInConsole()) { config(['shop.a' => fn () => 1]); }"
 
     assert audit(boot=boot, files=CACHES_CONFIG).summary == []
+
+
+@pytest.mark.parametrize(
+    ("other", "cited"),
+    [("docker/nightly-start.sh", "scripts/start.sh"), ("docker/prod-start.sh", "docker/prod-start.sh")],
+)
+def test_a_variant_of_a_script_is_cited_only_if_it_is_for_production(audit, other, cited):
+    scripts = dict.fromkeys((other, "scripts/start.sh"), CACHES_CONFIG["deploy.sh"])
+
+    [finding] = audit(files=config("fn () => 1") | scripts).findings
+
+    assert [label.at.file for label in finding.related] == [cited]

@@ -28,6 +28,7 @@ PLACES = [
     ({"compose.yaml": APP + f"    environment: {{APP_KEY: '${{APP_KEY:-{KEY}}}'}}"}, "error", "compose.yaml"),
     ({"compose.yaml": APP, "Dockerfile": f"FROM php:8-fpm\nENV APP_KEY {KEY}"}, "error", "Dockerfile"),
     ({".env.prod": f"APP_KEY={KEY}", "deploy.sh": "php artisan key:generate"}, "warning", ".env.prod"),
+    ({".env.prod": f"APP_KEY={KEY}", "scripts/vagrant.sh": "php artisan key:generate"}, "error", ".env.prod"),
     ({".env.prod": f"APP_KEY={KEY}", "run.sh": "php artisan key:generate --show || exit"}, "error", ".env.prod"),
     ({".env.prod": f"APP_KEY={KEY}", "run.sh": "K=$(php artisan key:generate --show)"}, "warning", ".env.prod"),
     ({".env.prod": f"APP_KEY={KEY}", "run.sh": "php artisan key:generate --show > key"}, "warning", ".env.prod"),
