@@ -11,13 +11,14 @@ from auditor.findings.finding import Edit
 from auditor.model.access import writing
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature
-from auditor.model.routes import Route, Throttle
+from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
 from auditor.source.span import Span
 from auditor.wording import class_basename
 
 from ._declarations import written
 
 _LONGEST = 32
+_OF_ONE_ROUTE = (Loss.ROUTE, Loss.PACKAGE_ROUTE, Loss.TOO_LATE)
 _PACKAGE_SETTINGS = {
     "livewire/livewire": "set livewire.temporary_file_upload.middleware to '{throttle}'",
     "laravel/fortify": "set its entry in fortify.limiters to '{parameters}'",
@@ -74,10 +75,22 @@ class Prefixes:
         """For a throttle that is yet to be added. No other route is given it, whichever rule asks."""
         return self._for_routes[route.methods, route.domain, route.uri]
 
+    def for_dropped(self, dropped: DroppedThrottle) -> str:
+        """For a throttle that is to run again."""
+        return self._for_dropped[dropped.at]
+
+    @cached_property
+    def _for_dropped(self) -> dict[Span, str]:
+        names = _Names((*self._in_use.values(), *self._chosen.values()))
+        return {
+            each.at: names.take(_name(each.at, [each.route] if each.route and each.loss in _OF_ONE_ROUTE else []))
+            for each in self._counters.app.dropped
+        }
+
     @cached_property
     def _for_routes(self) -> dict[tuple[tuple[str, ...], str | None, str], str]:
         """Routes that write choose first, so that a form's target is named after its path."""
-        names = _Names((*self._in_use.values(), *self._chosen.values()))
+        names = _Names((*self._in_use.values(), *self._chosen.values(), *self._for_dropped.values()))
         routes = sorted(self._counters.app.routes, key=lambda route: not writing(route.methods))
         return {(each.methods, each.domain, each.uri): names.take(_name(each.at, [each])) for each in routes}
 
@@ -125,8 +138,8 @@ def _drops_prefix(throttle: Throttle) -> bool:
 
 def _name(at: Span, routes: Sequence[Route]) -> str:
     """The path that the routes have in common, else their one method, else the file that declares the throttle."""
-    common = posixpath.commonpath([route.uri.strip("/") for route in routes])
-    method, *others = {route.action.partition("@")[2].removeprefix("__invoke") for route in routes}
+    common = posixpath.commonpath([route.uri.strip("/") for route in routes] or [""])
+    method, *others = {route.action.partition("@")[2].removeprefix("__invoke") for route in routes} or {""}
     file = posixpath.basename(at.file).removesuffix(".php").removesuffix("Controller")
     names = (re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name) for name in ("" if others else method, file))
     words = next(filter(None, map(_words, (re.sub(r"\{[^}]*\}", "", common), *names))), ["limit"])

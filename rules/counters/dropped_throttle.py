@@ -26,14 +26,16 @@ In these places Laravel replaces or ignores middleware where you might expect it
 - Laravel 13.0 to 13.7 ignore every such attribute on a controller that extends `Illuminate\Routing\Controller`, has
   `getMiddleware()` or implements `HasMiddleware`.
 - `RateLimiter::for()` only defines a limiter. From Laravel 11, `api` is on no route until `throttleApi()` is called.
-  An unused limiter is reported if a route with no limit is named like it. The skeleton's own is a note.
+  An unused limiter is reported if a route with no limit is named like it. The skeleton's own is a note up
+  to Laravel 10, and later if it is still in `RouteServiceProvider` and the API has other limits.
 
 ## How to fix
 
 Pass all of a group's middleware in one call, and keep one definition of each route and group.
 
 Declare a controller's throttle on its route. It can also go in the constructor up to Laravel 10, and in the static
-`middleware()` method of `HasMiddleware` from Laravel 11.
+`middleware()` method of `HasMiddleware` from Laravel 11. Beside other plain throttles, give it a prefix as its third
+parameter, or it will share their counter.
 
 ## Bad example
 
@@ -71,12 +73,14 @@ from auditor.analysis.witnesses import Simulation
 from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.parameters import read_parameters, split_parameters
+from auditor.model.release import Feature
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
 from auditor.model.witness import Step
 from auditor.source.paths import is_php
 from auditor.wording import class_basename, route_title
 
 from ._declarations import coverage
+from ._prefixes import Prefixes
 
 SEVERITY = Severity.WARNING
 PER_ENVIRONMENT = True
@@ -108,6 +112,7 @@ _UNUSED = Cause("unused limiters", label="is not used either", advice="Do the sa
 
 
 def check(site: Site) -> Iterator[Finding]:
+    prefixes = Prefixes(site.counters)
     for dropped in site.app.dropped:
         severity, consequence, witness = _effect(site.counters, dropped)
         what = "The throttle" if dropped.written == "throttle" else dropped.written
@@ -115,7 +120,7 @@ def check(site: Site) -> Iterator[Finding]:
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
             message=f"{what} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
-            advice=_advice(site, dropped) + _respelling(site, dropped),
+            advice=_advice(site, dropped) + _respelling(site, dropped, prefixes),
             primary=Label(dropped.at, "has no throttle" if dropped.loss is Loss.PACKAGE_ROUTE else "never runs"),
             related=(Label(dropped.by, replacing),) if dropped.by else (),
             severity=severity,
@@ -164,13 +169,29 @@ def _is_by_package(dropped: DroppedThrottle) -> bool:
     return dropped.loss is Loss.GROUP and by is not None and (not is_php(by.file) or "/vendor/" in f"/{by.file}")
 
 
-def _respelling(site: Site, dropped: DroppedThrottle) -> str:
-    """A throttle that never ran has never shown that its parameters are wrong."""
-    parameters, app = dropped.written.partition(":")[2], site.app
+def _respelling(site: Site, dropped: DroppedThrottle, prefixes: Prefixes) -> str:
+    """A throttle that never ran has never shown that its parameters are wrong, or that it has no counter of its own."""
+    (name, colon, parameters), app = dropped.written.partition(":"), site.app
+    reasons = []
     numbers = re.fullmatch(r"([0-9]+)[^\w,|.]+([0-9]+)", parameters)
-    if numbers is None or not read_parameters(parameters, False, app.release, False, app.limiters).misreading:
-        return ""
-    return f" Write it as throttle:{numbers[1]},{numbers[2]}, since Laravel cannot read '{parameters}'."
+    if numbers and read_parameters(parameters, False, app.release, False, app.limiters).misreading:
+        reasons.append(f"Laravel cannot read '{parameters}'")
+        parameters = f"{numbers[1]},{numbers[2]}"
+    limit, window, prefix = split_parameters(parameters, not colon)
+    if limit[:1].isdigit() and not prefix and parameters not in app.limiters and _has_rival(site, dropped):
+        reasons.append("throttles with no prefix share one counter")
+        parameters = f"{limit},{window},{prefixes.for_dropped(dropped)}"
+    name = "throttle" if name.endswith("Routing\\Middleware\\ThrottleRequests") else name
+    return f" Write it as {name}:{parameters}, since {' and '.join(reasons)}." if reasons else ""
+
+
+def _has_rival(site: Site, dropped: DroppedThrottle) -> bool:
+    """Whether another plain throttle runs or is to run again, on a release where a prefix keeps them apart."""
+    others = (each.written.partition(":")[2] for each in site.app.dropped if each.at != dropped.at)
+    return site.app.release.has(Feature.THROTTLE_PREFIX) is not False and (
+        any(key.limiter is None and not key.prefix for counter in site.counters.all for key in counter.keys)
+        or any(each not in site.app.limiters for each in others)
+    )
 
 
 def _effect(counters: Counters, dropped: DroppedThrottle) -> tuple[Severity, str, tuple[Step, ...]]:

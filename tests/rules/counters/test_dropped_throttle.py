@@ -86,3 +86,34 @@ def test_a_group_that_a_package_has_set_again_is_mended_in_the_kernel(audit, par
     assert finding.advice.startswith("Move the throttle to withMiddleware() in bootstrap/app.php")
     assert ("Write it as throttle:60,1" in finding.advice) is is_respelt
     assert audit(api=get("a"), api_group="'throttle:60,1'", files=composer("laravel/sanctum")).summary == []
+
+
+def test_the_advice_leaves_no_shared_counter(audit):
+    live = get("search", "throttle:60,1")
+    report = audit(live + "".join(get(uri, "throttle:4,1") + get(uri) for uri in ("a", "b")))
+
+    advised = [finding.advice.partition("Write it as ")[2].partition(", since")[0] for finding in report.findings]
+
+    assert advised == ["throttle:4,1,a", "throttle:4,1,b"]
+    assert audit(live + get("a", advised[0]) + get("b", advised[1])).summary == []
+
+
+@pytest.mark.parametrize(
+    ("provider", "other", "severity"),
+    [("Route", "throttle:5,1", "note"), ("Route", "api", "warning"), ("Limit", "throttle:5,1", "warning")],
+)
+def test_the_old_skeletons_limiter_in_an_api_with_limits_of_its_own(audit, provider, other, severity):
+    files = {
+        "bootstrap/providers.php": rf"<?php return [App\Providers\{provider}ServiceProvider::class];",
+        f"app/Providers/{provider}ServiceProvider.php": rf"""<?php
+            namespace App\Providers;
+            use Illuminate\Cache\RateLimiting\Limit;
+            class {provider}ServiceProvider extends \Illuminate\Support\ServiceProvider {{
+                function boot() {{ \RateLimiter::for('api', fn ($r) => Limit::perMinute(60)->by($r->ip())); }}
+            }}
+        """,
+    }
+
+    report = audit(api=get("a") + get("b", other), files=files)
+
+    assert [row[:2] for row in report.summary] == [("dropped-throttle", severity)]

@@ -54,7 +54,8 @@ def unattached(
     is_form = name in _OF_FORMS
     route = min(meant, key=partial(_how_telling, is_form), default=None)
     rates = {(limit.attempts, limit.seconds) for outcome in limiter.guest.outcomes for limit in outcome}
-    is_stock = name == "api" and rates == {_SKELETONS} and laravel.layout is Layout.KERNEL
+    is_superseded = definition.at.file.endswith("/RouteServiceProvider.php") and len(meant) < len(named)
+    is_stock = name == "api" and rates == {_SKELETONS} and (laravel.layout is Layout.KERNEL or is_superseded)
     is_page = is_form and route is not None and "GET" in route.methods  # its form is sent elsewhere
     is_spare = route is None and any(each.throttles or each.hand_limiters for each in own)
     is_spare |= route is None and all(is_shared(limit.key) for outcome in limiter.user.outcomes for limit in outcome)
