@@ -8,8 +8,8 @@ Examples run on: Laravel 12.67.0
 From Laravel 11.3, every request to the route gets a 500. On earlier releases a client gets one request a minute, and
 none if it has just used another plain throttle.
 
-A limiter that is defined only in a route file is a warning. It works until `php artisan route:cache` runs, which most
-deployments do.
+A limiter that is defined only while the routes load works until `route:cache` or `optimize` runs. It is a warning if a
+script, an image, a deploy job or the app's own code runs one of these commands, and otherwise a note.
 
 ## Why
 
@@ -70,6 +70,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from auditor.analysis.caches import ROUTES, caching
 from auditor.analysis.counters import Counters, Declaration, audiences, declaration
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
@@ -84,6 +85,7 @@ from auditor.model.witness import Step
 from auditor.source.span import Span
 from auditor.wording import route_title
 
+from ..caching._evidence import cache_labels, runs
 from ..counters._declarations import context, coverage
 from ..proxies._evidence import plain_step
 from ._spelling import NameIndex
@@ -163,17 +165,17 @@ def _namesake(site: Site, limiter: str) -> str | None:
 
 def _in_route_file(site: Site, group: UseGroup, cached: Counters) -> Finding:
     """`cached` has the counters as they are after route:cache."""
-    limiter, route = group.use.limiter, group.route
+    limiter, route, commands = group.use.limiter, group.route, caching(site, ROUTES)
     throttles = tuple(replace(throttle, limiter=None) for throttle in route.throttles)
     return Finding(
         subject=limiter.name,
         message=f"The limiter '{limiter.name}' of {group.coverage} is defined while the routes load, so it is missing "
-        f"after route:cache. {_outcome(site.app.release)}",
+        f"after route:cache. {_outcome(site.app.release)} {runs(commands, ROUTES)}",
         advice="Move the RateLimiter::for() call to a provider's boot().",
         primary=Label(limiter.at, "is skipped once routes are cached"),
-        related=group.context(limiter.at),
+        related=(*group.context(limiter.at), *cache_labels(commands)),
         witness=_witness(cached, replace(route, throttles=throttles), "after php artisan route:cache"),
-        severity=Severity.WARNING,
+        severity=Severity.WARNING if commands else Severity.NOTE,
         cause=Cause(
             f"limiters in {limiter.at.file}",
             label=f"'{limiter.name}' is skipped too",

@@ -15,7 +15,7 @@ warning where the proxy is many machines, as Heroku's router is, or where the li
 deployment may set out of sight. It is a note for a development stack, for such a variable where the deployment's files
 list none at all or only an example gives it addresses, where a platform's documentation does not confirm the chain of
 proxies, and where the web server behind a platform's router has config that could not be read. So it is behind such a
-router if no limit counts by address.
+router if no limit counts by address alone: a login that counts by email and address is not shared.
 
 ## Why
 
@@ -88,7 +88,8 @@ from auditor.analysis.forwarding import RequestTrace
 from auditor.analysis.scheme import lost_scheme
 from auditor.analysis.site import Site
 from auditor.findings.finding import Finding, Label, Severity
-from auditor.model.keys import Part
+from auditor.model.effects import HandLimiter
+from auditor.model.keys import Key, Part, names_account
 from auditor.model.proxies import Header, Trust
 from auditor.model.way_in import Handling
 from auditor.wording import unless_set
@@ -103,7 +104,6 @@ PER_ENVIRONMENT = True
 SETTINGS = ("app.url",)
 
 _STOCK_LIMIT = 60
-_NO_ADDRESS = frozenset(Part) - {Part.ADDRESS, Part.UNKNOWN}
 
 
 def check(site: Site) -> Iterator[Finding]:
@@ -123,7 +123,7 @@ def _finding(site: Site, trace: RequestTrace) -> Finding:
         if trust.headers and not trust.headers & Header.PROTO:
             advice += " Trust X-Forwarded-Proto too."
     if is_idle := (trace.way.sole or not lost) and _has_nothing_to_share(site):
-        sentences.insert(2, "No such limit was found.")
+        sentences.insert(2, "No limit of the app's own counts by address alone.")
     if supplied := _supplied_variable(site):
         sentences.append(unless_set(supplied).lstrip())
     if _skips_web_server(site, trace):
@@ -187,12 +187,27 @@ def _severity(site: Site, trace: RequestTrace, has_witness: bool) -> Severity:
 def _has_nothing_to_share(site: Site) -> bool:
     """As with a new app. The throttle that a package puts on its uploads or tokens counts for nothing."""
     counters = site.counters
-    if any(route.used and route.hand_limiters for route in site.app.routes):
+    by_hand = (each for route in site.app.routes if route.used for each in route.hand_limiters)
+    if not all(map(_keeps_accounts_apart, by_hand)):
         return False
     throttles = (applied for _, _, each in counters.visits() for applied in each)
     used = (each for each in counters.all if any(_matters(each, member) for member in each.members))
-    parts = (part for counter in used for key in counter.keys for part in key.parts)
-    return all(applied.known for applied in throttles) and all(part.kind in _NO_ADDRESS for part in parts)
+    keys = (key.parts for counter in used for key in counter.keys)
+    return all(applied.known for applied in throttles) and not any(map(_may_be_shared, keys))
+
+
+def _keeps_accounts_apart(limiter: HandLimiter) -> bool:
+    answers = (limiter.guest, limiter.user) if limiter.guests else (limiter.user,)
+    keys = [limit.key for answer in answers for outcome in answer.outcomes for limit in outcome]
+    return bool(keys) and all(map(_has_account, keys))
+
+
+def _may_be_shared(key: Key) -> bool:
+    return any(part.kind in (Part.ADDRESS, Part.UNKNOWN) for part in key) and not _has_account(key)
+
+
+def _has_account(key: Key) -> bool:
+    return any(part.kind is Part.USER or names_account(part) for part in key)
 
 
 def _matters(counter: Counter, member: Member) -> bool:

@@ -249,7 +249,7 @@ def test_an_app_with_no_limit_by_address_gets_a_note(audit, files):
     findings = audit("Route::get('/', fn () => 'ok');", files=files, env=LOCAL).findings
 
     assert verdicts(findings) == ["untrusted-proxy note"]
-    assert "No such limit was found." in findings[0].message
+    assert "by address alone." in findings[0].message
 
 
 @pytest.mark.parametrize(

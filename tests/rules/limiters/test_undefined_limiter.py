@@ -1,6 +1,7 @@
 import pytest
 
 from tests.laravel.booting import composer
+from tests.support.caches import CACHES_ROUTES
 from tests.support.limiter_rules import BY_IP, OPEN, TWO_BY_IP
 from tests.support.limiter_snippets import limiter, route, verdicts
 from tests.support.witnesses import assert_another_limiter_ends_the_fault
@@ -19,7 +20,8 @@ def test_undefined_limiter_says_what_this_release_does(audit, laravel, words):
 
 
 def test_a_limiter_in_a_route_file_is_lost_to_the_route_cache(audit):
-    assert audit(limiter(BY_IP) + OPEN).summary == [("undefined-limiter", "warning", "'quota'")]
+    assert audit(limiter(BY_IP) + OPEN, files=CACHES_ROUTES).summary == [("undefined-limiter", "warning", "'quota'")]
+    assert audit(limiter(BY_IP) + OPEN).summary == [("undefined-limiter", "note", "'quota'")]
     assert audit(limiter(BY_IP) + route()).summary == []
 
 

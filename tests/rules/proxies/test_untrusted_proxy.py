@@ -6,6 +6,7 @@ from tests.support.deployments import (
     behind_nginx,
     trust,
 )
+from tests.support.limiter_snippets import limiter, middleware, route
 from tests.support.platform_files import requiring
 from tests.support.proxy_rules import FROM_ENV, assert_trusting_the_proxy_ends_the_fault, through_edge
 
@@ -43,4 +44,15 @@ def test_an_app_with_no_limit_of_its_own_gets_a_note(audit, packages):
 
     [finding] = audit(middleware=trust("null"), files=behind_nginx() | uploads | packages).of("untrusted-proxy")
 
-    assert (str(finding.severity), "No such limit was found." in finding.message) == ("note", True)
+    assert (str(finding.severity), "by address alone." in finding.message) == ("note", True)
+
+
+@pytest.mark.parametrize("name", ["throttle:quota", "Gate"])
+@pytest.mark.parametrize(("key", "is_note"), [("$r->input('email').'|'.$r->ip()", True), ("$r->ip()", False)])
+def test_a_limit_by_account_and_address_is_not_shared(audit, name, key, is_note):
+    gate = middleware(f"if (! RateLimiter::attempt({key}, 5, fn () => 1)) {{ abort(429); }}")
+    boot = limiter(f"Limit::perMinute(5)->by({key})")
+
+    report = audit(route(name), boot=boot, middleware=trust("null"), files=behind_nginx() | gate)
+
+    assert [str(finding.severity) == "note" for finding in report.of("untrusted-proxy")] == [is_note]
