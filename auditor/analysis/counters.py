@@ -35,6 +35,14 @@ class Member(Struct, frozen=True, eq=False):
     misread: bool  # its parameters do not mean what they seem to, which is a fault of its own
 
 
+class Stack(Struct, frozen=True):
+    """Limits of one route that spend the same counter, so that each request is counted more than once."""
+
+    rate: Rate  # the tightest of them
+    cost: int
+    passes: int  # on a store that keeps its counts
+
+
 class Counter(Struct, frozen=True, eq=False):
     """One count for each client. Where the same members count guests by one key and users by another, it has both."""
 
@@ -42,8 +50,10 @@ class Counter(Struct, frozen=True, eq=False):
     keys: tuple[CounterKey, ...]
     counted_by: CountedBy
     members: tuple[Member, ...]
-    ceiling: int | None  # the smallest limit on it: after that many requests, some route answers 429
+    ceiling: int | None  # the smallest limit on it
     route_count: int
+    stacks: tuple[tuple[Stack, Route], ...]
+    effective_ceiling: int | None  # the fewest requests after which one of its routes answers 429
 
     @property
     def limiter(self) -> str | None:
@@ -77,6 +87,7 @@ class Counters:
         self._throttles: dict[tuple[int, bool], tuple[Route, tuple[AppliedThrottle, ...]]] = {}
         self._shared_throttles: dict[tuple[Throttle, str | None, bool, bool], AppliedThrottle] = {}
         self._quotas: dict[tuple[tuple[AppliedThrottle, ...], ...], tuple[Quota, ...]] = {}
+        self._measured: dict[object, Rate | None] = {}
 
     def __reduce__(self) -> tuple[type["Counters"], tuple[Application]]:
         """All else follows from the app, and is keyed by identities that a copy does not keep."""
@@ -107,7 +118,10 @@ class Counters:
     @cached_property
     def all(self) -> tuple[Counter, ...]:
         spenders: dict[CounterKey, dict[tuple[Declaration, Rate], tuple[AppliedThrottle, dict[int, Route]]]] = {}
-        for route, _, throttles in self.visits():
+        stacks: dict[CounterKey, list[tuple[Stack, Route]]] = {}
+        for route, signed_in, throttles in self.visits():
+            for key, stack in self._stacks(throttles, signed_in):
+                stacks.setdefault(key, []).append((stack, route))
             for applied in throttles:
                 for allowances in applied.outcomes:
                     for each in allowances:
@@ -134,9 +148,12 @@ class Counters:
             name = _name(keys[0], counted)
             if name in counters:
                 name = f"{name} ({len(counters) + 1})"
-            limits = (member.rate.attempts for member in found if member.rate.attempts is not None)
+            limits = [member.rate.attempts for member in found if member.rate.attempts is not None]
             route_count = len({id(route) for member in found for route in member.routes})
-            counters[name] = Counter(name, tuple(keys), counted, found, min(limits, default=None), route_count)
+            stacked = tuple(each for key in keys for each in stacks.get(key, ()))
+            lowest = min(limits, default=None)
+            effective = min([*limits, *(stack.passes for stack, _ in stacked)], default=None)
+            counters[name] = Counter(name, tuple(keys), counted, found, lowest, route_count, stacked, effective)
         return tuple(counters.values())
 
     def counter(self, key: CounterKey) -> Counter:
@@ -167,6 +184,18 @@ class Counters:
                 if all(part.kind is not Part.ROUTE for part in parts):
                     self._shared_throttles[situation] = applied
             yield applied
+
+    def _stacks(self, throttles: tuple[AppliedThrottle, ...], signed_in: bool) -> Iterator[tuple[CounterKey, Stack]]:
+        allowances = [each for applied in throttles for each in applied.allowances]
+        for key in dict.fromkeys(each.counter for each in allowances) if len(allowances) > 1 else ():
+            rates = [each.rate for each in allowances if each.counter == key]
+            if len(rates) < 2:
+                continue
+            spending = tuple(each for each in throttles if any(one.counter == key for one in each.allowances))
+            if (case := (signed_in, *(each.allowances for each in spending))) not in self._measured:
+                self._measured[case] = measure(self.app, spending, signed_in)[1]
+            if (real := self._measured[case]) and real.attempts is not None:
+                yield key, Stack(min(rates, key=lambda rate: rate.attempts or 0), len(rates), real.attempts)
 
     def _are_alternatives(self, group: list[CounterKey], key: CounterKey, routes: dict[int, Route]) -> bool:
         """Whether no request spends both this key and one of the group."""

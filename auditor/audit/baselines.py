@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Container, Mapping, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from auditor.audit.request import Request
 from auditor.audit.settings import Settings
 from auditor.errors import AuditError
-from auditor.findings.baseline.file import Baseline, BaselineEntry, decode_baseline, encode_baseline
+from auditor.findings.baseline.file import Baseline, BaselineEntry, decode_baseline, encodable, encode_baseline
 from auditor.findings.baseline.matching import Matching
 from auditor.findings.baseline.signs import Signs
 from auditor.findings.causes import causes
@@ -21,6 +22,7 @@ from auditor.source.git import is_within, path_below, repository_prefix, reposit
 from auditor.source.paths import join
 from auditor.source.tree import Tree, Unreadable
 from auditor.source.writing import write_file
+from auditor.wording import plural
 
 
 class _File(NamedTuple):
@@ -42,7 +44,7 @@ class Baselines:
             if file := self._file(app.root):
                 by_file.setdefault(file, []).append(app)
         new = {each.fingerprint: each for each in result.findings}
-        notices = list(result.notices)
+        notices, portable = list(result.notices), {}
         for file, apps in by_file.items():
             roots = {app.root for app in apps}
             own = [each for each in result.findings if each.app in roots]
@@ -51,17 +53,23 @@ class Baselines:
             matching = Matching(own, apps, baseline, self._prefix, self._source)
             accepted, unmatched = matching.run(sources, self._request.env_file is not None)
             stale = [entry for entry in unmatched if saw_everything and self._was_looked_for(entry, apps)]
-            words = [file.folder] * (file.folder != ".") + ["--write-baseline", file.location]
-            refresh = f"`laraudit check {shlex.join(words)}`"
+            refresh = _refresh(file.folder, file.location)
+            portable[refresh] = self._portable_refresh(file)
+            gone = self._of_apps_that_are_gone(unmatched, result.apps)
             notices += (_stale_notice(entry, baseline, refresh) for entry in stale)
+            notices += _moved_notices(gone, refresh)
+            lost = {(entry.app, entry.rule) for entry in stale}
+            lost |= {(join(self._prefix, root), entry.rule) for entry in gone for root in roots}
             for each in own:
                 if each.fingerprint in accepted:
                     del new[each.fingerprint]
-                elif any((entry.app, entry.rule) == self._kind(each) for entry in stale):
+                elif matching.has_spread(each):
+                    hint = f"The baseline has it for other environments. After a rename, refresh that with {refresh}."
+                    new[each.fingerprint] = _with_advice(each, hint)
+                elif self._kind(each) in lost:
                     hint = f"If the baseline has it under an old name or place, refresh that with {refresh}."
-                    finding = replace(each.finding, advice=f"{each.finding.advice} {hint}")
-                    new[each.fingerprint] = replace(each, finding=finding)
-        return replace(_with_only(result, list(new.values())), notices=tuple(notices))
+                    new[each.fingerprint] = _with_advice(each, hint)
+        return replace(_with_only(result, list(new.values())), notices=tuple(notices), portable=portable)
 
     def write(self, result: Result, location: str, needing_vendor: Container[str]) -> Result:
         signs = Signs(result.apps, lambda path: self._source(join(self._prefix, path)) or b"")
@@ -106,6 +114,21 @@ class Baselines:
             return self._repository.read(path) if self._repository.is_file(path) else None
         return b""
 
+    def _portable_refresh(self, file: _File) -> str:
+        """As it is typed in the audited folder. It names no folder outside the repository."""
+        root = self._tree.root
+        path = self._in_repository(file.location)
+        location = path_below(root, os.path.join(self._repository.root, path)) if path else "FILE"
+        return _refresh(path_below(root, os.path.realpath(file.folder)) or "." if file.named_by else ".", location)
+
+    def _of_apps_that_are_gone(
+        self, entries: Sequence[BaselineEntry], apps: Sequence[AuditedApp]
+    ) -> list[BaselineEntry]:
+        """An app that is only left out of this run still has its start-up file."""
+        others = {entry.app for entry in entries} - {encodable(join(self._prefix, app.root)) for app in apps}
+        gone = {app for app in others if self._source(join(app, "bootstrap/app.php")) is None}
+        return [entry for entry in entries if entry.app in gone]
+
     def _kind(self, reported: Reported) -> tuple[str, str]:
         return join(self._prefix, reported.app), reported.finding.rule
 
@@ -123,6 +146,21 @@ def _as_typed(location: str) -> str:
         if is_within(location, os.getcwd()):
             return path_below(os.getcwd(), location) or "."
     return location
+
+
+def _refresh(folder: str, location: str) -> str:
+    words = [folder] * (folder != ".") + ["--write-baseline", location]
+    return f"`laraudit check {shlex.join(words)}`"
+
+
+def _with_advice(reported: Reported, advice: str) -> Reported:
+    return replace(reported, finding=replace(reported.finding, advice=f"{reported.finding.advice} {advice}"))
+
+
+def _moved_notices(entries: Iterable[BaselineEntry], refresh: str) -> Iterator[Notice]:
+    for app, count in Counter(entry.app for entry in entries).items():
+        what = f"{plural(count, 'finding')} of an app that is no longer in {app or 'the top folder'}"
+        yield Notice("stale-baseline", f"the baseline lists {what}; run {refresh}")
 
 
 def _stale_notice(entry: BaselineEntry, baseline: Baseline, refresh: str) -> Notice:

@@ -1,9 +1,11 @@
 """What the audit of an app leaves out, so that a report can say so."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from auditor.audit.choosing import Described
+from auditor.audit.request import Request
 from auditor.audit.settings import Settings
 from auditor.deploy.environments import Environments
 from auditor.findings.result import AuditedApp
@@ -11,6 +13,7 @@ from auditor.laravel.packages.coverage import package_coverage
 from auditor.laravel.project.project import Project
 from auditor.model.application import BlindSpot
 from auditor.model.coverage import Coverage, InstalledCode
+from auditor.model.environment import DEFAULTS, Environment
 from auditor.source.paths import join
 from auditor.source.span import Span
 from auditor.source.tree import Tree, Unreadable
@@ -26,6 +29,18 @@ def coverage(found: Environments, settings: Settings, tree: Tree) -> Coverage:
         helm_values=found.by_values,
         rules_off=tuple(sorted(rule for rule in settings.severities if not settings.runs(rule))),
         excluded=settings.exclude,
+    )
+
+
+def with_choice(app: Described, chosen: Sequence[Environment], request: Request) -> Coverage:
+    """What holds only in `defaults` is a note, so no fault is hidden by leaving just that out."""
+    names = {each.name for each in chosen}
+    left_out = tuple(each.name for each in app.environments if each.name not in names)
+    return replace(
+        app.coverage,
+        environments_left_out=() if left_out == (DEFAULTS,) else left_out,
+        env_file="" if request.env_file is None else chosen[0].name,
+        variables=tuple(request.variables),
     )
 
 

@@ -1,7 +1,7 @@
 """One run, from a request to its result."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress as ignoring
 from typing import TYPE_CHECKING
 
@@ -17,11 +17,13 @@ from auditor.audit.settings_file import settings_of
 from auditor.audit.sites import boot_apps
 from auditor.errors import AuditError
 from auditor.findings.causes import causes
+from auditor.findings.excluding import outside_excluded, shown_outside_excluded
 from auditor.findings.finding import Severity
 from auditor.findings.fingerprint import fingerprints
 from auditor.findings.merging import Occurrence, by_identity, merge
 from auditor.findings.result import AuditedApp, Family, Reported, Result
 from auditor.findings.suppressions import read_suppressions, suppress
+from auditor.model.coverage import Lowered
 from auditor.model.settings import EACH_ENTRY
 from auditor.source.git import path_below, repository_prefix
 from auditor.source.tree import Tree
@@ -52,6 +54,20 @@ def _without_values(result: Result) -> Result:
         for app in result.apps
     )
     return replace(result, apps=tuple(apps))
+
+
+def _lowered(
+    app: AuditedApp, findings: Iterable[Reported], faults: Mapping[str, list[Occurrence]], settings: Settings
+) -> tuple[Lowered, ...]:
+    """`faults` has what the rules gave, by fingerprint."""
+    worst: dict[str, Severity] = {}
+    for each in findings:
+        rule = each.finding.rule
+        if each.app == app.root and rule in settings.severities:
+            usual = merge(faults[each.fingerprint], len(app.sites) > 1).severity
+            if usual > each.finding.severity:
+                worst[rule] = max(usual, worst.get(rule, usual))
+    return tuple(Lowered(rule, str(usual), str(settings.severities[rule])) for rule, usual in sorted(worst.items()))
 
 
 class Audit:
@@ -104,15 +120,20 @@ class Audit:
         remaining, unused = suppress(faults, suppressions, lambda each: whole and self._runs(each.rule))
         several = {app.root: len(app.sites) > 1 for app in result.apps}
         merged = [self._reported(group, names[key], several[group[0].app]) for key, group in remaining.items()]
-        kept = tuple(
-            each for each in merged if not self.settings[each.app].excludes(tree, each.finding.primary.at.file)
-        )
+        kept, included = merged, remaining
+        if any(settings.exclude for settings in self.settings.values()):
+            included = outside_excluded(remaining, self._excludes)
+            kept = [self._reported(group, names[key], several[group[0].app]) for key, group in included.items()]
+            kept = shown_outside_excluded(kept, self._excludes)
+        as_found = {names[key]: group for key, group in included.items()}
+        shown = {each.fingerprint for each in kept}
+        apps = (self._judged(app, _lowered(app, kept, as_found, self.settings[app.root])) for app in result.apps)
         return replace(
-            _without_values(replace(result, apps=tuple(map(self._judged, result.apps)))),
-            findings=kept,
+            _without_values(replace(result, apps=tuple(apps))),
+            findings=tuple(kept),
             notices=tuple(dict.fromkeys((*result.notices, *invalid, *unused))),
             suppressed=len(faults) - len(remaining),
-            excluded=len(causes(merged)) - len(causes(kept)),
+            excluded=sum(shown.isdisjoint(each.fingerprint for each in cause) for cause in causes(merged)),
             accepted_rules=frozenset(group[0].finding.rule for key, group in faults.items() if key not in remaining),
             families=tuple(Family(*each) for each in rulebook.families()),
         )
@@ -165,7 +186,7 @@ class Audit:
 
     def _may_edit(self, app: str, path: str) -> bool:
         """Only the project's own files."""
-        return "vendor" not in path.split("/") and not self.settings[app].excludes(self.tree, path)
+        return "vendor" not in path.split("/") and not self._excludes(app, path)
 
     def _boot(self, tree: Tree, keys: Collection[str], one_environment: bool = False) -> Result:
         booted = boot_apps(tree, self.settings, self.request, keys, one_environment)
@@ -179,10 +200,14 @@ class Audit:
             folder=self._folder(),
         )
 
-    def _judged(self, app: AuditedApp) -> AuditedApp:
+    def _excludes(self, app: str, path: str) -> bool:
+        return self.settings[app].excludes(self.tree, path)
+
+    def _judged(self, app: AuditedApp, lowered: tuple[Lowered, ...]) -> AuditedApp:
         settings = self.settings[app.root]
         rules = tuple(filter(settings.runs, self._rule_ids))
-        return replace(app, rules=rules, fail_on=self.request.fail_on or settings.fail_on)
+        coverage = replace(app.coverage, lowered=lowered)
+        return replace(app, rules=rules, coverage=coverage, fail_on=self.request.fail_on or settings.fail_on)
 
     def _reported(self, occurrences: list[Occurrence], fingerprint: str, several_environments: bool) -> Reported:
         app, rule = occurrences[0].app, occurrences[0].finding.rule

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from auditor.analysis.counters import Counters
 from auditor.analysis.site import Site
 from auditor.audit.choosing import Described, choose, refuse_unknown_names
-from auditor.audit.coverage import cached_start_up, coverage, with_packages
+from auditor.audit.coverage import cached_start_up, coverage, with_choice, with_packages
 from auditor.audit.request import Request
 from auditor.audit.searches import Searches
 from auditor.audit.settings import Settings
@@ -56,7 +56,11 @@ def boot_apps(
     if request.env_file is None and not any(notice.fatal for notice in booted.notices):
         refuse_unknown_names(described, request, booted.blind_spots)
     for app in described:
-        chosen = choose(app, request)[: 1 if one_environment else None]
+        chosen = choose(app, request)
+        if one_environment:
+            chosen = chosen[:1]
+        else:
+            app = replace(app, coverage=with_choice(app, chosen, request))
         chosen = [each for each in chosen if each.name not in request.skipped] or chosen
         boots = Boots(app.project, keys, callers=request.callers or request.deployed_callers)
         if not request.callers and request.deployed_callers and any(each.deployed for each in chosen):

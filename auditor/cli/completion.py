@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 
 import click
-from click.shell_completion import shell_complete
+from click.shell_completion import CompletionItem, shell_complete
 
 from auditor.audit import rulebook
 from auditor.cli.outputs import FormatOption
+
+
+class _RuleList(click.types.StringParamType):
+    """Names of rules and families, with commas between them."""
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        earlier, comma, last = incomplete.rpartition(",")
+        return [CompletionItem(earlier + comma + name) for name in rulebook.rules_by_name() if name.startswith(last)]
 
 
 def complete(group: click.Group, variable: str, instruction: str) -> int:
@@ -24,6 +32,8 @@ def _prepare(command: click.Command | None) -> None:
             parameter.type = click.Path()
         elif parameter.name in ("path", "project"):
             parameter.type = click.Path(file_okay=False)
+        elif parameter.name == "rules":
+            parameter.type = _RuleList()
         elif words := list(_words(parameter)):
             parameter.type = click.Choice(words)
 
@@ -31,6 +41,4 @@ def _prepare(command: click.Command | None) -> None:
 def _words(parameter: click.Parameter) -> Iterable[str]:
     if isinstance(parameter, FormatOption):
         return parameter.formats
-    if parameter.name == "rules":
-        return rulebook.rules_by_name()
     return rulebook.rule_ids() if parameter.name == "rule" else ()

@@ -74,6 +74,7 @@ class Result(Struct, frozen=True):
     strict: bool = False  # any blind spot makes the audit incomplete
     verbose: bool = False  # text tells every finding in full
     folder: str = ""  # the tree's root as seen from the working folder, so that a terminal's paths can be opened
+    portable: dict[str, str] = {}  # each command in a message, and the same with paths from the audited folder
     places: Places = Places()
     manuals: "dict[str, Manual]" = {}
     repository: Repository = Repository()

@@ -33,6 +33,14 @@ class InstalledCode(Struct, frozen=True):
         return at.file.startswith(f"{self.folder}/")
 
 
+class Lowered(Struct, frozen=True):
+    """The settings give a finding of this rule a lower severity than it has."""
+
+    rule: str
+    usual: str
+    given: str
+
+
 class Coverage(Struct, frozen=True):
     packages: tuple[PackageCoverage, ...] = ()
     installed: tuple[InstalledCode, ...] = ()
@@ -40,3 +48,13 @@ class Coverage(Struct, frozen=True):
     helm_values: tuple[str, ...] = ()  # read by convention, in place of what their chart renders
     rules_off: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()  # patterns, as the settings have them
+    environments_left_out: tuple[str, ...] = ()
+    env_file: str = ""  # the name of the environment that was given in place of the repository's
+    variables: tuple[str, ...] = ()  # the names of those that were set for this run
+    lowered: tuple[Lowered, ...] = ()
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the user has kept something out of the audit, or changed it."""
+        left_out = self.rules_off or self.excluded or self.environments_left_out
+        return bool(left_out or self.env_file or self.variables or self.lowered)

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from auditor.findings.result import AuditedApp, Commit, Result
-from auditor.model.coverage import Coverage, Reading
-from auditor.report.digest import rules_run, scope
+from auditor.model.coverage import Reading
+from auditor.report.digest import environment_name, rules_run, scope
 from auditor.wording import listed, plural
 
 _MAX_NAMES = 3
@@ -47,18 +49,35 @@ def coverage_line(apps: Sequence[AuditedApp], max_names: int = _MAX_NAMES) -> st
         ("{}", "deployment file", [path for each in covered for path in each.unread_deployments]),
         ("{} switched off", "rule", [rule for each in covered for rule in each.rules_off]),
         ("{}", "excluded pattern", [pattern for each in covered for pattern in each.excluded]),
+        ("{}", "environment", _environments_left_out(apps)),
+    )
+    lowered = [f"{rule.rule} from {rule.usual} to {rule.given}" for each in covered for rule in each.lowered]
+    changes = (
+        (
+            "{} in place of the repository's environments",
+            "env file",
+            [each.env_file for each in covered if each.env_file],
+        ),
+        ("{} set with -e", "variable", [name for each in covered for name in each.variables]),
+        ("{} lowered by the settings", "rule", lowered),
     )
     sentences = []
-    for opening, rows in (("Read", ways), ("Not covered", gaps)):
+    for opening, rows in (("Read", ways), ("Not covered", gaps), ("Changed", changes)):
         if parts := [words.format(_counted(names, noun, max_names)) for words, noun, names in rows if names]:
             sentences.append(f"{opening}: {'; '.join(parts)}.")
     return " ".join(sentences)
 
 
 def narrowing_line(apps: Sequence[AuditedApp]) -> str:
-    """Only what the user has left out."""
-    covered = (Coverage(rules_off=app.coverage.rules_off, excluded=app.coverage.excluded) for app in apps)
-    return coverage_line([AuditedApp("", (), each) for each in covered])
+    """Only what the user has left out or changed."""
+    own = (
+        replace(app, coverage=replace(app.coverage, packages=(), unread_deployments=(), helm_values=())) for app in apps
+    )
+    return coverage_line(list(own))
+
+
+def _environments_left_out(apps: Sequence[AuditedApp]) -> list[str]:
+    return [environment_name(apps, app, name) for app in apps for name in app.coverage.environments_left_out]
 
 
 def route_counts(app: AuditedApp) -> Counter[str]:

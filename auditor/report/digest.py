@@ -1,7 +1,7 @@
 """What the formats have in common: the order of findings, their groups, and the verdict."""
 
 from collections import Counter as Occurrences
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf
 
 from msgspec import Struct
@@ -135,8 +135,18 @@ def set_aside(result: Result) -> list[str]:
 def limits(result: Result) -> str:
     """What has to follow "No findings" for it to be true, with a space before it."""
     unread = bool(result.blind_spots) or result.incomplete
-    excluded = any(app.coverage.excluded for app in result.apps)
-    return " in what could be read" * unread + " outside the excluded paths" * excluded
+    covered = [app.coverage for app in result.apps]
+    bounds = {
+        " in what could be read": unread,
+        " outside the excluded paths": any(each.excluded for each in covered),
+        " in the chosen environments": any(each.environments_left_out or each.env_file for each in covered),
+        " with the given variables": any(each.variables for each in covered),
+    }
+    return "".join(words for words, holds in bounds.items() if holds)
+
+
+def lowered_rules(result: Result) -> set[str]:
+    return {each.rule for app in result.apps for each in app.coverage.lowered}
 
 
 def rules_run(result: Result) -> tuple[int, int]:
@@ -150,8 +160,7 @@ def checked_nothing(result: Result) -> bool:
 
 
 def is_narrowed(result: Result) -> bool:
-    """Whether the user has kept a rule or a path out of the audit."""
-    return any(app.coverage.rules_off or app.coverage.excluded for app in result.apps)
+    return any(app.coverage.is_narrowed for app in result.apps)
 
 
 def is_clean(result: Result) -> bool:
@@ -170,6 +179,8 @@ def verdict(result: Result) -> str:
         found = "No other findings" if set_aside(result) else "No findings"
         found += f" from {ran} of {total} rules" * (ran < total) + limits(result)
     rest = [*([plural(len(result.blind_spots), "blind spot")] if result.blind_spots else []), *set_aside(result)]
+    if lowered := lowered_rules(result):
+        rest.append(f"{plural(len(lowered), 'rule')} lowered by the settings")
     opening = "The audit is incomplete. " if result.incomplete else ""
     return f"{opening}{found}." + (f" {listed(rest)}." if rest else "")
 
@@ -180,7 +191,18 @@ def fix_hint(result: Result) -> str:
 
 
 def scope(app: AuditedApp) -> str:
-    return f"{extent(app.sites[0])}, {plural(len(app.sites), 'environment')}"
+    return f"{extent(app.sites[0])}, {environment_count(app)}"
+
+
+def environment_count(app: AuditedApp) -> str:
+    left_out = len(app.coverage.environments_left_out)
+    return f"{len(app.sites)} of " * bool(left_out) + plural(len(app.sites) + left_out, "environment")
+
+
+def environment_name(apps: Sequence[AuditedApp], app: AuditedApp, name: str) -> str:
+    """Where there are several apps, with the app's folder."""
+    is_plain = len(apps) == 1 or (app.root and name.startswith(f"{app.root}/"))
+    return name if is_plain else f"{name} of {app.root or app.name}"
 
 
 def extent(site: Site) -> str:

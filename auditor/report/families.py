@@ -14,7 +14,7 @@ from auditor.wording import capitalised, listed, plural
 class Status(Enum):
     FAULTY = "faulty"  # it has an error or a warning
     UNREAD = "unread"  # start-up code could not be read, or a rule crashed
-    PARTLY = "partly"  # no fault, but there is a blind spot, an excluded path or a rule that did not run
+    PARTLY = "partly"  # no fault, but there is a blind spot, or the user has left out or changed something
     ACCEPTED = "accepted"  # no fault beyond the baseline and the suppression comments
     CLEAN = "clean"  # checked in full; it may have notes
     OFF = "off"  # none of its rules ran
@@ -54,7 +54,8 @@ def _verdict(result: Result, family: Family, ranked: list[Reported]) -> FamilyVe
     if replace(result, strict=False).incomplete:
         status, words = Status.UNREAD, "not checked in full: the audit is incomplete"
     else:
-        limits = digest.limits(result)
+        lowered = not digest.lowered_rules(result).isdisjoint(family.rules)
+        limits = digest.limits(result) + " at the severities of the settings" * lowered
         status = Status.PARTLY if limits or off else Status.ACCEPTED if accepted else Status.CLEAN
         words = f"no fault{' beyond those accepted' * accepted}{limits}"
     return FamilyVerdict(family, status, capitalised(words + rest + (counts and f"; {counts}")), findings, ran)

@@ -47,11 +47,18 @@ def route_limits(route: Route, counters: Counters) -> tuple[RouteLimit, ...]:
 
 
 def ceiling(quota: Quota) -> int | None:
-    """After this many requests a client can meet a 429. Stacked throttles can put that below every declared limit."""
+    """The lowest limit on its counters, or what the route itself lets through if that is less."""
     if quota.verdict in _NO_CEILING:
         return None
     numbers = (quota.ceiling, quota.real.attempts if quota.real else None)
     return min((number for number in numbers if number is not None), default=None)
+
+
+def effective_ceiling(quota: Quota) -> int | None:
+    """The lowest of its counters'. That is less than `ceiling` where throttles stack on another of their routes."""
+    if (own := ceiling(quota)) is None:
+        return None
+    return min([own, *(number for each in quota.counters if (number := each.effective_ceiling) is not None)])
 
 
 def hand_rates(limiter: HandLimiter) -> tuple[Rate, ...]:
@@ -76,14 +83,14 @@ def _hand_limits(limiter: HandLimiter) -> list[Limit]:
 def _remarks(quota: Quota) -> tuple[str, ...]:
     remarks = []
     if quota.real and all(quota.real.attempts != rate.attempts for rate in quota.declared):
-        remarks.append(f"really lets {quota.real.attempts} through")
+        remarks.append(f"called alone, really lets {quota.real.attempts} through")
     if quota.varies:
         remarks.append("the limiter allows some requests more")
     return tuple(remarks)
 
 
 def _throttled(quota: Quota, written: tuple[str, ...], names_clients: bool) -> RouteLimit:
-    number = ceiling(quota)
+    number = effective_ceiling(quota)
     return RouteLimit(
         declared=quota.declared,
         declared_words=tuple(rate.short for rate in quota.declared) or written,

@@ -4,6 +4,9 @@ import re
 
 from auditor.report.terminal import visible
 
+# Code in a message. A backtick inside a word is the audited app's, and stays as it is.
+CODE_SPAN = r"(?<![^\s(])`([^`\s][^`]*)`(?![^\s.,:;)])"
+
 
 def url_path(text: str) -> str:
     """Only letters, digits and `/._~-` stay as they are."""
@@ -18,4 +21,12 @@ def shell_word(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """For the inside of a line: no tag, link, emphasis, formula, emoji or table cell comes of it."""
-    return re.sub(r"[\\`*_\[\]<>&|~#!$@]|:(?=[/A-Za-z+-])|(?<=[wW]{3})\.", r"\\\g<0>", visible(text))
+    runs = re.split(CODE_SPAN, shown := visible(text))
+    # A bar ends a table's cell even in code, and code is not trusted to hold back a tag or a link.
+    if "<" in shown or "](" in shown or any("|" in code for code in runs[1::2]):
+        return _escaped(shown)
+    return "".join(f"`{run}`" if index % 2 else _escaped(run) for index, run in enumerate(runs))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&|~#!$@]|:(?=[/A-Za-z+-])|(?<=[wW]{3})\.", r"\\\g<0>", text)

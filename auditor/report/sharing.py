@@ -10,30 +10,41 @@ from auditor.analysis.counters import Counter, Counters
 from auditor.analysis.rates import Rate
 from auditor.model.access import Caller, writing
 from auditor.model.routes import Route
-from auditor.wording import listed, route_title
+from auditor.wording import listed, route_title, times
 
 
 class Tier(Struct, frozen=True):
-    """The routes of a counter that declare one limit."""
+    """The routes of a counter that have one limit. Throttles that stack on a route make one."""
 
     rate: Rate
+    cost: int  # how often each request is counted
+    passes: int | None
     examples: list[str]
     more: int
+
+    @property
+    def remark(self) -> str:
+        return f"counted {times(self.cost)}, so {self.passes:,} get through" if self.cost > 1 else ""
 
 
 def tiers(counter: Counter, examples: int) -> list[Tier]:
     """Tightest first."""
-    routes: dict[Rate, dict[int, Route]] = {}
+    routes: dict[tuple[Rate, int, int | None], dict[int, Route]] = {}
+    for stack, route in counter.stacks:
+        routes.setdefault((stack.rate, stack.cost, stack.passes), {})[id(route)] = route
+    stacked = {id(route) for _, route in counter.stacks}
     for member in counter.members:
-        routes.setdefault(member.rate, {}).update((id(route), route) for route in member.routes)
-    return [
+        for route in (each for each in member.routes if id(each) not in stacked):
+            routes.setdefault((member.rate, 1, member.rate.attempts), {})[id(route)] = route
+    found = (
         Tier(
-            rate,
-            [route_title(route, all_methods=True) for route in islice(routes[rate].values(), examples)],
-            max(len(routes[rate]) - examples, 0),
+            *limit,
+            [route_title(route, all_methods=True) for route in islice(alike.values(), examples)],
+            max(len(alike) - examples, 0),
         )
-        for rate in sorted(routes, key=lambda rate: (rate.attempts is None, rate.attempts or 0, -(rate.seconds or 0)))
-    ]
+        for limit, alike in routes.items()
+    )
+    return sorted(found, key=lambda tier: (tier.passes is None, tier.passes or 0, -(tier.rate.seconds or 0)))
 
 
 def provenance(route: Route) -> list[str]:
@@ -73,7 +84,7 @@ def may_skip_csrf(route: Route) -> bool:
 
 
 def counter_ceiling(counter: Counter) -> str:
-    return "unknown" if counter.ceiling is None else f"{counter.ceiling:,}"
+    return "unknown" if counter.effective_ceiling is None else f"{counter.effective_ceiling:,}"
 
 
 def is_limited(route: Route, counters: Counters) -> bool:

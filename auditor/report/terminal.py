@@ -75,7 +75,16 @@ class Terminal(NamedTuple):
         shown = shown[: max(room - 3, 0)]
         while shown and cells(shown) > room - 3:
             shown = shown[:-1]
-        return f"{shown}..." if len(shown) > 8 else ""
+        return f"{shown}..."
+
+    def end_of_path(self, before: str, path: str) -> str:
+        """Like `rest_of_line`, but it is the first folders that go. The file's name always stays."""
+        shown = self.show(path)
+        parts = shown.split("/")
+        while self.columns and len(parts) > 1 and cells(before + shown) > self.columns:
+            parts = parts[1:]
+            shown = "/".join(("...", *parts))
+        return shown
 
     def paint(self, shown: str, *styles: str) -> str:
         if not (self.colour and shown and styles):

@@ -8,7 +8,8 @@ Examples run on: Laravel 12.67.0
 
 Requests to one route use up the allowance of another. With `throttle:30,1` on a page and `throttle:60,1` on an API
 route, 30 API calls lock the page, while the API route carries on to 60. The smallest limit on a counter is its
-effective ceiling: after that many requests, to any of its routes, the client starts to get 429s.
+effective ceiling: after that many requests, to any of its routes, the client starts to get 429s. Stacked throttles
+put it lower still.
 
 The first request also fixes the window for all of them. After one call to a `throttle:5,60` route, a `throttle:60,1`
 route allows 59 more in that whole hour. In the other order the hourly count starts again every minute, which lets an
@@ -258,10 +259,10 @@ def _locked(counters: Counters, counter: Counter, strict: _Side, loose: _Side) -
     if allowed is None:
         return _Account("Requests to either use up the allowance of both.", ())
     effect = f"{plural(allowed, 'request')} to either, {strict} answers 429."
-    if counter.ceiling == allowed:
+    if counter.effective_ceiling == allowed:
         consequence = f"The effective ceiling is {allowed:,}: after {effect}"
     else:
-        consequence = f"After {effect} The lowest limit on the whole counter is {counter.ceiling:,}."
+        consequence = f"After {effect} The effective ceiling of the whole counter is {counter.effective_ceiling:,}."
 
     simulation = Simulation(counters)
     spent = simulation.send(loose.route, allowed, loose.client, until_refused=True) or 0

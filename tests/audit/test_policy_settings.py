@@ -35,6 +35,20 @@ def test_the_command_to_refresh_it_works_from_where_it_is_shown(accepted, check,
     assert notices(check(accepted)) == []
 
 
+@pytest.mark.parametrize(
+    ("named", "shown"), [(None, "audit/accepted.json"), ("inside", "audit/accepted.json"), ("outside", "FILE")]
+)
+def test_the_html_gives_that_command_from_the_audited_folder(accepted, laraudit, tmp_path, named, shown):
+    build_app(accepted, CLASH.replace("('/", "('/new/").replace("0,1", "1,1"), files=BASELINE)
+    files = {"inside": accepted / "audit/accepted.json", "outside": tmp_path / "b.json"}
+    files["outside"].write_bytes(files["inside"].read_bytes())
+
+    page = laraudit("check", accepted, "--format", "html", *(["--baseline", files[named]] if named else [])).stdout
+
+    assert f"refresh that with <code>laraudit check --write-baseline {shown}</code>" in page
+    assert tmp_path.name not in page
+
+
 def test_flags_win_over_the_baseline(accepted, check, tmp_path):
     (tmp_path / "empty.json").write_text('{"version": 1, "findings": []}')
 

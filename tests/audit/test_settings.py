@@ -37,6 +37,27 @@ def test_excluded_paths(make_app, check, pattern, left):
     assert len(blocking(check(make_app(CLASH, files={"laraudit.toml": f"exclude = ['{pattern}']"})))) == left
 
 
+TRUSTING = {"config/trustedproxy.php": "<?php return ['proxies' => env('PROXIES')];", ".env.staging": "PROXIES=*"}
+
+
+@pytest.mark.parametrize("pattern", [".env.staging", "config"])
+def test_a_finding_is_excluded_by_its_value_or_by_the_code_that_reads_it(make_app, check, pattern):
+    assert [file for _, file, _ in blocking(check(make_app(NO_CLASH, files=TRUSTING)))] == [".env.staging"]
+
+    report = check(make_app(NO_CLASH, files=TRUSTING | {"laraudit.toml": f"exclude = ['{pattern}']"})).json
+
+    assert [each for each in report["findings"] if ".env.staging" in each["environments"]] == []
+    assert "in excluded paths" in report["verdict"]
+
+
+@pytest.mark.parametrize("line", ["PROXIES=*", "APP_DEBUG=true"])
+@pytest.mark.parametrize(("excluded", "left"), [(".env.staging", ".env.prod"), (".env.prod", ".env.staging")])
+def test_an_excluded_env_file_hides_no_fault_of_another(make_app, check, line, excluded, left):
+    files = TRUSTING | {excluded: line, left: line, "laraudit.toml": f"exclude = ['{excluded}']"}
+
+    assert [file for _, file, _ in blocking(check(make_app(NO_CLASH, files=files)))] == [left]
+
+
 def test_an_excluded_app_is_not_booted_and_an_excluded_file_still_is(tmp_path, check):
     build_app(tmp_path / "old", "Route::get(((;")
     build_app(tmp_path / "shop", NO_CLASH, api="Route::get('/a', fn () => 1)->middleware('throttle:60,1');")

@@ -20,6 +20,7 @@ def offered(line):
         ("laraudit ch", ["plain,check", "plain,changes"]),
         ("laraudit check --ver", ["plain,--verbose"]),
         ("laraudit check --rule cross", ["plain,cross-site"]),
+        ("laraudit check --rule proxies,cross", ["plain,proxies,cross-site"]),
         ("laraudit check --fail-on e", ["plain,error"]),
         ("laraudit routes --format ", ["plain,text", "plain,json"]),
         ("laraudit explain debug", ["plain,debug-enabled"]),

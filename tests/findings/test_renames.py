@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.apps import write_files
-from tests.support.samples import CLASH, SHARED, blocking, notices
+from tests.support.samples import CLASH, SHARED, blocking, commit_all, notices
 
 SETTINGS = {"laraudit.toml": 'baseline = "baseline.json"\n'}
 REFRESH = "`laraudit check --write-baseline baseline.json`"
@@ -118,3 +118,24 @@ def test_a_sign_does_not_depend_on_a_secret(accepted):
         return (accepted({"config/app.php": config}, "exposed-app-key") / "baseline.json").read_text()
 
     assert written("A") == written("Q")
+
+
+def test_a_renamed_env_file_gets_the_command_to_refresh(accepted, check):
+    app = accepted({".env.production": "APP_ENV=production\nAPP_DEBUG=true"}, "debug-enabled")
+    (app / ".env.production").rename(app / ".env.prod")
+
+    assert [REFRESH in each["advice"] for each in check(cwd=app).json["findings"]] == [True]
+
+
+def test_a_moved_app_gets_the_command_to_refresh(accepted, check):
+    app = accepted({"routes/web.php": f"<?php\n{CLASH}"}, SHARED)
+    moved = [each for each in app.iterdir() if each.name not in ("laraudit.toml", "baseline.json")]
+    (app / "backend").mkdir()
+    for each in moved:
+        each.rename(app / "backend" / each.name)
+    commit_all(app)
+
+    report = check(cwd=app).json
+
+    assert [REFRESH in each["advice"] for each in report["findings"]] == [True]
+    assert [each["message"].endswith(f"in the top folder; run {REFRESH}") for each in report["notices"]] == [True]

@@ -1,4 +1,8 @@
+import re
+
 import pytest
+
+from tests.support.route_snippets import get, group
 
 
 def test_a_row_gives_the_limit_what_it_allows_alone_whom_it_counts_and_the_counter(laraudit, make_app):
@@ -18,14 +22,15 @@ def test_a_row_gives_the_limit_what_it_allows_alone_whom_it_counts_and_the_count
         "GET    /search                       guest  30/min     30      user/IP   #1",
         "GET    /twice                        guest  10/min     5       user/IP   own",
         "                                            20/min",
-        "         really lets 5 through",
+        "         called alone, really lets 5 through",
         "",
         "ALONE is what a client gets who calls no other route on the same counter.",
         "`laraudit trace` shows which routes can use it up. Unless a route says",
         "otherwise, a user is signed in by the guard web. A route that writes and has a",
         "session checks CSRF, unless it says otherwise.",
         "",
-        "#1 plain throttles, by user or address: 2 routes, ceiling 30, set by GET /search",
+        "#1 plain throttles, by user or address: 2 routes, effective ceiling 30, set by",
+        "   GET /search",
         "    30/min  GET /search",
         "    60/min  POST /instant",
     ]
@@ -187,3 +192,25 @@ def test_the_generated_middleware_shows_its_limit_under_any_name(laraudit, make_
     [limiter] = route["hand_limiters"]
     assert (limiter["declared"], limiter["fewest"]) == ([{"attempts": 45, "seconds": 60}], 6)
     assert "45/min     45" in laraudit("routes", app).stdout
+
+
+@pytest.mark.parametrize("store", ["file", "array"])
+def test_a_stacked_counter_has_one_effective_ceiling_in_every_format(laraudit, make_app, store):
+    routes = group("throttle:60,1", get("a", "throttle:10,1"), get("b"))
+    app = make_app(routes, files={".env.production": f"CACHE_STORE={store}"})
+
+    verbose, table = laraudit("check", app, "-v").stdout, laraudit("routes", app).stdout
+    [counter] = laraudit("routes", app, "--format", "json").json["apps"][0]["counters"]
+
+    assert set(re.findall(r"effective\s+ceiling\D*(\d+)", verbose + table)) == {"5"}
+    assert "10/min  GET /a\n            counted twice, so 5 get through\n    60/min  GET /b\n" in table
+    assert (counter["ceiling"], counter["effective_ceiling"]) == (10, 5)
+
+
+def test_a_route_has_the_effective_ceiling_of_its_counter(laraudit, make_app):
+    app = make_app(group("throttle:60,1", get("a", "throttle:10,1"), get("b")))
+
+    routes = laraudit("routes", app, "--throttled", "--format", "json").json["apps"][0]["routes"]
+
+    limits = [limit for route in routes for limit in route["limits"]]
+    assert [(each["ceiling"], each["effective_ceiling"]) for each in limits] == [(5, 5), (10, 5)]

@@ -6,6 +6,8 @@ from html.parser import HTMLParser
 import pytest
 
 from auditor.report.formats import CHECK_FORMATS, ROUTES_FORMATS
+from auditor.report.page.markup import sentence
+from auditor.report.quoting import markdown_text
 
 EVERY_FORMAT = [*(("check", name) for name in CHECK_FORMATS), *(("routes", name) for name in ROUTES_FORMATS)]
 MARKUP = '<planted a="b"></script> [planted](//planted.test) `planted` **planted** {0} | %0A'
@@ -169,3 +171,16 @@ def test_an_error_is_no_command_for_a_ci_runner(laraudit, tmp_path, command):
 
     assert "no such folder" in outcome.stderr
     assert command not in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown", "html"),
+    [
+        ("Run `a_b --c`.", "Run `a_b --c`.", "Run <code>a_b --c</code>."),
+        ("see /a`b`c`", r"see /a\`b\`c\`", "see /a`b`c`"),
+        ("`a|<b>`", r"\`a\|\<b\>\`", "<code>a|&lt;b&gt;</code>"),
+        ("`a` `<b>", r"\`a\` \`\<b\>", "<code>a</code> `&lt;b&gt;"),
+    ],
+)
+def test_backticks_make_code_and_nothing_else(text, markdown, html):
+    assert (markdown_text(text), sentence(text)) == (markdown, html)

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from auditor.report.terminal import Terminal
+from tests.report.conftest import CLASH
 from tests.support.command import COMMAND
 
 
@@ -57,9 +58,24 @@ def test_many_faults_of_one_rule_are_one_block(laraudit, make_app):
     assert laraudit("check", "-v", cwd=app).stdout.count("Fix:") == 5
 
 
-@pytest.mark.parametrize(("columns", "rest"), [(0, ": 日本 and more words"), (26, ": 日本 and more..."), (12, "")])
+@pytest.mark.parametrize(("columns", "rest"), [(0, ": 日本 and more words"), (26, ": 日本 and more...")])
 def test_a_line_is_cut_only_to_fit_a_window(columns, rest):
     assert Terminal(columns=columns).rest_of_line("note a:1", ": 日本 and more words") == rest
+
+
+@pytest.mark.parametrize(("columns", "count"), [(80, 2), (200, 1)])
+def test_a_note_with_a_long_path_still_tells_its_fault(laraudit, make_app, monkeypatch, columns, count):
+    path = "routes/areas/customers/settings/profiles/passwords/limits.php"
+    files = {path: f"<?php {CLASH}", "laraudit.toml": '[rules]\nshared-throttle-counter = "note"'}
+    app = make_app(f"require base_path('{path}');", files=files)
+    monkeypatch.setattr(Terminal, "of", lambda _stream: Terminal(columns=columns))
+
+    lines = laraudit("check", cwd=app).stdout.partition("\n\n")[0].splitlines()
+
+    assert len(lines) == count
+    assert "/passwords/limits.php:2:" in lines[0]
+    assert "GET /search allows 30 a minute, but it shares one counter with" in lines[-1]
+    assert max(map(len, lines)) <= columns
 
 
 def test_each_environment_has_its_answer(laraudit, showcase):

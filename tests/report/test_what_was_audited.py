@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,15 @@ from auditor.report.formats import CHECK_FORMATS
 from tests.report.conftest import CLASH
 
 LOGIN = "Route::post('/login', fn () => Auth::attempt(request()->only('email', 'password')));"
+DEBUGGED = {".env.production": "APP_ENV=production\nAPP_DEBUG=true\n", ".env.development": "APP_ENV=local\n"}
+# Each hides the fault of DEBUGGED: the settings, the options, and what a report then says.
+HIDING = {
+    "settings": ('environments = [".env.development"]', [], "2 environments"),
+    "option": ("", ["--environment", ".env.development"], "2 environments"),
+    "env file": ("", ["--env-file", os.devnull], "in place of the repository"),
+    "variable": ("", ["-e", "APP_DEBUG=false"], "set with -e"),
+    "severity": ('[rules]\ndebug-enabled = "note"', [], "lowered by the settings"),
+}
 
 
 def settle(app, text):
@@ -48,6 +58,36 @@ def test_no_format_reads_as_clean_over_what_was_left_out(laraudit, clash, name, 
 
     assert words in report
     assert "No findings." not in report
+
+
+@pytest.mark.parametrize("name", CHECK_FORMATS)
+@pytest.mark.parametrize("way", HIDING)
+def test_every_format_says_that_production_was_left_out_or_changed(laraudit, make_app, way, name):
+    settings, options, words = HIDING[way]
+
+    outcome = laraudit("check", settle(make_app(files=DEBUGGED), settings), "--format", name, *options)
+
+    assert outcome.code == 0
+    assert words in " ".join(outcome.stdout.split()) or name == "json"
+    assert "No findings." not in outcome.stdout
+
+
+def test_json_has_what_was_left_out_or_changed(check, make_app):
+    app = settle(make_app(files=DEBUGGED), '[rules]\ndebug-enabled = "note"\nstacked-throttle = "note"')
+
+    report = check(app, "--environment", ".env.production", "-e", "OTHER=hidden").json
+
+    covered = report["apps"][0]["coverage"]
+    assert (covered["environments_left_out"], covered["variables"]) == ([".env.development", "defaults"], ["OTHER"])
+    assert covered["lowered"] == [{"rule": "debug-enabled", "usual": "error", "given": "note"}]
+    assert set(statuses(report).values()) == {"partly"}
+
+
+def test_leaving_out_only_the_defaults_hides_nothing(check, make_app):
+    app = make_app(files={".env.development": "APP_ENV=local"})
+    names = [each["name"] for each in check(app).json["apps"][0]["environments"] if each["name"] != "defaults"]
+
+    assert check(settle(app, f"environments = {names}")).json["verdict"] == "No findings."
 
 
 def test_the_verdict_says_what_was_left_out(check, clash):

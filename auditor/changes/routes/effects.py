@@ -85,7 +85,8 @@ def _joined(before: Site, after: Site, paired: Paired[Endpoint], edits: Edits) -
         parent = max(tally, key=lambda one: (one.id == counter.id, tally[one]), default=None)
         is_mixed = len({member.rate for member in counter.members}) > 1
         text = f"joined a counter that {plural(counter.route_count, 'route')} spend ({counter.id})"
-        text += f", with a ceiling of {counter.ceiling:,}" if counter.ceiling is not None else ""
+        if (ceiling := counter.effective_ceiling) is not None:
+            text += f", with an effective ceiling of {ceiling:,}"
         for member in counter.members:
             label = f"{class_basename(member.throttle.middleware)}:{member.throttle.parameters}"
             for identity in map(id, member.routes):

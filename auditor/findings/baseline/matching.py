@@ -48,6 +48,11 @@ class Matching:
         accepted = {each.fingerprint for each in alike if _accepts(self._paired[each.fingerprint], each)}
         return accepted, list(self._left.values())
 
+    def has_spread(self, reported: Reported) -> bool:
+        """Whether it has an entry, which lacks one of its environments."""
+        entry = self._paired.get(reported.fingerprint)
+        return entry is not None and not _covers(entry, reported)
+
     def _by_old_subject(self, sources: Iterable[bytes]) -> None:
         """For findings whose subject has a mark today where 0.1.0 had a secret."""
         entries = (((each.app, each.file, each.rule), each.subject, each.fingerprint) for each in self._left.values())
@@ -119,6 +124,8 @@ def _severity(entry: BaselineEntry) -> Severity:
 
 
 def _accepts(entry: BaselineEntry, reported: Reported) -> bool:
-    return reported.finding.severity <= _severity(entry) and (
-        entry.only_in is None or deployed_names(reported.app, reported.environments).issubset(entry.only_in)
-    )
+    return reported.finding.severity <= _severity(entry) and _covers(entry, reported)
+
+
+def _covers(entry: BaselineEntry, reported: Reported) -> bool:
+    return entry.only_in is None or deployed_names(reported.app, reported.environments).issubset(entry.only_in)

@@ -45,6 +45,7 @@ def needs(result: Result) -> Needs:
 
 
 def render(result: Result) -> bytes:
+    result = _without_local_paths(result)
     findings = Findings(result)
     apps = list(_apps(result, findings.groups))
     name = os.path.basename(result.root) if apps[1:] else result.apps[0].name
@@ -68,7 +69,23 @@ def render(result: Result) -> bytes:
         purpose=setting_rows.purpose,
         plural=plural,
         sentence=markup.sentence,
+        with_code=markup.with_code,
     )
+
+
+def _without_local_paths(result: Result) -> Result:
+    """The page is read on another machine."""
+
+    def portable(text: str) -> str:
+        for typed, command in result.portable.items():
+            text = text.replace(typed, command)
+        return text
+
+    findings = (
+        replace(each, finding=replace(each.finding, advice=portable(each.finding.advice))) for each in result.findings
+    )
+    notices = (replace(each, message=portable(each.message)) for each in result.notices)
+    return replace(result, findings=tuple(findings), notices=tuple(notices))
 
 
 def _files_by_name(result: Result) -> str:

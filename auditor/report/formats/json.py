@@ -79,7 +79,13 @@ def counter(shared: Counter, places: Places) -> Object:
         }
         for member in shared.members
     ]
-    return {"id": shared.id, "counts": whom(shared.counted_by), "ceiling": shared.ceiling, "members": members}
+    return {
+        "id": shared.id,
+        "counts": whom(shared.counted_by),
+        "ceiling": shared.ceiling,
+        "effective_ceiling": shared.effective_ceiling,
+        "members": members,
+    }
 
 
 def environment(site: Site) -> Object:
@@ -99,6 +105,10 @@ def coverage(covered: Coverage) -> Object:
         "helm_values": covered.helm_values,
         "rules_off": covered.rules_off,
         "excluded": covered.excluded,
+        "environments_left_out": covered.environments_left_out,
+        "env_file": covered.env_file or None,
+        "variables": covered.variables,
+        "lowered": [asdict(each) for each in covered.lowered],
     }
 
 

@@ -96,6 +96,7 @@ def _limit(quota: Quota) -> json.Object:
         "declared": [json.rate(rate) for rate in quota.declared],
         "alone": json.rate(quota.real) if quota.real else None,
         "ceiling": limits.ceiling(quota),
+        "effective_ceiling": limits.effective_ceiling(quota),
         "varies": quota.varies,
         "counters": [counter.id for counter in quota.counters],
     }

@@ -121,8 +121,8 @@ class _Table:
 def _ceiling(counter: Counter) -> str:
     """Where limits differ, it is said whose limit the ceiling is."""
     tightest, *looser = sharing.tiers(counter, examples=1)
-    text = f", ceiling {sharing.counter_ceiling(counter)}"
-    if counter.ceiling is None or all(tier.rate.attempts == counter.ceiling for tier in looser):
+    text = f", effective ceiling {sharing.counter_ceiling(counter)}"
+    if counter.effective_ceiling is None or all(tier.passes == counter.effective_ceiling for tier in looser):
         return text
     return f"{text}, set by {tightest.examples[0]}" + (f" and {tightest.more:,} more" if tightest.more else "")
 

@@ -11,12 +11,13 @@ from auditor.report import digest, sharing, witness
 from auditor.report.coverage import audited_line, coverage_line
 from auditor.report.families import family_verdicts
 from auditor.report.snippet import Snippets
-from auditor.report.terminal import Terminal
+from auditor.report.terminal import Terminal, cells
 from auditor.source.span import Span
 from auditor.wording import listed, plural, route_title
 
 COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _FEW = 3  # more findings of one rule are one problem; more environments or related lines are only counted
+_TELLING = 60  # the columns that a message needs, to say something when it is cut
 
 
 def needs(result: Result) -> Needs:
@@ -38,6 +39,8 @@ def tier_lines(counter: Counter, terminal: Terminal, examples: int) -> Iterator[
         for number, route in enumerate(tier.examples, 1):
             more = f" (+{tier.more:,})" if tier.more and number == examples else ""
             yield f"{rate if number == 1 else '':>{width}}  {terminal.clip(route, width + 2 + len(more))}{more}"
+        if tier.remark:
+            yield terminal.paint(f"{'':{width}}  {tier.remark}", "dim")
 
 
 def _takes_one_line(result: Result, reported: Reported) -> bool:
@@ -86,7 +89,8 @@ class TextReport:
             yield from self._others(problem)
             yield ""
         if notes := digest.worst_first(each for each in result.findings if _takes_one_line(result, each)):
-            yield from (self._one_line(each.finding, "", f"note[{each.finding.rule}]") for each in notes)
+            for each in notes:
+                yield from self._in_brief(each.finding, "", f"note[{each.finding.rule}]")
             yield ""
 
     def caveats(self) -> Iterator[str]:
@@ -163,13 +167,18 @@ class TextReport:
             if member := members.get(finding.primary.at):
                 more = f" (+{len(member.routes) - 1:,})" if len(member.routes) > 1 else ""
                 what = f"{member.rate.short} {route_title(member.routes[0], all_methods=True)}{more}"
-            yield self._one_line(finding, "    ", str(finding.severity), what)
+            yield from self._in_brief(finding, "    ", str(finding.severity), what)
 
-    def _one_line(self, finding: Finding, indent: str, tag: str, what: str = "") -> str:
-        terminal = self._terminal
-        place = terminal.show(self.place(finding.primary.at))
-        rest = terminal.rest_of_line(f"{indent}{tag} {place}", f": {what or _first_sentence(finding.message)}")
-        return f"{indent}{terminal.paint(tag, COLOURS[finding.severity])} {place}{rest}"
+    def _in_brief(self, finding: Finding, indent: str, tag: str, what: str = "") -> Iterator[str]:
+        """One line, or two in a window that has too little room after the place."""
+        terminal, text = self._terminal, what or _first_sentence(finding.message)
+        place = terminal.end_of_path(f"{indent}{tag} ", self.place(finding.primary.at))
+        head, before = f"{indent}{terminal.paint(tag, COLOURS[finding.severity])} {place}", f"{indent}{tag} {place}: "
+        rest = terminal.rest_of_line(before, text)
+        if rest == terminal.show(text) or cells(rest) >= _TELLING:
+            yield f"{head}: {rest}"
+        else:
+            yield from (head, f"{indent}  {terminal.rest_of_line(f'{indent}  ', text)}")
 
     def _families(self) -> Iterator[str]:
         yield from self._title("Families of rules")

@@ -1,39 +1,27 @@
 """The picture of a shared counter: a bar for each limit on it, and a line where the first route refuses."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from math import inf, log1p
+from collections.abc import Iterable
+from math import log1p
 
 from msgspec import Struct
 
-from auditor.analysis.applied_throttles import AppliedThrottle, named_limiter
-from auditor.analysis.counters import Counter, Counters, audiences, measure
-from auditor.analysis.rates import Rate
+from auditor.analysis.applied_throttles import named_limiter
+from auditor.analysis.counters import Counter, Counters
+from auditor.analysis.stores import VOLATILE_DRIVERS
 from auditor.findings.result import AuditedApp, Reported
-from auditor.model.routes import Route
+from auditor.report import sharing
 from auditor.report.digest import FindingGroup
 from auditor.source.span import Span
-from auditor.wording import capitalised, route_title, times
+from auditor.wording import capitalised
 
 _MAX_BARS = 12
 _MAX_EXAMPLES = 3
 _MAX_STRETCH = 12  # above this many times the ceiling, a linear scale would hide the ceiling
 
 
-class _Limit(Struct, frozen=True):
-    rate: Rate
-    passes: int | None  # fewer than the rate says if one request is counted more than once
-    cost: int = 1
-
-
 class Bar(Struct, frozen=True):
-    """The routes that have one limit."""
-
-    rate: str
-    remark: str
-    examples: list[str]
-    more: int
+    tier: sharing.Tier
     width: float  # a percentage
     refuses_first: bool
 
@@ -45,6 +33,7 @@ class Chart(Struct, frozen=True):
     logarithmic: bool
     more_limits: int
     lowest_limit: int | None  # set where stacked throttles put the ceiling below it
+    is_forgotten: bool  # the store of this environment keeps no count
 
 
 class SharedCounter(Struct, frozen=True):
@@ -108,58 +97,22 @@ def _shape(counter: Counter) -> object:
 
 
 def _chart(counter: Counter, counters: Counters) -> Chart:
-    routes: dict[_Limit, dict[int, Route]] = {}
-    for route, limit in _limits(counter, counters):
-        routes.setdefault(limit, {})[id(route)] = route
-    limits = sorted(routes, key=lambda each: (inf if each.passes is None else each.passes, -(each.rate.seconds or 0)))
-    shown, ceiling = limits[:_MAX_BARS], limits[0].passes
-    largest = max(1, *(limit.passes or 0 for limit in shown))
+    tiers = sharing.tiers(counter, _MAX_EXAMPLES)
+    shown, ceiling = tiers[:_MAX_BARS], counter.effective_ceiling
+    largest = max(1, *(tier.passes or 0 for tier in shown))
     logarithmic = largest > max(ceiling or 0, 1) * _MAX_STRETCH
     length = log1p if logarithmic else float
 
     def percent(attempts: int | None) -> float:
         return round(100 * length(max(attempts or 0, 0)) / length(largest), 1)
 
-    has_looser = any(limit.passes not in (None, ceiling) for limit in limits)
-    bars = [
-        Bar(
-            str(limit.rate),
-            f"counted {times(limit.cost)}, so {limit.passes:,} get through" if limit.cost > 1 else "",
-            [route_title(route, all_methods=True) for route in islice(routes[limit].values(), _MAX_EXAMPLES)],
-            max(len(routes[limit]) - _MAX_EXAMPLES, 0),
-            percent(limit.passes),
-            has_looser and limit.passes == ceiling,
-        )
-        for limit in shown
-    ]
-    words = "unknown" if ceiling is None else f"{ceiling:,}"
-    lowest = counter.ceiling if (ceiling or 0) < (counter.ceiling or 0) else None
-    return Chart(bars, words, percent(ceiling), logarithmic, len(limits) - len(shown), lowest)
-
-
-def _limits(counter: Counter, counters: Counters) -> Iterator[tuple[Route, _Limit]]:
-    """Throttles that stack on a route make one limit, which is simulated as it is for the route table."""
-    simulated: dict[object, _Limit | None] = {}
-    stacked: dict[int, list[_Limit]] = {}
-    for route in {id(route): route for member in counter.members for route in member.routes}.values():
-        for signed_in in audiences(route):
-            spending = tuple(each for each in counters.throttles(route, signed_in) if _rates(counter, [each]))
-            if (case := (signed_in, *(each.allowances for each in spending))) not in simulated:
-                simulated[case] = _stacked_limit(counter, counters, spending, signed_in)
-            if limit := simulated[case]:
-                stacked.setdefault(id(route), []).append(limit)
-    for member in counter.members:
-        alone = [_Limit(member.rate, member.rate.attempts)]
-        yield from ((route, limit) for route in member.routes for limit in stacked.get(id(route), alone))
-
-
-def _stacked_limit(
-    counter: Counter, counters: Counters, throttles: tuple[AppliedThrottle, ...], signed_in: bool
-) -> _Limit | None:
-    rates = _rates(counter, throttles)
-    real = measure(counters.app, throttles, signed_in, counters.app.store.driver)[1] if len(rates) > 1 else None
-    return _Limit(min(rates, key=lambda rate: rate.attempts or 0), real.attempts, len(rates)) if real else None
-
-
-def _rates(counter: Counter, throttles: Iterable[AppliedThrottle]) -> list[Rate]:
-    return [each.rate for applied in throttles for each in applied.allowances if each.counter in counter.keys]
+    has_looser = any(tier.passes not in (None, ceiling) for tier in tiers)
+    return Chart(
+        bars=[Bar(tier, percent(tier.passes), has_looser and tier.passes == ceiling) for tier in shown],
+        ceiling=sharing.counter_ceiling(counter),
+        ceiling_width=percent(ceiling),
+        logarithmic=logarithmic,
+        more_limits=len(tiers) - len(shown),
+        lowest_limit=None if ceiling == counter.ceiling else counter.ceiling,
+        is_forgotten=not counter.keys[0].redis and counters.app.store.driver in VOLATILE_DRIVERS,
+    )

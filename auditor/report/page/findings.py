@@ -24,7 +24,7 @@ _GUIDE_SECTIONS = ("What happens", "Why", "How to fix")
 class Quote(Struct, frozen=True):
     place: str
     rows: list[tuple[int, Markup]]
-    label: str
+    label: Markup
 
 
 def quoted_spans(result: Result) -> Iterator[Span]:
@@ -49,16 +49,20 @@ class Findings:
 
     def tags(self, reported: Reported) -> str:
         family = self._result.manuals[reported.finding.rule].family_id
-        return " ".join(
-            (str(reported.finding.severity), family, *map(self._environments.__getitem__, reported.environments))
-        )
+        environments = (self._environments[reported.app][name] for name in reported.environments)
+        return " ".join((str(reported.finding.severity), family, *environments))
 
     def menus(self) -> dict[str, list[Choice]]:
         counts = Counter(tag for reported in self._result.findings for tag in self.tags(reported).split())
+        environments = {
+            tag: digest.environment_name(self._result.apps, app, name)
+            for app in self._result.apps
+            for name, tag in self._environments[app.root].items()
+        }
         return {
             "Severity": choices({str(each): capitalised(f"{each}s") for each in reversed(Severity)}, counts),
             "Family": choices({family.id: family.name for family in self._result.families}, counts),
-            "Environment": choices({tag: name for name, tag in self._environments.items()}, counts),
+            "Environment": choices(environments, counts),
         }
 
     def environments(self, reported: Reported) -> str:
@@ -78,7 +82,7 @@ class Findings:
         labels = (finding.primary, *self._excerpts.related(finding))
         for label in labels:
             if label not in self._quotes:
-                self._quotes[label] = Quote(self.place(label.at), self._rows(label.at), label.message)
+                self._quotes[label] = Quote(self.place(label.at), self._rows(label.at), markup.with_code(label.message))
         return [self._quotes[label] for label in labels]
 
     def blind_spots(self) -> list[Quote]:
@@ -86,7 +90,9 @@ class Findings:
             Quote(
                 self.place(spot.at),
                 self._rows(spot.at) if _is_quotable(spot) else [],
-                f"{spot.reason.removesuffix('.')} (so the audit is incomplete)" if spot.fatal else spot.reason,
+                markup.with_code(
+                    f"{spot.reason.removesuffix('.')} (so the audit is incomplete)" if spot.fatal else spot.reason
+                ),
             )
             for spot in digest.blind_spots(self._result)
         ]

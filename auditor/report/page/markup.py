@@ -1,12 +1,13 @@
 """Pieces of HTML that a template would be too slow to build: highlighted source and sentences, and manual pages."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 
 from markupsafe import Markup
 
 from auditor.report import prose
+from auditor.report.quoting import CODE_SPAN
 from auditor.report.terminal import visible
 from auditor.source.span import Row
 
@@ -23,8 +24,18 @@ _CODE = (
 
 def sentence(text: str) -> Markup:
     """A finding's words, with routes, throttles, calls and options set as code that breaks at slashes."""
-    runs = (escape(run) for run in re.split(_CODE, visible(text)))
-    return Markup("".join(_breakable(run) if index % 2 else run for index, run in enumerate(runs)))
+    return with_code(text, _with_guessed_code)
+
+
+def with_code(text: str, words: Callable[[str], str] = escape) -> Markup:
+    """What stands in backticks is set as code. `words` escapes the rest."""
+    runs = enumerate(re.split(CODE_SPAN, visible(text)))
+    return Markup("".join(_elements("code", [escape(run)]) if index % 2 else words(run) for index, run in runs))
+
+
+def _with_guessed_code(text: str) -> str:
+    runs = (escape(run) for run in re.split(_CODE, text))
+    return "".join(_breakable(run) if index % 2 else run for index, run in enumerate(runs))
 
 
 def _breakable(escaped: str) -> str:

@@ -94,6 +94,7 @@ def _rows(site: Site, numbers: Mapping[Counter, int], usual_guards: tuple[str, .
 def _tags(route: Route) -> Iterator[str]:
     access = route.access
     yield from (method for method in _METHODS if method in route.methods)
+    yield from ["ANY"] * (route_methods(route) == "ANY")
     yield access.caller.value
     unchecked = sharing.may_skip_csrf(route) and access.session and access.csrf is False
     holding = {"ability": access.abilities, "signature": access.signature, "no-csrf": unchecked}

@@ -37,7 +37,7 @@ class SettingTable(Struct, frozen=True):
 
 
 def setting_table(result: Result, app: AuditedApp) -> SettingTable:
-    tags = environment_tags(result)
+    tags = environment_tags(result)[app.root]
     rows = list(_rows(result, app, tags))
     counts = Counter(tag for row in rows for tag in row.tags.split())
     own = {tags[site.environment.name]: site.environment.name for site in app.sites}

@@ -31,9 +31,9 @@ class Verdict(Struct, frozen=True):
 
 
 def verdict(result: Result, groups: list[digest.FindingGroup]) -> Verdict:
-    problems = [group for group in groups if group.first.finding.severity > Severity.NOTE]
+    problems = [group for group in groups if group.first.finding.severity > Severity.NOTE or result.blocks(group.first)]
     tone, headline = _headline(result, len(problems))
-    families = [(each, *_look(each)) for each in family_verdicts(result)]
+    families = [(each, *_look(result, each)) for each in family_verdicts(result)]
     obstacles = [each for each in digest.caveats(result) if each.fatal]
     return Verdict(tone, headline, families, problems[:_MAX_PRIORITIES], len(problems[_MAX_PRIORITIES:]), obstacles)
 
@@ -48,8 +48,12 @@ def _headline(result: Result, problems: int) -> tuple[str, str]:
         return str(max(each.finding.severity for each in result.findings)), f"{plural(problems, 'problem')} to fix"
     if ran < total:
         return "warning", f"No fault found, but only {ran} of {total} rules ran"
-    if digest.is_narrowed(result):
+    if any(app.coverage.excluded or app.coverage.environments_left_out for app in result.apps):
         return "warning", "No fault found, but part of the app was left out"
+    if digest.lowered_rules(result):
+        return "warning", "No fault found, but the settings turn some into notes"
+    if digest.is_narrowed(result):
+        return "warning", "No fault found, but with variables that were given for this run"
     if result.blind_spots:
         return "warning", "No fault found, but some code could not be read"
     if digest.set_aside(result):
@@ -57,5 +61,7 @@ def _headline(result: Result, problems: int) -> tuple[str, str]:
     return "good", f"No fault found by any of the {total} rules"
 
 
-def _look(family: FamilyVerdict) -> tuple[str, str]:
-    return _LOOKS.get(family.status) or (str(max(each.finding.severity for each in family.findings)), "!")
+def _look(result: Result, family: FamilyVerdict) -> tuple[str, str]:
+    if family.status is Status.FAULTY or any(map(result.blocks, family.findings)):
+        return str(max(each.finding.severity for each in family.findings)), "!"
+    return _LOOKS[family.status]

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from auditor.report.page import findings
-from tests.support.route_snippets import stack
+from tests.support.route_snippets import get, stack
 
 
 def shown(page):
@@ -51,6 +51,14 @@ def test_filters_combine_with_a_search(view, large):
     assert len(shown(page)) == 1
     page.get_by_label("Family").select_option("exposure")
     assert shown(page) == set()
+
+
+def test_a_search_finds_the_other_lines_of_a_finding(view, make_app):
+    page = view(make_app(get("a", "throttle:30,1"), api=get("b", "throttle:60,1")))
+
+    for words in ("routes/api.php", "throttle:60,1,api-b"):
+        page.get_by_label("Search findings").fill(words)
+        assert len(shown(page)) == 1
 
 
 def test_a_family_in_the_verdict_leads_to_its_findings(view, large):

@@ -16,7 +16,8 @@ def test_bars_are_drawn_to_scale(view, shop):
 def test_a_stacked_throttle_has_the_ceiling_of_its_finding_and_of_the_table(view, make_app):
     page = view(make_app(group("throttle:60,1", get("a", "throttle:10,1"), get("b"), get("c", "throttle:16,1"))))
 
-    assert page.locator(".ceiling b").inner_text() == page.locator(".routes .real").first.inner_text() == "5"
+    assert page.locator(".ceiling b").inner_text() == "5"
+    assert page.locator(".routes .real").all_inner_texts() == ["5", "5", "5"]
     assert page.locator(".counter > p").first.inner_text().startswith("The lowest limit here is 10.")
     assert " 5 " in page.locator(".message", has_text="/a is counted twice").inner_text()
     assert [" ".join(each.split()) for each in page.locator(".tier").all_inner_texts()] == [
@@ -24,6 +25,14 @@ def test_a_stacked_throttle_has_the_ceiling_of_its_finding_and_of_the_table(view
         "GET /c 16 a minute counted twice, so 8 get through",
         "GET /b 60 a minute",
     ]
+
+
+def test_a_store_that_keeps_no_count_does_not_hide_a_stack(view, make_app):
+    routes = group("throttle:60,1", get("a", "throttle:10,1"), get("b"))
+    page = view(make_app(routes, files={".env.production": "CACHE_STORE=array"}))
+
+    assert page.locator(".ceiling b").text_content() == "5"
+    assert "In .env.production the store keeps no count" in page.locator(".counter").text_content()
 
 
 def test_a_tighter_limit_on_another_counter_is_not_this_ones_ceiling(view, make_app):

@@ -40,6 +40,8 @@ def test_a_search_for_a_method_finds_the_routes_that_take_it(view, make_app):
     assert paths(page) == ["/any", "/form"]
     page.get_by_label("Search routes").fill("post")
     assert paths(page) == ["/any", "/form", "/posts"]
+    page.get_by_label("Search routes").fill("ANY")
+    assert paths(page) == ["/any"]
 
 
 def test_routes_are_found_by_name(view, shop):

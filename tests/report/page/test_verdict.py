@@ -7,8 +7,8 @@ import pytest
 
 from auditor.audit.rulebook import rule_ids
 from tests.report.conftest import CLASH
-from tests.report.test_what_was_audited import LOGIN, git, switched_off
-from tests.support.apps import write_files
+from tests.report.test_what_was_audited import DEBUGGED, HIDING, LOGIN, git, switched_off
+from tests.support.apps import build_app, write_files
 
 
 def families(page):
@@ -41,6 +41,42 @@ def test_a_fault_that_is_left_out_gives_no_green(view, make_app, settings, headl
     assert page.locator("#verdict.good").count() == 0
     assert families(page)["Throttles and their counters"][0] != "good"
     assert page.locator(".checked b").count() == settings.count('"off"')
+
+
+@pytest.mark.parametrize("way", HIDING)
+def test_production_that_is_left_out_or_changed_gives_no_green(view, make_app, way):
+    settings, options, words = HIDING[way]
+
+    page = view(make_app(files=DEBUGGED | {"laraudit.toml": settings}), *options)
+
+    assert page.locator("#verdict.warning h2").inner_text().startswith("No fault found, but")
+    assert words in page.locator("#verdict").inner_text()
+    assert families(page)["Exposure"][0] != "good"
+
+
+def test_a_note_that_blocks_is_a_problem(view, make_app):
+    page = view(make_app(laravel="10.48.0"), "--fail-on", "note")
+
+    assert page.locator("#verdict.note h2").inner_text() == "1 problem to fix"
+    assert page.locator(".families .note i").all_inner_texts() == ["!"]
+
+
+def test_each_environment_of_several_apps_names_its_app(view, tmp_path):
+    for name in ("blog", "shop"):
+        build_app(tmp_path / "all" / name, CLASH)
+
+    page = view(tmp_path / "all")
+
+    assert page.locator("#environments ~ p:has(+ ul)").all_inner_texts() == ["blog", "shop"]
+    page.locator("#findings").get_by_label("Environment").select_option(label="defaults of shop (1)")
+    assert page.locator(".finding:visible > summary > code").all_inner_texts() == ["shop/routes/web.php:8"]
+
+
+def test_a_command_in_advice_is_code(view, make_app):
+    page = view(make_app(files={".env.production": "APP_KEY=short"}))
+
+    assert "php artisan key:generate --show" in page.locator(".first code").all_inner_texts()
+    assert "`" not in page.locator("main").text_content()
 
 
 def test_an_incomplete_audit_shows_no_family_as_checked(view, make_app):

@@ -60,7 +60,7 @@ class Filter {
 
   // With the heading of its group, and with the methods that ANY stands for.
   text(item) {
-    const parts = () => [item.node.closest(".group")?.firstElementChild, ...item.node.querySelectorAll("tr > *, summary, figure, p")];
+    const parts = () => [item.node.closest(".group")?.firstElementChild, ...item.node.querySelectorAll("tr > *, summary, figure, p, li")];
     item.text ??= [...parts().map((part) => part?.textContent), ...item.tags.filter((tag) => this.isTag.test(tag))].join(" ").toLowerCase();
     return item.text;
   }
