@@ -31,6 +31,15 @@ class References(Protocol):
     def is_unused(self, path: str) -> bool:
         """Whether the file holds a job, a mail or a notification that nothing names, though others of its kind are."""
 
+    def command_in(self, path: str) -> str | None:
+        """The name of the Artisan command in a file, if no other PHP has that name or the class's."""
+
+    def idle_readers(self, key: str, running: Container[str]) -> tuple[Span, ...] | None:
+        """Where middleware that is not `running`, by its short name, reads a key of the session.
+
+        None if any other code may read it.
+        """
+
     def asks_for_reports(self) -> bool:
         """Whether a policy in the code, the config or a web server may tell browsers where to report violations."""
 

@@ -96,6 +96,12 @@ class Searches:
     def is_unused(self, path: str) -> bool:
         return self._references.is_unused(path)
 
+    def command_in(self, path: str) -> str | None:
+        return self._references.command_in(path)
+
+    def idle_readers(self, key: str, running: Container[str]) -> tuple[Span, ...] | None:
+        return self._references.idle_readers(key, running)
+
     def asks_for_reports(self) -> bool:
         return self._references.asks_for_reports()
 

@@ -84,6 +84,7 @@ class Dangling(Struct, frozen=True):
     conditional: bool = False
     discarded: tuple[Span, Span] | None = None  # the alias() that gives it, and the one that discards it
     misnamed: tuple[str, str] | None = None  # the class's file, and the other class that it declares
+    unfit: str | None = None  # a class of the same short name, which has none of the routes' methods
 
 
 class DeclaredAs(Struct, frozen=True):
@@ -98,6 +99,8 @@ class DeclaredAs(Struct, frozen=True):
     fallback: bool = False
     implied: bool = False  # one of a resource's routes, which the app has not picked by name
     dead: bool = False  # it was replaced, and its controller or its method is gone
+    waived: tuple[str, ...] = ()  # the middleware that it takes off with withoutMiddleware()
+    undefined: tuple[str, ...] = ()  # of a route that was replaced: its middleware whose name leads nowhere
     scheme: str | None = None  # the only one that it answers; empty if it may have one that is not known
 
 
@@ -113,5 +116,6 @@ class Wiring(Struct, frozen=True):
     declared: tuple[DeclaredAs, ...] = ()  # in the order of their declaration
     dangling: tuple[Dangling, ...] = ()
     unread: tuple[str, ...] = ()  # packages, providers and files that may register an alias
+    everywhere: tuple[str, ...] = ()  # the global middleware
     unserialisable: tuple[Unserialisable, ...] = ()
     early_reads: tuple[Span, ...] = ()  # of variables, before the env file is loaded

@@ -12,8 +12,8 @@ It is a warning if a script, an image, a deploy job or the app's own code runs `
 all such reads share one note. So do the reads of a variable that an example file leaves blank, or that may reach a
 container as a process variable, and all reads if the config cannot be cached. More than five variables share
 one warning. The loss of `APP_NAME` or `APP_VERSION`, which only label a page, is a note. So is a read that a command
-only prints, or that stands in a job, a mail or a notification which nothing uses, and one that is only compared
-with a word which neither the value nor the default is.
+only prints, or that stands in a job, a mail, a notification or a command which nothing in the project uses, and one
+that is only compared with a word which neither the value nor the default is.
 
 ## Why
 
@@ -142,7 +142,10 @@ def _differs(variable: Variable, read: EnvRead) -> bool:
 
 
 def _is_idle(site: Site, variable: Variable, read: EnvRead) -> bool:
-    return read.is_printed or _decides_alike(variable, read) or site.references.is_unused(read.at.file)
+    if read.is_printed or _decides_alike(variable, read) or site.references.is_unused(read.at.file):
+        return True
+    command = site.references.command_in(read.at.file)
+    return command is not None and not site.commands.in_files(command)
 
 
 def _decides_alike(variable: Variable, read: EnvRead) -> bool:

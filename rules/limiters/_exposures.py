@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
@@ -33,6 +35,9 @@ _DOUBTS = {
     Guess.CAPTCHA: ("its captcha is switched on", "this looks like a captcha"),
     Guess.UNKNOWN_PAGE: ("no page shows the component to a guesser", "we found no page for this"),
     Guess.LONG_SECRET: ("the {} is long and random", "its length is not known"),
+    Guess.PLACEHOLDER: ("what it is compared with is only a placeholder", "any other is kept"),
+    Guess.SENT_EARLIER: ("the step that puts the {} in the session has one", "it comes from the session"),
+    Guess.ENROLMENT: ("it only confirms a device that the user is setting up", "a secret is read from the session"),
     Guess.DISCARDED: ("a wrong guess uses the {} up", "this follows a wrong guess"),
     Guess.WEB_SERVER: ("the web server's limit covers it", "a limit in the web server"),
     Guess.SIGNED: ("no guesser gets its signed URL", "takes only a signed URL"),
@@ -169,6 +174,12 @@ def _is_public(route: Route, exposure: Exposure) -> bool:
     return not (exposure.of_user or exposure.guarded) and (route.guests or exposure.via is Via.MIDDLEWARE)
 
 
+def _as_reached(route: Route, exposure: Exposure) -> Exposure:
+    """A guest has no device to set up."""
+    hints = tuple(hint for hint in exposure.hints if hint.guess is not Guess.ENROLMENT)
+    return replace(exposure, hints=hints) if _is_public(route, exposure) else exposure
+
+
 def opens(site: Site, target: Target) -> Iterator[Open]:
     """Middleware is reported once. So are all the rules and components that ask a user for their own password."""
     groups: dict[Span | tuple[int] | None, list[tuple[Route, Exposure]]] = {}
@@ -177,6 +188,6 @@ def opens(site: Site, target: Target) -> Iterator[Open]:
             if exposure.target is target:
                 confirms = exposure.by_rule or (exposure.via is Via.COMPONENT and not _is_public(route, exposure))
                 cause = None if confirms and target is Target.PASSWORD else exposure.handler_at or (index,)
-                groups.setdefault(cause, []).append((route, exposure))
+                groups.setdefault(cause, []).append((route, _as_reached(route, exposure)))
     prefixes = Prefixes(site.counters)
     return (Open(site, prefixes, members) for members in groups.values())

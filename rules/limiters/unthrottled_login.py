@@ -30,7 +30,8 @@ the client can start another. Where the code only looks protected, the finding i
 middleware that is named like a lockout, a listener that counts, a captcha, a route that makes the account, a package
 that is handed the password, a setting that keeps the middleware off, or an nginx zone of about one request a second or
 fewer. Middleware that is named like a firewall makes it a note too, which names the setting that switches it on. A
-firewall outside the project is not seen.
+firewall outside the project is not seen. A password that comes from the session is a note, since an earlier step took
+it. So is one that is compared with a placeholder, and kept if it differs.
 
 ## How to fix
 

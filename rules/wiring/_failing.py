@@ -67,6 +67,8 @@ def class_advice(missing: Dangling, otherwise: str, used: Container[str] = ()) -
     is_miscased = namesake is not None and namesake.lower() == missing.name.lower()
     is_renamed = close is not None and f"{namespace}\\{close}" not in used and (namesake or "") in used
     meant = close if is_renamed and not is_miscased else namesake or close
+    if missing.unfit and not meant:
+        return f"Write the action, or {otherwise}. {missing.unfit} does not have it either."
     return f"Correct the name, or {otherwise}" + correction(missing.name, meant)
 
 

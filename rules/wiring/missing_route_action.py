@@ -27,7 +27,8 @@ stays a blind spot.
 
 ## How to fix
 
-Correct the name, or delete the route. Give a resource `only()`.
+Correct the name, or delete the route. A class is suggested only if it may have a method that the routes name.
+Give a resource `only()`.
 
 ## Bad example
 

@@ -9,7 +9,8 @@ Examples run on: Laravel 12.67.0
 Another route answers all of its requests, with that route's action and middleware. So a path that is declared behind
 `auth` can be open to guests. It is a warning when the two differ in their middleware, and otherwise a note. So is a
 repeat that only adds middleware, unless it shuts guests out of another action, a repeat of a public script or style
-sheet, and a replaced route whose action is gone, unless guests now get in.
+sheet, and a replaced route whose action is gone, unless guests now get in. Middleware that a repeat takes off with
+`withoutMiddleware()` is no loss, and nor is a name that is not defined.
 
 ## Why
 
@@ -100,8 +101,14 @@ def _mildness(shadow: Shadow) -> tuple[bool, bool]:
 
 
 def _lost(shadow: Shadow) -> list[str]:
-    """The middleware that the hidden route has and the other lacks."""
-    return [name for name in shadow.hidden.route.sure_middleware if name not in shadow.answering.route.middleware]
+    """The middleware that the hidden route would have run, and that the other lacks by no choice of its own."""
+    hidden, answering = shadow.hidden, shadow.answering
+    kept = answering.route.middleware + answering.waived * (shadow.cause is Cause.REPLACED)
+    return [name for name in hidden.route.sure_middleware if name not in kept and _class(name) not in hidden.undefined]
+
+
+def _class(middleware: str) -> str:
+    return middleware.partition(":")[0]
 
 
 def _differs(shadow: Shadow) -> bool:
@@ -179,12 +186,21 @@ def _harm(shadow: Shadow) -> str:
         harm = " The route that answers has other middleware."
         if hidden.guests and not answering.guests:
             harm = " It is declared for guests too, and the route that answers turns them away."
-        return harm if _differs(shadow) else ""
+        undefined = "".join(f" The first names {name}, which is not defined." for name in shadow.hidden.undefined[:1])
+        return harm * _differs(shadow) + undefined
     has_no_other_check = all(is_routine(name) or name in hidden.middleware for name in answering.middleware)
     if not hidden.guests and answering.guests and has_no_other_check:
         return " It is declared for signed-in users, and the route that answers lets guests in."
-    names = dict.fromkeys(re.sub(r"^[^:]*\\", "", name) for name in sorted(lost, key=is_routine))
-    return f" The route that answers runs without {listed(list(names)[:3])}{', among others' * (len(names) > 3)}."
+    others = {_class(name): name for name in answering.middleware if name not in hidden.middleware}
+    lost.sort(key=is_routine)
+    gone = list(dict.fromkeys(_short(name) for name in lost if _class(name) not in others))
+    ways = [f"without {listed(gone[:3])}{', among others' * (len(gone) > 3)}"] if gone else []
+    ways += (f"with {_short(new)} in place of {_short(old)}" for old in lost if (new := others.get(_class(old))))
+    return f" The route that answers runs {', and '.join(ways[:2])}."
+
+
+def _short(middleware: str) -> str:
+    return re.sub(r"^[^:]*\\", "", middleware)
 
 
 def _witness(shadow: Shadow) -> tuple[Step, ...]:

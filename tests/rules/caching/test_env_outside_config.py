@@ -194,3 +194,18 @@ def test_a_comparison_that_comes_out_the_same_is_a_note(audit, test, value, seve
 
     assert severities(audit(middleware=f"if ({test}) {{ $middleware->statefulApi(); }}", files=files)) == [severity]
     assert severities(audit(files=files | service(test))) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({}, "note"),
+        ({"routes/console.php": "<?php Schedule::command('shop:prune')->daily();"}, "warning"),
+        ({"routes/console.php": "<?php Schedule::command(Prune::class)->daily();"}, "warning"),
+        ({"deploy.sh": "php artisan config:cache\nphp artisan shop:prune --all"}, "warning"),
+    ],
+)
+def test_a_command_that_the_project_never_runs_is_a_note(audit, files, severity):
+    code = "<?php class Prune { protected $signature = 'shop:prune {--all}'; function handle() { cut(env('LIMIT')); } }"
+
+    assert severities(audit(files=DEPLOYED | {"app/Console/Commands/Prune.php": code} | files)) == [severity]

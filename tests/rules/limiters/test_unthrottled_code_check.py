@@ -125,7 +125,7 @@ def test_a_doubt_makes_a_note(audit, body, words):
 @pytest.mark.parametrize(
     ("uri", "then", "expected"),
     [
-        ("/2fa", "session(['passed' => true]);", WARNING),
+        ("/2fa", "session(['passed' => true]); } else { return session('passed');", WARNING),
         ("/2fa", "", NOTE),
         ("/2fa/enable", "session(['a' => 1]);", []),
     ],
@@ -207,3 +207,65 @@ def test_who_has_attempted_to_sign_in_is_no_count(audit):
 
 def test_backup_codes_are_too_long_to_guess(audit):
     assert verdicts(posted(audit, CACHED, uri="/mfa/backup_codes/verify")) == []
+
+
+def test_a_password_from_the_session_leaves_the_code_before_it_to_be_guessed(audit):
+    attempt = "Auth::attempt(['email' => session('email'), 'password' => session('pending_password')]);"
+
+    assert verdicts(posted(audit, CACHED + attempt)) == WARNING
+    assert verdicts(posted(audit, attempt, uri="/login")) == ["note unthrottled-login"]
+
+
+@pytest.mark.parametrize(
+    ("uri", "key", "names", "expected"),
+    [
+        ("/2fa", "2fa.pending_secret", ["auth"], NOTE),
+        ("/2fa/confirm", "2fa.secret", ["auth"], NOTE),
+        ("/2fa", "2fa.secret", ["auth"], WARNING),
+        ("/2fa/confirm", "2fa.pending_secret", [], WARNING),
+    ],
+)
+def test_a_code_that_confirms_a_new_device_is_a_note(audit, uri, key, names, expected):
+    body = f"if (\\Google2FA::verifyKey(session('{key}'), $r->code)) session(['2fa.done' => true]);"
+
+    assert verdicts(posted(audit, body, *names, uri=uri)) == expected
+
+
+GATE = "App\\Http\\Middleware\\Gate"
+READS_FLAG = {
+    "app/Http/Middleware/Gate.php": "<?php namespace App\\Http\\Middleware; class Gate { function handle($r, $next) "
+    "{ return session('passed') ? $next($r) : redirect('/2fa'); } }"
+}
+BY_LIBRARY = "\\Google2FA::verifyKey($r->user()->secret, $r->code)"
+ON_RECORD = "$r->code === $r->user()->two_factor_code"
+
+
+@pytest.mark.parametrize(
+    ("check", "key", "files", "names", "expected"),
+    [
+        (BY_LIBRARY, "'passed'", {}, [], NOTE),
+        (BY_LIBRARY, "'passed'", READS_FLAG, [], NOTE),
+        (BY_LIBRARY, "'passed'", READS_FLAG, [GATE], WARNING),
+        (BY_LIBRARY, "'passed'", READS_FLAG | php_class("Heir", "", f"extends \\{GATE}"), [], WARNING),
+        (BY_LIBRARY, "'passed'", {"resources/views/a.blade.php": "@if (session('passed')) a @endif"}, [], WARNING),
+        (BY_LIBRARY, "'mfa.passed'", {}, [], WARNING),
+        (BY_LIBRARY, "config('a.key')", {"config/a.php": "<?php return ['key' => 'passed'];"}, [], WARNING),
+        (BY_LIBRARY, "\\Acme\\Keys::name()", {}, [], WARNING),
+        (ON_RECORD, "'passed'", {}, [], WARNING),
+        (ON_RECORD, "'passed'", READS_FLAG, [], NOTE),
+    ],
+)
+def test_a_flag_in_the_session_matters_if_code_that_runs_reads_it(audit, check, key, files, names, expected):
+    controller = php_class("Step", f"function store(Request $r) {{ if ({check}) session([{key} => true]); }}")
+    routes = "Route::post('/2fa', [App\\Step::class, 'store'])->middleware('auth');"
+    routes += f"Route::get('/home', fn () => 1)->middleware({names});"
+
+    assert verdicts(audit(routes, files=controller | files)) == expected
+
+
+def test_a_flag_that_global_middleware_reads_matters(audit):
+    controller = php_class("Step", f"function store(Request $r) {{ if ({BY_LIBRARY}) session(['passed' => 1]); }}")
+    routes = "Route::post('/2fa', [App\\Step::class, 'store'])->middleware('auth');"
+    report = audit(routes, files=controller | READS_FLAG, middleware=f"$middleware->append(\\{GATE}::class);")
+
+    assert verdicts(report) == WARNING

@@ -400,3 +400,18 @@ def test_the_advice_fits_lumen(audit, tmp_path):
     [finding] = audit(root).of("unthrottled-login")
 
     assert finding.advice.startswith("Lumen has no throttle")
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        ("if ($r->filled('password') && $r->password !== '[hidden]') { $row['p'] = $r->password; $n = 1; }", "note"),
+        ("if ($r->password == 'unchanged') { $row = []; } else { $row['p'] = $r->password; }", "note"),
+        ("$row['p'] = $r->password !== 'unchanged' ? $r->password : null;", "note"),
+        ("if ($r->password !== 'open sesame') { $old = $r->password; abort(401); }", "warning"),
+        ("if ($r->password === 'open sesame') { $_SESSION['p'] = $r->password; }", "warning"),
+        ("$in = true; if ($r->password !== 'open sesame') { $in = false; } return view('a', [$in]);", "warning"),
+    ],
+)
+def test_a_comparison_with_a_placeholder_is_a_note(audit, body, severity):
+    assert verdicts(posted(audit, body)) == [f"{severity} unthrottled-login"]

@@ -260,3 +260,27 @@ def test_a_folder_whose_capitals_differ_from_its_namespace_is_what_to_rename(aud
     [finding] = audit(r"Route::get('/bills', 'App\Pay\Bills@index');", files=files).findings
 
     assert finding.advice.startswith("app/PAY/Bills.php declares it. Give that path the capitals")
+
+
+@pytest.mark.parametrize("name", ["StockController", STOCK + "s"])
+def test_a_class_that_lacks_the_method_too_is_not_suggested(audit, name):
+    [finding] = audit(to("export", name), files=controller()).of(RULE)
+
+    assert "did you mean" not in finding.advice
+    assert (f"{STOCK} does not have it either" in finding.advice) == (name == "StockController")
+
+
+@pytest.mark.parametrize(
+    "files", [controller("function __call($name, $arguments) {}"), controller(heading="extends \\Acme\\Base")]
+)
+def test_a_class_that_may_have_the_method_is_suggested(audit, files):
+    [finding] = audit(to("export", "StockController"), files=files).of(RULE)
+
+    assert f"did you mean {STOCK}?" in finding.advice
+
+
+def test_a_broken_neighbour_that_nothing_loads_is_no_blind_spot(audit):
+    report = audit(to("index", STOCK + "s"), files=controller() | controller("function (", name="Draft"))
+
+    assert "did you mean StockController?" in report.of(RULE)[0].advice
+    assert report.blind_spots == ()

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.laravel.booting import composer
 from tests.support.replay import predicted, replay
 from tests.support.witnesses import real_app
 
@@ -140,3 +141,31 @@ def test_a_public_page_that_is_replaced_by_one_behind_auth_says_so(audit):
     [finding] = audit(routes + "Route::get('/in', fn () => 1)->name('login');").of("shadowed-route")
 
     assert finding.message.endswith("It is declared for guests too, and the route that answers turns them away.")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "found", "ending"),
+    [
+        ("'auth', 'gone:1'", "middleware('auth')", "note", "The first names gone, which is not defined."),
+        ("'auth', 'gone'", "name('a')", "warning", "lets guests in."),
+        ("'signed'", "withoutMiddleware('signed')", "note", "replaces the first declaration."),
+        ("'signed', 'can:a'", "withoutMiddleware('signed')", "warning", "runs without Authorize:a."),
+        ("'can:a'", "middleware('can:b')", "warning", "runs with Authorize:b in place of Authorize:a."),
+        ("'can:a', 'can:b'", "middleware('can:b')", "warning", "runs without Authorize:a."),
+    ],
+)
+def test_only_a_real_loss_of_middleware_is_named(audit, first, second, found, ending):
+    page = "Route::get('/a', [\\Acme\\Pages::class, 'show'])"
+    [finding] = audit(f"{LOGIN} {page}->middleware([{first}]); {page}->{second};").of(RULE)
+
+    assert (str(finding.severity), finding.message[-len(ending) :]) == (found, ending)
+
+
+def test_a_package_that_is_not_read_may_define_the_lost_alias(audit):
+    page = "Route::get('/a', [\\Acme\\Pages::class, 'show'])"
+
+    assert severities(audit(f"{page}->middleware('role:a'); {page};", files=composer("acme/roles"))) == ["warning"]
+
+
+def test_what_a_wider_route_takes_off_is_still_lost_to_the_one_that_it_hides(audit):
+    assert severities(audit("Route::get('/r/{a}', fn () => 1)->withoutMiddleware('signed');" + GUARDED)) == ["warning"]

@@ -32,6 +32,7 @@ class Served(Struct, frozen=True):
     route: DeclaredRoute
     stack: Stack
     action: Invokable | tuple[str, str] | None
+    waived: tuple[str, ...] = ()  # what it excludes
 
 
 class Table:
@@ -54,9 +55,10 @@ class Table:
         self.dropped = (*self._dropped(), *self._dropped_from_packages())
         self.idle_removals = self._idle_removals()
 
-    def describe(self, route: DeclaredRoute) -> Route:
+    def describe(self, route: DeclaredRoute) -> tuple[Served, Route]:
         """A route that a later one has replaced, as it would have run."""
-        return self._route(self._serve(len(self.served), route, self._controllers))
+        served = self._serve(len(self.served), route, self._controllers)
+        return served, self._route(served)
 
     def _serve(self, index: int, route: DeclaredRoute, controllers: Controllers) -> Served:
         attributes, asked = route.attributes, controllers.asked_for(route)
@@ -66,7 +68,9 @@ class Table:
             attributes.middleware + asked.middleware, attributes.excluded + asked.excluded
         )
         self._exclusions += ((index, entry, removed) for entry, removed in resolved.exclusions)
-        return Served(route, resolved.stack, route.action if isinstance(route.action, tuple | Invokable) else None)
+        action = route.action if isinstance(route.action, tuple | Invokable) else None
+        waived = tuple(_text(entry) for entry, _ in resolved.exclusions if not entry.conditional)
+        return Served(route, resolved.stack, action, waived)
 
     def _route(self, served: Served) -> Route:
         route, stack = served.route, served.stack

@@ -12,7 +12,7 @@ from auditor.laravel.extract.secret_checks.matches import Match, Try, rules_for,
 from auditor.laravel.extract.secret_checks.naming import any_word, texts, words, words_at, words_in, words_of
 from auditor.laravel.framework.http.bags import SessionWritten
 from auditor.laravel.runtime.symbols import ForeignValue, ingredients, is_input, parts_in
-from auditor.laravel.runtime.visit import Visit
+from auditor.laravel.runtime.visit import SessionRead, Visit
 from auditor.laravel.runtime.vocabulary import Vocabulary, text_of
 from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.model.keys import Part
@@ -42,6 +42,7 @@ _ON_PAPER = any_word("(?:backup|recovery)_codes?")  # which are long
 _CODE_NAME = any_word("codes? t?otp pin")
 _SETS_UP = any_word(r"enabl\w* disabl\w* set_?up configur\w* enrol\w* regenerat\w* toggle\w*")
 _MAY_SET_UP = any_word(r"confirm\w* activat\w* profile settings? security")
+_UNCONFIRMED = any_word(r"pending te?mp temporary new set_?up enrol\w*")
 _PENDING = any_word(f"{_FACTOR} user id log_?in code")  # in the session, between a password and its second factor
 _CHECKS_FACTOR = Vocabulary("verifykey verifykeynewer verifygoogle2fa validatetwofactorcode")
 _CHECKS = Vocabulary("verify verifycode checkcode validate validatecode check match verifyotp validateotp checkotp")
@@ -59,8 +60,17 @@ def code_tries(vm: Machine, visit: Visit, matches: Sequence[Match], about: str) 
         earlier = each.earlier(visit)
         if not (_is_used_up(earlier) or (each.exposure.of_user and _MAY_SET_UP.search(about))):
             writes = (event for event in visit.events[len(earlier) :] if isinstance(event, SessionWritten))
-            admits = any(not event.removes and not any(name in TALLY for name in event.names) for event in writes)
-            yield replace(each, exposure=replace(each.exposure, admits=admits or each.exposure.admits))
+            kept = (event for event in writes if not event.removes and not any(name in TALLY for name in event.names))
+            flags = tuple(name for event in kept for name in event.names or ("",))
+            hints = (*_enrolment(earlier, about), *each.exposure.hints)
+            yield replace(each, exposure=replace(each.exposure, flags=flags, hints=hints))
+
+
+def _enrolment(earlier: list[object], about: str) -> Iterator[Hint]:
+    """The secret of a new device waits in the session until a code is right."""
+    for read in (each for each in earlier if isinstance(each, SessionRead) and "_secret_" in words(each.name)):
+        if _MAY_SET_UP.search(about) or _UNCONFIRMED.search(words(read.name)):
+            yield Hint(Guess.ENROLMENT, read.at)
 
 
 def _is_used_up(events: list[object]) -> bool:

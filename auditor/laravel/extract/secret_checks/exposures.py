@@ -24,6 +24,7 @@ from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.source.span import Span
 
 _WHO = any_word(r"user(?:_?name|_?id)? uid (?:is_?)?logged(?:_?in)? signed_?in auth(?:enticated)? admin member")
+_NO_TRY = (Guess.SENT_EARLIER, Guess.PLACEHOLDER)  # a code beside such a password is what can be guessed
 _LOGIN = any_word(r"log_?in sign_?in authenticat\w*")
 
 
@@ -37,9 +38,11 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
     """The first secret that a run tries, or else its first mail, unless enough requests keep it from getting there."""
     visit, about = run.visit, words(*name.split())
     found = list(matches(laravel.vm, visit))
+    passwords = list(password_tries(laravel, visit, found, about))
     tries = (
-        list(password_tries(laravel, visit, found, about))
+        [each for each in passwords if not any(hint.guess in _NO_TRY for hint in each.exposure.hints)]
         or list(code_tries(laravel.vm, visit, found, about))
+        or passwords
         or list(mail_tries(visit, about))
     )
     if not tries:

@@ -34,7 +34,7 @@ def with_form(exposure: Exposure, visit: Visit) -> Exposure:
         names = [name if name.startswith(group) else f"{group}{dot}{name}" for name in names]
     others = [name for name in names if not any(f"{each}.".startswith(f"{name}.") for each in {*names, field} - {name})]
     others = [name for name in dict.fromkeys(others) if name != field and not name.startswith("remember")]
-    if not others and exposure.admits and not exposure.of_user and _reads_all(visit):
+    if not others and (exposure.admits or exposure.flags) and not exposure.of_user and _reads_all(visit):
         others = [f"{group}{dot}email"]
     inputs = tuple((_bracketed(name), _value(name, rules_for(visit, name))) for name in others[:_MAX_INPUTS])
     repeated = ((f"{name}_confirmation", value) for name, value in inputs if "confirmed" in rules_for(visit, name))

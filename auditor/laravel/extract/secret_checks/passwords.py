@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from auditor.laravel.extract.secret_checks.matches import Match, Try
 from auditor.laravel.extract.secret_checks.naming import any_word, words_at
 from auditor.laravel.framework.auth.passwords import PasswordHandedOver, PasswordHashed, PasswordTried
@@ -12,11 +14,14 @@ from auditor.laravel.framework.http.validation import RuleApplied
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import ForeignValue, ingredients, parts_in
 from auditor.laravel.runtime.visit import Visit
-from auditor.laravel.runtime.vocabulary import Vocabulary
+from auditor.laravel.runtime.vocabulary import Vocabulary, node_at, text_of
 from auditor.model.guesses import Exposure, Guess, Hint, Target
 from auditor.model.keys import KeyPart, Part
+from auditor.php.evaluation.machine import Machine
+from auditor.php.syntax import field, parts
 from auditor.php.values import Unknown
 from auditor.php.values.secrets import Named, Secret
+from auditor.source.span import Span
 
 _PASSWORD = any_word("pass_?word passwd pass_?phrase pwd pass")
 _ENDS_IN_PASSWORD = re.compile(f"{_PASSWORD.pattern}(?: |$)")
@@ -35,7 +40,10 @@ def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match], abo
         if _CHANGES.search(about) and not _stored(visit).isdisjoint(tried.sent):
             continue  # a new password, which has to differ from the old one
         of_user = tried.of_user
-        yield Try(tried, Exposure(Target.PASSWORD, tried.at, of_user=of_user, field=_field(tried), admits=not of_user))
+        exposure = Exposure(Target.PASSWORD, tried.at, of_user=of_user, field=_field(tried), admits=not of_user)
+        if {part.kind for part in tried.sent} == {Part.SESSION}:
+            exposure = replace(exposure, hints=(Hint(Guess.SENT_EARLIER, tried.at),))
+        yield Try(tried, exposure)
     for applied in visit.all(RuleApplied):
         if any(rule.partition(":")[0] in _RULES for rule in applied.rule.split("|")):
             yield Try(applied, Exposure(Target.PASSWORD, applied.at, of_user=True, field=applied.field, by_rule=True))
@@ -45,9 +53,11 @@ def password_tries(laravel: Context, visit: Visit, matches: Sequence[Match], abo
                 match.sent.kind is Part.HEADER and not _PASSWORD.search(match.field)
             )
             hints = (Hint(Guess.LONG_SECRET, match.at),) if is_for_machines else ()
-            field = match.sent.name if match.sent.kind is Part.INPUT else None
+            if isinstance(match.kept, str) and _keeps_any_other(laravel.vm, match.at):
+                hints = (Hint(Guess.PLACEHOLDER, match.at),)
+            name = match.sent.name if match.sent.kind is Part.INPUT else None
             of_user = match.is_kept_by(Part.USER)
-            yield Try(match.event, Exposure(Target.PASSWORD, match.at, hints, of_user=of_user, field=field))
+            yield Try(match.event, Exposure(Target.PASSWORD, match.at, hints, of_user=of_user, field=name))
     for handed in visit.all(PasswordHandedOver):
         yield Try(handed, Exposure(Target.PASSWORD, handed.at, (Hint(Guess.UNREAD_CHECK, handed.at),)))
 
@@ -79,11 +89,33 @@ def _is_password(laravel: Context, match: Match) -> bool:
     return is_sent and (mentions > 1 or bool(_PASSWORD.search(match.names))) and isinstance(match.kept, Unknown | None)
 
 
+def _keeps_any_other(vm: Machine, at: Span) -> bool:
+    """Whether a comparison only picks what to keep: where the two differ, the code takes the input and goes on."""
+    test = node = node_at(vm, at)
+    while node.parent and node.parent.type in ("binary_expression", "parenthesized_expression"):
+        node = node.parent
+    choice = node.parent
+    if test.type != "binary_expression" or choice is None or choice.child_by_field_name("condition") != node:
+        return False
+    arm = choice.child_by_field_name("alternative" if field(test, "operator").type in ("==", "===") else "body")
+    if arm is None:
+        return False
+    kept = [arm]
+    if choice.type == "if_statement":
+        arm = field(arm, "body") if arm.type == "else_clause" else arm
+        done = [part for each in (parts(arm) if arm.type == "compound_statement" else [arm]) for part in parts(each)]
+        if any(each.type != "assignment_expression" for each in done):
+            return False
+        kept = [field(each, "right") for each in done]
+    source = vm.files.codebase.file(at.file).source
+    return not {text_of(source, each) for each in kept}.isdisjoint(text_of(source, each) for each in parts(test))
+
+
 def _stored(visit: Visit) -> set[KeyPart]:
     """The inputs that are hashed or saved."""
     given = (value for each in visit.all(ForeignValue) if each.call.name in _SAVES for value in each.call.args)
-    parts = set[KeyPart]().union(*map(parts_in, given), *(each.parts for each in visit.all(PasswordHashed)))
-    return {part for part in parts if part.kind in (Part.INPUT, Part.HEADER)}
+    stored = set[KeyPart]().union(*map(parts_in, given), *(each.parts for each in visit.all(PasswordHashed)))
+    return {part for part in stored if part.kind in (Part.INPUT, Part.HEADER)}
 
 
 def _is_saved(laravel: Context, visit: Visit, match: Match) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -146,11 +147,11 @@ class Absence:
             found.setdefault(name.rpartition("\\")[2].lower(), []).append(name)
         return found
 
-    def namesake(self, name: str, *, as_suffix: bool = False) -> str | None:
+    def namesake(self, name: str, *, as_suffix: bool = False, fits: Callable[[str], bool] = bool) -> str | None:
         """The class of the app with the same short name, and with the most of the namespace."""
         words = set(name.lower().split("\\"))
         found = self._by_short_name.get(name.rpartition("\\")[2].lower(), [])
-        found = [each for each in found if not as_suffix or each.endswith(f"\\{name}")]
+        found = [each for each in found if (not as_suffix or each.endswith(f"\\{name}")) and fits(each)]
         return max(found, key=lambda each: (len(words & set(each.lower().split("\\"))), -len(each)), default=None)
 
     def neighbours(self, name: str) -> tuple[str, ...]:

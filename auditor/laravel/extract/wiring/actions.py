@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from posixpath import basename, dirname
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from auditor.laravel.extract.wiring.absence import Absence
@@ -22,8 +23,11 @@ from auditor.model.routes import Route
 from auditor.model.wiring import Dangling, Needed
 from auditor.php.evaluation.classes import PhpClass
 from auditor.php.evaluation.functions import Method
+from auditor.php.limits import BoundReached
+from auditor.php.values.objects import Thrown
 from auditor.source.paths import is_php, join
 from auditor.source.span import Span
+from auditor.source.tree import Unreadable
 
 # What the framework gives a controller. None of it is an action.
 _WITHOUT_ACTIONS = (
@@ -49,9 +53,21 @@ def missing_actions(laravel: Context, absence: Absence, routes: Iterable[Pair]) 
         if absence.of_class(name):
             pairs = [pair for some in methods.values() for pair in some]
             needed = Needed.INVOKE if _ends_start_up(laravel, methods.get("__invoke", ())) else Needed.CONTROLLER
-            yield _dangling(needed, name, pairs, absence.neighbours(name), absence.namesake(name) or name)
+            fits, namespace = partial(_may_serve, laravel, methods), name.rpartition("\\")[0]
+            known = tuple(each for each in absence.neighbours(name) if fits(f"{namespace}\\{each}"))
+            meant = absence.namesake(name, fits=fits)
+            unfit = None if meant else absence.namesake(name)
+            yield replace(_dangling(needed, name, pairs, known, meant or name), unfit=unfit)
         elif not dispatches_itself:
             yield from _Controller(laravel, name).missing(methods)
+
+
+def _may_serve(laravel: Context, methods: dict[str, list[Pair]], name: str) -> bool:
+    """Whether another class may have one of the methods."""
+    try:
+        return _Controller(laravel, name).may_have_any(methods)
+    except (Unreadable, BoundReached, Thrown):
+        return True
 
 
 def _ends_start_up(laravel: Context, invoking: Iterable[Pair]) -> bool:
@@ -89,6 +105,12 @@ class _Controller:
             if (needed := self._fault(method.lower(), methods[method])) is not None:
                 name = self._name if needed is Needed.INVOKE else f"{self._name}@{method}"
                 yield _dangling(needed, name, methods[method], self._public_methods, None)
+
+    def may_have_any(self, methods: Iterable[str]) -> bool:
+        names = (*map(str.lower, methods), "__call", "callaction")
+        if any(part.may_declare(name) for part in self._parts for name in names):
+            return True
+        return not self._is_known() or any(isinstance(self._cls.method(name), Method) for name in names)
 
     def _is_plainly_there(self, method: str) -> bool:
         """This takes no parse."""

@@ -15,12 +15,13 @@ from auditor.laravel.extract.wiring.absence import Absence
 from auditor.laravel.extract.wiring.actions import missing_actions, missing_route_files
 from auditor.laravel.extract.wiring.config_objects import unserialisable
 from auditor.laravel.extract.wiring.middleware import UndefinedMiddleware, unread_code
+from auditor.laravel.framework.routing.reader import Reader
 from auditor.laravel.framework.routing.route import DeclaredRoute
 from auditor.laravel.framework.routing.routing import Routing
 from auditor.laravel.runtime.context import Context
 from auditor.model.application import Application
 from auditor.model.routes import Route
-from auditor.model.wiring import DeclaredAs, Wiring
+from auditor.model.wiring import DeclaredAs, Needed, Wiring
 from auditor.php.evaluation.functions import Closure
 from auditor.source.paths import is_php
 from auditor.source.span import Span
@@ -47,9 +48,10 @@ def with_wiring(laravel: Context, app: Application, table: Table) -> Application
     middleware = attempt(lambda: UndefinedMiddleware(laravel, absence).among(stacks))
     named = tuple(replace(each, misnamed=absence.misnamed.get(each.name)) for each in (*actions, *middleware))
     wiring = Wiring(
-        declared=attempt(lambda: _declared(laravel, absence, table, routes)),
+        declared=attempt(lambda: _declared(laravel, absence, app, table)),
         dangling=(*(file for _, file in files), *named),
         unread=unread,
+        everywhere=tuple(entry.name for entry in laravel.shared(Reader).registry.global_middleware),
         unserialisable=attempt(lambda: unserialisable(laravel, absence)),
         early_reads=tuple(at for _, at in laravel.env.early_reads),
     )
@@ -64,15 +66,12 @@ def with_wiring(laravel: Context, app: Application, table: Table) -> Application
 
 def with_declared_routes(laravel: Context, app: Application, table: Table) -> Application:
     """Only what it takes to match a request."""
-    routes = {served.route: route for served, route in zip(table.served, app.routes, strict=True)}
     declared: list[DeclaredAs] = []
-    laravel.vm.attempt(lambda: declared.extend(_declared(laravel, Absence(laravel), table, routes)), laravel.start)
+    laravel.vm.attempt(lambda: declared.extend(_declared(laravel, Absence(laravel), app, table)), laravel.start)
     return replace(app, wiring=Wiring(tuple(declared)))
 
 
-def _declared(
-    laravel: Context, absence: Absence, table: Table, routes: dict[DeclaredRoute, Route]
-) -> Iterable[DeclaredAs]:
+def _declared(laravel: Context, absence: Absence, app: Application, table: Table) -> Iterable[DeclaredAs]:
     declared, tree = laravel.shared(Routing).declared, laravel.vm.files.tree
 
     @cache
@@ -86,11 +85,17 @@ def _declared(
         typed = {"secret"} if (route.uri, route.domain) != (each.uri, each.domain or None) else set()
         return typed | (unwritten and unwritten - written_anywhere())
 
+    def undefined(stack: Stack, route: Route) -> Iterable[str]:
+        """Code that we do not read may register an alias."""
+        found = UndefinedMiddleware(laravel, absence).among({stack: [route]})
+        return (each.name for each in found if each.needed is not Needed.ALIAS or not unread_code(laravel))
+
+    routes = {pair[0].route: pair for pair in zip(table.served, app.routes, strict=True)}
     described = {each: routes.get(each) or table.describe(each) for each in declared.filed}
-    replaced = (pair for pair in described.items() if not pair[0].answers)
+    replaced = ((each, route) for each, (_, route) in described.items() if not each.answers)
     dead = {route.action for missing in missing_actions(laravel, absence, replaced) for route in missing.routes}
     for each, filed in declared.filed.items():
-        route = described[each]
+        served, route = described[each]
         constraints = each.patterns | each.attributes.constraints | dict.fromkeys(marks(each, route))
         listed = declared.is_listed(each)
         yield DeclaredAs(
@@ -103,6 +108,8 @@ def _declared(
             each.fallback,
             each.implied,
             dead=not each.answers and route.action in dead,
+            waived=served.waived,
+            undefined=() if each.answers else tuple(undefined(served.stack, route)),
             scheme=each.scheme,
         )
 

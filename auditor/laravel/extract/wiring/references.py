@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -30,6 +30,9 @@ _CACHE_TAGS = rb"""(?im)^(?![ \t]*+(?://|\#|/?\*)).*?cache(?:\(\)|['"][)\]]|::cl
 _ASKS_FOR_TAGS = rb"""supportsTags|TaggableStore|['"]tags['"]\s*+\)"""
 _LEAVES_EMPTY = rb"""(?:(?:::|->)\s*+(?:get|has|missing|pull|forget|delete)|\bcache)\(\s*+['"]\Z"""
 _SENT_BY_NAME = r"/(?:Jobs|Mail|Notifications)/"  # Laravel discovers nothing in these
+_COMMAND = rb"""(?:\$(?:signature|name)\s*+=|#\[(?:AsCommand|Signature)\(\s*+(?:\w++:)?)\s*+['"]\s*+([\w:-]++)[\s'"{]"""
+_WRITES_KEY = rb"""(?:put|forget|remove)\(\s*+\[?\s*+['"]%(key)s['"]|['"]%(key)s['"][^,;()\[\]]{0,80}=>"""
+_REGISTRIES = ("Http/Kernel.php", "bootstrap/app.php")
 # One row in a list of a resource's URLs, which is written whole whether a page uses the row or not.
 _IN_TABLE = rb"""['"_](?:index|create|store|show|edit|update|destroy)['"]\s*=>\s*route\(\s*['"]$"""
 _MODULES = (".js", ".jsx", ".ts", ".tsx")
@@ -67,9 +70,30 @@ class ReferenceFinder:
             return False
         return any(kind[0] in other and self._is_named(other) for other in self._code.paths)
 
-    def _is_named(self, path: str) -> bool:
-        name = path.rpartition("/")[2].removesuffix(".php").encode()
-        return any(name in source and other != path for other, source in self._code.sources())
+    def _is_named(self, path: str, besides: tuple[str, ...] = ()) -> bool:
+        name, skipped = _stem(path).encode(), (path, *besides)
+        return any(name in source and not other.endswith(skipped) for other, source in self._code.sources())
+
+    def command_in(self, path: str) -> str | None:
+        found = re.search(_COMMAND, self._code.tree.read(path)) if "/Commands/" in path else None
+        if found is None or any(found[1] in source and other != path for other, source in self._code.sources()):
+            return None
+        return None if self._is_named(path) else found[1].decode()
+
+    def idle_readers(self, key: str, running: Container[str]) -> tuple[Span, ...] | None:
+        """A key with a dot may be read by its start, and one that no code spells is in a setting."""
+        if not re.fullmatch(r"[\w:-]+", key):
+            return None
+        word, readers, is_written = key.encode(), [], False
+        for path, source in self._code.sources():
+            if word in source:
+                rest, writes = re.subn(_WRITES_KEY % {b"key": word}, lambda each: b" " * len(each[0]), source)
+                is_written |= writes > 0
+                if (start := rest.find(word)) >= 0:
+                    if "/Middleware/" not in path or _stem(path) in running or self._is_named(path, _REGISTRIES):
+                        return None
+                    readers.append(Span(path, start, start + len(word)))
+        return tuple(readers) if is_written else None
 
     def asks_for_reports(self) -> bool:
         tree, folder = self._code.tree, self._code.folder
@@ -199,6 +223,10 @@ class ReferenceFinder:
                         with suppress(Unreadable):
                             sources[f"{folder}/{name}"] = tree.read(f"{folder}/{name}")
         return {path: source for path, source in sorted(sources.items()) if len(source) <= _MAX_BYTES}
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".php")
 
 
 def _view_naming(name: str) -> tuple[bytes, bytes]:
