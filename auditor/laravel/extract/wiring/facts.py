@@ -48,7 +48,7 @@ def with_wiring(laravel: Context, app: Application, table: Table) -> Application
     middleware = attempt(lambda: UndefinedMiddleware(laravel, absence).among(stacks))
     named = tuple(replace(each, misnamed=absence.misnamed.get(each.name)) for each in (*actions, *middleware))
     wiring = Wiring(
-        declared=attempt(lambda: _declared(laravel, absence, app, table)),
+        declared=attempt(lambda: _declared(laravel, absence, app, table, has_all_aliases=not unread)),
         dangling=(*(file for _, file in files), *named),
         unread=unread,
         everywhere=tuple(entry.name for entry in laravel.shared(Reader).registry.global_middleware),
@@ -71,7 +71,9 @@ def with_declared_routes(laravel: Context, app: Application, table: Table) -> Ap
     return replace(app, wiring=Wiring(tuple(declared)))
 
 
-def _declared(laravel: Context, absence: Absence, app: Application, table: Table) -> Iterable[DeclaredAs]:
+def _declared(
+    laravel: Context, absence: Absence, app: Application, table: Table, *, has_all_aliases: bool = False
+) -> Iterable[DeclaredAs]:
     declared, tree = laravel.shared(Routing).declared, laravel.vm.files.tree
 
     @cache
@@ -86,9 +88,8 @@ def _declared(laravel: Context, absence: Absence, app: Application, table: Table
         return typed | (unwritten and unwritten - written_anywhere())
 
     def undefined(stack: Stack, route: Route) -> Iterable[str]:
-        """Code that we do not read may register an alias."""
         found = UndefinedMiddleware(laravel, absence).among({stack: [route]})
-        return (each.name for each in found if each.needed is not Needed.ALIAS or not unread_code(laravel))
+        return (each.name for each in found if has_all_aliases or each.needed is not Needed.ALIAS)
 
     routes = {pair[0].route: pair for pair in zip(table.served, app.routes, strict=True)}
     described = {each: routes.get(each) or table.describe(each) for each in declared.filed}
