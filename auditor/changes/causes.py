@@ -2,9 +2,11 @@
 
 from functools import cache
 
-from auditor.changes.edits import Cause, Edits, is_installed
+from auditor.changes.edits import Cause, Edits, is_installed, is_manifest
 from auditor.changes.effect import Effect, Lead
+from auditor.findings.review import OldLine
 from auditor.source.paths import is_php
+from auditor.source.span import Span
 
 
 class Causes:
@@ -12,17 +14,35 @@ class Causes:
         self._edits = edits
         self._follow = cache(self._edit_of)
         self._by_word = cache(self._edit_with)
+        self._by_package = cache(self._release_of)
 
     def of(self, effect: Effect) -> Cause:
         home = effect.home
         if effect.by_file:
-            return self._follow(home) or self._at(home)
+            cause = self._follow(home) or self._by_package(effect.comes_with) or self._at(home)
+            return self._in_own_file(cause, home) if home.is_earlier else cause
         found = next(filter(None, map(self._follow, effect.leads)), None) or self._follow(home)
         found = found or next(filter(None, map(self._by_word, filter(None, effect.words))), None)
         return found or self._nearest(effect) or self._at(home)
 
     def _at(self, lead: Lead) -> Cause:
         return Cause(self._edits.now(lead.at) if lead.is_earlier else self._edits.line_start(lead.at))
+
+    def _in_own_file(self, cause: Cause, home: Lead) -> Cause:
+        """That a file was renamed is only a guess, so a mere likeness in the other file is not the place."""
+        if cause.at.file == home.at.file or cause.deleted:
+            return cause
+        line = self._edits.of_earlier(home.at.file).old.of(home.at).start
+        return Cause(Span(home.at.file, 0, 0), OldLine(home.at.file, line + 1))
+
+    def _release_of(self, package: str | None) -> Cause | None:
+        """The edit to its entry in a lock file, where the version follows the name."""
+        if package is None:
+            return None
+        name = f"'name':'{package}'".encode()
+        files = map(self._edits.of_later, filter(is_manifest, self._edits.files))
+        entries = ((file, index) for file in files for index, text in enumerate(file.new.texts) if name in text)
+        return next(filter(None, (file.of_new(range(index, index + 2)) for file, index in entries)), None)
 
     def _edit_of(self, lead: Lead) -> Cause | None:
         edits, at = self._edits, lead.at

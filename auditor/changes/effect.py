@@ -32,3 +32,4 @@ class Effect(Struct, frozen=True):
     harmless: bool = False  # whatever its kind
     of_package: bool = False  # a package brings the route
     by_file: bool = False  # it needs no cause, and is told with its like in the same file
+    comes_with: str | None = None  # a package whose new release is the cause, if its home is not edited

@@ -1,6 +1,7 @@
 """The findings that a change brings, and those that it ends."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from math import inf
 
 from msgspec.structs import replace
 
@@ -46,11 +47,7 @@ def compare_findings(
         lambda each, _: (each.finding.rule, each.finding.message),
         line,
     )
-    worse = (
-        replace(new, finding=replace(new.finding, message=f"{new.finding.message} {how}"))
-        for old, new in paired.pairs
-        if (how := _worsening(old, new, earlier_names, bar))
-    )
+    worse = (_as_worse(new, how) for old, new in paired.pairs if (how := _worsening(old, new, earlier_names, bar)))
     unread = [each for each in paired.new if _was_unreadable(each, edits)]
     return [*(each for each in paired.new if each not in unread), *worse], paired.gone
 
@@ -59,6 +56,13 @@ def is_at_deployment(reported: Reported) -> bool:
     """Whether its line belongs to one environment, and not to the app."""
     file = reported.finding.primary.at.file
     return not (is_php(file) or is_manifest(file))
+
+
+def _as_worse(new: Reported, how: str) -> Reported:
+    """Its own line may be untouched, so a part of the same cause that comes with the change speaks before it."""
+    finding = new.finding
+    cause = finding.cause and replace(finding.cause, rank=(inf, *finding.cause.rank))
+    return replace(new, finding=replace(finding, message=f"{finding.message} {how}", cause=cause))
 
 
 def _worsening(old: Reported, new: Reported, earlier_names: Mapping[str, str], bar: Severity) -> str | None:

@@ -26,6 +26,7 @@ from auditor.source.working_copy import WorkingCopy
 
 _ORDER = {kind: place for place, kind in enumerate(Kind)}
 _NO_VENDOR = "vendor/ fits only one side's packages, so it was read on neither"
+_WAY_ON = "If this change repairs that, use `laraudit check` for it, and pass the hook with SKIP=laraudit-changes"
 
 
 class Between(Struct, frozen=True):
@@ -49,11 +50,11 @@ def review(request: Request, between: Between) -> tuple[Review, Side]:
     request = replace(request, skipped=skippable(after.result, after.tree, [state.tree for state in earlier]))
     sites = (site for app in after.result.apps for site in app.sites)
     request = replace(request, callers=not any(site.environment.deployed for site in sites))
+    outline = Review(earlier[0].name, later.name, after.result)
     try:
         before, *merged = (_earlier(state, request, after) for state in earlier)
     except AuditError as error:
-        raise AuditError(f"{earlier[0].name} cannot be audited, so nothing was compared: {error}") from error
-    outline = Review(earlier[0].name, later.name, after.result)
+        return replace(outline, result=_without_base(after, outline.since, str(error)), compared=False), after
     if (broken := _broken(before, after, outline.since)) is not None:
         return replace(outline, result=broken, compared=False), after
 
@@ -133,7 +134,9 @@ def _broken(before: Side, after: Side, since: str) -> Result | None:
     lines = Positions(before.tree)
     spots = tuple(spot for spot in new_blind_spots(after, before) if spot.fatal)
     causes = [*(f"{spot.at.file}:{lines.line(spot.at)}: {spot.reason}" for spot in spots), *failures[0] - failures[1]]
-    if not causes:
-        return None
-    notice = Notice("unreadable-base", f"{since} cannot be audited: {causes[0]}", fatal=True)
-    return replace(result, blind_spots=(), notices=(notice,))
+    return _without_base(after, since, causes[0]) if causes else None
+
+
+def _without_base(after: Side, since: str, cause: str) -> Result:
+    notice = Notice("unreadable-base", f"{since} cannot be audited: {cause.removesuffix('.')}. {_WAY_ON}", fatal=True)
+    return replace(after.result, findings=(), blind_spots=(), notices=(notice,))

@@ -10,7 +10,9 @@ from auditor.findings.change_kinds import Kind
 from auditor.model.settings import EACH_ENTRY, Plain, Setting
 
 # Compared beside those that the rules read.
-KEYS = ("auth.defaults.guard", "auth.guards.*", "auth.passwords.*", "auth.password_timeout", "sanctum.expiration")
+_COMPARED = ("auth.defaults.guard", "auth.guards.*", "auth.passwords.*", "auth.password_timeout", "sanctum.expiration")
+_FOR_ROUTES = ("sanctum.guard",)  # only read, to compare who can call them
+KEYS = (*_COMPARED, *_FOR_ROUTES)
 _MAX_SHOWN = 120
 
 
@@ -31,7 +33,7 @@ _WEAK: dict[str, Callable[[Setting], bool]] = {
 def setting_effects(before: Site, after: Site) -> Iterator[Effect]:
     """An entry that only one side has, such as a new queue connection, changes nothing until something names it."""
     old, new = _flat(before), _flat(after)
-    for key in sorted(old.keys() & new.keys()):
+    for key in sorted((old.keys() & new.keys()).difference(_FOR_ROUTES)):
         then, now = old[key], new[key]
         if _identity(then) == _identity(now) or _only_spells_out(then, now) or _only_spells_out(now, then):
             continue

@@ -38,6 +38,8 @@ class Access(Struct, frozen=True):
     session: bool | None = None  # a session is started
     stateful: bool = False  # only for requests from the app's own pages, by middleware that sets the cookie's flags
     only_stateful: bool = False  # nothing else starts one, so a page of another origin has no session
+    foreign_session: bool | None = None  # if `stateful`: what `session` and `csrf` are for a page of another origin
+    foreign_csrf: bool | None = None
     encrypted_cookies: bool | None = None
     cors: bool = False  # Laravel's CORS middleware runs, and answers as config/cors.php says
 

@@ -256,7 +256,9 @@ ANY_ABILITY, ALL_ABILITIES = (
         (r"'App\Key'", "", 1, ["lost-auth"]),
         (r"'App\Office'", "", 1, ["lost-auth"]),
         (r"'auth', 'App\Office'", "'auth'", 1, ["lost-ability"]),
-        (r"'App\Key'", "'auth'", 0, ["tighter-access"]),
+        (r"'App\Key'", "'auth'", 0, ["unknown"]),
+        (r"'App\Key'", r"'App\Key', 'auth'", 0, ["tighter-access"]),
+        ("'theirs'", "'auth'", 0, ["unknown"]),
         (r"'App\Https'", "", 0, []),
         ("'auth', 'admin', 'can:edit'", "'auth', 'can:update'", 1, ["lost-ability", "changed-access"]),
         (r"'auth', 'App\Role:admin'", r"'auth', 'App\Role:admin,customer'", 1, ["lost-ability"]),
@@ -351,3 +353,136 @@ def test_a_route_cannot_shed_a_check_by_moving(app, before, after):
 )
 def test_a_page_may_be_retired_to_a_closure(app, action, code):
     assert app(ROUTE % "'auth'").edit(ROUTE % "'auth'", f"Route::post('/a', {action});").run().code == code
+
+
+SANCTUM = GUARDS | locked("laravel/sanctum:4.0.8")
+STATEFUL = r"'Laravel\Sanctum\Http\Middleware\EnsureFrontendRequestsAreStateful'"
+SESSION = r"'Illuminate\Cookie\Middleware\EncryptCookies', 'Illuminate\Session\Middleware\StartSession'"
+SECOND_FACTOR = handler(
+    r"if (! \Acme\Otp::check() && $r->user()->has_otp) { return redirect('/otp'); } return $next($r);", "Otp"
+)
+
+
+def regrouped(changing, before, after, **files):
+    """An API route, which has no session by itself."""
+    changed = changing("", api=ROUTE % before, files=SANCTUM | SECOND_FACTOR | files)
+    return changed.edit(ROUTE % before, ROUTE % after, "routes/api.php")
+
+
+@pytest.mark.parametrize(
+    ("now", "asked", "kind"),
+    [
+        (f"{STATEFUL}, 'auth:sanctum'", "", "lost-ability"),
+        ("'web', 'auth:sanctum'", "'guard' => 'web'", "lost-ability"),
+        (f"{STATEFUL}, 'auth:sanctum'", "'guard' => []", "changed-access"),
+        (f"{STATEFUL}, 'auth:sanctum'", r"'guard' => \Acme\Guards::all()", "unknown"),
+        (f"{STATEFUL}, 'auth:api'", "", "changed-access"),
+        ("'auth:sanctum'", "", "changed-access"),
+    ],
+)
+def test_a_second_factor_is_lost_if_sanctum_still_admits_the_session(changing, now, asked, kind):
+    changed = regrouped(changing, r"'web', 'auth', 'App\Otp'", now, **config("sanctum", asked))
+
+    assert [each[0] for each in changed.changes() if "Otp" in each[1]] == [kind]
+
+
+def test_a_second_factor_is_lost_on_the_way_from_sanctum_to_the_session(changing):
+    changed = regrouped(changing, r"'web', 'auth:sanctum', 'App\Otp'", "'web', 'auth'")
+
+    assert changed.verdict() == (1, ["lost-ability", "changed-access"])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kind", "words"),
+    [
+        ("'web'", STATEFUL, "changed-access", "only for requests from the app's own pages"),
+        ("'web'", f"{SESSION}, {STATEFUL}", "lost-csrf", "for requests from other origins"),
+        (f"'web', {STATEFUL}", f"{SESSION}, {STATEFUL}", "lost-csrf", "for requests from other origins"),
+        (r"'web', 'Acme\Any'", rf"{STATEFUL}, 'Acme\Any'", "unknown", "for requests from other origins"),
+        (STATEFUL, "'web'", "tighter-access", "for requests from other origins"),
+        ("", STATEFUL, "tighter-access", ", for requests from the app's own pages"),
+    ],
+)
+def test_sanctum_checks_csrf_only_for_the_apps_own_pages(changing, before, after, kind, words):
+    [(found, message, _)] = regrouped(changing, before, after).changes()
+
+    assert (found, message.endswith(words)) == (kind, True)
+
+
+def test_sanctum_beside_the_usual_csrf_check_is_no_change(changing):
+    assert regrouped(changing, "'web'", f"'web', {STATEFUL}").is_no_change()
+
+
+@pytest.mark.parametrize("first", ["", "'auth', "])
+@pytest.mark.parametrize("test", ["! auth()->check()", "! $r->user()?->is_admin"])
+def test_middleware_that_let_nobody_in_does_not_become_tighter(app, first, test):
+    closed = handler("if (true) { return redirect('/'); } return $next($r);", "Closed")
+    changed = app(ROUTE % rf"{first}'App\Closed'", **closed).edit("true", test, "app/Closed.php")
+
+    assert changed.verdict()[1] == ([] if first and "check" in test else ["unknown"])
+
+
+def test_an_ability_is_lost_though_the_route_now_needs_a_user(app):
+    gate = r"\Gate::define('edit', fn (?object $user) => \Acme\Rights::has($user));"
+    changed = app(gate + ROUTE % "'can:edit'").edit("'can:edit'", "'auth'")
+
+    assert changed.verdict() == (1, ["lost-ability", "unknown"])
+
+
+def test_an_upload_to_a_served_disk_is_signed_and_comes_with_the_release(changing):
+    def lock(version):
+        return {name: text.replace(", ", ",\n") for name, text in locked("acme/any", laravel=version).items()}
+
+    disks = config("filesystems", "'disks' => []")
+
+    [(kind, message, line)] = changing(files=disks | lock("12.49.0")).write(lock("12.54.1")).changes()
+
+    assert (kind, message) == ("added-route", "PUT /storage/{path} is new, for whoever has a signed URL")
+    assert "12.54.1" in line
+
+
+@pytest.mark.parametrize(("now", "expected"), [("'public'", (1, ["lost-signature"])), ("acme()", (0, ["unknown"]))])
+def test_a_served_disk_that_becomes_public_needs_no_signature(changing, now, expected):
+    disk = config("filesystems", "'disks' => ['local' => ['driver' => 'local', 'serve' => true, 'visibility' => 'x']]")
+
+    assert changing(files=disk).edit("'x'", now, "config/filesystems.php").verdict() == expected
+
+
+@pytest.mark.parametrize(("path", "kind"), [("/a", "unknown"), ("/b", "moved-route")])
+def test_a_domain_that_becomes_readable_is_not_a_move(app, path, kind):
+    route = r"Route::domain(acme())->get('/a', [App\Posts::class, 'show']);"
+    changed = app(route, **{"app/Posts.php": CONTROLLER}).edit("domain(acme())->get('/a'", f"get('{path}'")
+
+    assert changed.verdict() == (0, [kind])
+
+
+def test_a_constructor_that_skips_an_unread_parents_is_the_cause(changing):
+    controller = {"app/Posts.php": CONTROLLER.replace("Posts", r"Posts extends \Acme\Base")}
+    route = r"Route::get('/a', [App\Posts::class, 'show'])->middleware('auth');"
+    own = "function __construct() { $this->middleware('throttle:3,1')->only('other'); }\n    public function show"
+
+    [(_, message, line)] = (
+        changing(route, files=controller).edit("public function show", own, "app/Posts.php").changes()
+    )
+
+    assert (message.startswith("GET /a lost any unread middleware of Posts"), "__construct" in line) == (True, True)
+
+
+def test_a_status_alone_is_not_called_a_test_of_rights(app):
+    caught = "try { save(); } catch (\\Exception) { abort(403); }"
+    controller = {"app/Posts.php": CONTROLLER.replace("return 1;", f"{caught} return 1;")}
+    changed = app(r"Route::get('/a', [App\Posts::class, 'show']);", **controller).edit(caught, "", "app/Posts.php")
+
+    [(kind, message, _)] = changed.changes()
+
+    assert (kind, message.startswith("GET /a no longer answers 401 or 403")) == ("unknown", True)
+
+
+def test_a_route_that_is_gone_is_not_placed_in_a_file_that_looks_like_its_own(changing):
+    file = "<?php\nuse Illuminate\\Support\\Facades\\Route;\nRoute::get('/%s', fn () => %d);\n"
+    changed = changing("require __DIR__.'/old.php';", files={"routes/old.php": file % ("old", 1)})
+    changed.git("rm", "-q", "routes/old.php").write({"routes/new.php": file % ("new", 2)}).edit("old", "new")
+
+    [gone] = [each for each in changed.run().json["changes"] if each["kind"] == "removed-route"]
+
+    assert (gone["location"]["file"], gone["deleted"]) == ("routes/old.php", {"file": "routes/old.php", "line": 3})

@@ -150,6 +150,8 @@ def test_a_side_that_cannot_be_audited_is_named_and_not_compared(changing, file,
     assert (later.code, earlier.code) == (2, 2)
     assert all(file in each.stderr and "route]" not in each.stdout for each in (later, earlier))
     assert ["cannot be audited" in each.stderr for each in (later, earlier)] == [False, True]
+    assert "SKIP=laraudit-changes" in earlier.stderr
+    assert [app.run().json[key] for key in ("compared", "complete")] == [False, False]
 
 
 @pytest.mark.parametrize(("file", "audits"), [("notes.txt", 1), ("routes/web.php", 2), (".env.production", 2)])

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.access import LOGIN
+
 ROUTE = "Route::get('/a', fn () => 1)->middleware([%s]);"
 PROVIDER = "app/Providers/AppServiceProvider.php"
 LIMITER = "RateLimiter::for('api', function (Request $request) {\nreturn %s;\n});"
@@ -153,3 +155,13 @@ def test_a_number_from_config_is_the_cause_though_the_route_file_was_edited_too(
     [(kind, _, line)] = changed.edit("120", "256", "config/rates.php").edit("10", "9", "config/rates.php").changes()
 
     assert (kind, line) == ("looser-limit", "'api' => 256,")
+
+
+def test_a_counter_that_gets_worse_is_shown_at_the_throttle_that_joins_it(changing):
+    route = "Route::%s('/%s', fn () => 1)->middleware(['auth', 'throttle:%d,1']);\n"
+    last = route % ("post", "b", 6)
+    changed = changing(LOGIN + route % ("post", "a", 3) + last).edit(last, last + route % ("get", "c", 60))
+
+    [finding] = changed.run().json["findings"]
+
+    assert "throttle:60,1" in changed.line(finding)

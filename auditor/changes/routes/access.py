@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from auditor.analysis.site import Site
 from auditor.changes.effect import Effect, Lead
 from auditor.changes.routes.actions import HandCheck
+from auditor.changes.routes.endpoints import Endpoint
 from auditor.changes.routes.pair import RoutePair, class_of, parameters_of
 from auditor.findings.change_kinds import Kind
-from auditor.model.access import READING_METHODS, Caller, Ways
+from auditor.model.access import READING_METHODS, Access, Caller, Ways
 from auditor.wording import listed
 
 # Names by which an action may do the same by hand.
@@ -16,6 +17,7 @@ _ASKS_RIGHTS = (
     r"|(has|is|check|ensure|require|assert|verify|must|only|deny)\w*(permission|role|admin|access|abilit|owner|allowed)\w*"
 )
 _DENIALS = "401 403 http_unauthorized http_forbidden"
+_RIGHTS_ALONE = HandCheck(_ASKS_RIGHTS)
 _BY_HAND = {
     Kind.LOST_AUTH: HandCheck(rf"{_ASKS_RIGHTS}|check|guest|authenticate", _DENIALS),
     Kind.LOST_ABILITY: HandCheck(_ASKS_RIGHTS, _DENIALS),
@@ -72,6 +74,8 @@ def _check_in_action(pair: RoutePair) -> Effect | None:
     if now or not earlier:
         return None
     text = "lost the test of the user's rights in «its action|their actions», unless other code makes it now"
+    if not pair.checks_in_action(_RIGHTS_ALONE)[0]:
+        text = "no longer «answers|answer» 401 or 403 in «its action|their actions», unless other code does it now"
     return pair.effect(Kind.UNKNOWN, text, first=[Lead(at, True) for at in earlier])
 
 
@@ -93,9 +97,9 @@ def _caller(pair: RoutePair) -> Effect | None:
             return None
         if denying := _denying(pair, gone):
             return _lost(pair, Kind.LOST_AUTH, f"the check {listed(denying)}", denying, True)
-        return pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned guests away", gone)
+        return _lost_unread(pair, gone, "guests")
     if after.caller is Caller.SIGNED_IN:
-        return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed-in user", [after.signed_in_by or ""])
+        return _now_for_users(pair)
     if before.caller is Caller.SIGNED_IN:
         what = "«its|their» sign-in check"
         effect = _lost(pair, Kind.LOST_AUTH, what, [before.signed_in_by or ""], not after.undecided_by)
@@ -113,6 +117,25 @@ def _caller(pair: RoutePair) -> Effect | None:
         return pair.effect(Kind.UNKNOWN, text, before.undecided_by)
     text = f"«was|were» open to guests; we cannot tell whether {listed(after.undecided_by, 'or')} stops them now"
     return pair.effect(Kind.UNKNOWN, text, after.undecided_by)
+
+
+def _now_for_users(pair: RoutePair) -> Effect:
+    """That is tighter only if what we could not decide is still there. It may have let in fewer than all users."""
+    before, after = pair.before.route.access, pair.after.route.access
+    text, by = "now «needs|need» a signed-in user", after.signed_in_by or ""
+    kept = pair.running.union(after.may_refuse) - {by}
+    if not (others := [label for label in before.undecided_by if pair.renamed(label) not in kept]):
+        return pair.effect(Kind.TIGHTER_ACCESS, text, [by])
+    text += f"; we could not tell whom {listed(others, 'or')} let in before"
+    return pair.effect(Kind.UNKNOWN, text, [by, *others])
+
+
+def _lost_unread(pair: RoutePair, gone: list[str], whom: str) -> Effect:
+    """What is not among the middleware is a controller."""
+    ran = {pair.renamed(each.label) for each in pair.before.places.running}
+    names = [label if pair.renamed(label) in ran else f"any unread middleware of {label}" for label in gone]
+    first = pair.action_leads if names != gone else []
+    return pair.effect(Kind.UNKNOWN, f"lost {listed(names)}, which may have turned {whom} away", gone, first)
 
 
 def _guards(pair: RoutePair) -> Effect | None:
@@ -167,12 +190,16 @@ def _abilities(pair: RoutePair) -> Iterator[Effect]:
     has = {*after.abilities, *(after.user_tests if is_for_users else ())}
     lost, gained = _beyond(had, has), _beyond(has, had)
     if not lost:
-        if gained:
-            yield pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(gained)}", gained)
+        unread = {pair.renamed(each.label) for each in pair.before.places.running if Ways.UNREAD in each.ways}
+        if new := [label for label in gained if label not in unread]:
+            yield pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(new)}", new)
+        elif is_for_users and gained:
+            text = f"now «has|have» a test of the user in {listed(gained)}; we could not tell whom that let in before"
+            yield pair.effect(Kind.UNKNOWN, text, gained)
         elif is_for_users:
             doubtful = {pair.renamed(label) for label in before.may_refuse} - {*before.undecided_by}
             if gone := sorted(doubtful - pair.running - {*after.may_refuse}):
-                yield pair.effect(Kind.UNKNOWN, f"lost {listed(gone)}, which may have turned users away", gone)
+                yield _lost_unread(pair, gone, "users")
         return
     rivals = [label for label in gained if label in after.abilities or _is_own(pair, label)]
     rivals = [label for label in rivals if not pair.is_general(label)]
@@ -200,9 +227,28 @@ def _dropped(pair: RoutePair, lost: list[str], has: set[str]) -> Effect:
     has_new_guard = before.guards and after.guards and set(before.guards).isdisjoint(after.guards)
     if has_new_guard and not {*map(pair.renamed, before.abilities)}.intersection(lost):
         # A second factor or a confirmed password belongs to one way of signing in.
-        return pair.effect(Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost)
+        (old, old_is_all), (new, new_is_all) = _sign_ins(pair.before), _sign_ins(pair.after)
+        if old.isdisjoint(new):
+            if old_is_all and new_is_all:
+                return pair.effect(
+                    Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost
+                )
+            text = f"lost the check {listed(lost)}; we cannot tell whether the old way of signing in still works"
+            return pair.effect(Kind.UNKNOWN, text, lost)
     what = f"the test that {listed(lost)} made of the user" if pair.running >= {*lost} else f"the check {listed(lost)}"
     return _lost(pair, Kind.LOST_ABILITY, what, lost, set(lost).isdisjoint(after.may_refuse))
+
+
+def _sign_ins(endpoint: Endpoint) -> tuple[set[str], bool]:
+    """Its guards, with those that Sanctum's asks for the user of a session; and whether these are surely all."""
+    access, app = endpoint.route.access, endpoint.site.app
+    if access.session is False or all(app.checks.drivers.get(name) != "sanctum" for name in access.guards):
+        return set(access.guards), True
+    asked = app.settings["sanctum.guard"]
+    if access.session is None or not asked.known:
+        return set(access.guards), False
+    names = asked.value if asked.is_set else "web"
+    return {*access.guards, *map(str, names if isinstance(names, tuple) else filter(None, [names]))}, True
 
 
 def _beyond(labels: set[str], others: set[str]) -> list[str]:
@@ -236,20 +282,28 @@ def _signature(pair: RoutePair) -> Effect | None:
         return None
     if after.signature:
         return pair.effect(Kind.TIGHTER_ACCESS, "now «needs|need» a signed URL", [after.signed_by or ""])
+    if before.signed_by is None and after.signature is None:  # the action made the check
+        return pair.effect(Kind.UNKNOWN, "may no longer need a signed URL")
     by, is_sure = [before.signed_by or ""], after.signature is False
     return _lost(pair, Kind.LOST_SIGNATURE, "the check of «its|their» signature", by, is_sure)
 
 
 def _csrf(pair: RoutePair) -> Effect | None:
     before, after = pair.before.route.access, pair.after.route.access
-    if pair.after.method in READING_METHODS or before.csrf == after.csrf:
+    if pair.after.method in READING_METHODS or (before.csrf, _always_checks(before)) == (
+        after.csrf,
+        _always_checks(after),
+    ):
         return None
     checks = pair.after.site.app.checks
     by = sorted(
         {each.label for side in (pair.before, pair.after) for each in side.places.running if Ways.CSRF in each.ways}
     )
+    if before.csrf and after.csrf:
+        return _csrf_for_other_origins(pair, by)
     if after.csrf:
-        return pair.effect(Kind.TIGHTER_ACCESS, "gained the CSRF check", by)
+        whom = "" if _always_checks(after) else ", for requests from the app's own pages"
+        return pair.effect(Kind.TIGHTER_ACCESS, f"gained the CSRF check{whom}", by)
     if not before.csrf:
         return None
     if before.session and after.session is False:  # with no cookie to ride on, there is nothing to forge
@@ -258,6 +312,23 @@ def _csrf(pair: RoutePair) -> Effect | None:
     gaps = (gap for gap in checks.unchecked if any(routes[index] is pair.after.route for index in gap.routes))
     first = (Lead(gap.at) for gap in gaps if gap.written)
     return _lost(pair, Kind.LOST_CSRF, "the CSRF check", by, after.csrf is False, list(first))
+
+
+def _always_checks(access: Access) -> bool:
+    """Sanctum asks for a token only with requests from the app's own pages."""
+    return bool(access.foreign_csrf if access.stateful else access.csrf)
+
+
+def _csrf_for_other_origins(pair: RoutePair, by: list[str]) -> Effect:
+    after, what = pair.after.route.access, "the CSRF check for requests from other origins"
+    if _always_checks(after):
+        return pair.effect(Kind.TIGHTER_ACCESS, f"gained {what}", by)
+    if after.only_stateful:
+        text = "now «has|have» a session, and the CSRF check with it, only for requests from the app's own pages"
+        return pair.effect(Kind.CHANGED_ACCESS, text, by)
+    if after.foreign_session and after.foreign_csrf is False:
+        return _lost(pair, Kind.LOST_CSRF, what, by, True)
+    return pair.effect(Kind.UNKNOWN, f"may have lost {what}", by)
 
 
 def _cookies(pair: RoutePair) -> Effect | None:

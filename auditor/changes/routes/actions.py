@@ -27,8 +27,8 @@ _ONLY_LEADS_AWAY = rb"(?:=>|\{return|\{)\\?(?:redirect\(|to_route\(|abort\(|(?:\
 class HandCheck:
     """How code makes a check by itself: by testing with one of some `calls`, or by answering with one of `statuses`."""
 
-    def __init__(self, calls: str, statuses: str) -> None:
-        self.calls, self.statuses = calls, Vocabulary(statuses)
+    def __init__(self, calls: str, statuses: str = "") -> None:
+        self.calls, self.statuses = calls, Vocabulary(statuses) if statuses else None
 
 
 def action_files(route: Route, paths: Iterable[str]) -> list[str]:
@@ -49,7 +49,7 @@ def checks_in_action(tree: Tree, route: Route, check: HandCheck) -> list[Span]:
             for name, around in names_in(function, source)
             if re.fullmatch(check.calls, text := name.decode(errors="replace")) and _is_test(text, around)
         )
-        nodes = (*tests, *check.statuses.uses(source, function))
+        nodes = (*tests, *(check.statuses.uses(source, function) if check.statuses else ()))
         found += [Span(path, node.start_byte, node.start_byte) for node in nodes]
     return found
 

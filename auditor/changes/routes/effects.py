@@ -31,7 +31,10 @@ def route_effects(before: Site, after: Site, edits: Edits) -> Iterator[Effect]:
         yield from limit_effects(pair)
         if old.method != new.method or (old.path != new.path and old.shape != new.shape):
             title = f"{new.title} (was {old.path if old.method == new.method else old.title})"
-            yield Effect(Kind.MOVED_ROUTE, "moved", Lead(new.route.at), route=title, by_file=True)
+            kind, text = Kind.MOVED_ROUTE, "moved"
+            if old.method == new.method and (old.may_be(new) or new.may_be(old)):
+                kind, text = Kind.UNKNOWN, "may have moved: a part of «its|their» address cannot be read on one side"
+            yield Effect(kind, text, Lead(new.route.at), route=title, by_file=True)
     kept = {id(each.route) for pair in paired.pairs for each in pair}
     is_hidden = len(after.app.blind_spots) > len(before.app.blind_spots)
     for old in paired.gone:
@@ -66,7 +69,8 @@ def _added(new: Endpoint, title: str) -> Effect:
         who = f"and we cannot tell whether {listed(access.undecided_by, 'or')} stops a guest"
     else:
         kind, who = Kind.ADDED_PUBLIC_ROUTE, "and a guest can call «it|them»"
-    return Effect(kind, f"«is|are» new, {who}", Lead(new.route.at), route=title, by_file=True)
+    package = {"app": None, "framework": "laravel/framework"}.get(new.route.origin, new.route.origin)
+    return Effect(kind, f"«is|are» new, {who}", Lead(new.route.at), route=title, by_file=True, comes_with=package)
 
 
 def _joined(before: Site, after: Site, paired: Paired[Endpoint], edits: Edits) -> Iterator[Effect]:

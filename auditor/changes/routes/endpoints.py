@@ -37,6 +37,11 @@ class Endpoint(Struct, frozen=True, eq=False):
         """Its path without the names of parameters."""
         return re.sub(PARAMETER, "{}", self.path)
 
+    def may_be(self, other: "Endpoint") -> bool:
+        """Whether the parts of its path that we cannot read could make it the other's."""
+        pattern = ".*".join(re.escape(re.sub(PARAMETER, "{}", part)) for part in self.path.split(_HOLE))
+        return _HOLE in self.path and re.fullmatch(pattern, other.shape) is not None
+
 
 def pair_endpoints(before: Site, after: Site, edits: Edits) -> Paired[Endpoint]:
     """A route is followed to a new path or method, so that it cannot lose a check on the way."""

@@ -106,6 +106,10 @@ class RoutePair:
         """Whether the file that holds it differs."""
         return bool(action_files(self.after.route, self._edits.files))
 
+    @property
+    def action_leads(self) -> list[Lead]:
+        return [whole(path) for path in action_files(self.after.route, self._edits.files)]
+
     def rewritten(self, labels: Iterable[str]) -> list[str]:
         """Those of this middleware whose code the change has edited."""
         wanted = set(labels)

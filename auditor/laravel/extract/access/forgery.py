@@ -68,6 +68,10 @@ class Forgery:
             self._unchecked[self._cause(route, served, steps, excluded)].append(index)
         return answer
 
+    def checked_from_elsewhere(self, route: Route, steps: Sequence[Step]) -> bool | None:
+        """For a request that is not from the app's own pages."""
+        return any_of(self._by(step, route) for step in steps if Duty.STATEFUL not in step.duties)
+
     def _note_overruled(self, index: int, route: Route, steps: Sequence[Step]) -> None:
         checks = [(step, self._check(step, route)) for step in steps if step.duties == Duty.CSRF]
         refusing = next((step for step, check in checks if check.checked), None)

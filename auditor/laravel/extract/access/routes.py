@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.laravel.extract.access.disks import needs_signature
 from auditor.laravel.extract.access.forgery import Forgery
 from auditor.laravel.extract.access.guards import Guards
 from auditor.laravel.extract.access.steps import Step, Steps, any_of, known_class
@@ -94,6 +95,9 @@ class _Routes:
             encrypted_cookies=any_of(step.does[Duty.ENCRYPTION] for step in steps),
             cors=any(Duty.CORS in step.duties and not step.has_code for step in sure),
         )
+        if access.stateful:
+            others = (step.does[Duty.SESSION] for step in starting if Duty.STATEFUL not in step.duties)
+            access = replace(access, foreign_session=any_of(others))
         checking = [step for step in steps if step.does[Duty.CSRF] is not False]
         if access.session is False:  # with no token to compare, only the framework's class refuses anything
             checking = [step for step in checking if step.does[Duty.CSRF]]
@@ -111,12 +115,17 @@ class _Routes:
         if writing(route.methods):
             csrf = self._forgery.checked(index, route, served, pipeline.checking, session=bool(access.session))
             access, is_forgeable = replace(access, csrf=csrf), csrf is False and bool(access.session)
+            if access.stateful:
+                access = replace(access, foreign_csrf=self._forgery.checked_from_elsewhere(route, pipeline.checking))
         if self._all_callers or is_forgeable:
             return self._with_caller(access, pipeline, route, served)
         return access
 
     def _with_caller(self, access: Access, pipeline: _Pipeline, route: Route, served: Served) -> Access:
-        return self._callers.added_to(access, pipeline.steps, route, self._unread_controller(route, served))
+        access = self._callers.added_to(access, pipeline.steps, route, self._unread_controller(route, served))
+        if route.origin == "framework":
+            access = replace(access, signature=any_of((access.signature, needs_signature(self._laravel, route))))
+        return access
 
     @cached_property
     def _callers(self) -> Callers:
