@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import dropwhile
 
 from msgspec.structs import replace
 
@@ -31,6 +32,8 @@ def with_prerequisites(result: Result) -> tuple[Reported, ...]:
         found = next(filter(None, (sites.get((reported.app, name)) for name in reported.environments)), None)
         if found is None or not finding.witness:
             return reported
+        if found.needs_signature(finding.witness):
+            return replace(reported, finding=replace(finding, witness=()))
         witness = tuple(found.added_to(finding.witness))
         # With no page to start one, the reader's one session would be sent each time.
         is_stuck = any(step.new_sessions and step.session and step.session.page is None for step in witness)
@@ -45,7 +48,7 @@ class _Prerequisites:
         self._app = counters.app
 
     def added_to(self, witness: tuple[Step, ...]) -> Iterator[Step]:
-        routes = [self._routes.get((step.method, step.domain, _without_query(step.uri))) for step in witness]
+        routes = list(map(self._route, witness))
         spent = {key for step, route in zip(witness, routes, strict=True) if route for key in self._spent(route, step)}
         opened: dict[int, tuple[int, str | None, Session]] = {}
         for number, (step, route) in enumerate(zip(witness, routes, strict=True)):
@@ -65,6 +68,18 @@ class _Prerequisites:
             page, wait = self._page(step, spent, has_token=has_token, may_wait=number == 0 and not step.new_sessions)
             opened[step.client] = step.node, step.domain, Session(page, has_token, wait=wait)
             yield replace(step, session=opened[step.client][2])
+
+    def needs_signature(self, witness: tuple[Step, ...]) -> bool:
+        """Whether a request is refused as unsigned before a throttle counts it. Only the app can sign a URL."""
+        for route in filter(None, map(self._route, witness)):
+            throttles = {each.middleware for each in route.throttles}
+            behind = dropwhile(lambda name: "ValidateSignature" not in name, route.middleware)
+            if any(name.partition(":")[0] in throttles for name in behind):
+                return True
+        return False
+
+    def _route(self, step: Step) -> Route | None:
+        return self._routes.get((step.method, step.domain, _without_query(step.uri)))
 
     @cached_property
     def _routes(self) -> dict[tuple[str, str | None, str], Route]:

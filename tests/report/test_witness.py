@@ -110,3 +110,16 @@ def test_an_input_is_sent_in_the_query_string(laraudit, make_app):
     app = make_app("Route::get('a/{page?}', fn () => 1)->middleware('throttle:l');", boot=limiter)
 
     assert '/a?app%5Bbuild%5D=one"' in laraudit("check", app, "--verbose").stdout
+
+
+@pytest.mark.parametrize(("outside", "has_witness"), [("", True), ("->withoutMiddleware('web')", False)])
+def test_there_is_none_where_a_signature_is_checked_before_the_count(make_app, laraudit, outside, has_witness):
+    """In the web group, Laravel's priority list moves the throttle ahead of `signed`."""
+    routes = f"""
+        Route::get('download', fn () => 1)->middleware(['signed', 'throttle:3,1']){outside};
+        Route::get('search', fn () => 1)->middleware('throttle:60,1');
+    """
+
+    findings = laraudit("check", make_app(routes), "--format", "json").json["findings"]
+
+    assert {bool(each["witness"]) for each in findings if each["rule"] == "shared-throttle-counter"} == {has_witness}
