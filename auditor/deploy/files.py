@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from auditor.model.application import BlindSpot
 from auditor.source.span import Span
+from auditor.source.stand_ins import conflict_mark
 from auditor.source.tree import Tree, Unreadable
 
 MAX_CONFIG_BYTES = 512 * 1024
 MAX_TOTAL_BYTES = 2 * 1024 * 1024  # for one app; a file counts each time that it is used
 
-_CONFLICT_MARK = rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])(<{7}(?!\S)|>{7}(?!\S)|={7}(?![^\r\n]))"
 _PASTED_SPACE = rb"(?m)^[ \t]*+[\w-]*+:?\xc2\xa0"  # in the indent, or after the first word
 _Parsed = TypeVar("_Parsed")
 
@@ -103,8 +103,7 @@ def refuse_damage(content: bytes) -> None:
     """Raises Malformed for what no format allows, and a lenient parser would pass over."""
     if b"\0" in content:
         raise Malformed("this file has zero bytes, as UTF-16 and binary files do; save it as UTF-8")
-    may_conflict = any(sign * 7 in content for sign in (b"<", b"=", b">"))
-    if may_conflict and (mark := re.search(_CONFLICT_MARK, content)):
-        raise Malformed("this file has the marks of a merge conflict", mark.start(1))
+    if (mark := conflict_mark(content)) is not None:
+        raise Malformed("this file has the marks of a merge conflict", mark)
     if b"\xc2\xa0" in content and (space := re.search(_PASTED_SPACE, content)):
         raise Malformed("this line has a no-break space, as text pasted from a web page does", space.start())

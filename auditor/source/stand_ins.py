@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Callable
 
 from auditor.source.backend import Kind
@@ -32,6 +33,7 @@ _CAUSES = {  # by how the file starts
     b"eyJpdiI6": "is encrypted by Laravel; run `php artisan env:decrypt`",  # {"iv": in base64
 }
 _STARTS = tuple(_CAUSES)
+_CONFLICT_MARK = rb"(?:\A(?:\xef\xbb\xbf)?|[\r\n])(<{7}(?!\S)|>{7}(?!\S)|={7}(?![^\r\n]))"
 
 
 def announced_cause(content: bytes) -> str | None:
@@ -40,6 +42,12 @@ def announced_cause(content: bytes) -> str | None:
     if not head.startswith(_STARTS):
         return None
     return next(cause for start, cause in _CAUSES.items() if head.startswith(start))
+
+
+def conflict_mark(content: bytes) -> int | None:
+    """Where the first line starts that git wrote for a merge conflict."""
+    may_conflict = any(sign * 7 in content for sign in (b"<", b"=", b">"))
+    return mark.start(1) if may_conflict and (mark := re.search(_CONFLICT_MARK, content)) else None
 
 
 def link_in_text(path: str, content: bytes, kind_of: Callable[[str], Kind | None]) -> Kind | None:

@@ -33,6 +33,12 @@ def test_a_start_up_file_that_cannot_be_read_is_fatal(audit, kind, path):
     assert path in [spot.at.file for spot in audit(files={path: UNREAD[kind]}).blind_spots if spot.fatal]
 
 
+def test_a_merge_conflict_is_named_as_the_cause(audit):
+    spots = audit(files={"routes/web.php": UNREAD["a conflict in an action"]}).blind_spots
+
+    assert {"merge conflict" in spot.reason for spot in spots if spot.fatal} == {True}
+
+
 @pytest.mark.parametrize("text", [b"", b"\n", b"<?php", b"<?php // none ?>\n", b"<?php ?> stray"])
 def test_an_empty_route_file_is_empty(audit, text):
     assert not audit(files={"routes/web.php": text}).blind_spots

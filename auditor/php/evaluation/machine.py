@@ -26,6 +26,7 @@ from auditor.php.values import MISSING, Array, OneOf, Unknown, Value, derived, e
 from auditor.php.values.convert import to_int, to_key
 from auditor.php.values.objects import Object, Thrown
 from auditor.source.span import Span
+from auditor.source.stand_ins import conflict_mark
 from auditor.source.tree import Unreadable
 
 _COMPILERS = (
@@ -114,7 +115,9 @@ class Machine:
         self.lose(self.at, f"This code {bound}, so what follows it was not read.")
 
     def syntax_error(self, at: Span, *, needed: bool) -> None:
-        self.report(at, "This is not PHP that we can parse.", fatal=needed and self.host.starting_up)
+        file = self.files.open(at.file, at)
+        cause = ": the file has the marks of a merge conflict" * bool(file and conflict_mark(file.source))
+        self.report(at, f"This is not PHP that we can parse{cause}.", fatal=needed and self.host.starting_up)
 
     def attempt(self, action: Callable[[], Value], at: Span) -> Value | Thrown:
         """Run one unit of work, such as a provider. Whatever goes wrong in it costs that unit alone."""
