@@ -83,7 +83,7 @@ class Dangling(Struct, frozen=True):
     implied: bool = False  # by a resource or a package, and not spelled out
     conditional: bool = False
     discarded: tuple[Span, Span] | None = None  # the alias() that gives it, and the one that discards it
-    misnamed: tuple[str, str] | None = None  # the class's file, and the other class that it declares
+    misnamed: tuple[str, str] | None = None  # a file and the class in it, where their names do not fit
     unfit: str | None = None  # a class of the same short name, which has none of the routes' methods
 
 

@@ -10,7 +10,7 @@ from auditor.analysis.settings import text, variable_name
 from auditor.analysis.site import Site
 from auditor.findings.finding import Label
 from auditor.model.settings import Setting
-from auditor.model.wiring import Runner
+from auditor.model.wiring import Command, Runner
 from auditor.source.secrecy import key_length
 
 KEY_SETTINGS = ("app.env", "app.cipher", "app.key", "app.previous_keys.*")
@@ -62,6 +62,10 @@ def _key(site: Site, setting: Setting, is_previous: bool) -> Iterator[AppKey]:
 
 
 def generation(site: Site) -> tuple[Label, ...]:
+    return tuple(Label(each.at, "this may replace it") for each in generating_commands(site)[:1])
+
+
+def generating_commands(site: Site) -> list[Command]:
     """Where a deployment runs `key:generate`. The stock Composer scripts run it only for a new checkout.
 
     It edits `.env`, so only a script can put its key in the place of a process variable. With `--show` it edits
@@ -71,5 +75,4 @@ def generation(site: Site) -> tuple[Label, ...]:
     commands = [
         each for each in site.commands.named("key:generate") if not ("show" in each.options and each.only_prints)
     ]
-    deploying = [each for each in commands if not each.development and each.runner not in without_effect]
-    return tuple(Label(each.at, "this may replace it") for each in deploying[:1])
+    return [each for each in commands if not each.development and each.runner not in without_effect]

@@ -9,8 +9,9 @@ Every route that encrypts cookies answers 500, while API routes work. With a bla
 signed with the blank key.
 
 Deployed environments and a real `.env` are judged. A blank key in a committed file is the right placeholder, and is
-not reported; an instruction such as `your-key-here` is a note. This is a warning where no route encrypts cookies, where
-the key is blank, or where the deployment runs `key:generate`.
+not reported; an instruction such as `your-key-here` is a note. So is the key of an example file that the deployment
+copies and then overwrites with `key:generate`. This is a warning where no route encrypts cookies, where the key is
+blank, or where the deployment runs `key:generate` and that may not replace it.
 
 ## Why
 
@@ -45,13 +46,15 @@ from posixpath import basename
 
 from auditor.analysis.settings import is_from_example, variable_name
 from auditor.analysis.site import Site
+from auditor.deploy.names import is_example
 from auditor.findings.finding import Finding, Severity
 from auditor.model.routes import Route
+from auditor.model.wiring import Runner
 from auditor.model.witness import Step
 from auditor.wording import plural, route_method
 
 from ._deployed import first_place, labels, subject
-from ._keys import KEY_SETTINGS, AppKey, app_keys, generation, needed_length
+from ._keys import KEY_SETTINGS, AppKey, app_keys, generating_commands, generation, needed_length
 
 SEVERITY = Severity.ERROR
 SETTINGS = KEY_SETTINGS
@@ -97,15 +100,32 @@ def _finding(site: Site, key: AppKey, needed: int) -> Finding:
     primary, related = labels(site, key.setting, f"not {needed} bytes")
     replaced = generation(site)
     severity = SEVERITY if routes and key.length and not replaced else Severity.WARNING
+    is_overwritten = _is_overwritten(site, key)
     return Finding(
         subject=subject(site, key.setting),
-        message=f"{which} {fault}, so {harm}.",
+        message=f"{which} {fault}, so {harm}{' wherever key:generate is not run' * is_overwritten}.",
         advice=advice,
         primary=primary,
         related=related + replaced,
-        severity=Severity.NOTE if _asks_to_be_replaced(site, key) else severity,
+        severity=Severity.NOTE if is_overwritten or _asks_to_be_replaced(site, key) else severity,
         witness=_witness(routes),
     )
+
+
+def _is_overwritten(site: Site, key: AppKey) -> bool:
+    """Whether it is in a copy of an example file, to which the deployment gives a new key.
+
+    In production, `key:generate` replaces a key only with `--force`.
+    """
+    environment, variable = site.environment, site.environment.dotenv.get("APP_KEY")
+    if variable is None or "APP_KEY" in environment.process or variable_name(key.setting, environment) != "APP_KEY":
+        return False
+    if not is_example(first_place(site, key.setting).file):
+        return False
+    # The variables of a container are not there yet while its image is built.
+    built, running = environment.dotenv.get("APP_ENV"), environment.variable("APP_ENV")
+    stages = ((each, built if each.runner is Runner.DOCKERFILE else running) for each in generating_commands(site))
+    return any("force" in each.options or (stage and stage.value not in (None, "production")) for each, stage in stages)
 
 
 def _asks_to_be_replaced(site: Site, key: AppKey) -> bool:

@@ -42,6 +42,27 @@ def nearest(name: str, known: Sequence[str], likeness: float = 0.7) -> str | Non
     return by_lower[close[0]] if close else None
 
 
+def is_slip(written: str, known: str) -> bool:
+    """Whether a name differs from another by one letter, or by its case and separators alone.
+
+    Packages do name aliases so that they differ by a digit, a plural or, if they are short, by any letter.
+    """
+    written, known = (re.sub(r"[._-]", "", name.lower()) for name in (written, known))
+    start = _shared(written, known)
+    end = _shared(written[start:][::-1], known[start:][::-1])
+    one, other = (name[start : len(name) - end] for name in (written, known))
+    if one == other[::-1] and len(one) <= 2:
+        return True
+    is_plural = not end and one + other == "s" and known not in ("auth", "guest", "throttle")
+    return len(known) > 3 and max(len(one), len(other)) == 1 and (one + other).isalpha() and not is_plural
+
+
+def _shared(one: str, other: str) -> int:
+    """How many letters two words start with alike."""
+    differing = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
 def is_routine(middleware: str) -> bool:
     return class_basename(middleware) in _PASSING
 
@@ -53,14 +74,16 @@ def correction(written: str, meant: str | None) -> str:
     return f": did you mean {meant}?" if meant else "."
 
 
-def class_advice(missing: Dangling, otherwise: str, used: Container[str] = ()) -> str:
+def class_advice(missing: Dangling, remedy: str, used: Container[str] = ()) -> str:
     """For a class that is not there. One that was renamed is likely to be near by, and not among those `used`."""
+    namespace, _, short = missing.name.rpartition("\\")
     if missing.misnamed:
         file, declared = missing.misnamed
-        if declared == missing.name:
-            return f"{file} declares it. Give that path the capitals of the class's name, which a server tells apart."
-        return f"{file} declares {declared}. Correct its namespace or its class name."
-    namespace, _, short = missing.name.rpartition("\\")
+        if declared != missing.name:
+            return f"{file} declares {declared}. Correct its namespace or its class name."
+        if not file.lower().endswith(f"/{short.lower()}.php"):
+            return f"{file} declares it. Rename that file to {short}.php."
+        return f"{file} declares it. Give that path the capitals of the class's name, which a server tells apart."
     by_stem = {re.sub(_KIND, "", name): name for name in missing.known}
     close = by_stem.get(nearest(re.sub(_KIND, "", short), list(by_stem)) or "")
     namesake = missing.meant if missing.meant != missing.name else None
@@ -68,8 +91,8 @@ def class_advice(missing: Dangling, otherwise: str, used: Container[str] = ()) -
     is_renamed = close is not None and f"{namespace}\\{close}" not in used and (namesake or "") in used
     meant = close if is_renamed and not is_miscased else namesake or close
     if missing.unfit and not meant:
-        return f"Write the action, or {otherwise}. {missing.unfit} does not have it either."
-    return f"Correct the name, or {otherwise}" + correction(missing.name, meant)
+        return f"Write the action, or delete the route. {missing.unfit} does not have it either."
+    return remedy + correction(missing.name, meant)
 
 
 def request_to(routes: Iterable[Route], status: int, *, besides: str = "", note: str = "") -> tuple[Step, ...]:

@@ -12,7 +12,7 @@ The methods that a resource implies and its controller leaves unwritten are a no
 under a condition that we cannot decide. So is a leftover: no code, template or script names the route, though they
 name its neighbours, and the controller has no method that looks like the missing one renamed. A script or a view that
 nothing loads does not count, nor does a variable that the page's scripts never use, or a mere list of a resource's
-URLs.
+URLs. A route whose requests all go to an earlier one cannot fail yet, so that is a note too.
 
 ## Why
 
@@ -27,8 +27,8 @@ stays a blind spot.
 
 ## How to fix
 
-Correct the name, or delete the route. A class is suggested only if it may have a method that the routes name.
-Give a resource `only()`.
+Correct the name, or delete the route. A class is suggested only if it may have a method that the routes name, and a
+method only if no route has it and it is the same words but for a slip or a plural. Give a resource `only()`.
 
 ## Bad example
 
@@ -81,15 +81,18 @@ import re
 from collections.abc import Iterable, Iterator
 from posixpath import basename
 
+from msgspec.structs import replace
+
+from auditor.analysis.routing import shadows
 from auditor.analysis.site import Site
 from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.routes import Route
 from auditor.model.wiring import Dangling, Needed
 from auditor.source.span import Span
-from auditor.wording import class_basename, plural
+from auditor.wording import class_basename, plural, route_title
 
-from ._failing import affected, class_advice, correction, nearest, request_to, route_labels
+from ._failing import affected, class_advice, correction, is_slip, nearest, request_to, route_labels
 
 SEVERITY = Severity.ERROR
 
@@ -102,11 +105,16 @@ def check(site: Site) -> Iterator[Finding]:
     unwritten: dict[str, list[Dangling]] = {}
     unqualified: dict[tuple[str, str], list[Dangling]] = {}
     routed = {route.action for route in site.app.routes}
+    rivals = _rivals(site)
     for each in site.app.wiring.dangling:
+        if reached := tuple(route for route in each.routes if id(route) not in rivals):
+            each = replace(each, routes=reached)
         if each.needed is Needed.ROUTE_FILE:
             yield _file(site, each)
         elif each.needed not in _ACTIONS:
             continue
+        elif _fails_on_request(each) and not reached:
+            yield _unreached(each, rivals[id(each.routes[0])])
         elif each.implied and each.meant is None:
             unwritten.setdefault(each.at.file, []).append(each)
         elif each.meant and each.meant.endswith(f"\\{each.name}") and not each.conditional:
@@ -116,6 +124,38 @@ def check(site: Site) -> Iterator[Finding]:
     yield from (_unwritten(file.removeprefix(f"{site.app.root}/"), methods) for file, methods in unwritten.items())
     for (_, namespace), classes in unqualified.items():
         yield _class(classes[0], routed) if len(classes) == 1 else _without_namespace(namespace, classes)
+
+
+def _fails_on_request(dangling: Dangling) -> bool:
+    is_action = dangling.needed in (Needed.CONTROLLER, Needed.METHOD, Needed.HIDDEN_METHOD)
+    return is_action and bool(dangling.routes) and not dangling.implied
+
+
+def _rivals(site: Site) -> dict[int, Route]:
+    """For each route that no request reaches, by its id(), the earlier one that answers."""
+    wiring = site.app.wiring
+    if site.app.layout is Layout.LUMEN or not any(map(_fails_on_request, wiring.dangling)):
+        return {}
+    found = shadows.shadows(wiring.declared, site.app.release)
+    return {
+        id(each.hidden.route): each.answering.route for each in found if each.cause is shadows.Cause.MATCHED_EARLIER
+    }
+
+
+def _unreached(missing: Dangling, rival: Route) -> Finding:
+    name, _, method = missing.name.partition("@")
+    method = method or "__invoke"
+    is_class = missing.meant is not None
+    fault = f"There is no class {name}" if is_class else f"{class_basename(name)} has no public method {method}()"
+    return Finding(
+        subject=missing.name if is_class else f"{name}@{method}",
+        message=f"{fault}. Nothing fails yet, as {route_title(rival, all_methods=True)} is tried first and takes the "
+        f"requests of {route_title(missing.routes[0])}.",
+        advice="Delete the route. If it is meant to answer, it needs both an action and requests that reach it.",
+        primary=Label(missing.at, "is not there"),
+        related=(Label(rival.at, "answers in its place"),),
+        severity=Severity.NOTE,
+    )
 
 
 def _severity(dangling: Dangling) -> Severity:
@@ -146,7 +186,7 @@ def _class(missing: Dangling, routed: set[str]) -> Finding:
     return Finding(
         subject=missing.name,
         message=f"There is no class {missing.name}. {_outcome(missing)}",
-        advice=class_advice(missing, "delete the route", used),
+        advice=class_advice(missing, "Correct the name, or delete the route", used),
         primary=Label(missing.at, f"{class_basename(missing.name)} is not there"),
         related=route_labels(missing.routes, missing.at),
         severity=_severity(missing),
@@ -174,7 +214,7 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     method, is_hidden = method or "__invoke", missing.needed is Needed.HIDDEN_METHOD
     status = 404 if site.app.layout is Layout.LUMEN and not is_hidden else 500
     unused = [each for each in missing.known if f"{name}@{each}" not in routed]
-    meant = nearest(method, missing.known, 0.88) or nearest(method, [each for each in unused if _is_akin(method, each)])
+    meant = nearest(method, [each for each in unused if _is_misspelt(method, each)], 0)
     if method == "__invoke" and len(unused) == 1:  # the method was left out
         meant = unused[0]
     advice = "Write the method, name another or delete the route" + correction(method, meant and f"{meant}()")
@@ -183,8 +223,8 @@ def _method(site: Site, missing: Dangling, routed: set[str]) -> Finding:
     cause = None
     if severity is SEVERITY and missing.needed is Needed.METHOD:
         if link := _link_to(site, missing.routes, live=True):
-            related += (Label(link, "leads to that route"),)
-        elif not meant and _link_to(site, _neighbours(site, missing)):
+            related += (Label(link, "seems to lead to that route"),)
+        elif not (meant or _may_be_renamed(method, missing, unused)) and _link_to(site, _neighbours(site, missing)):
             severity, message = Severity.NOTE, f"{message} Nothing in the project seems to lead there."
         if not meant:
             label = f"{class_basename(name)} has no method {method}()"
@@ -216,9 +256,27 @@ def _neighbours(site: Site, missing: Dangling) -> list[Route]:
     return others[:_NEIGHBOURS]
 
 
+def _words(name: str) -> list[str]:
+    return [word.lower().rstrip("s") for word in re.findall(_WORD, name)]
+
+
+def _is_misspelt(written: str, method: str) -> bool:
+    """Word for word. With another verb or noun, a method does something else, however long the rest of its name."""
+    one, two = _words(written), _words(method)
+    return len(one) == len(two) and all(
+        own == other or is_slip(own, other) for own, other in zip(one, two, strict=True)
+    )
+
+
+def _may_be_renamed(method: str, missing: Dangling, unused: list[str]) -> bool:
+    """Enough to doubt that a route is a leftover, and too little to send its requests to that method."""
+    akin = [each for each in unused if _is_akin(method, each)]
+    return bool(nearest(method, missing.known, 0.88) or nearest(method, akin))
+
+
 def _is_akin(name: str, other: str) -> bool:
     """`editOrder` and `shipOrder` look alike only by the word that they share."""
-    one, two = ([word.lower().rstrip("s") for word in re.findall(_WORD, each)] for each in (name, other))
+    one, two = _words(name), _words(other)
     own, others = "".join(word for word in one if word not in two), "".join(word for word in two if word not in one)
     return not (own and others) or nearest(own, [others], 0.6) is not None
 

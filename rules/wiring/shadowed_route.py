@@ -20,11 +20,12 @@ sheet, and a replaced route whose action is gone, unless guests now get in. Midd
 - After `Route::any('/a')`, a `Route::get('/a')` answers only until the routes are cached.
 
 A constraint that we cannot read proves nothing. Nothing is said of a route that overrides a package's or one of a
-resource's, or that only gives a name to a path of a single-page app.
+resource's, or that only gives a name to a path of a single-page app. With `guest` on it, that is a note.
 
 ## How to fix
 
-Put fixed paths first, constrain the parameter with `where()`, or delete the repeat.
+Put fixed paths first, constrain the parameter with `where()`, or delete the repeat. Where the catch-all of a single-page
+app is meant to answer, keep only the route's path and name, with no action or middleware.
 
 ## Bad example
 
@@ -61,7 +62,7 @@ from auditor.findings import finding
 from auditor.findings.finding import Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.routes import Loss
-from auditor.model.wiring import Needed
+from auditor.model.wiring import DeclaredAs, Needed
 from auditor.model.witness import Step
 from auditor.source.span import Span
 from auditor.wording import listed, plural, route_method, route_title
@@ -119,6 +120,8 @@ def _differs(shadow: Shadow) -> bool:
         return False
     if shadow.hidden.dead and (hidden.guests or not answering.guests):
         return False
+    if _is_placeholder(shadow) and all("RedirectIfAuthenticated" in name for name in _lost(shadow)):
+        return False
     if shadow.hidden.action == shadow.answering.action:
         return not all(map(is_routine, _lost(shadow)))
     locks_out = hidden.guests and not answering.guests
@@ -133,9 +136,39 @@ def _is_intended(shadow: Shadow) -> bool:
         return False
     if shadow.cause is Cause.REPLACED:
         return hidden.implied and not answering.implied
-    takes_any_path = any(pattern in (".*", ".+", "(.*)") for pattern in answering.constraints.values())
-    is_placeholder = takes_any_path and hidden.route.action == "Closure"
-    return hidden.route.name is not None and (is_placeholder or hidden.action in (None, answering.action))
+    return _is_placeholder(shadow) or (hidden.route.name is not None and hidden.action in (None, answering.action))
+
+
+def _is_catch_all(shadow: Shadow) -> bool:
+    takes_any_path = any(pattern in (".*", ".+", "(.*)") for pattern in shadow.answering.constraints.values())
+    return takes_any_path and shadow.cause is not Cause.REPLACED
+
+
+def _is_placeholder(shadow: Shadow) -> bool:
+    """Whether the route may be there only to give a name to a path of a single-page app."""
+    route = shadow.hidden.route
+    return _is_catch_all(shadow) and route.name is not None and route.action == "Closure"
+
+
+def _advice(shadow: Shadow) -> str:
+    hidden, answering = shadow.hidden, shadow.answering
+    if shadow.cause is not Cause.MATCHED_EARLIER:
+        return _ADVICE[shadow.cause]
+    if _paths(hidden) == _paths(answering):  # so the other order would only hide the other route
+        return "The two match the same paths. Delete the one that is not meant to answer, or give it a path of its own."
+    if _is_catch_all(shadow):
+        otherwise = "keep only this route's path and name" if hidden.route.name else "delete this route"
+        return (
+            f"If the catch-all is meant to answer, as for a page of a single-page app, {otherwise}. "
+            "If not, declare this route before it."
+        )
+    return _ADVICE[shadow.cause]
+
+
+def _paths(declared: DeclaredAs) -> str:
+    """The route's address, with each parameter's constraint in place of its name."""
+    address = f"{declared.route.domain}{declared.route.uri}"
+    return re.sub(r"(?<=\{)(\w+)(?::\w+)?", lambda name: declared.constraints.get(name[1]) or "", address)
 
 
 def _finding(site: Site, group: list[Shadow]) -> Finding:
@@ -156,7 +189,7 @@ def _finding(site: Site, group: list[Shadow]) -> Finding:
     return Finding(
         subject=f"{shadow.cause.name.lower().replace('_', ' ')}: {route_method(answering)} {answering.uri}",
         message=f"{fault}{_harm(shadow)}{more}",
-        advice=_ADVICE[shadow.cause],
+        advice=_advice(shadow),
         primary=own,
         related=(other, *route_labels((each.hidden.route for each in group[1:]), hidden.at)),
         severity=severity,

@@ -19,7 +19,8 @@ has middleware of that name that no route runs. Of any other name, nothing is sa
 
 ## How to fix
 
-Correct the name, or register it. Give all aliases in one call.
+Correct the name, register it or restore its class. Give all aliases in one call. Taking the name off the route also ends
+the 500, but leaves the route without whatever the middleware checked.
 
 ## Bad example
 
@@ -52,7 +53,7 @@ from auditor.model.wiring import Dangling, Needed
 from auditor.source.span import Span
 from auditor.wording import listed
 
-from ._failing import affected, class_advice, correction, nearest, request_to, route_labels
+from ._failing import affected, class_advice, correction, is_slip, nearest, request_to, route_labels
 
 SEVERITY = Severity.ERROR
 
@@ -71,7 +72,9 @@ def check(site: Site) -> Iterator[Finding]:
         elif each.needed is Needed.ALIAS:
             yield from _alias(site, each)
         elif each.needed is Needed.MIDDLEWARE_CLASS:
-            yield _finding(each, f"There is no class {each.name}", class_advice(each, "take it out"))
+            yield _finding(
+                each, f"There is no class {each.name}", class_advice(each, "Restore the class, or correct the name")
+            )
         elif each.needed in (Needed.POLICY, Needed.SERVICE):
             kind = each.needed.name.lower()
             meant = nearest(each.name, each.known) or (each.known[0] if len(each.known) == 1 else None)
@@ -97,7 +100,7 @@ def _finding(missing: Dangling, fault: str, advice: str, severity: Severity = SE
 
 def _alias(site: Site, alias: Dangling) -> Iterator[Finding]:
     unread, name = site.app.wiring.unread, alias.name
-    slip = next((known for known in alias.known if _is_slip(name, known)), None)
+    slip = next((known for known in alias.known if is_slip(name, known)), None)
     is_malformed = re.search(r"[^\w.-]", name) is not None
     is_packages = any(name.lower() in re.split(r"[\W_]", package.lower()) for package in unread)
     is_sure = not unread or is_malformed or (slip is not None and not is_packages)
@@ -118,27 +121,6 @@ def _alias(site: Site, alias: Dangling) -> Iterator[Finding]:
 
 def _guess(meant: str | None) -> str:
     return correction("", meant and f"'{meant}'")
-
-
-def _is_slip(written: str, known: str) -> bool:
-    """Whether a name differs from another by one letter, or by its case and separators alone.
-
-    Packages do name aliases so that they differ by a digit, a plural or, if they are short, by any letter.
-    """
-    written, known = (re.sub(r"[._-]", "", name.lower()) for name in (written, known))
-    start = _shared(written, known)
-    end = _shared(written[start:][::-1], known[start:][::-1])
-    one, other = (name[start : len(name) - end] for name in (written, known))
-    if one == other[::-1] and len(one) <= 2:
-        return True
-    is_plural = not end and one + other == "s" and known not in ("auth", "guest", "throttle")
-    return len(known) > 3 and max(len(one), len(other)) == 1 and (one + other).isalpha() and not is_plural
-
-
-def _shared(one: str, other: str) -> int:
-    """How many letters two words start with alike."""
-    differing = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
-    return next(differing, min(len(one), len(other)))
 
 
 def _discarded(first: Span, second: Span, aliases: list[Dangling]) -> Finding:

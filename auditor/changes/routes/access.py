@@ -1,6 +1,6 @@
 """What has become of the checks on who calls a route."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.analysis.site import Site
 from auditor.changes.effect import Effect, Lead
@@ -96,7 +96,7 @@ def _caller(pair: RoutePair) -> Effect | None:
         if not gone or pair.arrivals.intersection(after.undecided_by):
             return None
         if denying := _denying(pair, gone):
-            return _lost(pair, Kind.LOST_AUTH, f"the check {listed(denying)}", denying, True)
+            return _lost(pair, Kind.LOST_AUTH, _the_checks(denying), denying, True)
         return _lost_unread(pair, gone, "guests")
     if after.caller is Caller.SIGNED_IN:
         return _now_for_users(pair)
@@ -110,7 +110,7 @@ def _caller(pair: RoutePair) -> Effect | None:
         return pair.effect(Kind.LOST_AUTH, text, [before.signed_in_by or ""])
     if after.caller is Caller.GUEST:
         if denying := _denying(pair, before.undecided_by):
-            return _lost(pair, Kind.LOST_AUTH, f"the check {listed(denying)}", denying, True)
+            return _lost(pair, Kind.LOST_AUTH, _the_checks(denying), denying, True)
         text = (
             f"«is|are» now open to guests; we could not tell whether {listed(before.undecided_by, 'or')} stopped them"
         )
@@ -192,7 +192,7 @@ def _abilities(pair: RoutePair) -> Iterator[Effect]:
     if not lost:
         unread = {pair.renamed(each.label) for each in pair.before.places.running if Ways.UNREAD in each.ways}
         if new := [label for label in gained if label not in unread]:
-            yield pair.effect(Kind.TIGHTER_ACCESS, f"gained the check {listed(new)}", new)
+            yield pair.effect(Kind.TIGHTER_ACCESS, f"gained {_the_checks(new)}", new)
         elif is_for_users and gained:
             text = f"now «has|have» a test of the user in {listed(gained)}; we could not tell whom that let in before"
             yield pair.effect(Kind.UNKNOWN, text, gained)
@@ -211,6 +211,10 @@ def _abilities(pair: RoutePair) -> Iterator[Effect]:
         yield _replaced(pair, lost, rivals) if rivals else _dropped(pair, lost, has)
 
 
+def _the_checks(labels: Sequence[str]) -> str:
+    return f"the check{'s' * (len(labels) > 1)} {listed(labels)}"
+
+
 def _replaced(pair: RoutePair, lost: list[str], rivals: list[str]) -> Effect:
     text = f"now «checks|check» {listed(rivals)} in place of {listed(lost)}"
     if any(_admits_more(old, new, pair.ways(new)) for old in lost for new in rivals):
@@ -222,7 +226,7 @@ def _dropped(pair: RoutePair, lost: list[str], has: set[str]) -> Effect:
     before, after = pair.before.route.access, pair.after.route.access
     kept = has.union(after.may_refuse).difference(lost, pair.arrivals)
     if heirs := pair.rewritten(label for label in kept if pair.ways(label) & (Ways.TESTS_CALLER | Ways.UNREAD)):
-        text = f"lost the check {listed(lost)}, unless {listed(heirs)} now does the same"
+        text = f"lost {_the_checks(lost)}, unless {listed(heirs)} now does the same"
         return pair.effect(Kind.UNKNOWN, text, lost)
     has_new_guard = before.guards and after.guards and set(before.guards).isdisjoint(after.guards)
     if has_new_guard and not {*map(pair.renamed, before.abilities)}.intersection(lost):
@@ -230,12 +234,10 @@ def _dropped(pair: RoutePair, lost: list[str], has: set[str]) -> Effect:
         (old, old_is_all), (new, new_is_all) = _sign_ins(pair.before), _sign_ins(pair.after)
         if old.isdisjoint(new):
             if old_is_all and new_is_all:
-                return pair.effect(
-                    Kind.CHANGED_ACCESS, f"left the check {listed(lost)} behind with the old guard", lost
-                )
-            text = f"lost the check {listed(lost)}; we cannot tell whether the old way of signing in still works"
+                return pair.effect(Kind.CHANGED_ACCESS, f"left {_the_checks(lost)} behind with the old guard", lost)
+            text = f"lost {_the_checks(lost)}; we cannot tell whether the old way of signing in still works"
             return pair.effect(Kind.UNKNOWN, text, lost)
-    what = f"the test that {listed(lost)} made of the user" if pair.running >= {*lost} else f"the check {listed(lost)}"
+    what = f"the test that {listed(lost)} made of the user" if pair.running >= {*lost} else _the_checks(lost)
     return _lost(pair, Kind.LOST_ABILITY, what, lost, set(lost).isdisjoint(after.may_refuse))
 
 

@@ -72,3 +72,23 @@ def test_a_lost_prefix_is_named_and_the_key_is_not_shown(make_app, laraudit):
 
     assert "put base64: before it" in shown
     assert "//////" not in shown
+
+
+@pytest.mark.parametrize(
+    ("stage", "command", "given", "expected"),
+    [
+        ("local", "key:generate", "", "note"),
+        ("production", "key:generate --force", "", "note"),
+        ("production", "key:generate", "", "warning"),
+        ("local", "key:generate --force", ", APP_KEY=short", "warning"),
+        ("local", "key:generate --show", "", "error"),
+    ],
+)
+def test_the_key_of_an_example_that_the_image_overwrites_is_a_note(audit, stage, command, given, expected):
+    files = {
+        ".env.example": f"APP_ENV={stage}\nAPP_KEY=short",
+        "Dockerfile": f"FROM php:8.3-apache\nCOPY . .\nRUN cp .env.example .env\nRUN php artisan {command}",
+        "compose.yaml": f"services:\n  app:\n    build: .\n    environment: [APP_ENV=production{given}]",
+    }
+
+    assert severities(audit(HOME, files=files)) == [expected]

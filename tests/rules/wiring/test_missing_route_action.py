@@ -171,12 +171,17 @@ def test_a_renamed_class_is_likelier_than_a_namesake_that_has_its_own_routes(aud
     [
         ("editAssessment", "publishAssessment", False),
         ("updateAssessment", "manageAssessments", False),
-        ("import", "importData", True),
-        ("get_ticket", "ticket", True),
+        ("updateNoteByTestCaseId", "deleteNoteByTestCaseId", False),
+        ("setNoteByTestCaseId", "getNoteByTestCaseId", False),
+        ("getRunSetByTestCaseId", "getRunByTestCaseId", False),
+        ("unlockAccount", "lockAccount", False),
+        ("import", "importData", False),
+        ("get_ticket", "getTicket", True),
+        ("getNptions", "getOptions", True),
         ("shwoOrder", "showOrders", True),
     ],
 )
-def test_a_shared_noun_does_not_make_a_method_the_one_that_was_meant(audit, written, declared, is_suggested):
+def test_only_a_misspelling_is_suggested(audit, written, declared, is_suggested):
     [finding] = audit(to(written), files=controller(f"function {declared}() {{}}")).findings
 
     assert finding.advice.endswith(f"did you mean {declared}()?") is is_suggested
@@ -284,3 +289,20 @@ def test_a_broken_neighbour_that_nothing_loads_is_no_blind_spot(audit):
 
     assert "did you mean StockController?" in report.of(RULE)[0].advice
     assert report.blind_spots == ()
+
+
+def test_a_method_that_has_its_own_route_is_not_suggested(audit):
+    [finding] = audit(to("dropUser") + to("dropUsers", uri="/b"), files=controller("function dropUsers() {}")).findings
+
+    assert "did you mean" not in finding.advice
+
+
+@pytest.mark.parametrize("broken", [to("gone", uri="/a/all"), to("index", STOCK + "s", "/a/all")])
+def test_a_route_that_no_request_reaches_does_not_answer_500(audit, broken):
+    first = to("index", uri="/a/{id}")
+    [hidden] = audit(first + broken, files=controller()).of(RULE)
+    [reached] = audit(first + broken + broken.replace("/a/all", "/b"), files=controller()).of(RULE)
+
+    assert (str(hidden.severity), hidden.witness, hidden.subject) == ("note", (), reached.subject)
+    assert "Nothing fails yet, as GET /a/{id} is tried first" in hidden.message
+    assert (str(reached.severity), reached.message[-22:]) == ("error", "So GET /b answers 500.")

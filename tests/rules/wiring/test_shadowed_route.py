@@ -169,3 +169,26 @@ def test_a_package_that_is_not_read_may_define_the_lost_alias(audit):
 
 def test_what_a_wider_route_takes_off_is_still_lost_to_the_one_that_it_hides(audit):
     assert severities(audit("Route::get('/r/{a}', fn () => 1)->withoutMiddleware('signed');" + GUARDED)) == ["warning"]
+
+
+PAGES = "Route::view('/{any}', 'app')->where('any', '.*');"
+
+
+@pytest.mark.parametrize(("middleware", "severity"), [("guest", "note"), ("signed", "warning")])
+def test_the_catch_all_may_be_what_is_meant_to_answer(audit, middleware, severity):
+    route = f"Route::get('/reset/{{token}}', fn () => 1)->middleware('{middleware}')->name('reset');"
+    [finding] = audit(PAGES + route).findings
+
+    assert str(finding.severity) == severity
+    assert finding.advice.endswith("keep only this route's path and name. If not, declare this route before it.")
+    assert not audit(PAGES + "Route::get('/reset/{token}')->name('reset');").findings
+    assert not audit(route + PAGES).findings
+
+
+@pytest.mark.parametrize(
+    ("constraint", "advice"), [("", "The two match the same"), ("->whereNumber('b')", "Declare it")]
+)
+def test_another_order_is_advised_only_if_both_routes_then_answer(audit, constraint, advice):
+    [finding] = audit("Route::get('/r/{a}', fn () => 1); Route::get('/r/{b}', fn () => 2)" + constraint + ";").findings
+
+    assert finding.advice.startswith(advice)

@@ -87,6 +87,17 @@ def test_global_middleware_that_is_gone_fails_every_request(audit):
     [finding] = audit(route(), middleware="$middleware->append(App\\Http\\Middleware\\Gone::class);").findings
 
     assert finding.message == "There is no class App\\Http\\Middleware\\Gone, so every request answers 500."
+    assert finding.advice == "Restore the class, or correct the name."
+
+
+@pytest.mark.parametrize("file", ["Door.php.php", "Entrance.php"])
+def test_the_file_that_holds_the_class_under_another_name_is_what_to_rename(audit, file):
+    files = {f"app/Http/Middleware/{file}": middleware("Door")["app/Http/Middleware/Door.php"]}
+    [finding] = audit(
+        route(), middleware="$middleware->append(App\\Http\\Middleware\\Door::class);", files=files
+    ).findings
+
+    assert finding.advice == f"app/Http/Middleware/{file} declares it. Rename that file to Door.php."
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,18 @@ class Absence:
             path = codebase.autoload.locate(namesake, shortcuts=codebase.shortcuts)
             if path and codebase.autoload.declares(path, name, codebase.shortcuts):
                 self.misnamed[name] = (path, name)
+        elif is_absent and (path := self._declaring(name, {*map(dirname, paths)})):
+            self.misnamed[name] = (path, name)
         return is_absent
+
+    def _declaring(self, name: str, folders: set[str]) -> str | None:
+        """The file in a class's folder that holds it under another name, where the loader does not look."""
+        codebase, short = self._laravel.vm.files.codebase, name.rpartition("\\")[2].encode()
+        for path in (path for path in self._code.paths if dirname(path) in folders):
+            with suppress(Unreadable):
+                if short in self._tree.read(path) and codebase.autoload.declares(path, name, codebase.shortcuts):
+                    return path
+        return None
 
     def _is_misnamed(self, name: str, path: str) -> bool:
         """Whether a class's file holds only another class, as after a move that left the namespace line alone."""
