@@ -48,6 +48,7 @@ class Application(Struct, frozen=True):
     proxies: Proxies
     store: Store
     global_throttles: tuple[Throttle, ...] = ()
+    throttle_class: str | None = None  # what the alias `throttle` builds; None if the app has no such alias
     all_limiters_known: bool = True  # False when code that we could not read may define more
     dropped: tuple[DroppedThrottle, ...] = ()
     idle_removals: tuple[IdleRemoval, ...] = ()

@@ -56,6 +56,7 @@ class HandLimiter(Limiter, frozen=True):
     tallies: tuple[Tally, ...] = ()
     scripts: tuple[ScriptCall, ...] = ()
     guests: bool = True  # a request can get here with no user known
+    guards_secret: bool = False  # its action tries a password or a code; asked only if a tally has a `read_at`
     in_component: bool = False  # in a method of a Livewire component, which a request for the route does not call
 
 

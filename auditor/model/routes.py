@@ -24,7 +24,7 @@ class Override(Struct, frozen=True):
     user_attempts: int | None = None  # for a known user, in place of `attempts`
     at: Span | None = None  # the method that makes the key
     null_user: Span | None = None  # where it dereferences the user, and so crashes for a guest
-    drops_prefix: bool = False  # its key does not have the third parameter
+    drops_prefix: bool = False  # a third parameter, given or not, would not change its key
 
 
 class Throttle(Struct, frozen=True):

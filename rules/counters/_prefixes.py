@@ -9,6 +9,7 @@ from auditor.analysis.applied_throttles import limit_and_window
 from auditor.analysis.counters import Counters, Declaration, declaration
 from auditor.findings.finding import Edit
 from auditor.model.access import writing
+from auditor.model.application import Layout
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
@@ -17,6 +18,7 @@ from auditor.wording import class_basename
 
 from ._declarations import written
 
+_CLASS = r"\Illuminate\Routing\Middleware\ThrottleRequests::class"
 _LONGEST = 32
 _OF_ONE_ROUTE = (Loss.ROUTE, Loss.PACKAGE_ROUTE, Loss.TOO_LATE)
 _PACKAGE_SETTINGS = {
@@ -36,15 +38,35 @@ class Prefixes:
                 "Before Laravel 6 a throttle takes no prefix. Use a subclass of ThrottleRequests "
                 "whose resolveRequestSignature() adds a name to the key, one for each limit."
             )
-        if _drops_prefix(throttle):
-            return f"{class_basename(throttle.middleware)} leaves the prefix out of its key. Pass it on in handle()."
+        if not _drops_prefix(throttle):
+            return self._to_add(throttle)
+        has_one = self._in_use[declaration(throttle)]
+        return _to_pass_on(throttle.middleware) + ("" if has_one else f" {self._to_add(throttle)}")
+
+    @property
+    def alias_to_add(self) -> str:
+        """A sentence with a space after it, or nothing."""
+        app = self._counters.app
+        if app.throttle_class is None and app.layout is Layout.KERNEL:
+            return f"The app has no throttle alias, so add 'throttle' => {_CLASS} to those in app/Http/Kernel.php. "
+        return ""
+
+    @cached_property
+    def groundwork(self) -> str:
+        """What has to be done before a new `throttle:5,1,name` works in this app, with a space after it."""
+        used = (each for each, _ in self._covered.values() if each.middleware == self._counters.app.throttle_class)
+        return next((f"{_to_pass_on(each.middleware)} " for each in used if _drops_prefix(each)), self.alias_to_add)
+
+    def _to_add(self, throttle: Throttle) -> str:
         parameters = self._parameters(throttle)
         if throttle.package and throttle.literal is None:
             if setting := _PACKAGE_SETTINGS.get(throttle.package):
                 step = setting.format(throttle=f"throttle:{parameters}", parameters=parameters)
                 return f"Give it a counter of its own with a prefix: {step}."
             return f"This throttle belongs to {throttle.package}, so give each of the others a prefix of its own."
-        advice = f"Give it a counter of its own with a prefix: change {written(throttle)} to throttle:{parameters}."
+        name = self._spelling(throttle)
+        present = name + written(throttle).removeprefix("throttle")
+        advice = f"Give it a counter of its own with a prefix: change {present} to {name}:{parameters}."
         if self._release.has(Feature.THROTTLE_PREFIX) is None:
             advice += f" That works from Laravel 6; Laravel 5, which {self._release.text} also allows, ignores it."
         return advice
@@ -52,7 +74,13 @@ class Prefixes:
     def changed(self, throttle: Throttle) -> str | None:
         """The throttle with its prefix, on a release that may take one."""
         is_futile = self._release.has(Feature.THROTTLE_PREFIX) is False or _drops_prefix(throttle)
-        return None if is_futile else f"throttle:{self._parameters(throttle)}"
+        return None if is_futile else f"{self._spelling(throttle)}:{self._parameters(throttle)}"
+
+    def _spelling(self, throttle: Throttle) -> str:
+        """The alias `throttle` may be missing, or stand for another class."""
+        if throttle.middleware == self._counters.app.throttle_class:
+            return "throttle"
+        return throttle.literal.partition(":")[0] if throttle.literal else throttle.middleware
 
     def _parameters(self, throttle: Throttle) -> str:
         return ",".join((*limit_and_window(throttle), self._chosen[declaration(throttle)]))
@@ -130,6 +158,10 @@ class _Names:
             name = f"{stem}-{self._tries[stem]}"
         self._taken.add(name)
         return name
+
+
+def _to_pass_on(middleware: str) -> str:
+    return f"{class_basename(middleware)} leaves the prefix out of its key. Pass it on in handle()."
 
 
 def _drops_prefix(throttle: Throttle) -> bool:

@@ -1,10 +1,13 @@
 """Throttles that count a request which another throttle on the same route counts too."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from auditor.analysis.applied_throttles import AppliedThrottle, CounterKey
 from auditor.analysis.counters import Counters, Declaration, declaration
-from auditor.model.routes import Route
+from auditor.model.routes import Route, Throttle
+from auditor.source.span import Span
 
 
 class StackedThrottles(Struct, frozen=True):
@@ -12,6 +15,10 @@ class StackedThrottles(Struct, frozen=True):
     extra: AppliedThrottle  # the one to change
     route: Route
     signed_in: bool
+
+    @property
+    def kept(self) -> Throttle:
+        return next((each for each in self.throttles if each.throttle.package), self.throttles[0]).throttle
 
 
 def find_stacks(counters: Counters) -> dict[Declaration, list[StackedThrottles]]:
@@ -30,3 +37,11 @@ def find_stacks(counters: Counters) -> dict[Declaration, list[StackedThrottles]]
                     StackedThrottles(stacked, extra, route, signed_in)
                 )
     return found
+
+
+def around_several(stacks: Iterable[StackedThrottles]) -> set[Span]:
+    """The throttles that are kept in more than one stack, as a group's is."""
+    inside: dict[Span, set[tuple[Span, ...]]] = {}
+    for stack in stacks:
+        inside.setdefault(stack.kept.at, set()).add(tuple(applied.throttle.at for applied in stack.throttles))
+    return {at for at, each in inside.items() if len(each) > 1}

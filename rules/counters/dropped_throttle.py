@@ -117,10 +117,11 @@ def check(site: Site) -> Iterator[Finding]:
         severity, consequence, witness = _effect(site.counters, dropped)
         what = "The throttle" if dropped.written == "throttle" else dropped.written
         replacing = "this package has the group set again" if _is_by_package(dropped) else "this replaces it"
+        first = prefixes.alias_to_add if dropped.written.partition(":")[0] == "throttle" else ""
         yield Finding(
             subject=f"{dropped.written} ({dropped.loss.name.lower()})",
             message=f"{what} never runs: {_CAUSES[dropped.loss]}. {consequence}".rstrip(),
-            advice=_advice(site, dropped) + _respelling(site, dropped, prefixes),
+            advice=first + _advice(site, dropped) + _respelling(site, dropped, prefixes),
             primary=Label(dropped.at, "has no throttle" if dropped.loss is Loss.PACKAGE_ROUTE else "never runs"),
             related=(Label(dropped.by, replacing),) if dropped.by else (),
             severity=severity,
@@ -181,7 +182,7 @@ def _respelling(site: Site, dropped: DroppedThrottle, prefixes: Prefixes) -> str
     if limit[:1].isdigit() and not prefix and parameters not in app.limiters and _has_rival(site, dropped):
         reasons.append("throttles with no prefix share one counter")
         parameters = f"{limit},{window},{prefixes.for_dropped(dropped)}"
-    name = "throttle" if name.endswith("Routing\\Middleware\\ThrottleRequests") else name
+    name = "throttle" if name.lstrip("\\") == app.throttle_class else name
     return f" Write it as {name}:{parameters}, since {' and '.join(reasons)}." if reasons else ""
 
 

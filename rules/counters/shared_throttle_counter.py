@@ -27,6 +27,7 @@ The throttles of one counter are reported together, at the one that suffers most
 - A clash between limits of 5 to 10 a minute, where the looser ones are all on steps that a user takes once: a password
   reset, a provider's sign-in or an invitation.
 - A clash whose tighter limit is on a route that a setting has switched off.
+- A clash that the advice of `stacked-throttle` ends too, unless it lets an attacker past a limit.
 
 ## Why
 
@@ -66,13 +67,14 @@ Route::get('/instant', fn () => 'suggestions')->middleware('throttle:60,1,instan
 ```
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.analysis.counters import Counter, Counters, Member, audiences
+from auditor.analysis.counters import Counter, Counters, Declaration, Member, audiences, declaration
 from auditor.analysis.rates import Rate
 from auditor.analysis.simulator import SimulatedClient
 from auditor.analysis.site import Site
@@ -90,11 +92,12 @@ from ._clients import GUARD_SETTINGS, Clients
 from ._declarations import context, coverage, subject
 from ._prefixes import Prefixes
 from ._ranges import on_both_ends
-from ._stacks import find_stacks
+from ._stacks import StackedThrottles, around_several, find_stacks
 
 SEVERITY = Severity.WARNING
 SETTINGS = GUARD_SETTINGS
 
+_ENDS_WITH_STACKS = "That ends once the stacked throttles on this counter have their prefixes."
 _EXCUSES = {
     Excuse.NO_SESSION: "That holds only for a user with a session, and nothing seems to sign one in; a bearer token "
     "counts apart.",
@@ -128,14 +131,35 @@ def check(site: Site) -> Iterator[Finding]:
 def _findings(clients: Clients, counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
     sides: dict[Member, _Side] = {}
-    clashes = find_clashes(counters, find_stacks(counters), clients)
+    stacks = find_stacks(counters)
+    clashes = find_clashes(counters, stacks, clients)
     names = joined_counters(clashes)
+    groups = _groups_to_prefix(chain.from_iterable(stacks.values()), prefixes)
+    left = find_clashes(counters, {*stacks, *groups}, clients) if groups else clashes
+    lasting = {names.get(clash.counter) for clash in left if clash.blocks}
+    lasting |= {names[clash.counter] for clash in clashes if clash.blocks and clash.harm is Harm.SHORTER_WINDOW}
     for clash in clashes:
         for member in (clash.member, clash.rivals[0]):
             if member not in sides:
                 sides[member] = _side(counters, clash.counter, member)
         finding = _finding(counters, clash, sides[clash.member], sides[clash.rivals[0]], prefixes)
+        if finding.severity is SEVERITY and names[clash.counter] not in lasting:
+            finding = replace(finding, severity=Severity.NOTE, message=f"{finding.message} {_ENDS_WITH_STACKS}")
         yield replace(finding, cause=_cause(names[clash.counter], clash, prefixes))
+
+
+def _groups_to_prefix(stacks: Iterable[StackedThrottles], prefixes: Prefixes) -> set[Declaration]:
+    """The outer throttles that `stacked-throttle` is sure to block on, and to give a prefix."""
+    sure = [
+        stack
+        for stack in stacks
+        if stack.route.used
+        and not any(each.throttle.conditional or each.throttle.package for each in stack.throttles)
+        and len({allowance.rate.seconds for each in stack.throttles for allowance in each.allowances}) == 1
+        and all(allowance.counter.limiter is None for each in stack.throttles for allowance in each.allowances)
+    ]
+    roots = around_several(sure)
+    return {declaration(stack.kept) for stack in sure if stack.kept.at in roots and prefixes.changed(stack.kept)}
 
 
 def _side(counters: Counters, counter: Counter, member: Member) -> _Side:

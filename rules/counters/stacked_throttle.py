@@ -71,14 +71,14 @@ from auditor.analysis.site import Site
 from auditor.analysis.witnesses import Simulation, simplest
 from auditor.findings.finding import Cause, Finding, Label, Root, Severity
 from auditor.model.release import Feature
-from auditor.model.routes import Route, Throttle
+from auditor.model.routes import Route
 from auditor.source.span import Span
 from auditor.wording import listed, times
 
 from ._declarations import context, coverage, subject, written
 from ._prefixes import Prefixes
 from ._ranges import on_both_ends
-from ._stacks import StackedThrottles, find_stacks
+from ._stacks import StackedThrottles, around_several, find_stacks
 
 SEVERITY = Severity.WARNING
 
@@ -102,9 +102,7 @@ def _findings(counters: Counters) -> Iterator[Finding]:
     prefixes = Prefixes(counters)
     effects: dict[int, _Effect] = {}
     found = find_stacks(counters)
-    inside: dict[Span, set[tuple[Span, ...]]] = {}
-    for stack in chain.from_iterable(found.values()):
-        inside.setdefault(_kept(stack).at, set()).add(tuple(applied.throttle.at for applied in stack.throttles))
+    roots = around_several(chain.from_iterable(found.values()))
     for stacks in found.values():
         routes = list({id(stack.route): stack.route for stack in stacks}.values())
         route = simplest(routes)
@@ -112,7 +110,7 @@ def _findings(counters: Counters) -> Iterator[Finding]:
         if id(stack.throttles) not in effects:
             effects[id(stack.throttles)] = _effect(counters, stack)
         finding = _finding(counters, stack, routes, effects[id(stack.throttles)], prefixes)
-        yield replace(finding, cause=_cause(stack, effects[id(stack.throttles)], inside, prefixes))
+        yield replace(finding, cause=_cause(stack, effects[id(stack.throttles)], roots, prefixes))
 
 
 def _effect(counters: Counters, stack: StackedThrottles) -> _Effect:
@@ -179,11 +177,9 @@ def _finding(
     )
 
 
-def _cause(
-    stack: StackedThrottles, effect: _Effect, inside: dict[Span, set[tuple[Span, ...]]], prefixes: Prefixes
-) -> Cause:
-    """`inside` has the stacks of each throttle that stays. The one that lets the fewest pass speaks for them."""
-    throttle, outer = stack.extra.throttle, _kept(stack).at
+def _cause(stack: StackedThrottles, effect: _Effect, roots: set[Span], prefixes: Prefixes) -> Cause:
+    """Of the stacks under one throttle, the one that lets the fewest pass speaks for the rest."""
+    throttle, outer = stack.extra.throttle, stack.kept.at
     is_named = stack.extra.allowances[0].counter.limiter is not None
     change = None if is_named or throttle.package else prefixes.changed(throttle)
     return Cause(
@@ -191,16 +187,12 @@ def _cause(
         rank=(inf if effect.real is None or effect.real.attempts is None else effect.real.attempts,),
         label=f"change this to {change}" if change else "counts the request too",
         advice="Do the same for the other throttles." if change else "",
-        root=_root(stack, prefixes) if change and len(inside[outer]) > 1 else None,
+        root=_root(stack, prefixes) if change and outer in roots else None,
     )
 
 
-def _kept(stack: StackedThrottles) -> Throttle:
-    return next((each for each in stack.throttles if each.throttle.package), stack.throttles[0]).throttle
-
-
 def _root(stack: StackedThrottles, prefixes: Prefixes) -> Root | None:
-    outer = _kept(stack)
+    outer = stack.kept
     if outer.package or (change := prefixes.changed(outer)) is None:
         return None
     return Root(

@@ -114,6 +114,7 @@ _FOR_LOGS = "Trim, count and add in one Lua script. `laraudit scaffold backpress
 
 def check(site: Site) -> Iterator[Finding]:
     for limiter, group in hand_limiters(site):
+        guards_secret = any(isinstance(use.limiter, HandLimiter) and use.limiter.guards_secret for use in group.members)
         for tally in limiter.tallies:
             if tally.read_at is not None:
                 backed = all(_has_strict_throttle(site, route) for route in group.routes)
@@ -130,7 +131,7 @@ def check(site: Site) -> Iterator[Finding]:
                     else SEVERITY,
                     cause=Cause(
                         f"counts in {tally.backend.name} that are read and then written",
-                        rank=(tally.is_flag,),
+                        rank=(not guards_secret, tally.is_flag),
                         label=f"{limiter.name} does the same",
                         advice="Do the same in the other limiters.",
                     ),

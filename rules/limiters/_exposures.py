@@ -131,7 +131,7 @@ class Open:
         return simulation.witness
 
     def _advice(self) -> str:
-        exposure, route = self.exposure, self.route
+        exposure = self.exposure
         counting = "refuse when RateLimiter::tooManyAttempts($key, 5), and call RateLimiter::hit($key)"
         if exposure.via is Via.PANEL:
             return f"Call $this->rateLimit(5) at the start of {exposure.handler}(), as Filament's own page does."
@@ -149,12 +149,16 @@ class Open:
                 "refuse when $limiter->tooManyAttempts($key, 5), and call $limiter->hit($key), "
                 "with the address in $key."
             )
-        prefix = self._prefixes.for_route(route)
         has_prefix = self._site.app.release.newest_has(Feature.THROTTLE_PREFIX)
+        if not (has_prefix or exposure.setting) and exposure.target is Target.PASSWORD:
+            return "Count the failures with the ThrottlesLogins trait."
+        return self._prefixes.groundwork + self._to_throttle(has_prefix)
+
+    def _to_throttle(self, has_prefix: bool) -> str:
+        exposure, route = self.exposure, self.route
+        prefix = self._prefixes.for_route(route)
         if exposure.setting:
             return f"Set {exposure.setting} to '5,1,{prefix}', or to a named limiter that counts by account."
-        if not has_prefix and exposure.target is Target.PASSWORD:
-            return "Count the failures with the ThrottlesLogins trait."
         throttle = f"throttle:5,1,{prefix}" if has_prefix else "throttle:5,1"
         if route.origin != "app":
             return (

@@ -7,7 +7,8 @@ Examples run on: Laravel 12.67.0
 ## What happens
 
 A client can guess passwords as fast as the server answers. It is a note when only signed-in users reach the route,
-since the guesser then needs a session first. That holds for an action that looks for its user in the session too.
+since the guesser then needs a session first. That holds for an action that looks for its user in the session too,
+or that fails on the missing user before it checks the password.
 
 ## Why
 

@@ -204,3 +204,15 @@ def test_a_comment_accepts_stacks_at_the_outer_throttle_or_at_each_inner_one(mak
     outcome = check(make_app("\n".join(lines)))
 
     assert (len(of_rule(outcome, "stacked-throttle")), notices(outcome)) == (left, [])
+
+
+def test_of_limiters_that_race_the_one_before_a_secret_speaks(make_app, check):
+    counts = "$k = '%s'.request()->ip(); abort_if(($n = cache()->get($k, 0)) >= 5, 429); cache()->put($k, $n + 1, 60);"
+    tries = "auth()->attempt(request()->only('email', 'password'));"
+    routes = f"Route::post('/export', function () {{ {counts % 'export'} }});\n"
+    routes += f"Route::post('/login', function () {{ {counts % 'login'} {tries} }});\n"
+
+    [finding] = (each for each in check(make_app(routes)).json["findings"] if each["rule"] == "non-atomic-limiter")
+
+    assert "POST /login" in finding["message"]
+    assert ("routes/web.php", FIRST_LINE) in places(finding)

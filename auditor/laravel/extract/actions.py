@@ -104,7 +104,7 @@ class Actions:
     ) -> _Examined:
         """The `path` says what the action is for."""
         from auditor.laravel.extract.limiters.handwritten import recognise, second_look
-        from auditor.laravel.extract.secret_checks.exposures import exposure_of
+        from auditor.laravel.extract.secret_checks.exposures import exposure_of, tries_secret
 
         laravel = self._laravel
 
@@ -123,14 +123,16 @@ class Actions:
                 count=count,
                 skips=self._skips(also),
             )
-            return perform(laravel, visit, action, at)
+            return perform(laravel, visit, action, at, user_run=run if signed_in is False else None)
 
-        run = attempt()
+        run: Run = attempt()
         limiter = recognise(laravel, name, run, run, attempt)
         if (also := second_look(limiter, run)) or (limiter and run.visit.read_user):
             run = attempt(also=also) if also else run
             as_user = partial(attempt, signed_in=True, also=also)
             limiter = recognise(laravel, name, run, as_user() if run.visit.read_user else run, as_user)
+        if limiter and any(tally.read_at for tally in limiter.tallies):
+            limiter = replace(limiter, guards_secret=tries_secret(laravel, run, f"{name} {path}"))
         if limiter:
             self._limiting[limiter.name, limiter.at] = action
 

@@ -330,3 +330,42 @@ def test_a_step_that_a_user_takes_once_drains_no_limit(audit, tight, uri, loose,
     report = audit(get("contact", f"throttle:{tight},1") + get(uri, f"throttle:{loose},1"))
 
     assert severities(report) == [severity] * 2
+
+
+@pytest.mark.parametrize(("passed", "is_fixable"), [("", False), (", $prefix", True), (", md5($prefix)", True)])
+def test_a_prefix_is_added_only_where_the_subclass_would_use_it(audit, passed, is_fixable):
+    subclass = rf"""<?php namespace App; class Mine extends \Illuminate\Routing\Middleware\ThrottleRequests {{
+        function handle($request, \Closure $next, $most = 60, $minutes = 1, $prefix = '') {{
+            return parent::handle($request, $next, $most, $minutes{passed});
+        }} }}"""
+    login = "Route::post('/login', fn () => auth()->attempt(request()->only('email', 'password')));"
+
+    report = audit(
+        get("a", "throttle:5,1") + get("b", "throttle:60,1") + login,
+        middleware=r"$middleware->alias(['throttle' => App\Mine::class]);",
+        files={"app/Mine.php": subclass},
+    )
+
+    assert {bool(each.fix) for each in report.of(RULE)} == {is_fixable}
+    assert [each.advice.startswith("Mine leaves the prefix out") for each in report.findings] == [not is_fixable] * 3
+
+
+def test_the_advice_keeps_the_class_that_is_written(audit):
+    report = audit(get("a", f"{REDIS}:5,1") + get("b", f"{REDIS}:60,1"))
+
+    assert f"change {REDIS}:5,1 to {REDIS}:5,1,a." in report.findings[0].advice
+
+
+@pytest.mark.parametrize(
+    ("others", "worst"),
+    [
+        pytest.param(get("c", "throttle:30,1"), "note", id="alone-after-that"),
+        pytest.param(get("c", "throttle:30,1") + get("d", "throttle:90,1"), "warning", id="a-clash-is-left"),
+        pytest.param(get("c", "throttle:30,60"), "error", id="bypass"),
+    ],
+)
+def test_a_clash_that_ends_with_the_stacks_does_not_block_again(audit, others, worst):
+    report = audit(group("throttle:60,1", get("a", "throttle:8,1"), get("b", "throttle:10,1")) + others)
+
+    assert str(max(finding.severity for finding in report.of(RULE))) == worst
+    assert {finding.severity for finding in report.of("stacked-throttle")} == {Severity.WARNING}

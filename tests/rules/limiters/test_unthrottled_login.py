@@ -415,3 +415,41 @@ def test_the_advice_fits_lumen(audit, tmp_path):
 )
 def test_a_comparison_with_a_placeholder_is_a_note(audit, body, severity):
     assert verdicts(posted(audit, body)) == [f"{severity} unthrottled-login"]
+
+
+def test_the_advice_registers_a_missing_alias_first(audit):
+    kernel = r"""<?php namespace App\Http; class Kernel extends \Illuminate\Foundation\Http\Kernel {
+        protected $middlewareGroups = ['web' => [], 'api' => []];
+        protected $routeMiddleware = [%s]; }"""
+    alias = r"'throttle' => \Illuminate\Routing\Middleware\ThrottleRequests::class"
+    routes = f"Route::post('/login', function () {{ $r = request(); {ATTEMPT} }})"
+    routes = routes.replace("Auth::", "auth()->")
+
+    [finding] = audit(f"{routes};", laravel="8.83.27", files={"app/Http/Kernel.php": kernel % ""}).of(
+        "unthrottled-login"
+    )
+    followed = audit(
+        f"{routes}->middleware('throttle:5,1,login');", laravel="8.83.27", files={"app/Http/Kernel.php": kernel % alias}
+    )
+
+    assert alias in finding.advice
+    assert not followed.findings
+    assert "alias" not in login(audit, ATTEMPT, laravel="8.83.27").of("unthrottled-login")[0].advice
+
+
+@pytest.mark.parametrize(
+    ("before", "severity"),
+    [
+        ("$name = Auth::user()->name;", "note"),
+        ("$name = Auth::user()?->name;", "warning"),
+        ("$name = Auth::user()->name ?? $r->name;", "warning"),
+        ("$name = optional(Auth::user())->name;", "warning"),
+        ("$name = $r->own ? Auth::user()->name : $r->name;", "warning"),
+        ("Auth::loginUsingId($r->id); $name = Auth::user()->name;", "warning"),
+        ("Auth::login(User::first()); $name = $r->user()->name;", "warning"),
+    ],
+)
+def test_a_guest_who_crashes_on_the_missing_user_guesses_nothing(audit, before, severity):
+    body = f"{before} Hash::check($r->password, User::where('name', $name)->first()->password);"
+
+    assert verdicts(login(audit, body)) == [f"{severity} unthrottled-login"]

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from auditor.laravel.extract.limiters.inputs import vettings_of
 from auditor.laravel.extract.limiters.refusals import refusals_of
 from auditor.laravel.extract.pipeline import Passed, handle
-from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user
+from auditor.laravel.extract.runs import ByRoute, Run, as_both, null_user, perform
 from auditor.laravel.framework.cache.commands import Command, Verb
 from auditor.laravel.framework.cache.limiters import Limiters
 from auditor.laravel.framework.routing.throttle_methods import NamedLimiterUsed
 from auditor.laravel.runtime import illuminate
 from auditor.laravel.runtime.context import Context
 from auditor.laravel.runtime.symbols import whole_numbers
+from auditor.laravel.runtime.visit import Visit
 from auditor.model.keys import CHOSEN_BY_CLIENT, Key, KeyPart, Part, VettedPart, plain_key
 from auditor.model.limiters import MissedName
-from auditor.model.parameters import read_parameters
+from auditor.model.parameters import read_parameters, split_parameters
+from auditor.model.release import Feature
 from auditor.model.routes import Override, Route, Throttle
 from auditor.php.evaluation.functions import Method
 from auditor.php.syntax import field
@@ -60,15 +63,8 @@ class Subclass:
         return self._by_route is not None
 
     def _work_out(self, route: Route | None) -> tuple[Override | str | None, list[Question]]:
-        laravel, throttle = self._laravel, self._throttle
-
-        def action() -> Value:
-            instance = laravel.vm.host.instance(self._cls)
-            instance.set("limiter", laravel.container.make(illuminate.RATE_LIMITER, self._at))
-            laravel.container.build(self._cls, self._at, instance=instance)
-            return handle(laravel, instance, None if throttle.bare else throttle.parameters, self._at)
-
-        guest, user = as_both(laravel, action, self._at, route)
+        parameters = None if self._throttle.bare else self._throttle.parameters
+        guest, user = as_both(self._laravel, partial(self._handle, parameters), self._at, route)
         questions = user.visit.questions + guest.visit.questions
         self.refusals = self.refusals or refusals_of(user)
         self.vetted = self.vetted or tuple(each for check in _checks(guest) for each in vettings_of(check.key, guest))
@@ -79,6 +75,13 @@ class Subclass:
         except _CannotTell as doubt:
             self._in_doubt = True
             return str(doubt), questions
+
+    def _handle(self, parameters: str | None) -> Value:
+        laravel = self._laravel
+        instance = laravel.vm.host.instance(self._cls)
+        instance.set("limiter", laravel.container.make(illuminate.RATE_LIMITER, self._at))
+        laravel.container.build(self._cls, self._at, instance=instance)
+        return handle(laravel, instance, parameters, self._at)
 
     def _override(self, guest: Run, user: Run) -> Override | None:
         runs, name = (guest, user), self._cls.short_name
@@ -111,10 +114,14 @@ class Subclass:
         return None if override == Override(at=self._at) else override
 
     def _drops_prefix(self, run: Run) -> bool:
-        """Any constant in the key may be the prefix, hashed."""
-        prefix = self._declared(False)[2]
-        parts = (part for check in _checks(run) for key in check.keys for part in key)
-        return bool(prefix) and all(part.kind not in (Part.CONSTANT, Part.UNKNOWN) for part in parts)
+        """Whether two prefixes give one key. An unknown part may hold the prefix."""
+        if self._laravel.release.has(Feature.THROTTLE_PREFIX) is False:
+            return False
+        limit, window, _ = split_parameters(self._throttle.parameters, self._throttle.bare)
+        action = partial(self._handle, f"{limit},{window},another-prefix")
+        other = perform(self._laravel, Visit(run.visit.signed_in, run.visit.route), action, self._at)
+        keys, other_keys = ({key for check in _checks(each) for key in check.keys} for each in (run, other))
+        return keys == other_keys and all(part.kind is not Part.UNKNOWN for key in keys for part in key)
 
     def _declared(self, signed_in: bool) -> tuple[int | None, int, str]:
         throttle, laravel = self._throttle, self._laravel

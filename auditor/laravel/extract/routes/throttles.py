@@ -52,6 +52,13 @@ class Throttles:
             self._kinds[name] = _Kind(base, built, certain=len(names) == 1, unread_limiter=unread)
         return self._kinds[name].base
 
+    def aliased_class(self) -> str | None:
+        """Empty if the alias `throttle` stands for something other than one class."""
+        target = self._laravel.shared(Reader).registry.aliases.properties.get("throttle")
+        if not isinstance(target, str):
+            return None if target is None else ""
+        return next(iter(self._laravel.container.classes_of(target)), "")
+
     def _is_global(self, name: str) -> bool:
         return any(entry.name == name for entry in self._laravel.shared(Reader).registry.global_middleware)
 

@@ -72,6 +72,12 @@ def exposure_of(laravel: Context, run: Run, rerun: Rerun, name: str, *, has_limi
     return with_form(replace(exposure, hints=hints, session_count=session_count), visit)
 
 
+def tries_secret(laravel: Context, run: Run, name: str) -> bool:
+    visit, about = run.visit, words(*name.split())
+    found = list(matches(laravel.vm, visit))
+    return any(password_tries(laravel, visit, found, about)) or any(code_tries(laravel.vm, visit, found, about))
+
+
 def _needs_session(tried: Try, visit: Visit, rerun: Rerun) -> bool:
     """Whether the app keeps its user in the session by hand, and tries nothing without one.
 
