@@ -9,9 +9,9 @@ Every route that encrypts cookies answers 500, while API routes work. With a bla
 signed with the blank key.
 
 Deployed environments and a real `.env` are judged. A blank key in a committed file is the right placeholder, and is
-not reported; an instruction such as `your-key-here` is a note. So is the key of an example file that the deployment
-copies and then overwrites with `key:generate`. This is a warning where no route encrypts cookies, where the key is
-blank, or where the deployment runs `key:generate` and that may not replace it.
+not reported; an instruction such as `your-key-here` is a note. So is a key that the deployment overwrites with
+`key:generate --force`. This is a warning where no route encrypts cookies, where the key is blank, or where the
+deployment runs `key:generate` and that may not replace it.
 
 ## Why
 
@@ -46,10 +46,8 @@ from posixpath import basename
 
 from auditor.analysis.settings import is_from_example, variable_name
 from auditor.analysis.site import Site
-from auditor.deploy.names import is_example
 from auditor.findings.finding import Finding, Severity
 from auditor.model.routes import Route
-from auditor.model.wiring import Runner
 from auditor.model.witness import Step
 from auditor.wording import plural, route_method
 
@@ -113,19 +111,10 @@ def _finding(site: Site, key: AppKey, needed: int) -> Finding:
 
 
 def _is_overwritten(site: Site, key: AppKey) -> bool:
-    """Whether it is in a copy of an example file, to which the deployment gives a new key.
-
-    In production, `key:generate` replaces a key only with `--force`.
-    """
-    environment, variable = site.environment, site.environment.dotenv.get("APP_KEY")
-    if variable is None or "APP_KEY" in environment.process or variable_name(key.setting, environment) != "APP_KEY":
-        return False
-    if not is_example(first_place(site, key.setting).file):
-        return False
-    # The variables of a container are not there yet while its image is built.
-    built, running = environment.dotenv.get("APP_ENV"), environment.variable("APP_ENV")
-    stages = ((each, built if each.runner is Runner.DOCKERFILE else running) for each in generating_commands(site))
-    return any("force" in each.options or (stage and stage.value not in (None, "production")) for each, stage in stages)
+    """In production, `key:generate` replaces the key of `.env` only with `--force`. A process variable beats it."""
+    environment = site.environment
+    is_in_dotenv = variable_name(key.setting, environment) == "APP_KEY" and "APP_KEY" not in environment.process
+    return environment.deployed and is_in_dotenv and any("force" in each.options for each in generating_commands(site))
 
 
 def _asks_to_be_replaced(site: Site, key: AppKey) -> bool:

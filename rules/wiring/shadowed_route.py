@@ -24,8 +24,8 @@ resource's, or that only gives a name to a path of a single-page app. With `gues
 
 ## How to fix
 
-Put fixed paths first, constrain the parameter with `where()`, or delete the repeat. Where the catch-all of a single-page
-app is meant to answer, keep only the route's path and name, with no action or middleware.
+Put fixed paths first, constrain the parameter with `where()`, or delete the repeat. Where the catch-all of a
+single-page app is meant to answer, keep only the route's path and name, with no action or middleware.
 
 ## Bad example
 

@@ -19,8 +19,8 @@ has middleware of that name that no route runs. Of any other name, nothing is sa
 
 ## How to fix
 
-Correct the name, register it or restore its class. Give all aliases in one call. Taking the name off the route also ends
-the 500, but leaves the route without whatever the middleware checked.
+Correct the name, register it or restore its class. Give all aliases in one call. Taking the name off the route also
+ends the 500, but leaves the route without whatever the middleware checked.
 
 ## Bad example
 

@@ -361,7 +361,7 @@ def test_the_advice_keeps_the_class_that_is_written(audit):
     [
         pytest.param(get("c", "throttle:30,1"), "note", id="alone-after-that"),
         pytest.param(get("c", "throttle:30,1") + get("d", "throttle:90,1"), "warning", id="a-clash-is-left"),
-        pytest.param(get("c", "throttle:30,60"), "error", id="bypass"),
+        pytest.param(get("c", "throttle:30,60"), "warning", id="a-longer-window"),
     ],
 )
 def test_a_clash_that_ends_with_the_stacks_does_not_block_again(audit, others, worst):

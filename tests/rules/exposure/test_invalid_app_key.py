@@ -75,18 +75,17 @@ def test_a_lost_prefix_is_named_and_the_key_is_not_shown(make_app, laraudit):
 
 
 @pytest.mark.parametrize(
-    ("stage", "command", "given", "expected"),
+    ("command", "given", "expected"),
     [
-        ("local", "key:generate", "", "note"),
-        ("production", "key:generate --force", "", "note"),
-        ("production", "key:generate", "", "warning"),
-        ("local", "key:generate --force", ", APP_KEY=short", "warning"),
-        ("local", "key:generate --show", "", "error"),
+        ("key:generate --force", "", "note"),
+        ("key:generate", "", "warning"),
+        ("key:generate --force", ", APP_KEY=short", "warning"),
+        ("key:generate --show", "", "error"),
     ],
 )
-def test_the_key_of_an_example_that_the_image_overwrites_is_a_note(audit, stage, command, given, expected):
+def test_a_key_that_the_image_overwrites_is_a_note(audit, command, given, expected):
     files = {
-        ".env.example": f"APP_ENV={stage}\nAPP_KEY=short",
+        ".env.example": "APP_KEY=short",
         "Dockerfile": f"FROM php:8.3-apache\nCOPY . .\nRUN cp .env.example .env\nRUN php artisan {command}",
         "compose.yaml": f"services:\n  app:\n    build: .\n    environment: [APP_ENV=production{given}]",
     }
