@@ -9,9 +9,9 @@ Every route that encrypts cookies answers 500, while API routes work. With a bla
 signed with the blank key.
 
 Deployed environments and a real `.env` are judged. A blank key in a committed file is the right placeholder, and is
-not reported; an instruction such as `your-key-here` is a note. So is a key that the deployment overwrites with
-`key:generate --force`. This is a warning where no route encrypts cookies, where the key is blank, or where the
-deployment runs `key:generate` and that may not replace it.
+not reported; an instruction such as `your-key-here` is a note. So is a key that an image copies to `.env` and
+overwrites with `key:generate --force`. This is a warning where no route encrypts cookies, where the key is blank, or
+where the deployment runs `key:generate` and that may not replace it.
 
 ## Why
 
@@ -111,10 +111,15 @@ def _finding(site: Site, key: AppKey, needed: int) -> Finding:
 
 
 def _is_overwritten(site: Site, key: AppKey) -> bool:
-    """In production, `key:generate` replaces the key of `.env` only with `--force`. A process variable beats it."""
+    """Whether the deployment copies the key's file to `.env`, and replaces the key there.
+
+    In production, `key:generate` does that only with `--force`.
+    """
     environment = site.environment
-    is_in_dotenv = variable_name(key.setting, environment) == "APP_KEY" and "APP_KEY" not in environment.process
-    return environment.deployed and is_in_dotenv and any("force" in each.options for each in generating_commands(site))
+    if variable_name(key.setting, environment) != "APP_KEY" or "APP_KEY" in environment.process:
+        return False
+    is_copied = first_place(site, key.setting).file != environment.name
+    return is_copied and any("force" in each.options for each in generating_commands(site))
 
 
 def _asks_to_be_replaced(site: Site, key: AppKey) -> bool:
