@@ -86,7 +86,8 @@ def check(site: Site) -> Iterator[Finding]:
         exposure = each.exposure
         blocks = (each.guests or exposure.admits or exposure.flags) and not exposure.stock
         who = "whoever is asked for it" if each.guests else "whoever has a session"
-        finding = each.guessing("one-time code", who, SEVERITY if blocks else Severity.NOTE)
+        secret = "PIN" if (exposure.field or "").lower().rpartition("_")[2] == "pin" else "one-time code"
+        finding = each.guessing(secret, who, SEVERITY if blocks else Severity.NOTE)
         yield _unless_idle(site, exposure, finding) if finding.severity is SEVERITY and not each.guests else finding
 
 

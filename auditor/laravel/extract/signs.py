@@ -46,7 +46,7 @@ class Topic(Struct, frozen=True, eq=False):
 
 WORTH_FOLLOWING = Vocabulary("""
     *password* *credential* attempt* *attempts* *login *signin authenticate* hash *limiter *throttl* *lockout* *captcha*
-    incr* *many_requests 429 code *_code *code: *code. *code_ otp* *otp pin verifykey* *2fa*
+    incr* *many_requests 429 code *_code *code: *code. *code_ otp* *otp pin *_pin verifykey* *2fa*
     mail notify* notification sendresetlink
 """)
 MAKES_KEYS = Vocabulary("*key *keys")  # the name of a class or a method
@@ -77,7 +77,9 @@ PASSWORD_CHECKS = Topic(
     ),
     PASSWORD,
 )
-_CODE = Vocabulary("code *_code *code: *code. *code_ *verificationcode otp* *otp pin passcode digits:* *|digits:*")
+_CODE = Vocabulary("""
+    code *_code *code: *code. *code_ *verificationcode otp* *otp pin *_pin passcode digits:* *|digits:*
+""")
 PURPOSE = Vocabulary("""
     otp* *otp pin *passcode* *2fa* *mfa* *tfa* *factor* *one_time* *onetime* *verif* *confirm* *reset* *login* *log_in*
     *signin* *sign_in* *sign-in* *auth/* *authc* *auth_* *auth:* *authenticat* *activat* *challenge* *security* *access*
@@ -85,7 +87,7 @@ PURPOSE = Vocabulary("""
     digits:* *|digits:* size:* *|size:*
 """)
 _FACTOR = Vocabulary("otp* *otp *2fa* *twofactor* *two_factor* *two-factor* mfa* tfa*")
-_SENT_CODE = Vocabulary("code *code *code: *code. *code_ otp* *otp pin one_time_password token")
+_SENT_CODE = Vocabulary("code *code *code: *code. *code_ otp* *otp pin *_pin one_time_password token")
 _SENT_PASSWORD = Vocabulary("*password *passwd *pwd *passphrase pass")
 MATCHED_PASSWORDS = Topic(
     (

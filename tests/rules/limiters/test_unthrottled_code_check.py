@@ -53,6 +53,14 @@ def test_a_code_is_checked_in_many_ways(audit, body):
     assert verdicts(posted(audit, body, "throttle:5,1,verify")) == []
 
 
+@pytest.mark.parametrize(("field", "secret"), [("pin", "PIN"), ("login_pin", "PIN"), ("otp", "one-time code")])
+def test_a_pin_is_not_called_a_one_time_code(audit, field, secret):
+    report = posted(audit, f"return User::where('email', $r->email)->where('{field}', $r->{field})->first();")
+
+    [finding] = report.of("unthrottled-code-check")
+    assert f"checks a {secret} and" in finding.message
+
+
 @pytest.mark.parametrize(
     "count",
     [
@@ -84,6 +92,7 @@ def test_a_count_in_the_session_is_no_limit(audit, count):
         "return Coupon::where('code', $r->code)->first();",
         "$r->validate(['code' => 'digits:5']); return Town::where('code', $r->code)->first();",
         "return Area::where('pin_code', $r->pin_code)->first();",
+        "return Shop::first()->area_pin == $r->area_pin;",
         "return Invitation::where('email', $r->email)->where('code', $r->code)->first();",
         "return session('captcha') === $r->code;",
         "return $r->code === 'en' || $r->code == 200;",

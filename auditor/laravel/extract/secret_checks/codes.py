@@ -32,7 +32,7 @@ _SECRET = any_word(f"{_FACTOR} {_PURPOSE}")
 _NO_SECRET = any_word(r"""
     \w*captcha\w* coupons? promo\w* vouchers? discounts? invit\w* referr\w* zip\w* postal countr\w* currenc\w* lang\w*
     locales? products? gift\w* oauth qr tracking recovery backup tickets? orders? licen\w* certificates? tenants?
-    compan\w* state
+    compan\w* state (?:area|map|location|address)_pin
 """)
 _CODE_FIELD = re.compile(
     rf"(?:{_SECRET.pattern}|_(?:e?mail|secret|validation|input|entered|user)_)code_$|_(?:t?otp|pass_?code|pin)_$"
