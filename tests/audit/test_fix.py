@@ -206,6 +206,6 @@ def test_a_prefix_keeps_the_defaults_of_a_subclass(make_app, check, written, fix
     )
     [finding] = check(app).json["findings"]
 
-    assert f"to throttle{fixed}." in finding["advice"]
+    assert f"change slow{written} to slow{fixed}." in finding["advice"]
     assert check(app, "--fix").json["findings"] == []
     assert f"'slow{fixed}'" in (app / "routes/web.php").read_text()
