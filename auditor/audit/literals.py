@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from posixpath import basename
 
 from tree_sitter import Node, TreeCursor
 
 from auditor.php.syntax import FUNCTIONS, parts
+from auditor.source.paths import php_stem
 from auditor.source.secrecy import is_secret
 
 STARS = "***"
@@ -123,7 +123,7 @@ class Literal:
             elif outer.type in _CALLS and inner.type == "arguments":
                 yield from self._names_in_call(outer, inner)
         if keys:
-            yield ".".join((basename(self._path).removesuffix(".php"), *keys)), False
+            yield ".".join((php_stem(self._path), *keys)), False
 
     def _names_in_call(self, call: Node, arguments: Node) -> Iterator[tuple[str, bool]]:
         callee = self._callee(call)

@@ -9,6 +9,11 @@ def is_php(path: str) -> bool:
     return name.endswith(".php") and not name.startswith(".env") and name != "dockerfile.php"
 
 
+def php_stem(path: str) -> str:
+    """The name of a file, without its folder or `.php`."""
+    return posixpath.basename(path).removesuffix(".php")
+
+
 def join(folder: str, path: str) -> str:
     """A normalised tree path. One that climbs out keeps its leading `..`, and so names nothing."""
     joined = posixpath.normpath(f"{folder}/{path}" if folder else path.lstrip("/"))

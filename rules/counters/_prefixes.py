@@ -13,6 +13,7 @@ from auditor.model.application import Layout
 from auditor.model.parameters import split_parameters
 from auditor.model.release import Feature
 from auditor.model.routes import DroppedThrottle, Loss, Route, Throttle
+from auditor.source.paths import php_stem
 from auditor.source.span import Span
 from auditor.wording import class_basename
 
@@ -172,7 +173,7 @@ def _name(at: Span, routes: Sequence[Route]) -> str:
     """The path that the routes have in common, else their one method, else the file that declares the throttle."""
     common = posixpath.commonpath([route.uri.strip("/") for route in routes] or [""])
     method, *others = {route.action.partition("@")[2].removeprefix("__invoke") for route in routes} or {""}
-    file = posixpath.basename(at.file).removesuffix(".php").removesuffix("Controller")
+    file = php_stem(at.file).removesuffix("Controller")
     names = (re.sub(r"(?<=[a-z])(?=[A-Z])", "-", name) for name in ("" if others else method, file))
     words = next(filter(None, map(_words, (re.sub(r"\{[^}]*\}", "", common), *names))), ["limit"])
     while len(words) > 1 and len("-".join(words)) > _LONGEST:

@@ -13,12 +13,9 @@ from auditor.source.span import Span
 class StackedThrottles(Struct, frozen=True):
     throttles: tuple[AppliedThrottle, ...]  # those on one counter, outermost first
     extra: AppliedThrottle  # the one to change
+    kept: Throttle  # the one that stays as it is
     route: Route
     signed_in: bool
-
-    @property
-    def kept(self) -> Throttle:
-        return next((each for each in self.throttles if each.throttle.package), self.throttles[0]).throttle
 
 
 def find_stacks(counters: Counters) -> dict[Declaration, list[StackedThrottles]]:
@@ -32,9 +29,10 @@ def find_stacks(counters: Counters) -> dict[Declaration, list[StackedThrottles]]
             for allowance in () if applied.misreading else applied.allowances:
                 spenders.setdefault(allowance.counter, {})[applied] = None
         for stacked in dict.fromkeys(tuple(together) for together in spenders.values()):
-            for extra in sorted(stacked, key=lambda applied: applied.throttle.package is None)[1:]:
+            kept, *extras = sorted(stacked, key=lambda applied: applied.throttle.package is None)
+            for extra in extras:
                 found.setdefault(declaration(extra.throttle), []).append(
-                    StackedThrottles(stacked, extra, route, signed_in)
+                    StackedThrottles(stacked, extra, kept.throttle, route, signed_in)
                 )
     return found
 

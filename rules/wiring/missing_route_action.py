@@ -79,7 +79,6 @@ class StockController
 
 import re
 from collections.abc import Iterable, Iterator
-from posixpath import basename
 
 from msgspec.structs import replace
 
@@ -89,6 +88,7 @@ from auditor.findings.finding import Cause, Finding, Label, Severity
 from auditor.model.application import Layout
 from auditor.model.routes import Route
 from auditor.model.wiring import Dangling, Needed
+from auditor.source.paths import php_stem
 from auditor.source.span import Span
 from auditor.wording import class_basename, plural, route_title
 
@@ -169,8 +169,8 @@ def _outcome(dangling: Dangling, status: int = 500) -> str:
 
 
 def _file(site: Site, file: Dangling) -> Finding:
-    by_stem = {basename(path).removesuffix(".php"): path for path in file.known}
-    meant = by_stem.get(nearest(basename(file.name).removesuffix(".php"), list(by_stem), 0.6) or "")
+    by_stem = {php_stem(path): path for path in file.known}
+    meant = by_stem.get(nearest(php_stem(file.name), list(by_stem), 0.6) or "")
     return Finding(
         subject=file.name.removeprefix(f"{site.app.root}/"),
         message=f"The route file {file.name} is not there, so the app cannot start and every request gets a 500.",

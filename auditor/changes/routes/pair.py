@@ -104,7 +104,7 @@ class RoutePair:
     @property
     def has_edited_action(self) -> bool:
         """Whether the file that holds it differs."""
-        return bool(action_files(self.after.route, self._edits.files))
+        return bool(self.action_leads)
 
     @property
     def action_leads(self) -> list[Lead]:

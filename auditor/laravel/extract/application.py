@@ -9,7 +9,7 @@ from auditor.laravel.extract.limiters.hidden import may_hide_limiters
 from auditor.laravel.extract.proxies.trust import proxies_in_force
 from auditor.laravel.extract.requests import with_request_facts
 from auditor.laravel.extract.routes.table import Table
-from auditor.laravel.extract.routes.throttles import Throttles
+from auditor.laravel.extract.routes.throttles import aliased_throttle
 from auditor.laravel.extract.settings.settings import settings
 from auditor.laravel.extract.settings.store import limiter_store, session_store
 from auditor.laravel.runtime.context import Context
@@ -36,7 +36,7 @@ def application(laravel: Context, keys: Iterable[str], *, callers: bool) -> Appl
             (each.at for stack in table.stacks for each in stack if each.name == START_SESSION), None
         ),
         global_throttles=table.global_throttles,
-        throttle_class=Throttles(laravel).aliased_class(),
+        throttle_class=aliased_throttle(laravel),
         all_limiters_known=all_limiters_known,
         dropped=table.dropped,
         idle_removals=table.idle_removals,

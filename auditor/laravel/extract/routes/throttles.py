@@ -32,6 +32,14 @@ class _Kind(Struct, frozen=True):
     unread_limiter: bool  # named like one, and a package's class or alias
 
 
+def aliased_throttle(laravel: Context) -> str | None:
+    """Empty if the alias `throttle` stands for something other than one class."""
+    target = laravel.shared(Reader).registry.aliases.properties.get("throttle")
+    if not isinstance(target, str):
+        return None if target is None else ""
+    return next(iter(laravel.container.classes_of(target)), "")
+
+
 class Throttles:
     def __init__(self, laravel: Context) -> None:
         self._laravel = laravel
@@ -51,13 +59,6 @@ class Throttles:
             unread = ("throttle" in word or "ratelimit" in word) and not any(cls.has_source for cls in classes)
             self._kinds[name] = _Kind(base, built, certain=len(names) == 1, unread_limiter=unread)
         return self._kinds[name].base
-
-    def aliased_class(self) -> str | None:
-        """Empty if the alias `throttle` stands for something other than one class."""
-        target = self._laravel.shared(Reader).registry.aliases.properties.get("throttle")
-        if not isinstance(target, str):
-            return None if target is None else ""
-        return next(iter(self._laravel.container.classes_of(target)), "")
 
     def _is_global(self, name: str) -> bool:
         return any(entry.name == name for entry in self._laravel.shared(Reader).registry.global_middleware)

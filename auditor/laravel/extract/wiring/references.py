@@ -12,7 +12,7 @@ from auditor.laravel.extract.wiring.own_code import GAP, OwnCode
 from auditor.model.access import PARAMETER
 from auditor.model.routes import Route
 from auditor.source.backend import Kind
-from auditor.source.paths import join
+from auditor.source.paths import join, php_stem
 from auditor.source.span import Span
 from auditor.source.tree import Unreadable
 
@@ -71,7 +71,7 @@ class ReferenceFinder:
         return any(kind[0] in other and self._is_named(other) for other in self._code.paths)
 
     def _is_named(self, path: str, besides: tuple[str, ...] = ()) -> bool:
-        name, skipped = _stem(path).encode(), (path, *besides)
+        name, skipped = php_stem(path).encode(), (path, *besides)
         return any(name in source and not other.endswith(skipped) for other, source in self._code.sources())
 
     def command_in(self, path: str) -> str | None:
@@ -90,7 +90,7 @@ class ReferenceFinder:
                 rest, writes = re.subn(_WRITES_KEY % {b"key": word}, lambda each: b" " * len(each[0]), source)
                 is_written |= writes > 0
                 if (start := rest.find(word)) >= 0:
-                    if "/Middleware/" not in path or _stem(path) in running or self._is_named(path, _REGISTRIES):
+                    if "/Middleware/" not in path or php_stem(path) in running or self._is_named(path, _REGISTRIES):
                         return None
                     readers.append(Span(path, start, start + len(word)))
         return tuple(readers) if is_written else None
@@ -223,10 +223,6 @@ class ReferenceFinder:
                         with suppress(Unreadable):
                             sources[f"{folder}/{name}"] = tree.read(f"{folder}/{name}")
         return {path: source for path, source in sorted(sources.items()) if len(source) <= _MAX_BYTES}
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].removesuffix(".php")
 
 
 def _view_naming(name: str) -> tuple[bytes, bytes]:

@@ -6,7 +6,7 @@ from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.support.conditionable import choose
 from auditor.laravel.framework.support.inflect import snake
-from auditor.laravel.packages.modules.files import found_in, load_routes, name_of
+from auditor.laravel.packages.modules.files import found_in, load_routes
 from auditor.laravel.packages.package import Package
 from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
@@ -14,6 +14,7 @@ from auditor.laravel.runtime.entries import flatten, keyed, shown, unread_part
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
 from auditor.php.values.convert import concatenate, to_bool
+from auditor.source.paths import php_stem
 from auditor.source.span import Span
 
 
@@ -86,7 +87,7 @@ class Module(ServiceProvider):
         }
         if found and (unread := unread_part(routes)) is not None:
             self.laravel.blind(call.at, f"The routes of this module are not known: its config {unread.reason}.")
-        by_name = {name_of(path): path for path in found}
+        by_name = {php_stem(path): path for path in found}
         groups = [keyed(routes)] if "files" in keyed(routes) else list(map(keyed, keyed(routes).values()))
         for group in [{"files": Array.of(by_name)}] if routes is True else groups:
             attributes = {key: group.get(key, value) for key, value in usual.items()}

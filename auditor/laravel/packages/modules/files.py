@@ -36,7 +36,3 @@ def include(laravel: Context, path: str, at: Span) -> None:
 def load_routes(laravel: Context, path: Value, attributes: dict[str, Value], at: Span) -> None:
     """Load a route file in a group."""
     laravel.run(partial(laravel.vm.send, laravel.shared(Router), "group", at, Array.named(attributes), path), at)
-
-
-def name_of(path: str) -> str:
-    return path.rpartition("/")[2].removesuffix(".php")

@@ -6,7 +6,7 @@ from auditor.laravel.framework.foundation.events.provider import EventServicePro
 from auditor.laravel.framework.foundation.provider_classes import RouteServiceProvider
 from auditor.laravel.framework.foundation.service_provider import ServiceProvider
 from auditor.laravel.framework.foundation.strict import Strict
-from auditor.laravel.packages.modules.files import found_in, load_routes, name_of
+from auditor.laravel.packages.modules.files import found_in, load_routes
 from auditor.laravel.packages.terms import Scope, Term, config, text, when
 from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.context import Context
@@ -18,7 +18,7 @@ from auditor.php.evaluation.functions import NativeClosure
 from auditor.php.values import Array, Value, each_option
 from auditor.php.values.convert import concatenate
 from auditor.php.values.objects import Object
-from auditor.source.paths import join
+from auditor.source.paths import join, php_stem
 
 PACKAGE = "apiato/core"
 _FOLDERS = {
@@ -142,7 +142,7 @@ class Apiato(Strict):
         """A file is named such as ListUsers.v1.private.php."""
         resolver = self.get("resolver")
         return (
-            name_of(path).partition(".")[2].partition(".")[0]
+            php_stem(path).partition(".")[2].partition(".")[0]
             if resolver is None
             else self.vm.call(resolver, call.at, path)
         )

@@ -8,13 +8,14 @@ from auditor.laravel.framework.foundation.service_provider import ServiceProvide
 from auditor.laravel.framework.routing.controller import Controller
 from auditor.laravel.framework.routing.router import Router
 from auditor.laravel.packages.modules.apiato.builder import Apiato, define_limiter, heir
-from auditor.laravel.packages.modules.files import load_routes, name_of
+from auditor.laravel.packages.modules.files import load_routes
 from auditor.laravel.packages.terms import config, text, when
 from auditor.laravel.runtime.aliases import names
 from auditor.laravel.runtime.entries import flatten, keyed
 from auditor.laravel.runtime.illuminate import HTTP_KERNEL
 from auditor.php.evaluation.call import Call
 from auditor.php.values import Array, Value
+from auditor.source.paths import php_stem
 
 _NAMESPACE = "Apiato\\Core\\Abstracts\\Providers\\"
 _API_MIDDLEWARE = ["api", when(config("apiato.api.throttle.enabled"), "throttle:api")]
@@ -59,7 +60,7 @@ class Routes(RouteServiceProvider):
         scope, api = apiato.scope, set(apiato.files("api"))
         for path in sorted((*api, *apiato.files("web")), key=_order):
             if path in api:
-                version = name_of(path).rpartition(".")[0].rpartition(".")[2]
+                version = php_stem(path).rpartition(".")[0].rpartition(".")[2]
                 prefix = text(config("apiato.api.prefix"), when(config("apiato.api.enable_version_prefix"), version))
                 attributes = keyed(self.php_get_api_route_group(call.with_arguments(scope.value(prefix))))
                 load_routes(self.laravel, path, attributes, scope.entry(_API_MIDDLEWARE) or scope.at)
@@ -78,7 +79,7 @@ class Routes(RouteServiceProvider):
 
 def _order(path: str) -> tuple[str, str]:
     """By container, with API before WEB, and then by the file's name alone."""
-    return path.rpartition("/Routes/")[0], name_of(path)
+    return path.rpartition("/Routes/")[0], php_stem(path)
 
 
 MODELS = [

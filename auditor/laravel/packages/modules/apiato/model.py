@@ -5,10 +5,11 @@ from __future__ import annotations
 from auditor.laravel.framework.foundation.providers import Providers
 from auditor.laravel.packages.modules.apiato import builder, loaders
 from auditor.laravel.packages.modules.apiato.builder import Apiato, providers_in
-from auditor.laravel.packages.modules.files import include, name_of
+from auditor.laravel.packages.modules.files import include
 from auditor.laravel.packages.package import Package
 from auditor.laravel.packages.terms import config, env, since, unknown
 from auditor.laravel.runtime.context import Context
+from auditor.source.paths import php_stem
 
 
 class Model(Package):
@@ -39,7 +40,7 @@ class Model(Package):
     def register(self) -> None:
         laravel, files = self.laravel, self.laravel.vm.files
         for path in self._apiato.files("configs"):
-            laravel.config.merge_file(name_of(path), files.tree_path(path) or path)
+            laravel.config.merge_file(php_stem(path), files.tree_path(path) or path)
         super().register()
         if self.version[0] < 13:
             providers = providers_in(laravel, self._apiato.files("providers"))
